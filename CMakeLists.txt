@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(rbt VERSION 0.1.0 DESCRIPTION "Unit test generator for C and C++" LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+find_package(Clang 19.1 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_library(Z3_LIBRARY z3 REQUIRED)
+
+add_subdirectory(runtime)
+add_subdirectory(lib)
+add_subdirectory(tools)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

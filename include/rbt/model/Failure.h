@@ -1,0 +1,53 @@
+#pragma once
+
+#include "rbt/model/Diagnostic.h"
+#include "rbt/model/Value.h"
+
+#include <string>
+#include <vector>
+
+namespace rbt::model {
+
+/// In the order of the runtime's rbt_failure_kind.
+enum class FailureKind {
+  Postcondition,
+  Invariant,
+  Type,
+  Frame,
+  Precondition,
+  Representation,
+  Expect,
+  Law,
+  Crash,
+  Hang,
+  Exit,
+  Exception,
+  Memory,
+  Undefined,
+  Specification,
+};
+
+/// One call of a sequence, with the state after it.
+struct Step {
+  std::string call;
+  std::string state;
+};
+
+struct Failure {
+  FailureKind kind = FailureKind::Crash;
+  /// The clause that broke, or what happened. With the kind and the place it is the cause.
+  std::string clause;
+  Place place;
+  /// The actual values, or the sanitizer's or the assertion's words.
+  std::string detail;
+  std::vector<ShownValue> inputs;
+  std::vector<Step> steps;
+  /// The name of the test that shows it.
+  std::string test;
+  /// For a function with no contract, a precondition that excludes the failing inputs seen.
+  std::string suggestedPrecondition;
+  /// For state that was set directly: whether a history of calls was found that leads there.
+  std::string history;
+};
+
+} // namespace rbt::model

@@ -1,0 +1,273 @@
+// The user's program as far as a harness or a contract needs it: files, types and declarations.
+// Nothing here refers to Clang.
+#pragma once
+
+#include "rbt/model/Diagnostic.h"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rbt::model {
+
+using TypeId = std::uint32_t;
+using FunctionId = std::uint32_t;
+using GlobalId = std::uint32_t;
+using SourceId = std::uint32_t;
+
+enum class Language { C, Cxx };
+
+struct SourceFile {
+  /// Absolute.
+  std::string path;
+  std::string directory;
+  Language language = Language::C;
+  /// The user's flags that Clang takes, with absolute paths; no input, output or dependency file.
+  std::vector<std::string> flags;
+  /// False for a file that is only linked.
+  bool instrumented = true;
+  bool definesMain = false;
+  /// The instrumented text with its harness, and the flags that compile it.
+  std::string instrumentedPath;
+  std::vector<std::string> instrumentedFlags;
+};
+
+enum class TypeKind {
+  Void,
+  Bool,
+  /// Plain char and the wide character types. signed and unsigned char are integers.
+  Character,
+  Integer,
+  Real,
+  Enum,
+  Pointer,
+  LvalueReference,
+  RvalueReference,
+  Array,
+  /// A struct, class or union of the user's or of the C library.
+  Record,
+  /// A class of namespace std; `name` says which ("vector", "basic_string").
+  Standard,
+  Function,
+  /// Anything else; `name` says what.
+  Other,
+};
+
+enum class Access { Public, Protected, Private };
+
+struct Member {
+  /// Empty for an anonymous struct or union.
+  std::string name;
+  TypeId type = 0;
+  Access access = Access::Public;
+  std::uint64_t bitOffset = 0;
+  /// 0 unless it is a bit-field.
+  std::uint32_t bitWidth = 0;
+};
+
+struct Enumerator {
+  std::string name;
+  /// As code at file scope writes it: "shop::Size::Small".
+  std::string spelling;
+  std::int64_t value = 0;
+};
+
+/// A type with typedefs looked through. A const type and the plain one are two entries.
+struct Type {
+  TypeKind kind = TypeKind::Void;
+  /// Valid at the end of a file that uses the type, in the user's words where possible. Empty
+  /// when code cannot name it. `declare` puts a name into it.
+  std::string spelling;
+  /// Where the declared name goes in `spelling`: after the * of "int (*)[3]".
+  std::uint32_t nameOffset = 0;
+  /// A record's or enum's qualified name, or the typedef's where it has none.
+  std::string name;
+  /// The typedef that it was written as ("size_t", "FILE"), if any.
+  std::string alias;
+  Place place;
+  bool isConst = false;
+  bool isVolatile = false;
+  bool isRestrict = false;
+  /// This type without const and volatile.
+  TypeId unqualified = 0;
+  std::uint64_t bytes = 0;
+  bool isSigned = false;
+
+  /// What a pointer or reference refers to, an array's element or a function's result.
+  TypeId target = 0;
+  /// Of an array, std::array, std::bitset or fixed std::span, when it is a constant.
+  std::optional<std::uint64_t> length;
+  /// A function's parameters, or a standard class's type arguments.
+  std::vector<TypeId> arguments;
+  bool isVariadic = false;
+  std::vector<Enumerator> enumerators;
+
+  /// Whether some instrumented file defines the record, and which do.
+  std::vector<SourceId> completeIn;
+  bool isUnion = false;
+  bool isAggregate = true;
+  bool isAbstract = false;
+  bool isTriviallyCopyable = true;
+  bool isDefaultConstructible = true;
+  bool isCopyable = true;
+  bool isMovable = true;
+  bool inSystemHeader = false;
+  std::vector<Member> members;
+  std::vector<TypeId> bases;
+  /// Constructors too.
+  std::vector<FunctionId> methods;
+};
+
+/// "int (*name)[3]"
+std::string declare(const Type &type, const std::string &name);
+
+/// What a function's body, and the functions that it hands the parameter to, do with a pointer.
+struct PointerUse {
+  bool read = false;
+  bool written = false;
+  /// Subscripted or stepped, so it points to more than one element.
+  bool indexed = false;
+  bool comparedWithNull = false;
+  /// Handed to a string function, or scanned for a zero.
+  bool usedAsString = false;
+  /// Handed to free, realloc or delete.
+  bool freed = false;
+  /// The elements that constant subscripts reach, or that its declaration `a[3]` promises.
+  std::uint64_t leastLength = 0;
+};
+
+struct Parameter {
+  /// Never empty: an unnamed one is "arg1", "arg2"...
+  std::string name;
+  TypeId type = 0;
+  bool hasDefault = false;
+  PointerUse use;
+};
+
+enum class FunctionKind { Free, Method, StaticMethod, Constructor, Destructor };
+
+enum class Definition {
+  /// In an instrumented file.
+  Instrumented,
+  /// In a file that is only linked, or in a library.
+  Linked,
+  /// Nowhere: it needs a stub.
+  Missing,
+};
+
+struct Function {
+  /// Qualified, without parameters: "Atm::withdraw".
+  std::string name;
+  /// How code at the end of its file names it, with any template arguments.
+  std::string spelling;
+  /// The linker's name for it.
+  std::string symbol;
+  /// Body::key of its text; empty when it has no probes.
+  std::string bodyKey;
+  FunctionKind kind = FunctionKind::Free;
+  Definition definition = Definition::Missing;
+  /// The file whose harness can call it: one that defines it, else one that declares it.
+  SourceId source = 0;
+  Place place;
+  /// A header of the user's that declares it, if any.
+  std::string header;
+  TypeId result = 0;
+  std::vector<Parameter> parameters;
+  /// The class of a method or constructor.
+  std::optional<TypeId> owner;
+  Access access = Access::Public;
+  bool isExternal = true;
+  bool isExternC = false;
+  bool isInline = false;
+  bool isInstantiation = false;
+  bool isVariadic = false;
+  bool isConst = false;
+  bool isRvalueQualified = false;
+  bool isVirtual = false;
+  bool isPure = false;
+  bool isNoexcept = false;
+  bool isNoreturn = false;
+  bool isConstexpr = false;
+  bool inSystemHeader = false;
+  bool hasMutableStaticLocals = false;
+  /// What it calls or takes the address of, with overriders and what the tables it reads hold.
+  std::vector<FunctionId> callees;
+  std::vector<GlobalId> reads;
+  std::vector<GlobalId> writes;
+};
+
+struct Global {
+  /// Qualified.
+  std::string name;
+  std::string symbol;
+  TypeId type = 0;
+  Definition definition = Definition::Missing;
+  SourceId source = 0;
+  Place place;
+  bool isExternal = true;
+  bool inSystemHeader = false;
+};
+
+/// An enumerator or a constant macro.
+struct Constant {
+  enum class Kind { Integer, Real, String };
+  Kind kind = Kind::Integer;
+  /// Decimal digits with any sign, a hexadecimal float, or the string's bytes.
+  std::string text;
+};
+
+/// An ACSL comment without its delimiters, macros expanded, line breaks kept.
+struct Annotation {
+  std::string text;
+  Place place;
+  /// The function whose declaration follows it; none for definitions at file scope.
+  std::optional<FunctionId> function;
+  /// The names that this declaration gives the parameters.
+  std::vector<std::string> parameterNames;
+};
+
+struct SpecificationFile {
+  std::string path;
+  std::string text;
+};
+
+enum class Sanitize { Replay, Search, Off };
+
+/// The choices of rbt-instrument that the later commands must repeat.
+struct HarnessSettings {
+  std::vector<std::string> unitGlobs;
+  /// Defined functions to replace with stubs.
+  std::vector<std::string> stubs;
+  /// Calls that delete files, start programs or open sockets, and may really be made.
+  std::vector<std::string> allowedCalls;
+  /// Memory at fixed addresses, each "ADDRESS:BYTES".
+  std::vector<std::string> memoryRegions;
+  /// The most calls in an explored history; 0 for no exploration.
+  std::uint32_t sequences = 0;
+  bool automaticTactics = false;
+  Sanitize sanitize = Sanitize::Replay;
+  bool keepMain = false;
+};
+
+struct Program {
+  std::vector<SourceFile> sources;
+  std::vector<Type> types;
+  std::vector<Function> functions;
+  std::vector<Global> globals;
+  /// Typedefs of the user's and those that annotations mention.
+  std::map<std::string, TypeId> typedefs;
+  /// Every enumerator of the user's, and the macros that a specification mentions.
+  std::map<std::string, Constant> constants;
+  std::vector<Annotation> annotations;
+  /// With what they import.
+  std::vector<SpecificationFile> specifications;
+  std::vector<std::string> linkFlags;
+  HarnessSettings settings;
+};
+
+Program loadProgram(const std::string &path);
+void saveProgram(const std::string &path, const Program &program);
+
+} // namespace rbt::model

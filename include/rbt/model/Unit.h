@@ -1,0 +1,59 @@
+// What the harness can drive: the search's whole view of the target.
+#pragma once
+
+#include "rbt/model/Probes.h"
+#include "rbt/model/Shape.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rbt::model {
+
+enum class UnitKind {
+  Function,
+  Schema,
+  Law,
+  /// The histories of a class or module that --sequences explores.
+  Histories,
+};
+
+struct Unit {
+  /// Unique in the target. Overloads are told apart by their parameter types.
+  std::string name;
+  UnitKind kind = UnitKind::Function;
+  Place place;
+  /// Why it cannot be driven, and the remedy. Empty when it can.
+  std::string skipped;
+  /// Its FunctionId, if it is a function.
+  std::uint32_t function = noId;
+  /// The name of its process in the specification; empty when it has no contract.
+  std::string process;
+  /// Records. The output is what the harness observes after the call: result, out-parameters.
+  ShapeId input = 0;
+  ShapeId output = 0;
+  /// The bodies that hold its goals.
+  std::vector<BodyId> goalBodies;
+  /// Every body that it can reach, those of other units too.
+  std::vector<BodyId> reachedBodies;
+  /// The probes and atoms of its own contract and of the invariants and helpers that it uses.
+  std::vector<ProbeId> contractProbes;
+  std::vector<AtomId> contractAtoms;
+  /// Whether a test can change static storage, which must then be restored before the next.
+  bool changesStatics = true;
+  /// The functions that are stubs when it runs.
+  std::vector<std::string> stubs;
+  /// What the reader of its results must know, such as a clause that is not checked.
+  std::vector<std::string> notes;
+};
+
+/// A unit's index here is its index in the target's rbt_entries.
+struct UnitTable {
+  ShapeTable shapes;
+  std::vector<Unit> units;
+};
+
+UnitTable loadUnits(const std::string &path);
+void saveUnits(const std::string &path, const UnitTable &table);
+
+} // namespace rbt::model

@@ -1,0 +1,44 @@
+// rbt-instrument as a library call: from a user's project to a target that can be searched.
+#pragma once
+
+#include "rbt/model/OutFolder.h"
+#include "rbt/model/Program.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace rbt::prepare {
+
+struct Options {
+  /// A compile_commands.json or its folder; empty when `compileFlags` serve every source.
+  std::string database;
+  std::vector<std::string> sources;
+  std::vector<std::string> compileFlags;
+  std::vector<std::string> specifications;
+  std::vector<std::string> linkFlags;
+  model::HarnessSettings settings;
+  model::OutFolder out;
+  /// 0 uses every core.
+  unsigned jobs = 0;
+};
+
+struct Summary {
+  std::size_t files = 0;
+  std::size_t reusedFiles = 0;
+  std::size_t units = 0;
+  std::size_t skippedUnits = 0;
+  std::vector<std::string> stubbedSymbols;
+  std::vector<model::Diagnostic> warnings;
+};
+
+/// Told what is being done, such as "compiling src/a.c (3 of 12)". Called one at a time.
+using ProgressListener = std::function<void(const std::string &)>;
+
+/// Writes the target and its tables into `options.out`.
+Summary prepareTarget(const Options &options, const ProgressListener &progress);
+
+/// The declarations alone. It builds and writes nothing.
+model::Program readProgram(const Options &options);
+
+} // namespace rbt::prepare

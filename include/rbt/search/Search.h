@@ -1,0 +1,82 @@
+// rbt-gen and rbt replay as library calls.
+#pragma once
+
+#include "rbt/model/OutFolder.h"
+#include "rbt/model/Report.h"
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rbt::search {
+
+enum class Criterion { Sb, Mcdc };
+enum class Strategy { Guided, Relations, Random };
+
+struct Options {
+  model::OutFolder out;
+  std::vector<std::string> unitGlobs;
+  /// Each unit's budget. With neither, 10 seconds.
+  std::optional<double> seconds;
+  std::optional<std::uint64_t> runs;
+  std::uint64_t seed = 1;
+  /// 0 uses every core.
+  unsigned jobs = 0;
+  /// Shard K of N, counting from 1.
+  unsigned shard = 1;
+  unsigned shards = 1;
+  Criterion criterion = Criterion::Sb;
+  Strategy strategy = Strategy::Guided;
+  bool keepGoing = false;
+  bool boundaries = false;
+  bool invariantsAtStatements = false;
+  bool checkLeaks = false;
+  /// Ignore the stored suite instead of starting from it.
+  bool fresh = false;
+  double timeoutSeconds = 1;
+  std::uint64_t memoryMegabytes = 2048;
+  std::string justificationsPath;
+};
+
+struct Progress {
+  std::string unit;
+  double seconds = 0;
+  std::uint64_t executions = 0;
+  model::Counts scenarios;
+  model::Counts statements;
+  model::Counts branches;
+  std::size_t failures = 0;
+};
+
+/// Calls come from any thread, one at a time. Each may be empty.
+struct Observer {
+  std::function<void(std::size_t units)> started;
+  /// Several times a second for each running unit.
+  std::function<void(const Progress &)> progressed;
+  std::function<void(const model::UnitReport &)> finished;
+};
+
+/// Searches every chosen unit, and stores suite.json and report.json as it goes. Setting
+/// `interrupted` ends it soon, with what was found.
+model::Report generateTests(const Options &options, const Observer &observer,
+                            const std::atomic<bool> &interrupted);
+
+struct ReplayedTest {
+  std::string name;
+  std::optional<model::Failure> failure;
+};
+
+/// Runs every kept test again.
+std::vector<ReplayedTest> replaySuite(const Options &options);
+
+/// A command that runs one kept test in a single process, as a debugger needs, in `directory`.
+/// It exits with 1 if the test fails a check.
+struct ForegroundCommand {
+  std::vector<std::string> arguments;
+  std::string directory;
+};
+ForegroundCommand foregroundCommand(const Options &options, const std::string &test);
+
+} // namespace rbt::search

@@ -1,0 +1,94 @@
+/* What instrumented code and harnesses may use of the driver. It is read after text that is
+ * already preprocessed, in any dialect from C89 to C++20, so it includes nothing. */
+#ifndef RBT_RUNTIME_H
+#define RBT_RUNTIME_H
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+__extension__ typedef unsigned long long rbt_word;
+
+enum { RBT_MAX_PROBES = 1 << 22, RBT_MAX_ATOMS = 1 << 21 };
+
+/* Probes. A statement stores 1; an outcome counts up and stays at 255. */
+extern volatile unsigned char rbt_hits[RBT_MAX_PROBES];
+
+/* An atom calls one of the functions below only while its byte here is set. They keep errno and
+ * the floating-point flags. `outcome` is 0 or 1; a switch passes its selector, 0 and 0. */
+extern unsigned char rbt_watch[RBT_MAX_ATOMS];
+void rbt_log_signed(unsigned atom, rbt_word left, rbt_word right, int outcome);
+void rbt_log_unsigned(unsigned atom, rbt_word left, rbt_word right, int outcome);
+void rbt_log_real(unsigned atom, double left, double right, int outcome);
+void rbt_log_pointers(unsigned atom, const volatile void *left, const volatile void *right,
+                      int outcome);
+void rbt_log_bytes(unsigned atom, const void *left, __SIZE_TYPE__ left_size, const void *right,
+                   __SIZE_TYPE__ right_size, int outcome);
+/* Reads up to each string's NUL, and at most `limit` bytes. */
+void rbt_log_strings(unsigned atom, const char *left, const char *right, __SIZE_TYPE__ limit,
+                     int outcome);
+void rbt_log_outcome(unsigned atom, int outcome);
+
+/* The harness: one entry for each unit, null where the unit is skipped. An entry reads its input
+ * from rbt_input, makes the call and returns. */
+typedef void (*rbt_entry)(void);
+extern const rbt_entry rbt_entries[];
+extern const rbt_word *rbt_input;
+
+/* What is asked of the running test. */
+enum {
+  /* Give outputs, steps and failures' details. Set only for the few tests that are kept. */
+  RBT_DESCRIBE = 1,
+  /* Make the call even if `pre` is false, and judge nothing. */
+  RBT_OUTSIDE_PRE = 2,
+  RBT_INVARIANTS_AT_STATEMENTS = 4
+};
+extern unsigned rbt_mode;
+
+/* Zeroed memory that lasts until the test ends and that the code under test must not free. In a
+ * sanitized target it is a heap block of exactly that size. */
+void *rbt_allocate(__SIZE_TYPE__ size);
+
+/* Under RBT_DESCRIBE, appends a word to a value of the unit's output shape. */
+void rbt_output(rbt_word word);
+
+/* Under RBT_DESCRIBE, adds a call of a sequence and the state after it. */
+void rbt_step(const char *call, const char *state);
+
+/* The input is outside `pre`, or a call that the test itself makes on the way to the one under
+ * test is. Unless RBT_OUTSIDE_PRE is set the entry then returns without making the call. */
+void rbt_reject(void);
+
+/* A contract gave the test a verdict. */
+void rbt_judged(void);
+
+enum rbt_failure_kind {
+  RBT_POSTCONDITION,
+  RBT_INVARIANT,
+  RBT_TYPE,
+  RBT_FRAME,
+  RBT_PRECONDITION,
+  RBT_REPRESENTATION,
+  RBT_EXPECT,
+  RBT_LAW,
+  RBT_CRASH,
+  RBT_HANG,
+  RBT_EXIT,
+  RBT_EXCEPTION,
+  RBT_MEMORY,
+  RBT_UNDEFINED,
+  RBT_SPECIFICATION
+};
+
+/* Records the test's first failure and returns. Kind, clause and place make its cause; `detail`
+ * has the actual values. The strings are copied, and `file` and `detail` may be null. */
+void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, unsigned line,
+              const char *detail);
+int rbt_has_failed(void);
+
+/* Ends the test at once, from any depth, and runs no destructor. */
+void rbt_end_test(void) __attribute__((__noreturn__));
+
+#ifdef __cplusplus
+}
+#endif
+#endif

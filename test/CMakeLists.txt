@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# One GoogleTest program for each folder of unit/, named after the part that it tests.
+foreach(part model spec instrument emit execute solve generate search report prepare value)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/${part}/*.cpp)
+  if(sources)
+    add_executable(${part}_tests ${sources})
+    target_link_libraries(${part}_tests PRIVATE rbt_${part} rbt_base GTest::gtest_main)
+    target_compile_options(${part}_tests PRIVATE -O0)
+    # One level below the build folder, like bin/, so that they find the runtime.
+    set_target_properties(${part}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+    add_dependencies(${part}_tests rbt_runtime)
+    add_test(NAME unit.${part} COMMAND ${part}_tests --gtest_brief=1)
+  endif()
+endforeach()
+
+configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)
+add_test(NAME lit COMMAND Python3::Interpreter ${LLVM_INSTALL_PREFIX}/build/utils/lit/lit.py -sv
+  ${CMAKE_CURRENT_BINARY_DIR}/lit)
+
+foreach(group core export programs projects search specs sequences proofs)
+  add_test(NAME acceptance.${group} COMMAND Python3::Interpreter
+    ${CMAKE_CURRENT_SOURCE_DIR}/acceptance/check.py --bin ${PROJECT_BINARY_DIR}/bin ${group})
+endforeach()

@@ -1,0 +1,1 @@
+# The commands: thin mains over the libraries.
