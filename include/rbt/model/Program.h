@@ -65,6 +65,8 @@ struct Member {
   std::uint64_t bitOffset = 0;
   /// 0 unless it is a bit-field.
   std::uint32_t bitWidth = 0;
+
+  bool operator==(const Member &) const = default;
 };
 
 struct Enumerator {
@@ -72,6 +74,8 @@ struct Enumerator {
   /// As code at file scope writes it: "shop::Size::Small".
   std::string spelling;
   std::int64_t value = 0;
+
+  bool operator==(const Enumerator &) const = default;
 };
 
 /// A type with typedefs looked through. A const type and the plain one are two entries.
@@ -136,6 +140,17 @@ struct PointerUse {
   bool freed = false;
   /// The elements that constant subscripts reach, or that its declaration `a[3]` promises.
   std::uint64_t leastLength = 0;
+  /// Stored or returned, so code that was not followed may do anything with it.
+  bool escapes = false;
+  /// The position of the integer parameter that bounds its subscripts, or that is handed on as
+  /// its length.
+  std::optional<std::uint32_t> lengthParameter;
+  /// The position of the pointer parameter that it is stepped towards: `end` for `begin`.
+  std::optional<std::uint32_t> endParameter;
+  /// What a `void *` is converted to a pointer to.
+  std::optional<TypeId> viewedAs;
+
+  bool operator==(const PointerUse &) const = default;
 };
 
 struct Parameter {
@@ -144,6 +159,8 @@ struct Parameter {
   TypeId type = 0;
   bool hasDefault = false;
   PointerUse use;
+
+  bool operator==(const Parameter &) const = default;
 };
 
 enum class FunctionKind { Free, Method, StaticMethod, Constructor, Destructor };
@@ -171,6 +188,8 @@ struct Function {
   /// The file whose harness can call it: one that defines it, else one that declares it.
   SourceId source = 0;
   Place place;
+  /// Every instrumented file that declares it.
+  std::vector<SourceId> declaredIn;
   /// A header of the user's that declares it, if any.
   std::string header;
   TypeId result = 0;
@@ -205,8 +224,11 @@ struct Global {
   TypeId type = 0;
   Definition definition = Definition::Missing;
   SourceId source = 0;
+  /// Every instrumented file that declares it.
+  std::vector<SourceId> declaredIn;
   Place place;
   bool isExternal = true;
+  bool isThreadLocal = false;
   bool inSystemHeader = false;
 };
 
@@ -266,6 +288,10 @@ struct Program {
   std::vector<std::string> linkFlags;
   HarnessSettings settings;
 };
+
+/// The functions that calls from `roots` can reach, the roots too, in ascending order.
+std::vector<FunctionId> reachableFunctions(const Program &program,
+                                           const std::vector<FunctionId> &roots);
 
 Program loadProgram(const std::string &path);
 void saveProgram(const std::string &path, const Program &program);

@@ -1,0 +1,27 @@
+// rbt export: the kept tests as a CMake project that needs the user's sources and nothing of rbt.
+#pragma once
+
+#include "rbt/model/Diagnostic.h"
+#include "rbt/model/OutFolder.h"
+
+#include <string>
+#include <vector>
+
+namespace rbt::emit {
+
+enum class ExportFormat { GoogleTest, Plain };
+
+struct ExportSummary {
+  std::size_t tests = 0;
+  /// Those among them that show a failure, and so fail until the code is mended.
+  std::size_t failingTests = 0;
+  /// What was left out, and why.
+  std::vector<model::Diagnostic> warnings;
+};
+
+/// Writes the project into `folder`, replacing the files of an earlier export. Throws InputError
+/// when `out` has no suite or `folder` holds a project that rbt did not write.
+ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
+                          const std::string &folder);
+
+} // namespace rbt::emit
