@@ -29,9 +29,6 @@ struct SourceFile {
   /// False for a file that is only linked.
   bool instrumented = true;
   bool definesMain = false;
-  /// The instrumented text with its harness, and the flags that compile it.
-  std::string instrumentedPath;
-  std::vector<std::string> instrumentedFlags;
 };
 
 enum class TypeKind {
@@ -51,22 +48,17 @@ enum class TypeKind {
   /// A class of namespace std; `name` says which ("vector", "basic_string").
   Standard,
   Function,
-  /// Anything else; `name` says what.
+  /// Anything else.
   Other,
 };
-
-enum class Access { Public, Protected, Private };
 
 struct Member {
   /// Empty for an anonymous struct or union.
   std::string name;
   TypeId type = 0;
-  Access access = Access::Public;
   std::uint64_t bitOffset = 0;
   /// 0 unless it is a bit-field.
   std::uint32_t bitWidth = 0;
-
-  bool operator==(const Member &) const = default;
 };
 
 struct Enumerator {
@@ -74,11 +66,9 @@ struct Enumerator {
   /// As code at file scope writes it: "shop::Size::Small".
   std::string spelling;
   std::int64_t value = 0;
-
-  bool operator==(const Enumerator &) const = default;
 };
 
-/// A type with typedefs looked through. A const type and the plain one are two entries.
+/// A type as one file sees it. A const type and the plain one are two entries.
 struct Type {
   TypeKind kind = TypeKind::Void;
   /// Valid at the end of a file that uses the type, in the user's words where possible. Empty
@@ -90,10 +80,7 @@ struct Type {
   std::string name;
   /// The typedef that it was written as ("size_t", "FILE"), if any.
   std::string alias;
-  Place place;
   bool isConst = false;
-  bool isVolatile = false;
-  bool isRestrict = false;
   /// This type without const and volatile.
   TypeId unqualified = 0;
   std::uint64_t bytes = 0;
@@ -108,15 +95,13 @@ struct Type {
   bool isVariadic = false;
   std::vector<Enumerator> enumerators;
 
-  /// Whether some instrumented file defines the record, and which do.
-  std::vector<SourceId> completeIn;
+  /// Whether the file that it belongs to defines the record.
+  bool isComplete = true;
   bool isUnion = false;
   bool isAggregate = true;
   bool isAbstract = false;
   bool isTriviallyCopyable = true;
   bool isDefaultConstructible = true;
-  bool isCopyable = true;
-  bool isMovable = true;
   bool inSystemHeader = false;
   std::vector<Member> members;
   std::vector<TypeId> bases;
@@ -134,21 +119,10 @@ struct PointerUse {
   /// Subscripted or stepped, so it points to more than one element.
   bool indexed = false;
   bool comparedWithNull = false;
-  /// Handed to a string function, or scanned for a zero.
-  bool usedAsString = false;
   /// Handed to free, realloc or delete.
   bool freed = false;
   /// The elements that constant subscripts reach, or that its declaration `a[3]` promises.
   std::uint64_t leastLength = 0;
-  /// Stored or returned, so code that was not followed may do anything with it.
-  bool escapes = false;
-  /// The position of the integer parameter that bounds its subscripts, or that is handed on as
-  /// its length.
-  std::optional<std::uint32_t> lengthParameter;
-  /// The position of the pointer parameter that it is stepped towards: `end` for `begin`.
-  std::optional<std::uint32_t> endParameter;
-  /// What a `void *` is converted to a pointer to.
-  std::optional<TypeId> viewedAs;
 
   bool operator==(const PointerUse &) const = default;
 };
@@ -157,10 +131,7 @@ struct Parameter {
   /// Never empty: an unnamed one is "arg1", "arg2"...
   std::string name;
   TypeId type = 0;
-  bool hasDefault = false;
   PointerUse use;
-
-  bool operator==(const Parameter &) const = default;
 };
 
 enum class FunctionKind { Free, Method, StaticMethod, Constructor, Destructor };
@@ -188,15 +159,11 @@ struct Function {
   /// The file whose harness can call it: one that defines it, else one that declares it.
   SourceId source = 0;
   Place place;
-  /// Every instrumented file that declares it.
-  std::vector<SourceId> declaredIn;
-  /// A header of the user's that declares it, if any.
-  std::string header;
   TypeId result = 0;
   std::vector<Parameter> parameters;
   /// The class of a method or constructor.
   std::optional<TypeId> owner;
-  Access access = Access::Public;
+  bool isPublic = true;
   bool isExternal = true;
   bool isExternC = false;
   bool isInline = false;
@@ -204,8 +171,6 @@ struct Function {
   bool isVariadic = false;
   bool isConst = false;
   bool isRvalueQualified = false;
-  bool isVirtual = false;
-  bool isPure = false;
   bool isNoexcept = false;
   bool isNoreturn = false;
   bool isConstexpr = false;
@@ -213,8 +178,8 @@ struct Function {
   bool hasMutableStaticLocals = false;
   /// What it calls or takes the address of, with overriders and what the tables it reads hold.
   std::vector<FunctionId> callees;
-  std::vector<GlobalId> reads;
-  std::vector<GlobalId> writes;
+  /// The globals that it mentions.
+  std::vector<GlobalId> globals;
 };
 
 struct Global {
@@ -224,11 +189,8 @@ struct Global {
   TypeId type = 0;
   Definition definition = Definition::Missing;
   SourceId source = 0;
-  /// Every instrumented file that declares it.
-  std::vector<SourceId> declaredIn;
   Place place;
   bool isExternal = true;
-  bool isThreadLocal = false;
   bool inSystemHeader = false;
 };
 
@@ -236,18 +198,8 @@ struct Global {
 struct Constant {
   enum class Kind { Integer, Real, String };
   Kind kind = Kind::Integer;
-  /// Decimal digits with any sign, a hexadecimal float, or the string's bytes.
+  /// Decimal digits with any sign, a decimal real, or the string's bytes.
   std::string text;
-};
-
-/// An ACSL comment without its delimiters, macros expanded, line breaks kept.
-struct Annotation {
-  std::string text;
-  Place place;
-  /// The function whose declaration follows it; none for definitions at file scope.
-  std::optional<FunctionId> function;
-  /// The names that this declaration gives the parameters.
-  std::vector<std::string> parameterNames;
 };
 
 struct SpecificationFile {
@@ -264,11 +216,6 @@ struct HarnessSettings {
   std::vector<std::string> stubs;
   /// Calls that delete files, start programs or open sockets, and may really be made.
   std::vector<std::string> allowedCalls;
-  /// Memory at fixed addresses, each "ADDRESS:BYTES".
-  std::vector<std::string> memoryRegions;
-  /// The most calls in an explored history; 0 for no exploration.
-  std::uint32_t sequences = 0;
-  bool automaticTactics = false;
   Sanitize sanitize = Sanitize::Replay;
   bool keepMain = false;
 };
@@ -278,20 +225,12 @@ struct Program {
   std::vector<Type> types;
   std::vector<Function> functions;
   std::vector<Global> globals;
-  /// Typedefs of the user's and those that annotations mention.
-  std::map<std::string, TypeId> typedefs;
   /// Every enumerator of the user's, and the macros that a specification mentions.
   std::map<std::string, Constant> constants;
-  std::vector<Annotation> annotations;
-  /// With what they import.
   std::vector<SpecificationFile> specifications;
   std::vector<std::string> linkFlags;
   HarnessSettings settings;
 };
-
-/// The functions that calls from `roots` can reach, the roots too, in ascending order.
-std::vector<FunctionId> reachableFunctions(const Program &program,
-                                           const std::vector<FunctionId> &roots);
 
 Program loadProgram(const std::string &path);
 void saveProgram(const std::string &path, const Program &program);

@@ -1,0 +1,152 @@
+// Runs batches of one unit's tests in a target, and survives whatever they do.
+#pragma once
+
+#include "rbt/model/Failure.h"
+#include "rbt/model/Unit.h"
+#include "rbt_protocol.h"
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace rbt::execute {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+using Log = rbt_log;
+using Hit = rbt_hit;
+
+enum class Status : std::uint8_t {
+  Clean = RBT_CLEAN,
+  /// Outside `pre`, so not run.
+  Rejected = RBT_REJECTED,
+  Failed = RBT_FAILED,
+  /// Outside `pre`, and run to a clean end.
+  Outside = RBT_OUTSIDE,
+  /// Stopped at the time limit.
+  Cut = RBT_CUT,
+};
+
+/// What one test did. Its spans last until the executor's next run.
+struct Result {
+  std::uint32_t test = 0;
+  Status status = Status::Clean;
+  bool judged = false;
+  /// Some probe counted higher than in any earlier test of this status.
+  bool newCounts = false;
+  /// Some log is `novel`.
+  bool newOperands = false;
+  bool newCause = false;
+  bool newPath = false;
+  std::span<const model::Word> input;
+  /// Empty unless the result is new or hits were asked for.
+  std::span<const Hit> hits;
+  std::span<const Log> logs;
+  std::span<const model::Word> outputs;
+  /// The test was cut for using more memory than the limit.
+  bool outOfMemory = false;
+  const rbt_result *raw = nullptr;
+
+  bool isNew() const { return newCounts || newOperands || newCause || newPath; }
+};
+
+struct RunOptions {
+  /// Bits of rbt_mode, and of a batch's flags in rbt_protocol.h.
+  unsigned mode = 0;
+  unsigned flags = 0;
+  /// The most evaluations that a trace keeps, in all and of one atom.
+  std::uint32_t logLimit = 1024;
+  std::uint32_t atomLogLimit = 96;
+  /// A test that takes longer is cut.
+  Seconds testLimit{1};
+  /// No test starts after this.
+  Clock::time_point deadline = Clock::time_point::max();
+};
+
+struct TargetSettings {
+  std::string executable;
+  /// The tests' working folder. It is made, and removed at the end.
+  std::string scratch;
+  std::uint32_t unitIndex = 0;
+  std::uint64_t memoryMegabytes = 2048;
+  bool checkLeaks = false;
+  /// When set, the batch ends and a slow test is cut.
+  const std::atomic<bool> *interrupted = nullptr;
+};
+
+/// The target ended or hung before it could run a test, in a static constructor for instance.
+struct StartFailure {
+  std::string reason;
+};
+
+class ServerProcess;
+class Symbolizer;
+
+class Executor {
+public:
+  /// Throws StartFailure. The unit and the table must outlive it.
+  Executor(TargetSettings settings, const model::Unit &unit, const model::ProbeTable &probes);
+  ~Executor();
+
+  std::uint32_t queued() const { return testCount; }
+  bool isFull() const {
+    return testCount == RBT_MAX_BATCH || wordCount + RBT_MAX_TEST_WORDS > RBT_INPUT_WORDS;
+  }
+
+  /// Room for RBT_MAX_TEST_WORDS words, which `commit` makes a test. The batch must not be full.
+  model::Word *nextInput() { return reinterpret_cast<model::Word *>(shared->input) + wordCount; }
+  void commit(std::size_t words) {
+    shared->test_starts[testCount] = starts[testCount] = wordCount;
+    starts[++testCount] = wordCount += words;
+  }
+  /// False, with nothing queued, when the batch is full or the input is too long.
+  bool add(std::span<const model::Word> input);
+
+  /// Runs the queued tests and empties the queue. Results come in order, for the tests that show
+  /// something new or are cut, or under RBT_REPORT_ALL for each test that ran. Their inputs last
+  /// until the next test is queued. Throws StartFailure if the target must restart and cannot.
+  std::span<const Result> run(const RunOptions &options);
+  /// How many tests the last run ran.
+  std::uint32_t executed() const { return executedCount; }
+
+  /// Turns bits of an atom's rbt_watch on or off.
+  void watch(model::AtomId atom, unsigned bits, bool on) {
+    shared->watch[atom] = on ? shared->watch[atom] | bits : shared->watch[atom] & ~bits;
+  }
+  /// Makes the atom's operands new again.
+  void forgetOperands(model::AtomId atom);
+
+  /// A string operand of a log of the last run.
+  std::string_view operand(std::uint64_t word) const;
+  /// The kind, clause, place, detail and steps of a failed or cut result of the last run.
+  model::Failure failureOf(const Result &result);
+
+private:
+  void start();
+  bool awaitReply(const RunOptions &options);
+  void collectResults();
+  std::string_view text(rbt_span span) const;
+
+  TargetSettings settings;
+  const model::Unit &unit;
+  const model::ProbeTable &probes;
+  std::unique_ptr<ServerProcess> server;
+  std::unique_ptr<Symbolizer> symbolizer;
+  rbt_shared *shared = nullptr;
+  std::vector<std::uint32_t> starts;
+  std::vector<std::uint32_t> outOfMemory;
+  std::vector<Result> results;
+  std::uint32_t testCount = 0;
+  std::uint32_t wordCount = 0;
+  std::uint32_t executedCount = 0;
+};
+
+/// The arguments that make `executable` run one test in the foreground. The input is written to
+/// `inputPath`.
+std::vector<std::string> foregroundArguments(const std::string &executable, std::uint32_t unitIndex,
+                                             unsigned mode, std::span<const model::Word> input,
+                                             const std::string &inputPath);
+
+} // namespace rbt::execute

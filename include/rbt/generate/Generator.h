@@ -1,0 +1,54 @@
+// Random values and mutants of one shape, written as flat words.
+#pragma once
+
+#include "rbt/generate/Input.h"
+#include "rbt/generate/Scalars.h"
+
+namespace rbt::generate {
+
+class Generator {
+public:
+  /// No output is longer than `capacity` words, which must hold the shape's simplest value.
+  Generator(const ShapeTable &shapes, ShapeId root, const Dictionary &dictionary, Random &random,
+            std::size_t capacity);
+
+  /// Each writes a valid value to `out` and returns its size.
+  std::size_t draw(Word *out);
+  /// Parts of `donor` may be copied in.
+  std::size_t mutate(const Input &parent, const Input &donor, Word *out);
+
+  model::Value drawValue(ShapeId shape);
+
+  /// Drops the duplicates from sets and maps and sorts what must be sorted.
+  void normalize(Words &words) const;
+
+  /// Sequences are drawn and grown up to about this length.
+  std::size_t usualLength = 16;
+
+private:
+  void append(ShapeId id, Words &out, unsigned depth);
+  std::size_t drawLength(const Shape &sequence, unsigned depth);
+  std::size_t finish(Word *out, std::size_t size);
+
+  void mutateScalarAt(const Input &parent, Word *out);
+  /// Each leaves the container's new words in `part`.
+  void mutateChoice(const Node &node);
+  void mutateRecords(const Node &node, const Word *words);
+  void mutateScalars(const Node &node, const Word *words, const Input &donor);
+  void editScalars(const Shape &sequence, const Input &donor);
+  void drawPiece(const Shape &sequence, const Input &donor);
+
+  const ShapeTable &shapes;
+  ShapeId root;
+  const Dictionary &dictionary;
+  Random &random;
+  std::size_t capacity;
+  bool needsNormalizing = false;
+  Words part;
+  Words piece;
+};
+
+/// Drops the duplicates from the value's sets and maps and sorts what must be sorted.
+void normalize(const ShapeTable &shapes, ShapeId shape, model::Value &value);
+
+} // namespace rbt::generate

@@ -1,0 +1,43 @@
+// A test's words, with an index of what lies where, so that it can be changed without decoding.
+#pragma once
+
+#include "rbt/model/Value.h"
+
+namespace rbt::generate {
+
+using model::ShapeId;
+using model::ShapeTable;
+using model::Words;
+
+struct Node {
+  std::uint32_t at = 0;
+  /// In words, with all that it holds.
+  std::uint32_t size = 0;
+  ShapeId shape = 0;
+  /// The index in `containers` of the sequence that it is an element of, or `none`.
+  std::uint32_t sequence = none;
+
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+};
+
+struct Input {
+  Words words;
+  std::vector<Node> scalars;
+  /// The indices in `scalars` of those that are no element of a sequence of scalars.
+  std::vector<std::uint32_t> fields;
+  /// Sequences and choices.
+  std::vector<Node> containers;
+
+  /// `words` must be a value of the shape.
+  Input(const ShapeTable &shapes, ShapeId shape, Words words);
+};
+
+/// Where the value that starts at `words` ends.
+const model::Word *skipValue(const ShapeTable &shapes, ShapeId shape, const model::Word *words);
+
+/// `words` with `removed` elements from `index` on of a sequence of scalars replaced by `inserted`.
+/// The sequence is padded or cut at its end to a length that its shape allows.
+Words spliced(const ShapeTable &shapes, const Words &words, const Node &sequence, std::size_t index,
+              std::size_t removed, std::span<const model::Word> inserted);
+
+} // namespace rbt::generate

@@ -1,0 +1,224 @@
+#include "rbt/execute/Executor.h"
+
+#include "ServerProcess.h"
+#include "Symbolizer.h"
+#include "rbt/model/Files.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace rbt::execute {
+namespace {
+
+/// How long a worker has to obey the cut signal, which the code under test may have blocked.
+constexpr Seconds cutGrace{0.2};
+constexpr Seconds longestPoll{0.02};
+
+/// The code under test can scribble on the shared memory, so no span from there is trusted.
+template <class T, std::size_t Size>
+std::span<const T> checkedSpan(const T (&array)[Size], rbt_span span) {
+  const bool fits = span.at <= Size && span.size <= Size - span.at;
+  return fits ? std::span<const T>(array + span.at, span.size) : std::span<const T>();
+}
+
+std::span<const model::Word> asWords(std::span<const rbt_word> words) {
+  return {reinterpret_cast<const model::Word *>(words.data()), words.size()};
+}
+
+/// Lists the chunks of counters that the unit can touch: its code's and any contract's.
+void listChunks(rbt_shared &shared, const model::Unit &unit, const model::ProbeTable &table) {
+  std::vector<bool> reached(table.bodies.size());
+  for (const auto *bodies : {&unit.reachedBodies, &unit.goalBodies})
+    for (const model::BodyId body : *bodies)
+      reached[body] = true;
+  shared.chunk_count = 0;
+  for (model::ProbeId id = 0; id < table.probes.size(); ++id) {
+    const model::Probe &probe = table.probes[id];
+    const bool ofContract = probe.kind >= model::ProbeKind::PreHolds;
+    const bool wanted = ofContract || (probe.body != model::noId && reached[probe.body]);
+    if (wanted && (!shared.chunk_count || shared.chunks[shared.chunk_count - 1] != id / RBT_CHUNK))
+      shared.chunks[shared.chunk_count++] = id / RBT_CHUNK;
+  }
+}
+
+std::vector<model::Step> parseSteps(llvm::StringRef bytes) {
+  llvm::SmallVector<llvm::StringRef> texts;
+  bytes.split(texts, '\0');
+  std::vector<model::Step> steps;
+  for (std::size_t i = 0; i + 1 < texts.size(); ++i)
+    if (texts[i].consume_front("\1"))
+      steps.push_back({texts[i].str(), texts[i + 1].str()});
+  return steps;
+}
+
+} // namespace
+
+Executor::Executor(TargetSettings targetSettings, const model::Unit &unit,
+                   const model::ProbeTable &probes)
+    : settings(std::move(targetSettings)), unit(unit), probes(probes),
+      server(std::make_unique<ServerProcess>(settings)), shared(&server->memory()),
+      starts(RBT_MAX_BATCH + 1) {
+  for (const model::Decision &decision : probes.decisions)
+    if (std::ranges::find(unit.goalBodies, decision.body) != unit.goalBodies.end())
+      for (const model::Decision::Condition &condition : decision.conditions)
+        shared->atoms[condition.atom].first_of_decision = decision.conditions.front().atom;
+  start();
+}
+
+Executor::~Executor() = default;
+
+void Executor::start() {
+  shared->unit = settings.unitIndex;
+  shared->changes_statics = unit.changesStatics;
+  shared->memory_limit = settings.memoryMegabytes << 20;
+  shared->request = shared->reply = 0;
+  listChunks(*shared, unit, probes);
+  std::memset(shared->hits, 0, probes.probes.size());
+  server->start();
+}
+
+bool Executor::add(std::span<const model::Word> input) {
+  if (isFull() || input.size() > RBT_MAX_TEST_WORDS)
+    return false;
+  std::ranges::copy(input, nextInput());
+  commit(input.size());
+  return true;
+}
+
+void Executor::forgetOperands(model::AtomId atom) {
+  rbt_atom_state &state = shared->atoms[atom];
+  state = {.first_of_decision = state.first_of_decision};
+}
+
+std::span<const Result> Executor::run(const RunOptions &options) {
+  results.clear();
+  outOfMemory.clear();
+  executedCount = 0;
+  if (testCount == 0)
+    return results;
+  shared->mode = options.mode;
+  shared->flags = options.flags;
+  shared->test_count = testCount;
+  shared->log_limit = std::min<std::uint32_t>(options.logLimit, RBT_MAX_TEST_LOGS / 2);
+  shared->atom_log_limit = options.atomLogLimit;
+  shared->stop = shared->next_test = shared->result_count = 0;
+  shared->hit_count = shared->log_count = shared->byte_count = shared->output_count = 0;
+  shared->current = {};
+  publish(shared->request, shared->reply + 1);
+  if (!awaitReply(options))
+    start();
+  executedCount = std::min(shared->next_test, testCount);
+  collectResults();
+  testCount = wordCount = 0;
+  return results;
+}
+
+/// False if the server itself was lost, to a test that signals its process group for instance.
+bool Executor::awaitReply(const RunOptions &options) {
+  const std::uint32_t request = shared->request;
+  const auto answered = [&] {
+    return std::atomic_ref(shared->reply).load(std::memory_order_acquire) == request;
+  };
+  const Seconds poll = std::min(options.testLimit / 2, longestPoll);
+  std::uint32_t serial = shared->serial;
+  Clock::time_point since = Clock::now();
+  while (!answered()) {
+    waitWhile(shared->reply, request - 1, poll);
+    if (answered())
+      break;
+    const Clock::time_point now = Clock::now();
+    const bool interrupted = settings.interrupted && *settings.interrupted;
+    if (interrupted || now > options.deadline)
+      std::atomic_ref(shared->stop).store(1);
+    if (const std::uint32_t latest = std::atomic_ref(shared->serial).load(); latest != serial) {
+      serial = latest;
+      since = now;
+      continue;
+    }
+    const Seconds running = now - since;
+    if (!server->isRunning() || running > options.testLimit + 50 * cutGrace)
+      return false;
+    const bool tooLarge =
+        running > longestPoll && server->workerMegabytes() > settings.memoryMegabytes * 9 / 10;
+    if (!shared->running || !(interrupted || tooLarge || running > options.testLimit))
+      continue;
+    if (tooLarge)
+      outOfMemory.push_back(shared->next_test);
+    std::atomic_ref(shared->cut_serial).store(serial);
+    server->signalWorker(running > options.testLimit + cutGrace ? SIGKILL : RBT_CUT_SIGNAL);
+  }
+  return true;
+}
+
+void Executor::collectResults() {
+  for (const rbt_result &raw : checkedSpan(shared->results, {0, shared->result_count})) {
+    if (raw.test >= testCount || raw.status >= RBT_STATUSES)
+      continue;
+    const rbt_span input{starts[raw.test], starts[raw.test + 1] - starts[raw.test]};
+    const Result result{
+        .test = raw.test,
+        .status = static_cast<Status>(raw.status),
+        .judged = raw.judged != 0,
+        .newCounts = raw.new_counts != 0,
+        .newOperands = raw.new_operands != 0,
+        .newCause = raw.new_cause != 0,
+        .newPath = raw.new_path != 0,
+        .input = asWords(checkedSpan(shared->input, input)),
+        .hits = checkedSpan(shared->hit_list, raw.hits),
+        .logs = checkedSpan(shared->logs, raw.logs),
+        .outputs = asWords(checkedSpan(shared->outputs, raw.outputs)),
+        .outOfMemory = std::ranges::find(outOfMemory, raw.test) != outOfMemory.end(),
+        .raw = &raw,
+    };
+    const auto isProbe = [&](const Hit &hit) { return hit.probe < probes.probes.size(); };
+    const auto isAtom = [&](const Log &log) { return log.atom < probes.atoms.size(); };
+    if (std::ranges::all_of(result.hits, isProbe) && std::ranges::all_of(result.logs, isAtom))
+      results.push_back(result);
+  }
+}
+
+std::string_view Executor::text(rbt_span span) const {
+  const std::span<const char> bytes = checkedSpan(shared->bytes, span);
+  return {bytes.data(), bytes.size()};
+}
+
+std::string_view Executor::operand(std::uint64_t word) const {
+  return text({static_cast<std::uint32_t>(word), static_cast<std::uint32_t>(word >> 32)});
+}
+
+model::Failure Executor::failureOf(const Result &result) {
+  const rbt_failure &raw = result.raw->failure;
+  model::Failure failure;
+  if (result.status == Status::Failed) {
+    failure.kind = static_cast<model::FailureKind>(std::min<unsigned>(raw.kind, RBT_SPECIFICATION));
+    failure.clause = text(raw.clause);
+    failure.detail = text(raw.detail);
+    failure.place = {std::string(text(raw.file)), raw.line};
+  } else if (result.outOfMemory) {
+    failure.kind = model::FailureKind::Memory;
+    failure.clause = "the memory limit was exceeded";
+  } else {
+    failure.kind = model::FailureKind::Hang;
+    failure.clause = "the call did not end within the timeout";
+  }
+  if (failure.place.file.empty() && raw.frame_count) {
+    if (!symbolizer)
+      symbolizer = std::make_unique<Symbolizer>(settings.executable, probes);
+    failure.place = symbolizer->userPlace(checkedSpan(raw.frames, {0, raw.frame_count}));
+  }
+  failure.steps = parseSteps(text(result.raw->steps));
+  return failure;
+}
+
+std::vector<std::string> foregroundArguments(const std::string &executable, std::uint32_t unitIndex,
+                                             unsigned mode, std::span<const model::Word> input,
+                                             const std::string &inputPath) {
+  model::writeAtomically(inputPath,
+                         {reinterpret_cast<const char *>(input.data()), input.size_bytes()});
+  return {executable, "--replay", std::to_string(unitIndex), std::to_string(mode), inputPath};
+}
+
+} // namespace rbt::execute

@@ -1,0 +1,79 @@
+#include "rbt/generate/Input.h"
+
+#include "rbt/generate/Scalars.h"
+
+#include <algorithm>
+
+namespace rbt::generate {
+namespace {
+
+std::uint32_t indexValue(const ShapeTable &shapes, ShapeId id, std::uint32_t at,
+                         std::uint32_t sequence, Input &input) {
+  const Shape &shape = shapes[id];
+  if (shape.isScalar()) {
+    if (sequence == Node::none)
+      input.fields.push_back(input.scalars.size());
+    input.scalars.push_back({at, 1, id, sequence});
+    return at + 1;
+  }
+  if (shape.kind == model::ShapeKind::Record) {
+    for (const model::Field &field : shape.fields)
+      at = indexValue(shapes, field.shape, at, Node::none, input);
+    return at;
+  }
+  const auto self = static_cast<std::uint32_t>(input.containers.size());
+  input.containers.push_back({at, 0, id, sequence});
+  const Word head = input.words[at];
+  std::uint32_t end = at + 1;
+  if (shape.kind == model::ShapeKind::Choice)
+    end = indexValue(shapes, shape.fields[head].shape, end, Node::none, input);
+  else
+    for (Word i = 0; i < head; ++i)
+      end = indexValue(shapes, shape.element, end, self, input);
+  input.containers[self].size = end - at;
+  return end;
+}
+
+} // namespace
+
+Input::Input(const ShapeTable &shapes, ShapeId shape, Words values) : words(std::move(values)) {
+  scalars.reserve(words.size());
+  indexValue(shapes, shape, 0, Node::none, *this);
+}
+
+const Word *skipValue(const ShapeTable &shapes, ShapeId id, const Word *words) {
+  const Shape &shape = shapes[id];
+  switch (shape.kind) {
+  case model::ShapeKind::Record:
+    for (const model::Field &field : shape.fields)
+      words = skipValue(shapes, field.shape, words);
+    return words;
+  case model::ShapeKind::Choice: return skipValue(shapes, shape.fields[*words].shape, words + 1);
+  case model::ShapeKind::Sequence:
+    for (Word left = *words++; left > 0; --left)
+      words = skipValue(shapes, shape.element, words);
+    return words;
+  default: return words + 1;
+  }
+}
+
+Words spliced(const ShapeTable &shapes, const Words &words, const Node &sequence, std::size_t index,
+              std::size_t removed, std::span<const Word> inserted) {
+  const Shape &shape = shapes[sequence.shape];
+  const Shape &element = shapes[shape.element];
+  const std::size_t start = sequence.at + 1;
+  const auto elements = words.begin() + start;
+  const auto end = elements + words[sequence.at];
+  Words result;
+  result.reserve(words.size() + inserted.size());
+  result.assign(words.begin(), elements + index);
+  for (const Word word : inserted)
+    result.push_back(fit(element, word));
+  result.insert(result.end(), std::min(elements + index + removed, end), end);
+  result[sequence.at] = std::clamp<Word>(result.size() - start, shape.minLength, shape.maxLength);
+  result.resize(start + result[sequence.at], fit(element, 0));
+  result.insert(result.end(), end, words.end());
+  return result;
+}
+
+} // namespace rbt::generate

@@ -1,0 +1,157 @@
+// Generator's mutants. This is the search's inner loop, so it works in place on flat words.
+#include "rbt/generate/Generator.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+namespace rbt::generate {
+
+void Generator::mutateScalarAt(const Input &parent, Word *out) {
+  const bool field = !parent.fields.empty() && random.oneIn(2);
+  const Node &node = field ? parent.scalars[random.pick(parent.fields)] : random.pick(parent.scalars);
+  const Shape &shape = shapes[node.shape];
+  const Node &other = random.pick(parent.scalars);
+  // Faults gather where two inputs are equal, or nearly so.
+  if (random.oneIn(8) && shapes[other.shape].kind == shape.kind)
+    out[node.at] = fit(shape, out[other.at] + (random.oneIn(2) ? 0 : random.below(3) - 1));
+  else
+    out[node.at] = mutateScalar(shape, out[node.at], dictionary, random);
+}
+
+void Generator::mutateChoice(const Node &node) {
+  const Shape &shape = shapes[node.shape];
+  part.assign(1, random.below(shape.fields.size()));
+  append(shape.fields[part[0]].shape, part, 2);
+}
+
+void Generator::mutateRecords(const Node &node, const Word *words) {
+  const Shape &shape = shapes[node.shape];
+  const Word length = words[0];
+  const auto element = [&](Word index) {
+    const Word *start = words + 1;
+    while (index--)
+      start = skipValue(shapes, shape.element, start);
+    return start;
+  };
+  const bool canGrow = length < std::min<std::size_t>(shape.maxLength, shape.minLength + usualLength);
+  const bool removes = length > 0 && (!canGrow || random.oneIn(2));
+  const bool inserts = removes ? length <= shape.minLength || random.oneIn(3) : canGrow;
+  const Word *cut = element(random.below(length + !removes));
+  part.assign(words, cut);
+  part[0] += inserts - removes;
+  if (inserts && length > 0 && random.oneIn(3)) {
+    const Word *copied = element(random.below(length));
+    part.insert(part.end(), copied, skipValue(shapes, shape.element, copied));
+  } else if (inserts) {
+    append(shape.element, part, 2);
+  }
+  part.insert(part.end(), removes ? skipValue(shapes, shape.element, cut) : cut, words + node.size);
+}
+
+/// A few elements to insert or to write over others, in `piece`.
+void Generator::drawPiece(const Shape &sequence, const Input &donor) {
+  const Shape &element = shapes[sequence.element];
+  const bool isText = element.bits == 8 || element.kind == model::ShapeKind::Character;
+  const auto takeRun = [&](const Word *from, std::size_t length) {
+    const std::size_t start = random.oneIn(2) ? 0 : random.below(length);
+    const std::size_t rest = length - start;
+    piece.assign(from + start, from + start + (random.oneIn(3) ? rest : random.mostlySmall(rest + 1)));
+  };
+  piece.clear();
+  const std::uint64_t kind = random.below(isText ? 10 : 6);
+  if (kind == 0) {
+    takeRun(part.data() + 1, part.size() - 1);
+  } else if (kind <= 2 && !donor.containers.empty()) {
+    const Node &node = random.pick(donor.containers);
+    const Shape &shape = shapes[node.shape];
+    if (shape.kind == model::ShapeKind::Sequence && shapes[shape.element].kind == element.kind)
+      takeRun(&donor.words[node.at] + 1, node.size - 1);
+  } else if (kind == 3) {
+    piece.assign(1 + random.mostlySmall(usualLength), drawScalar(element, dictionary, random));
+  } else if (kind == 6) {
+    char digits[24];
+    const Word number = random.oneIn(2) ? random.mostlySmall(100) : random.mostlySmall(~Word{0});
+    piece.assign(digits, std::to_chars(digits, std::end(digits), number).ptr);
+  } else if (kind >= 8 && !dictionary.strings.empty()) {
+    for (const char character : random.pick(dictionary.strings))
+      piece.push_back(static_cast<unsigned char>(character));
+  }
+  if (piece.empty())
+    piece.push_back(drawScalar(element, dictionary, random));
+  for (Word &word : piece)
+    word = fit(element, word);
+}
+
+void Generator::editScalars(const Shape &sequence, const Input &donor) {
+  const Shape &element = shapes[sequence.element];
+  const std::size_t length = part.size() - 1;
+  const auto at = [&](std::size_t index) { return part.begin() + 1 + index; };
+  const std::size_t index = random.below(length + 1);
+  const std::size_t rest = length - index;
+  switch (length == 0 ? 15 : random.below(16)) {
+  case 0:
+  case 1:
+  case 2: part.erase(at(index), at(index + std::min(rest, 1 + random.mostlySmall(rest)))); return;
+  case 3: part.erase(at(index), part.end()); return;
+  case 4: std::iter_swap(at(random.below(length)), at(random.below(length))); return;
+  case 5:
+    if (element.bits != 8) {
+      std::ranges::sort(at(0), part.end(), {}, [&](Word word) { return position(element, word); });
+      return;
+    }
+    [[fallthrough]];
+  case 6:
+  case 7:
+  case 8:
+    drawPiece(sequence, donor);
+    part.resize(std::max(part.size(), 1 + index + piece.size()));
+    std::ranges::copy(piece, at(index));
+    return;
+  default:
+    drawPiece(sequence, donor);
+    part.insert(at(random.oneIn(4) ? length : index), piece.begin(), piece.end());
+  }
+}
+
+void Generator::mutateScalars(const Node &node, const Word *words, const Input &donor) {
+  const Shape &shape = shapes[node.shape];
+  part.assign(words, words + node.size);
+  do
+    editScalars(shape, donor);
+  while (random.oneIn(3));
+  const std::size_t longest = std::max<std::size_t>(words[0], shape.minLength + usualLength);
+  part[0] = std::clamp<Word>(std::min(part.size() - 1, longest), shape.minLength, shape.maxLength);
+  part.resize(1 + part[0], fit(shapes[shape.element], 0));
+}
+
+std::size_t Generator::mutate(const Input &parent, const Input &donor, Word *out) {
+  std::size_t size = parent.words.size();
+  std::memcpy(out, parent.words.data(), size * sizeof(Word));
+  const bool reshapes = !parent.containers.empty() && (parent.scalars.empty() || random.oneIn(2));
+  if (!parent.scalars.empty() && (!reshapes || random.oneIn(4))) {
+    do
+      mutateScalarAt(parent, out);
+    while (random.oneIn(3));
+  }
+  if (!reshapes)
+    return finish(out, size);
+
+  const Node &node = random.pick(parent.containers);
+  const Shape &shape = shapes[node.shape];
+  Word *const start = out + node.at;
+  if (shape.kind == model::ShapeKind::Choice)
+    mutateChoice(node);
+  else if (shapes[shape.element].isScalar())
+    mutateScalars(node, start, random.oneIn(2) ? donor : parent);
+  else
+    mutateRecords(node, start);
+  if (size - node.size + part.size() <= capacity) {
+    std::memmove(start + part.size(), start + node.size, (size - node.at - node.size) * sizeof(Word));
+    std::ranges::copy(part, start);
+    size += part.size() - node.size;
+  }
+  return finish(out, size);
+}
+
+} // namespace rbt::generate

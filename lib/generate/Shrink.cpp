@@ -1,0 +1,202 @@
+#include "rbt/generate/Shrink.h"
+
+#include "rbt/generate/Generator.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rbt::generate {
+namespace {
+
+using model::ShapeKind;
+using model::Value;
+
+Wide magnitude(Wide number) { return number < 0 ? -number : number; }
+
+/// Small passes that each edit the value in place, and undo an edit that does not hold.
+class Shrinker {
+public:
+  Shrinker(const ShapeTable &shapes, ShapeId root, const Dictionary &dictionary,
+           std::size_t attempts, const std::function<bool(const Value &)> &holds)
+      : shapes(shapes), root(root), dictionary(dictionary), attempts(attempts), holds(holds) {}
+
+  Value run(Value start) {
+    value = std::move(start);
+    for (gained = true; gained && attempts > 0;) {
+      gained = false;
+      shorten(root, value);
+      scalars.clear();
+      collectScalars(root, value);
+      lowerEqualScalarsTogether();
+      for (const auto &[shape, scalar] : scalars)
+        lower(*shape, {scalar});
+    }
+    normalize(shapes, root, value);
+    return value;
+  }
+
+private:
+  using Group = std::vector<Value *>;
+
+  bool stillHolds() {
+    if (attempts == 0)
+      return false;
+    --attempts;
+    Value valid = value;
+    normalize(shapes, root, valid);
+    const bool result = holds(valid);
+    gained |= result;
+    return result;
+  }
+
+  bool tryValue(Value &part, Value simpler) {
+    std::swap(part, simpler);
+    if (stillHolds())
+      return true;
+    part = std::move(simpler);
+    return false;
+  }
+
+  bool tryWord(const Group &group, Word word) {
+    const Word before = group.front()->word;
+    const auto set = [&](Word to) { std::ranges::for_each(group, [&](Value *v) { v->word = to; }); };
+    set(word);
+    if (word != before && stillHolds())
+      return true;
+    set(before);
+    return false;
+  }
+
+  ShapeId shapeOfItem(const Shape &shape, const Value &part, std::size_t index) const {
+    if (shape.kind == ShapeKind::Sequence)
+      return shape.element;
+    return shape.fields[shape.kind == ShapeKind::Choice ? part.word : index].shape;
+  }
+
+  void removeElements(const Shape &shape, Value &part) {
+    for (std::size_t run = part.items.size() - shape.minLength; run > 0; run /= 2)
+      for (std::size_t end = part.items.size();
+           end >= run && part.items.size() >= shape.minLength + run && attempts > 0; end -= run) {
+        Value shorter = part;
+        shorter.items.erase(shorter.items.begin() + (end - run), shorter.items.begin() + end);
+        tryValue(part, std::move(shorter));
+      }
+  }
+
+  void shorten(ShapeId id, Value &part) {
+    const Shape &shape = shapes[id];
+    if (shape.isScalar() || attempts == 0)
+      return;
+    const bool isLarge = shape.kind != ShapeKind::Sequence || shape.minLength > 8;
+    if (Value simplest = model::simplestValue(shapes, id);
+        isLarge && simplest != part && tryValue(part, std::move(simplest)))
+      return;
+    if (shape.kind == ShapeKind::Sequence)
+      removeElements(shape, part);
+    for (std::size_t i = 0; i < part.items.size(); ++i)
+      shorten(shapeOfItem(shape, part, i), part.items[i]);
+  }
+
+  void collectScalars(ShapeId id, Value &part) {
+    if (shapes[id].isScalar())
+      scalars.emplace_back(&shapes[id], &part);
+    for (std::size_t i = 0; i < part.items.size(); ++i)
+      collectScalars(shapeOfItem(shapes[id], part, i), part.items[i]);
+  }
+
+  /// A key and its match in a table can only move together.
+  void lowerEqualScalarsTogether() {
+    for (std::size_t i = 0; i < scalars.size() && scalars.size() <= 256; ++i) {
+      const auto &[shape, first] = scalars[i];
+      Group group;
+      for (const auto &[otherShape, other] : scalars)
+        if (other->word == first->word && otherShape->kind == shape->kind &&
+            otherShape->bits == shape->bits && otherShape->least == shape->least &&
+            otherShape->greatest == shape->greatest)
+          group.push_back(other);
+      if (group.size() > 1 && group.front() == first)
+        lower(*shape, group);
+    }
+  }
+
+  void lower(const Shape &shape, const Group &group) {
+    if (shape.kind == ShapeKind::Real)
+      lowerReal(shape, group);
+    else if (shape.kind == ShapeKind::Character)
+      lowerCharacter(shape, group);
+    else if (shape.enumerators.empty())
+      lowerInteger(shape, group);
+    else
+      for (const model::NamedInteger &enumerator : shape.enumerators)
+        if (enumerator.value == group.front()->word || tryWord(group, enumerator.value))
+          return;
+  }
+
+  void lowerCharacter(const Shape &shape, const Group &group) {
+    for (const Word plain : {Word{0}, Word{'a'}, Word{'b'}, Word{'0'}, Word{'1'}, Word{'A'}})
+      if (fit(shape, plain) == plain && (plain == group.front()->word || tryWord(group, plain)))
+        return;
+  }
+
+  void lowerInteger(const Shape &shape, const Group &group) {
+    const auto current = [&] { return position(shape, group.front()->word); };
+    const auto tryNearer = [&](Wide number) {
+      const Word word = atPosition(shape, number);
+      const Wide near = position(shape, word);
+      const bool simpler = magnitude(near) < magnitude(current()) || (near > 0 && near == -current());
+      return simpler && tryWord(group, word);
+    };
+    if (tryNearer(0) || tryNearer(1) || tryNearer(-1) || magnitude(current()) <= 1)
+      return;
+    tryNearer(-current());
+    // What holds only of scattered values is out of a bisection's reach.
+    for (unsigned bit = shape.bits; bit-- > 8;)
+      tryNearer(current() % (Wide{1} << bit));
+    if (shape.bits > 8 && dictionary.integers.size() <= 64)
+      for (const Word constant : dictionary.integers)
+        tryNearer(static_cast<std::int64_t>(constant));
+    for (Wide fails = 0; magnitude(current() - fails) > 1 && attempts > 0;)
+      if (const Wide middle = (current() + fails) / 2; !tryNearer(middle))
+        fails = middle;
+  }
+
+  /// Small whole numbers first, then fewer significant digits.
+  void lowerReal(const Shape &shape, const Group &group) {
+    const auto current = [&] { return asReal(group.front()->word); };
+    const auto settlesOn = [&](double real) {
+      const Word word = fit(shape, asWord(real));
+      return word == group.front()->word || tryWord(group, word);
+    };
+    for (const double plain : {0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 3.0, 10.0, 100.0, 1e6})
+      if (settlesOn(plain))
+        return;
+    if (std::isnan(current()))
+      settlesOn(std::nan(""));
+    if (!std::isfinite(current()))
+      return;
+    for (const int digits : {1, 2, 3, 5, 8, 12}) {
+      char text[32];
+      std::snprintf(text, sizeof text, "%.*g", digits, current());
+      if (settlesOn(std::strtod(text, nullptr)))
+        return;
+    }
+  }
+
+  const ShapeTable &shapes;
+  ShapeId root;
+  const Dictionary &dictionary;
+  std::size_t attempts;
+  const std::function<bool(const Value &)> &holds;
+  Value value;
+  std::vector<std::pair<const Shape *, Value *>> scalars;
+  bool gained = false;
+};
+
+} // namespace
+
+Value shrink(const ShapeTable &shapes, ShapeId shape, Value value, const Dictionary &dictionary,
+             std::size_t attempts, const std::function<bool(const Value &)> &holds) {
+  return Shrinker(shapes, shape, dictionary, attempts, holds).run(std::move(value));
+}
+
+} // namespace rbt::generate

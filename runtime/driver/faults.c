@@ -1,0 +1,162 @@
+/* Turns the ways in which a test can end badly into failures. */
+#include "driver.h"
+
+#include <execinfo.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char __executable_start[], etext[];
+const char *__asan_get_report_description(void) __attribute__((weak));
+int __asan_get_report_access_type(void) __attribute__((weak));
+size_t __asan_get_report_access_size(void) __attribute__((weak));
+int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
+void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
+                                     unsigned *line, unsigned *column, char **address)
+    __attribute__((weak));
+
+/* Set once the handlers are in. Until then, and in a foreground replay, faults take their usual
+ * course. */
+static int catching;
+static uintptr_t stack_top, stack_size;
+
+int rbt_is_sanitized(void) { return __asan_get_report_description != NULL; }
+
+static int can_catch(void) { return catching && !rbt_in_foreign_process; }
+
+static void record_frames(void) {
+  struct rbt_failure *failure = &rbt_shared->current.failure;
+  void *addresses[2 * RBT_MAX_FRAMES];
+  const int count = backtrace(addresses, 2 * RBT_MAX_FRAMES);
+  failure->frame_count = 0;
+  for (int i = 0; i < count && failure->frame_count < RBT_MAX_FRAMES; i++) {
+    const char *address = addresses[i];
+    /* A return address lies after its call, but a signal's lies on the instruction. */
+    const int interrupted = i > 0 && (char *)addresses[i - 1] >= etext &&
+                            (failure->kind == RBT_CRASH || failure->kind == RBT_HANG) &&
+                            failure->frame_count <= 3 && i <= 3;
+    if (address >= __executable_start && address < etext)
+      failure->frames[failure->frame_count++] = address - __executable_start - !interrupted;
+  }
+}
+
+static _Noreturn void die(enum rbt_failure_kind kind, const char *clause, const char *detail) {
+  if (rbt_shared->running && !rbt_has_failed()) {
+    rbt_fail(kind, clause, NULL, 0, detail);
+    record_frames();
+  }
+  _exit(0);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+  (void)context;
+  if (!can_catch())
+    _exit(128 + number);
+  const uintptr_t depth = stack_top - (uintptr_t)info->si_addr;
+  if (number == SIGSEGV && depth > stack_size / 2 && depth < 2 * stack_size)
+    die(RBT_CRASH, "stack overflow", NULL);
+  const int is_null = number == SIGSEGV && info->si_code == SEGV_MAPERR &&
+                      (uintptr_t)info->si_addr < (uintptr_t)getpagesize();
+  die(RBT_CRASH, sigdescr_np(number), is_null ? "through a null pointer" : NULL);
+}
+
+static void on_cut(int number) {
+  (void)number;
+  if (!can_catch() || !rbt_shared->running || rbt_shared->cut_serial != rbt_shared->serial)
+    return;
+  if (!rbt_has_failed()) {
+    rbt_shared->current.status = RBT_CUT;
+    rbt_shared->current.failure.kind = RBT_HANG;
+    record_frames();
+  }
+  _exit(0);
+}
+
+static void on_exit_call(int status, void *unused) {
+  char detail[32];
+  (void)unused;
+  if (!can_catch())
+    _exit(status);
+  snprintf(detail, sizeof detail, "with status %d", status);
+  die(RBT_EXIT, "exit was called", detail);
+}
+
+__attribute__((weak)) void __assert_fail(const char *text, const char *file, unsigned line,
+                                         const char *function) {
+  char clause[512];
+  snprintf(clause, sizeof clause, "assert(%s)", text);
+  if (!can_catch()) {
+    fprintf(stderr, "%s:%u: %s: %s failed\n", file, line, function, clause);
+    abort();
+  }
+  rbt_fail(RBT_CRASH, clause, file, line, NULL);
+  if (gettid() != getpid())
+    _exit(0);
+  rbt_end_test();
+}
+
+void __asan_on_error(void) {
+  char detail[64];
+  if (!can_catch())
+    return;
+  const size_t size = __asan_get_report_access_size();
+  snprintf(detail, sizeof detail, "%s of %zu byte%s",
+           __asan_get_report_access_type() ? "write" : "read", size, size == 1 ? "" : "s");
+  die(RBT_MEMORY, __asan_get_report_description(), size ? detail : NULL);
+}
+
+void __ubsan_on_report(void) {
+  const char *kind, *message, *file;
+  unsigned line, column;
+  char *address;
+  if (!can_catch())
+    return;
+  __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
+  die(RBT_UNDEFINED, kind, message);
+}
+
+const char *__asan_default_options(void) { return "detect_leaks=0:allocator_may_return_null=1"; }
+
+void rbt_check_leaks(void) {
+  if (__lsan_do_recoverable_leak_check && __lsan_do_recoverable_leak_check())
+    rbt_fail(RBT_MEMORY, "memory leak", NULL, 0, NULL);
+}
+
+void rbt_catch_faults(void) {
+  static char signal_stack[1 << 17];
+  static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
+  struct rlimit stack_limit;
+  void *frame;
+
+  getrlimit(RLIMIT_STACK, &stack_limit);
+  stack_size = stack_limit.rlim_cur;
+  stack_top = (uintptr_t)__builtin_frame_address(0);
+  /* The first call loads the unwinder, which a signal handler must not do. */
+  backtrace(&frame, 1);
+
+  sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+  const struct sigaction crash = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+    sigaction(fatal[i], &crash, NULL);
+  const struct sigaction cut = {.sa_handler = on_cut, .sa_flags = SA_ONSTACK | SA_RESTART};
+  sigaction(RBT_CUT_SIGNAL, &cut, NULL);
+  signal(SIGXFSZ, SIG_IGN);
+  on_exit(on_exit_call, NULL);
+  catching = 1;
+}
+
+void rbt_record_death(int wait_status) {
+  if (rbt_shared->current.status == RBT_CUT || rbt_has_failed())
+    return;
+  if (rbt_shared->cut_serial == rbt_shared->serial) {
+    rbt_shared->current.status = RBT_CUT;
+    rbt_shared->current.failure.frame_count = 0;
+  } else if (WIFSIGNALED(wait_status)) {
+    rbt_fail(RBT_CRASH, strsignal(WTERMSIG(wait_status)), NULL, 0, NULL);
+  } else {
+    rbt_fail(RBT_EXIT, "the process ended", NULL, 0, NULL);
+  }
+}

@@ -1,0 +1,113 @@
+/* What a harness calls while its test runs. */
+#include "driver.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { ARENA_BYTES = 1 << 22, ALIGNMENT = 16, MAX_TEXT = 4096 };
+
+const rbt_word *rbt_input;
+unsigned rbt_mode;
+jmp_buf rbt_test_exit;
+int rbt_in_foreign_process;
+
+static _Alignas(ALIGNMENT) char arena[ARENA_BYTES];
+static size_t arena_used;
+
+static struct block {
+  struct block *next;
+  void *memory;
+} *blocks;
+
+static void *allocate_block(size_t size) {
+  struct block *block = malloc(sizeof *block);
+  /* AddressSanitizer lets one byte of an empty block be read, so give the end of a block. */
+  char *memory = calloc(size ? size : ALIGNMENT, 1);
+  if (!block || !memory) {
+    rbt_reject();
+    rbt_end_test();
+  }
+  *block = (struct block){blocks, memory};
+  blocks = block;
+  return size ? memory : memory + ALIGNMENT;
+}
+
+void *rbt_allocate(size_t size) {
+  const size_t padded = (size | (ALIGNMENT - 1)) + 1;
+  if (rbt_is_sanitized() || size >= ARENA_BYTES || padded > ARENA_BYTES - arena_used)
+    return allocate_block(size);
+  char *memory = arena + arena_used;
+  arena_used += padded;
+  return padded == ALIGNMENT ? memset(memory, 0, ALIGNMENT) : memset(memory, 0, padded);
+}
+
+void rbt_release_allocations(void) {
+  arena_used = 0;
+  while (blocks) {
+    struct block *block = blocks;
+    blocks = block->next;
+    free(block->memory);
+    free(block);
+  }
+}
+
+/* A loop rather than memcpy: the sanitizer's memcpy would blame a bad operand on the driver. */
+__attribute__((no_builtin)) struct rbt_span rbt_keep_bytes(const void *bytes, size_t size) {
+  const uint32_t at = rbt_shared->byte_count;
+  if (at > RBT_BYTES || size > RBT_BYTES - at)
+    return (struct rbt_span){0, 0};
+  for (size_t i = 0; i < size; i++)
+    rbt_shared->bytes[at + i] = ((const char *)bytes)[i];
+  rbt_shared->byte_count = at + size;
+  return (struct rbt_span){at, size};
+}
+
+static struct rbt_span keep_text(const char *text) {
+  return rbt_keep_bytes(text, text ? strnlen(text, MAX_TEXT) : 0);
+}
+
+void rbt_output(rbt_word word) {
+  if (rbt_mode & RBT_DESCRIBE && rbt_shared->output_count < RBT_OUTPUT_WORDS)
+    rbt_shared->outputs[rbt_shared->output_count++] = word;
+}
+
+/* A step is the bytes 0 and 1, the call, a 0 and the state. Other texts may lie between steps. */
+void rbt_step(const char *call, const char *state) {
+  struct rbt_result *current = &rbt_shared->current;
+  if (!(rbt_mode & RBT_DESCRIBE))
+    return;
+  const uint32_t at = current->steps.size ? current->steps.at : rbt_shared->byte_count;
+  rbt_keep_bytes("\0\1", 2);
+  keep_text(call);
+  rbt_keep_bytes("", 1);
+  keep_text(state);
+  current->steps = (struct rbt_span){at, rbt_shared->byte_count - at};
+  rbt_keep_bytes("", 1);
+}
+
+void rbt_reject(void) {
+  if (!rbt_has_failed())
+    rbt_shared->current.status = rbt_mode & RBT_OUTSIDE_PRE ? RBT_OUTSIDE : RBT_REJECTED;
+}
+
+void rbt_judged(void) { rbt_shared->current.judged = 1; }
+
+int rbt_has_failed(void) { return rbt_shared && rbt_shared->current.status == RBT_FAILED; }
+
+void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, unsigned line,
+              const char *detail) {
+  /* Static constructors run before there is a test to blame. */
+  if (!rbt_shared || rbt_has_failed() || rbt_in_foreign_process)
+    return;
+  struct rbt_failure *failure = &rbt_shared->current.failure;
+  failure->kind = kind;
+  failure->line = line;
+  failure->frame_count = 0;
+  failure->clause = keep_text(clause);
+  failure->file = keep_text(file);
+  failure->detail = keep_text(detail);
+  rbt_shared->current.status = RBT_FAILED;
+}
+
+void rbt_end_test(void) { _longjmp(rbt_test_exit, 1); }

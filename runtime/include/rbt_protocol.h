@@ -1,0 +1,143 @@
+/* The memory that rbt-gen and the driver share.
+ *
+ * rbt-gen fills in a batch and raises `request`. A worker process runs the tests and sets `reply`
+ * to the same number. All progress is kept here, so when a test kills the worker the next one
+ * records that test's result and goes on with the batch. Both sides wait on futexes, since the
+ * code under test may close any descriptor. */
+#ifndef RBT_PROTOCOL_H
+#define RBT_PROTOCOL_H
+
+#include "rbt_runtime.h"
+
+#include <signal.h>
+#include <stdint.h>
+
+enum {
+  RBT_SHARED_DESCRIPTOR = 3,
+  /* Asks the worker to give up test number `cut_serial`. */
+  RBT_CUT_SIGNAL = SIGPWR,
+  RBT_MAX_BATCH = 4096,
+  RBT_MAX_TEST_WORDS = 1 << 16,
+  RBT_INPUT_WORDS = 1 << 19,
+  RBT_MAX_TEST_LOGS = 1 << 16,
+  RBT_LOGS = 1 << 19,
+  RBT_MAX_OPERAND_BYTES = 64,
+  RBT_BYTES = 1 << 23,
+  RBT_OUTPUT_WORDS = 1 << 20,
+  RBT_MAX_FRAMES = 24,
+  /* Counters are scanned in chunks of this many. */
+  RBT_CHUNK = 16,
+  RBT_CAUSES = 1 << 12,
+  RBT_DECISION_PATHS = 1 << 18
+};
+
+enum rbt_status { RBT_CLEAN, RBT_REJECTED, RBT_FAILED, RBT_OUTSIDE, RBT_CUT, RBT_STATUSES };
+
+/* How a batch is run. */
+enum {
+  /* Give a result for every test, not only for those that show something new. */
+  RBT_REPORT_ALL = 1,
+  RBT_REPORT_HITS = 2,
+  /* Give each test a process of its own. */
+  RBT_FRESH = 4,
+  /* Use this worker for no later batch. */
+  RBT_THROW_AWAY = 8,
+  RBT_CHECK_LEAKS = 16
+};
+
+/* The bits of rbt_watch. */
+enum {
+  /* Log every evaluation. */
+  RBT_WATCH_TRACE = 1,
+  /* Log an evaluation whose operands are nearer than before, or apart in a new way. */
+  RBT_WATCH_DISTANCE = 2,
+  /* Notice a new way through the atom's decision. */
+  RBT_WATCH_DECISION = 4
+};
+
+/* The kinds of model::OperandKind. */
+enum { RBT_OPAQUE, RBT_SIGNED, RBT_UNSIGNED, RBT_REAL, RBT_POINTER, RBT_STRING };
+
+struct rbt_span {
+  uint32_t at, size;
+};
+
+/* One evaluation of an atom. A string operand is an offset in `bytes`, with its size above it. */
+struct rbt_log {
+  uint32_t atom;
+  uint8_t kind, outcome, novel;
+  uint64_t left, right;
+  /* 0 when the operands are equal. Reals are apart by units in the last place. */
+  uint64_t distance;
+};
+
+struct rbt_hit {
+  uint32_t probe : 24, count : 8;
+};
+
+struct rbt_failure {
+  uint32_t kind, line, frame_count;
+  struct rbt_span clause, file, detail;
+  /* Offsets in the executable, innermost first. */
+  uint32_t frames[RBT_MAX_FRAMES];
+};
+
+struct rbt_result {
+  uint32_t test;
+  uint8_t status, judged, new_counts, new_operands, new_cause, new_path;
+  struct rbt_span hits, logs, outputs, steps;
+  struct rbt_failure failure;
+};
+
+struct rbt_atom_state {
+  /* The complement of the least distance seen, so that zero means none. */
+  uint64_t nearest;
+  /* One bit for each magnitude of distance seen on each side, and each count of differing bits. */
+  uint64_t magnitudes[2], bit_counts;
+  uint32_t serial, evaluations;
+  /* The first atom of its decision, which keeps the outcomes so far in `path`. */
+  uint32_t first_of_decision, path;
+};
+
+struct rbt_shared {
+  /* The driver maps these two over rbt_hits and rbt_watch. */
+  uint8_t hits[RBT_MAX_PROBES];
+  uint8_t watch[RBT_MAX_ATOMS];
+
+  /* Written by rbt-gen. */
+  uint32_t request, stop, cut_serial;
+  uint32_t unit, changes_statics, chunk_count;
+  uint32_t mode, flags, test_count, log_limit, atom_log_limit;
+  uint64_t memory_limit;
+
+  /* Written by the driver. */
+  uint32_t ready, reply, worker, next_test, running, serial;
+  uint32_t result_count, hit_count, log_count, byte_count, output_count;
+  struct rbt_result current;
+
+  uint32_t test_starts[RBT_MAX_BATCH];
+  uint32_t chunks[RBT_MAX_PROBES / (int)RBT_CHUNK];
+  rbt_word input[RBT_INPUT_WORDS];
+
+  struct rbt_result results[RBT_MAX_BATCH];
+  struct rbt_hit hit_list[2 * RBT_MAX_PROBES];
+  struct rbt_log logs[RBT_LOGS];
+  char bytes[RBT_BYTES];
+  rbt_word outputs[RBT_OUTPUT_WORDS];
+
+  /* What has been seen: for each status and probe, the greatest count that is not new. */
+  uint8_t ceilings[RBT_STATUSES][RBT_MAX_PROBES];
+  uint8_t causes[RBT_CAUSES];
+  uint8_t decision_paths[RBT_DECISION_PATHS];
+  struct rbt_atom_state atoms[RBT_MAX_ATOMS];
+};
+
+/* Maps an operand to a number that orders as it does, with neighbours one apart. */
+static inline uint64_t rbt_rank(unsigned kind, uint64_t word) {
+  const uint64_t sign = (uint64_t)1 << 63;
+  if (kind == RBT_REAL)
+    return word & sign ? sign - (word ^ sign) : sign + word;
+  return kind == RBT_SIGNED ? word ^ sign : word;
+}
+
+#endif

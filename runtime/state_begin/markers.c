@@ -1,0 +1,3 @@
+/* Linked just before the user's objects: their static storage starts at these two. */
+char rbt_data_begin[16] __attribute__((aligned(16))) = {1};
+char rbt_bss_begin[16] __attribute__((aligned(16)));
