@@ -5,22 +5,30 @@
 namespace rbt::model {
 
 RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain)
-RBT_JSON(Member, name, type, bitOffset, bitWidth)
+RBT_JSON(PointerUse, read, written, indexed, comparedWithNull, freed, asString, backwards, escapes,
+         leastLength, bounds, sameArrayAs, castTo)
+RBT_JSON(Member, name, type, bitOffset, bitWidth, access, use)
 RBT_JSON(Enumerator, name, spelling, value)
-RBT_JSON(Type, kind, spelling, nameOffset, name, alias, isConst, unqualified, bytes, isSigned, target,
-         length, arguments, isVariadic, enumerators, isComplete, isUnion, isAggregate, isAbstract,
-         isTriviallyCopyable, isDefaultConstructible, inSystemHeader, members, bases, methods)
-RBT_JSON(PointerUse, read, written, indexed, comparedWithNull, freed, leastLength)
-RBT_JSON(Parameter, name, type, use)
+RBT_JSON(Type, kind, spelling, nameOffset, name, alias, isConst, isVolatile, unqualified, bytes,
+         isSigned, target, length, arguments, isVariadic, enumerators, isComplete, isUnion,
+         isAggregate, isAbstract, isTriviallyCopyable, isDefaultConstructible, isCopyable,
+         isPolymorphic, isPublic, inSystemHeader, members, bases, methods)
+RBT_JSON(Parameter, name, type, use, isRestrict, hasDefault)
 RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, place, result,
          parameters, owner, isPublic, isExternal, isExternC, isInline, isInstantiation, isVariadic,
-         isConst, isRvalueQualified, isNoexcept, isNoreturn, isConstexpr, inSystemHeader,
-         hasMutableStaticLocals, callees, globals)
-RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader)
+         isConst, isVirtual, isPure, isDefaulted, isRvalueQualified, isNoexcept, isNoreturn,
+         isConstexpr, inSystemHeader, hasMutableStaticLocals, callees, globals, writtenGlobals,
+         readGlobals, fixedAddresses)
+RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader,
+         isThreadLocal, use)
+RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, inBody)
+RBT_JSON(MemoryRegion, address, bytes)
 RBT_JSON(Constant, kind, text)
 RBT_JSON(SpecificationFile, path, text)
-RBT_JSON(HarnessSettings, unitGlobs, stubs, allowedCalls, sanitize, keepMain)
-RBT_JSON(Program, sources, types, functions, globals, constants, specifications, linkFlags, settings)
+RBT_JSON(HarnessSettings, unitGlobs, stubs, allowedCalls, sanitize, keepMain, memory, sequences,
+         automaticTactics)
+RBT_JSON(Program, sources, types, functions, globals, constants, typedefs, annotations,
+         specifications, linkFlags, settings)
 
 std::string declare(const Type &type, const std::string &name) {
   std::string text = type.spelling;

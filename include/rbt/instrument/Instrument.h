@@ -17,8 +17,8 @@ struct Edit {
   /// Orders the edits at one offset: what closes comes first, and wrappers nest.
   std::int64_t order = 0;
   std::string text;
-  /// For the edit at a body's entry, the body's key.
-  std::string entryOf;
+  /// For an edit that takes a hook's code, the key of the body that it is in.
+  std::string body;
 };
 
 struct InstrumentedFile {
@@ -32,13 +32,31 @@ struct Analysis {
   std::vector<InstrumentedFile> files;
 };
 
-/// Finds the probes of `program.sources` and fills in the program's declarations. The values of
-/// the macros in `macroNames` join its constants. A source that does not compile is an InputError.
-Analysis analyse(model::Program &program, const std::vector<std::string> &macroNames, unsigned jobs,
-                 const std::function<void(const std::string &)> &progress);
+struct AnalysisOptions {
+  /// The values of these macros join the program's constants.
+  std::vector<std::string> macroNames;
+  /// Where each file's analysis is kept until it or a file that it includes changes; may be empty.
+  std::string cacheFolder;
+  unsigned jobs = 1;
+  /// Called with the path of each file that is parsed, from one thread at a time.
+  std::function<void(const std::string &)> onParse;
+};
 
-/// The text with its probes. `entryCode` has statements to run at the entry of bodies, by key.
-std::string render(const InstrumentedFile &file, const std::map<std::string, std::string> &entryCode);
+/// Finds the probes of `program.sources` and fills in the program's declarations.
+/// A source that does not compile is an InputError.
+Analysis analyse(model::Program &program, const AnalysisOptions &options);
+
+/// Code to put into bodies, by Body::key. Neither kind goes into the lambdas of a body.
+struct Hooks {
+  /// Statements to run on entry, before the body's first probe.
+  std::map<std::string, std::string> atEntry;
+  /// An expression to evaluate before each statement, and so after the one before it; what the last
+  /// statement leaves is for the check at the function's exit. It can name what `atEntry` declares.
+  std::map<std::string, std::string> betweenStatements;
+};
+
+/// The text with its probes. In `betweenStatements`, RBT_LINE stands for the statement's line.
+std::string render(const InstrumentedFile &file, const Hooks &hooks);
 
 /// The flags that compile a source's expanded text: its own, less those of the preprocessor.
 std::vector<std::string> flagsForExpandedText(const model::SourceFile &source);

@@ -52,6 +52,37 @@ enum class TypeKind {
   Other,
 };
 
+/// What the program does with a pointer: with a parameter, in the function's body and in those
+/// that it is handed to; with a member or a global, anywhere.
+struct PointerUse {
+  bool read = false;
+  bool written = false;
+  /// Subscripted or stepped, so it points to more than one element.
+  bool indexed = false;
+  bool comparedWithNull = false;
+  /// Handed to free, realloc or delete.
+  bool freed = false;
+  /// Read up to a NUL: handed to strlen or its kin, or its characters are tested against 0.
+  bool asString = false;
+  /// Subscripted or stepped by a negative amount, so it may point into the middle of an array.
+  bool backwards = false;
+  /// Stored or returned, so more may be done with it than is known here.
+  bool escapes = false;
+  /// The elements that constant subscripts reach, or that its declaration `a[3]` promises.
+  std::uint64_t leastLength = 0;
+  /// The integer parameters (for a member, the sibling members) that limit or make its subscripts.
+  std::vector<std::string> bounds;
+  /// The pointer parameters (or sibling members) that it is ordered against or subtracted from:
+  /// they point into the same array.
+  std::vector<std::string> sameArrayAs;
+  /// For a pointer to void, the pointer type that the function itself converts it to.
+  std::optional<TypeId> castTo;
+
+  bool operator==(const PointerUse &) const = default;
+};
+
+enum class Access { Public, Protected, Private };
+
 struct Member {
   /// Empty for an anonymous struct or union.
   std::string name;
@@ -59,6 +90,8 @@ struct Member {
   std::uint64_t bitOffset = 0;
   /// 0 unless it is a bit-field.
   std::uint32_t bitWidth = 0;
+  Access access = Access::Public;
+  PointerUse use;
 };
 
 struct Enumerator {
@@ -81,6 +114,7 @@ struct Type {
   /// The typedef that it was written as ("size_t", "FILE"), if any.
   std::string alias;
   bool isConst = false;
+  bool isVolatile = false;
   /// This type without const and volatile.
   TypeId unqualified = 0;
   std::uint64_t bytes = 0;
@@ -102,6 +136,10 @@ struct Type {
   bool isAbstract = false;
   bool isTriviallyCopyable = true;
   bool isDefaultConstructible = true;
+  bool isCopyable = true;
+  bool isPolymorphic = false;
+  /// False for a class or enum that is a private or protected member of a class.
+  bool isPublic = true;
   bool inSystemHeader = false;
   std::vector<Member> members;
   std::vector<TypeId> bases;
@@ -112,26 +150,13 @@ struct Type {
 /// "int (*name)[3]"
 std::string declare(const Type &type, const std::string &name);
 
-/// What a function's body, and the functions that it hands the parameter to, do with a pointer.
-struct PointerUse {
-  bool read = false;
-  bool written = false;
-  /// Subscripted or stepped, so it points to more than one element.
-  bool indexed = false;
-  bool comparedWithNull = false;
-  /// Handed to free, realloc or delete.
-  bool freed = false;
-  /// The elements that constant subscripts reach, or that its declaration `a[3]` promises.
-  std::uint64_t leastLength = 0;
-
-  bool operator==(const PointerUse &) const = default;
-};
-
 struct Parameter {
   /// Never empty: an unnamed one is "arg1", "arg2"...
   std::string name;
   TypeId type = 0;
   PointerUse use;
+  bool isRestrict = false;
+  bool hasDefault = false;
 };
 
 enum class FunctionKind { Free, Method, StaticMethod, Constructor, Destructor };
@@ -170,6 +195,10 @@ struct Function {
   bool isInstantiation = false;
   bool isVariadic = false;
   bool isConst = false;
+  bool isVirtual = false;
+  bool isPure = false;
+  /// Written `= default`.
+  bool isDefaulted = false;
   bool isRvalueQualified = false;
   bool isNoexcept = false;
   bool isNoreturn = false;
@@ -180,6 +209,12 @@ struct Function {
   std::vector<FunctionId> callees;
   /// The globals that it mentions.
   std::vector<GlobalId> globals;
+  /// Those of `globals` that it may change: assigned, stepped, or their address is handed on.
+  std::vector<GlobalId> writtenGlobals;
+  /// Those of `globals` that it does more with than assign to.
+  std::vector<GlobalId> readGlobals;
+  /// Integer constants that it converts to pointers, such as the addresses of device registers.
+  std::vector<std::uint64_t> fixedAddresses;
 };
 
 struct Global {
@@ -192,6 +227,27 @@ struct Global {
   Place place;
   bool isExternal = true;
   bool inSystemHeader = false;
+  bool isThreadLocal = false;
+  PointerUse use;
+};
+
+/// A `/*@ */` comment, or a run of `//@` lines, in the user's code.
+struct Annotation {
+  /// What follows the opening `@`, with comment marks and the `@` that start lines made blanks.
+  std::string text;
+  /// The same with the preprocessor's macros replaced. It has the same lines.
+  std::string expanded;
+  /// Of the first character of `text`.
+  Place place;
+  /// A file that has it. One in a header is listed once.
+  SourceId source = 0;
+  /// The function whose prototype or definition comes next, with no other code in between.
+  /// Several annotations can precede one, and those may be global ones (a predicate).
+  std::optional<FunctionId> function;
+  /// As that very declaration names them; empty where it does not.
+  std::vector<std::string> parameterNames;
+  /// Inside a function's body, as a loop invariant or an assertion is; `function` is that one.
+  bool inBody = false;
 };
 
 /// An enumerator or a constant macro.
@@ -207,6 +263,12 @@ struct SpecificationFile {
   std::string text;
 };
 
+/// Memory at a fixed address, which the harness maps and fills from the input.
+struct MemoryRegion {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+};
+
 enum class Sanitize { Replay, Search, Off };
 
 /// The choices of rbt-instrument that the later commands must repeat.
@@ -218,6 +280,11 @@ struct HarnessSettings {
   std::vector<std::string> allowedCalls;
   Sanitize sanitize = Sanitize::Replay;
   bool keepMain = false;
+  std::vector<MemoryRegion> memory;
+  /// --sequences N: the longest sequence of calls to generate; 0 for none.
+  std::uint32_t sequences = 0;
+  /// --tactics auto
+  bool automaticTactics = false;
 };
 
 struct Program {
@@ -227,6 +294,10 @@ struct Program {
   std::vector<Global> globals;
   /// Every enumerator of the user's, and the macros that a specification mentions.
   std::map<std::string, Constant> constants;
+  /// The user's typedefs and aliases outside functions and templates, by qualified name.
+  std::map<std::string, TypeId> typedefs;
+  /// In the order of the text.
+  std::vector<Annotation> annotations;
   std::vector<SpecificationFile> specifications;
   std::vector<std::string> linkFlags;
   HarnessSettings settings;
