@@ -46,7 +46,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(UnitKind, {{UnitKind::Function, "function"},
                                         {UnitKind::Histories, "histories"}})
 
 RBT_JSON(Step, call, state)
-RBT_JSON(Failure, kind, clause, place, detail, inputs, steps, test, suggestedPrecondition, history)
+RBT_JSON(Failure, kind, clause, place, detail, inputs, steps, test, suggestedPrecondition, history,
+         sequences)
 RBT_JSON(Test, name, verdict, purposes, inputs, outputs, failure)
 
 } // namespace rbt::model

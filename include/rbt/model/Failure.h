@@ -48,6 +48,8 @@ struct Failure {
   std::string suggestedPrecondition;
   /// For state that was set directly: whether a history of calls was found that leads there.
   std::string history;
+  /// For a schema or a law, how many of its sequences fail for this cause.
+  std::uint64_t sequences = 0;
 };
 
 } // namespace rbt::model

@@ -160,6 +160,9 @@ struct UnitReport {
 
 struct Report {
   std::uint64_t seed = 0;
+  /// Shard K of N, counting from 1.
+  std::uint32_t shard = 1;
+  std::uint32_t shards = 1;
   bool interrupted = false;
   std::vector<UnitReport> units;
   /// What concerns the whole run, such as a stale justification.
@@ -168,6 +171,17 @@ struct Report {
 
 /// 1 with a failure; else 3 with a unit that is not met, or with no unit; else 0.
 int exitStatus(const Report &report);
+
+/// The words that report.json has for them.
+std::string nameOf(FailureKind kind);
+std::string nameOf(GapKind kind);
+std::string nameOf(GoalKind kind);
+std::string nameOf(GoalStatus status);
+std::string nameOf(Verdict verdict);
+std::string nameOf(UnitKind kind);
+
+/// The text of report.json.
+std::string toJsonText(const Report &report);
 
 Report loadReport(const std::string &path);
 void saveReport(const std::string &path, const Report &report);

@@ -1,0 +1,149 @@
+#include "rbt/model/Report.h"
+
+#include "ResultsJson.h"
+#include "rbt/model/Files.h"
+
+#include <algorithm>
+
+namespace rbt::model {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(GoalKind, {{GoalKind::Branch, "branch"},
+                                        {GoalKind::Scenario, "scenario"},
+                                        {GoalKind::Statement, "statement"},
+                                        {GoalKind::Mcdc, "mcdc"},
+                                        {GoalKind::Partition, "partition"},
+                                        {GoalKind::Disjunct, "disjunct"},
+                                        {GoalKind::OutsidePre, "outside-pre"},
+                                        {GoalKind::Comparison, "comparison"},
+                                        {GoalKind::Boundary, "boundary"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(GoalStatus, {{GoalStatus::Open, "open"},
+                                          {GoalStatus::Covered, "covered"},
+                                          {GoalStatus::Infeasible, "infeasible"},
+                                          {GoalStatus::Justified, "justified"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(GapKind, {{GapKind::Unspecified, "unspecified"},
+                                       {GapKind::Defensive, "defensive"},
+                                       {GapKind::Overlap, "overlap"},
+                                       {GapKind::Unsatisfiable, "unsatisfiable"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Stop, {{Stop::Budget, "budget"},
+                                    {Stop::Met, "met"},
+                                    {Stop::Skipped, "skipped"}})
+
+RBT_JSON(Proof::Premise, place, text)
+RBT_JSON(Proof, premises, assumptions)
+RBT_JSON(NearestMiss, inputs, text, place)
+RBT_JSON(Goal, kind, status, key, probe, place, text, label, tests, vectors, wonBy, wonAfter,
+         outsidePre, proof, nearestMiss, justification)
+RBT_JSON(Gap, kind, place, text, inputs, proved)
+RBT_JSON(Counts, total, covered, infeasible, justified)
+RBT_JSON(SequenceCounts::Operation, name, calls)
+RBT_JSON(SequenceCounts, total, passed, failed, inconclusive, operations, reached)
+RBT_JSON(TacticNode, depth, text, pruned, goal)
+RBT_JSON(CoveragePoint, seconds, executions, covered)
+RBT_JSON(UnitReport, name, kind, place, stop, reason, seconds, executions, hasContract, failures,
+         gaps, goals, tactics, progress, stubs, notes, internalErrors)
+
+namespace {
+
+Json unitToJson(const UnitReport &unit) {
+  Json json = {{"name", unit.name},
+               {"kind", unit.kind},
+               {"stop", unit.stop},
+               {"tests", unit.tests.size()},
+               {"scenarios", unit.count(GoalKind::Scenario)},
+               {"statements", unit.count(GoalKind::Statement)},
+               {"branches", unit.count(GoalKind::Branch)}};
+  if (unit.mcdc)
+    json["mcdc"] = unit.count(GoalKind::Mcdc);
+  if (const Counts partitions = unit.count(GoalKind::Partition); partitions.total)
+    json["partitions"] = partitions;
+  if (unit.sequences)
+    json["sequences"] = *unit.sequences;
+  to_json(json, unit);
+  json["suite"] = unit.tests;
+  return json;
+}
+
+bool refersOnlyToItsOwn(const UnitReport &unit) {
+  const auto hasItsTests = [&](const Goal &goal) {
+    return std::ranges::all_of(goal.tests, [&](auto test) { return test < unit.tests.size(); });
+  };
+  const auto hasItsGoal = [&](const TacticNode &node) {
+    return !node.goal || *node.goal < unit.goals.size();
+  };
+  return std::ranges::all_of(unit.goals, hasItsTests) &&
+         std::ranges::all_of(unit.tactics, hasItsGoal);
+}
+
+UnitReport unitFromJson(const Json &json) {
+  auto unit = json.get<UnitReport>();
+  json.at("suite").get_to(unit.tests);
+  unit.mcdc = json.contains("mcdc");
+  if (json.contains("sequences"))
+    json.at("sequences").get_to(unit.sequences);
+  return unit;
+}
+
+} // namespace
+
+Counts UnitReport::count(GoalKind kind) const {
+  Counts counts;
+  for (const Goal &goal : goals) {
+    if (goal.kind != kind)
+      continue;
+    ++counts.total;
+    counts.covered += goal.status == GoalStatus::Covered;
+    counts.infeasible += goal.status == GoalStatus::Infeasible;
+    counts.justified += goal.status == GoalStatus::Justified;
+  }
+  return counts;
+}
+
+int exitStatus(const Report &report) {
+  const auto &units = report.units;
+  if (std::ranges::any_of(units, [](const UnitReport &unit) { return !unit.failures.empty(); }))
+    return 1;
+  const bool met =
+      std::ranges::all_of(units, [](const UnitReport &unit) { return unit.stop == Stop::Met; });
+  // A shard may rightly get no unit.
+  return met && !report.interrupted && (!units.empty() || report.shards > 1) ? 0 : 3;
+}
+
+std::string nameOf(FailureKind kind) { return Json(kind); }
+std::string nameOf(GapKind kind) { return Json(kind); }
+std::string nameOf(GoalKind kind) { return Json(kind); }
+std::string nameOf(GoalStatus status) { return Json(status); }
+std::string nameOf(Verdict verdict) { return Json(verdict); }
+std::string nameOf(UnitKind kind) { return Json(kind); }
+
+std::string toJsonText(const Report &report) {
+  Json json = {{"format", formatVersion}, {"seed", report.seed},
+               {"shard", report.shard},   {"shards", report.shards},
+               {"notes", report.notes},   {"interrupted", report.interrupted},
+               {"units", Json::array()}};
+  for (const UnitReport &unit : report.units)
+    json["units"].push_back(unitToJson(unit));
+  return dump(json, 1) + "\n";
+}
+
+Report loadReport(const std::string &path) {
+  Report report;
+  readJsonFile(path, [&](const Json &json) {
+    json.at("seed").get_to(report.seed);
+    json.at("shard").get_to(report.shard);
+    json.at("shards").get_to(report.shards);
+    json.at("notes").get_to(report.notes);
+    json.at("interrupted").get_to(report.interrupted);
+    for (const Json &unit : json.at("units"))
+      report.units.push_back(unitFromJson(unit));
+  });
+  for (const UnitReport &unit : report.units)
+    if (!refersOnlyToItsOwn(unit))
+      throw InputError({path}, "unit '" + unit.name + "' refers to a test or goal that it lacks");
+  return report;
+}
+
+void saveReport(const std::string &path, const Report &report) {
+  writeAtomically(path, toJsonText(report));
+}
+
+} // namespace rbt::model
