@@ -1,0 +1,241 @@
+// Checked expressions: immutable trees that may share parts. Names are resolved, constants are
+// replaced by their values, and every change of representation is a node of its own, so the
+// operands of an arithmetic operator, a comparison or a collection operator are held alike.
+#pragma once
+
+#include "rbt/spec/Type.h"
+
+#include <functional>
+#include <map>
+
+namespace rbt::spec {
+
+struct Function;
+
+enum class VariableKind {
+  Input,
+  Output,
+  /// A `var`, or an `ext` entry that no `var` declares.
+  State,
+  /// Of a binder, helper function, action, law, relation or `:=`.
+  Bound,
+  /// An enumerator or macro of a program that was not given. Only `rbt check` meets one.
+  ProgramConstant,
+};
+
+/// Identified by its address. Names of bound variables repeat; `id` does not.
+struct Variable {
+  std::string name;
+  VariableKind kind = VariableKind::Bound;
+  const Type *type = nullptr;
+  model::Place place;
+  unsigned id = 0;
+  /// The `n` of `a[n]`. For an input or state, `n = len(a)` is already part of `pre`.
+  ExprPtr length;
+  /// An input that only the `n` of some `a[n]` declares. Calls in sequences do not pass it.
+  bool isImplied = false;
+};
+
+enum class Op {
+  /// By `type`: `integer` (Bool, Char, Integer, Enumeration), `real`, or `bytes` (a string).
+  Literal,
+  Nil,
+  /// `variable`, with `initial`.
+  Variable,
+
+  /// To `type`: between Bool, Char, Integer and Real, or so inside collections, records, optionals.
+  Convert,
+  /// A T as a [T].
+  Wrap,
+  /// A [T] as a T. Partial.
+  Unwrap,
+
+  Not,
+  /// Two or more operands, left to right, stopping early.
+  And,
+  Or,
+  Implies,
+  Equivalent,
+
+  /// Of any type. A chain `a <= b < c` is an And.
+  Equal,
+  NotEqual,
+  /// Of two integers, two reals, two characters, or two strings (by their unsigned bytes).
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  /// (element, set)
+  In,
+  NotIn,
+
+  Negate,
+  Add,
+  Subtract,
+  Multiply,
+  /// Truncates on integers, where it is partial, as Remainder and Modulo are. On `real` operands
+  /// (`type->finite`) a zero divisor is a fault too; on `float` and `double` it is as in C.
+  Divide,
+  Remainder,
+  Modulo,
+  /// On integers, partial for a negative exponent.
+  Power,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Complement,
+  /// Partial for a negative count.
+  ShiftLeft,
+  ShiftRight,
+  Abs,
+  /// From a real to an integer.
+  Floor,
+  /// Of two or more numbers. (`sum` of several numbers is Add.)
+  Min,
+  Max,
+  /// Of one set or sequence. The first two are partial.
+  MinOf,
+  MaxOf,
+  SumOf,
+
+  SetOf,
+  /// `{low, ..., high}`
+  Range,
+  SequenceOf,
+  /// key, value, key, value...
+  MapOf,
+  /// The fields in the type's order.
+  RecordOf,
+
+  /// `card` or `len` of a set, sequence or map.
+  Size,
+  Union,
+  Intersection,
+  Difference,
+  Subset,
+  ProperSubset,
+
+  Head,
+  Tail,
+  Elements,
+  Indices,
+  /// Two or more sequences.
+  Concatenate,
+  /// (sequence, position). `integer` is the first position: 1 for `s(i)`, 0 for `s[i]`. Partial.
+  Index,
+  /// `s(i, j)`, from 1. Empty if j < i, and otherwise partial.
+  Slice,
+
+  /// (map, key). Partial.
+  Apply,
+  Domain,
+  MapRange,
+  Override,
+  /// (set, map)
+  DomainTo,
+  DomainBy,
+  /// (map, set)
+  RangeTo,
+  RangeBy,
+
+  /// (record); `integer` is the field's index.
+  Field,
+  /// (record, value); `integer` is the field's index. Several changes nest.
+  Modify,
+
+  /// (condition, then, else). A `case` is a nest of these.
+  If,
+  /// The last `else` of a `case` with no `default`: a fault when it is reached.
+  NoCase,
+  /// `function` of the operands. The arguments and the result must lie in their declared types.
+  Call,
+
+  /// These have `binders`, and the predicate as their one operand.
+  ForAll,
+  Exists,
+  ExistsUnique,
+  /// `let x = E in P`: one binder whose `domain` is E itself; (P).
+  Let,
+  /// `let x: S | Q in P`: (Q, P). A predicate holds when some x satisfies both. Any other P is
+  /// evaluated for the first x that satisfies Q, and is partial.
+  LetSuchThat,
+  /// (element, condition); the condition is `true` where none was written.
+  SetComprehension,
+  SequenceComprehension,
+  /// (key, value, condition)
+  MapComprehension,
+};
+
+struct Binder {
+  const Variable *variable = nullptr;
+  /// A set (often a Range, which need not be built) or a sequence; it may use earlier binders.
+  /// A set is walked in ascending order. Null for every value of the variable's type, which only
+  /// ACSL writes: SOFL's Bool, Char and Enumeration domains are spelled out as sets.
+  ExprPtr domain;
+};
+
+struct Expr {
+  Op op = Op::Literal;
+  const Type *type = nullptr;
+  model::Place place;
+  /// The user's words on one line, without comments or outer parentheses.
+  std::string text;
+  std::vector<ExprPtr> operands;
+  std::vector<Binder> binders;
+
+  Integer integer = 0;
+  double real = 0;
+  std::string bytes;
+  const Variable *variable = nullptr;
+  /// State as it was before the call: `~v`, any state in `pre`, and state that is not `wr`.
+  /// In an invariant it is false, and the variable means the state that is being checked.
+  bool initial = false;
+  const Function *function = nullptr;
+
+  const Expr &operand(std::size_t index) const { return *operands[index]; }
+};
+
+/// A pure helper. It reads no state.
+struct Function {
+  std::string name;
+  model::Place place;
+  std::vector<const Variable *> parameters;
+  const Type *result = nullptr;
+  ExprPtr body;
+  bool isRecursive = false;
+};
+
+ExprPtr makeExpr(Op op, const Type *type, std::vector<ExprPtr> operands, std::string text,
+                 model::Place place);
+ExprPtr makeBool(bool value);
+/// A literal of a numeric, Char or Enumeration type.
+ExprPtr makeNumber(Integer value, const Type *type = intType());
+ExprPtr makeVariable(const Variable &variable, bool initial = false);
+/// `left op right` for an operator from Equal to NotIn, with its text.
+ExprPtr makeRelation(Op op, const ExprPtr &left, const ExprPtr &right);
+/// These flatten, and drop operands that change nothing. No operands give `true` and `false`.
+ExprPtr conjunction(const std::vector<ExprPtr> &operands);
+ExprPtr disjunction(const std::vector<ExprPtr> &operands);
+/// Turns a relation round where that keeps the meaning; otherwise adds or removes a Not.
+ExprPtr negation(const ExprPtr &predicate);
+
+bool isTrue(const Expr &expr);
+bool isFalse(const Expr &expr);
+/// The operands of nested Ands; none for `true`.
+std::vector<ExprPtr> conjuncts(const ExprPtr &predicate);
+/// The text, in parentheses where it could not stand as an operand of `parent`.
+std::string operandText(const Expr &expr, Op parent);
+
+/// Calls `visit` on the expression and all inside it, parents first. It does not enter helpers.
+void forEachNode(const ExprPtr &expr, const std::function<void(const ExprPtr &)> &visit);
+bool mentions(const ExprPtr &expr, const Variable &variable);
+/// Whether it mentions an output or final state.
+bool mentionsResult(const ExprPtr &expr);
+/// Equal but for spelling, places and the names of bound variables.
+bool sameExpr(const Expr &left, const Expr &right);
+/// Replaces variables, initial or not. Texts above them stay as the user wrote them.
+ExprPtr substitute(const ExprPtr &expr, const std::map<const Variable *, ExprPtr> &values);
+/// The same expression about the state before the call.
+ExprPtr inInitialState(const ExprPtr &expr);
+
+} // namespace rbt::spec
