@@ -217,7 +217,7 @@ int rbt_compare(rbt_value a, rbt_value b);
 int rbt_equal(rbt_value a, rbt_value b);
 /* The elements of a sequence or set, or the pairs of a map. */
 RBT_VALUE_INLINE rbt_int rbt_size(rbt_value a) { return a.size; }
-/* Of a sequence or a set. */
+/* Of a sequence, a set, or the keys of a map. */
 int rbt_contains(rbt_value collection, rbt_value element);
 rbt_value rbt_least(rbt_value collection);
 rbt_value rbt_greatest(rbt_value collection);
@@ -245,6 +245,8 @@ rbt_value rbt_modify(rbt_value record, int field, rbt_value value);
 rbt_value rbt_union(rbt_value a, rbt_value b);
 rbt_value rbt_inter(rbt_value a, rbt_value b);
 rbt_value rbt_diff(rbt_value a, rbt_value b);
+/* How many elements of a set, or keys of a map, are less than `key`. */
+long rbt_rank_in(rbt_value ordered, rbt_value key);
 int rbt_subset(rbt_value a, rbt_value b);
 int rbt_psubset(rbt_value a, rbt_value b);
 
