@@ -3,9 +3,14 @@
 
 #include "rbt/model/Diagnostic.h"
 #include "rbt/model/OutFolder.h"
+#include "rbt/model/Program.h"
 
 #include <string>
 #include <vector>
+
+namespace rbt::spec {
+struct Specification;
+}
 
 namespace rbt::emit {
 
@@ -21,7 +26,8 @@ struct ExportSummary {
 
 /// Writes the project into `folder`, replacing the files of an earlier export. Throws InputError
 /// when `out` has no suite or `folder` holds a project that rbt did not write.
-ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
+ExportSummary exportSuite(const model::OutFolder &out, const model::Program &program,
+                          const spec::Specification &specification, ExportFormat format,
                           const std::string &folder);
 
 } // namespace rbt::emit

@@ -1,0 +1,47 @@
+// The code that turns an instrumented program into a target: an entry for each unit, and stubs.
+#pragma once
+
+#include "rbt/model/Probes.h"
+#include "rbt/model/Program.h"
+#include "rbt/model/Unit.h"
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rbt::spec {
+struct Specification;
+}
+
+namespace rbt::emit {
+
+/// Compile all of it with the runtime's include/ and value/ on the include path, and C++ with
+/// -fno-access-control.
+struct Harness {
+  model::UnitTable units;
+  /// For each source, what follows its instrumented text.
+  std::vector<std::string> appended;
+  /// The hooks of instrument::render, by body key.
+  std::map<std::string, std::string> entryCode;
+  std::map<std::string, std::string> betweenStatements;
+  /// A file of its own with rbt_entries. It takes none of the user's flags.
+  std::string table;
+  model::Language tableLanguage = model::Language::C;
+  std::vector<std::string> linkFlags;
+};
+
+/// The compiler's complaint about each unit whose entry it refused, by the unit's index.
+using Refusals = std::map<std::size_t, std::string>;
+
+/// Chooses the units and writes their code, after appending the contracts' probes to `probes`.
+/// What is Definition::Missing gets a stub, and the `refused` units are skipped. Throws InputError
+/// for a glob or a stub that names nothing, and for a contract that cannot bind.
+Harness writeHarness(const model::Program &program, const spec::Specification &specification,
+                     model::ProbeTable &probes, const Refusals &refused = {});
+
+/// The units that the errors of a failed compilation lie in. If there are any, writing the harness
+/// again without them saves the others.
+Refusals refusalsIn(std::string_view compilerOutput);
+
+} // namespace rbt::emit

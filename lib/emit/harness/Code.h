@@ -1,0 +1,124 @@
+// Generated C and C++. The same calls write a target's harness and an exported suite.
+#pragma once
+
+#include "rbt/model/Program.h"
+
+#include <fmt/core.h>
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rbt::emit {
+
+enum class Destination {
+  /// Follows macro-expanded text: no system header, and only names that start with rbt_.
+  Harness,
+  /// Follows an #include of the original source. People read it, and it has no probes.
+  Export,
+};
+
+/// What follows each of the program's sources, at file scope.
+class GeneratedFiles {
+public:
+  GeneratedFiles(const model::Program &program, Destination destination);
+
+  const model::Program &program;
+  const Destination destination;
+  /// Statements to run at the entry of bodies and between their statements, by key. An export has
+  /// no use for them.
+  std::map<std::string, std::string> entryCode;
+  std::map<std::string, std::string> betweenStatements;
+
+  bool exporting() const { return destination == Destination::Export; }
+  bool isCxx(model::SourceId source) const;
+
+  /// A function's text is added when it is complete, so what is added meanwhile comes before it.
+  void add(model::SourceId source, std::string_view text);
+  /// True the first time that it is asked of a key: for what a file must define only once.
+  bool isFirst(model::SourceId source, const std::string &key);
+  /// `header` is written with its quotes or angle brackets.
+  void include(model::SourceId source, const std::string &header);
+  /// A name for file scope that nothing else in the program has.
+  std::string freshName(std::string_view hint);
+  /// Whether the program has a function, variable, type or constant of that name.
+  bool isTaken(const std::string &name) const { return taken.contains(name); }
+  /// What goes before a declaration that C and C++ files share.
+  std::string_view cLinkage(model::SourceId source) const;
+
+  /// The includes, then all that was added.
+  std::string text(model::SourceId source) const;
+
+private:
+  struct File {
+    std::string includes;
+    std::string text;
+    std::set<std::string> keys;
+  };
+  std::vector<File> files;
+  std::set<std::string> taken;
+};
+
+/// The statements of one function.
+class Code {
+public:
+  enum class Locals {
+    /// The body of an entry or a test: its variables outlive the call under test.
+    Last,
+    Vanish,
+  };
+
+  Code(GeneratedFiles &files, model::SourceId source, Locals locals = Locals::Last);
+
+  GeneratedFiles &files;
+  const model::SourceId source;
+
+  bool exporting() const { return files.exporting(); }
+  bool isCxx() const { return files.isCxx(source); }
+  const model::Type &type(model::TypeId id) const { return files.program.types[id]; }
+
+  template <class... Arguments>
+  void line(fmt::format_string<Arguments...> format, Arguments &&...arguments) {
+    addLine(fmt::format(format, std::forward<Arguments>(arguments)...));
+  }
+  /// `head {`, what `body` writes, `}`.
+  void block(const std::string &head, const std::function<void()> &body);
+  /// Only an export has comments. Any text is safe.
+  void comment(std::string_view text);
+
+  /// A name for a new variable, as near to `hint` as can be.
+  std::string fresh(std::string_view hint);
+  /// Whether a variable that is defined now outlives the call under test.
+  bool localsLast() const { return locals == Locals::Last && depth == 1; }
+
+  /// "(T)value"
+  std::string cast(model::TypeId to, const std::string &value) const;
+  /// The variable as an rvalue, where its type makes that matter.
+  std::string moved(model::TypeId of, const std::string &variable);
+  std::string_view null() const;
+
+  /// Runs what `body` writes in another file, whose statics and types it then sees.
+  void inSource(model::SourceId other, std::string_view hint,
+                const std::function<void(Code &)> &body);
+  /// The same for a body that gives a pointer. The result is an expression of type void *.
+  std::string pointerFromSource(model::SourceId other, std::string_view hint,
+                                const std::function<std::string(Code &)> &body);
+
+  /// The lines so far, indented for a function's body.
+  const std::string &text() const { return lines; }
+
+private:
+  void addLine(const std::string &text);
+  std::string callInSource(model::SourceId other, std::string_view result, std::string_view hint,
+                           const std::function<void(Code &)> &body);
+
+  Locals locals;
+  std::string lines;
+  unsigned depth = 1;
+  std::set<std::string> names;
+};
+
+} // namespace rbt::emit

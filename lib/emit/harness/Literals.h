@@ -1,0 +1,28 @@
+// Values and the user's words as C and C++ text that gcc and clang read alike.
+#pragma once
+
+#include "rbt/model/Shape.h"
+
+#include <string>
+#include <string_view>
+
+namespace rbt::emit {
+
+std::string integerLiteral(model::Word word, bool isSigned);
+
+/// Exact, and in decimal unless it is a NaN or infinite. `bits` are those of a double.
+std::string realLiteral(model::Word bits, bool isFloat);
+
+/// 'a' or '\n' for a code below 256, else the number.
+std::string characterLiteral(model::Word code);
+
+/// In quotes, in ASCII, for any bytes.
+std::string stringLiteral(std::string_view bytes);
+
+/// "/* text */" on one line, whatever the text holds.
+std::string commentOf(std::string_view text);
+
+/// Letters, digits and single underscores: "Atm::open" gives "Atm_open".
+std::string identifierFrom(std::string_view text);
+
+} // namespace rbt::emit

@@ -1,0 +1,95 @@
+// The recipes. `recipeFor` chooses from the C type alone; a contract that knows better puts the
+// others together itself. Each throws Unsupported for a type that it cannot build.
+#pragma once
+
+#include "Context.h"
+#include "Recipe.h"
+
+#include <vector>
+
+namespace rbt::emit {
+
+/// What is known of an object besides its type.
+struct Hints {
+  /// The parameter's, member's or global's.
+  std::string name;
+  model::PointerUse use;
+};
+
+/// Any value that the code may fairly be given.
+RecipePtr recipeFor(Context &context, model::TypeId type, const Hints &hints = {});
+
+/// None when nothing of the type can be seen from outside, or would be the same in the next run.
+std::optional<Observer> observerFor(Context &context, model::TypeId type);
+/// The first `count` elements behind a pointer. `count` is an expression.
+std::optional<Observer> elementsObserver(Context &context, model::TypeId element,
+                                         std::function<std::string(const std::string &)> count);
+
+/// Every value of a bool, character, integer, real or enum type.
+model::Shape scalarShape(const model::Type &type, std::uint32_t bitWidth = 0);
+/// `shape` is any scalar shape whose values the type holds.
+RecipePtr scalarRecipe(Context &context, model::TypeId type, const model::Shape &shape);
+
+/// The bounds, order and uniqueness of a sequence. Its kind and element are filled in.
+using SequenceLimits = model::Shape;
+
+/// Who releases the memory behind a pointer.
+enum class Storage {
+  Test,
+  /// It comes from malloc, or from new for a single object in C++, so the code may release it.
+  Heap,
+};
+
+/// A NUL-terminated string in a `char *` or a `char[N]`, wide characters too.
+RecipePtr cStringRecipe(Context &context, model::TypeId type, SequenceLimits limits = {},
+                        Storage storage = Storage::Test);
+
+/// A `T[N]` or std::array, or a standard string, string_view, span, sequence container or set.
+RecipePtr sequenceRecipe(Context &context, model::TypeId type, RecipePtr element,
+                         SequenceLimits limits = {});
+
+/// A standard map. The elements of its shape are records of "key" and "value".
+RecipePtr mapRecipe(Context &context, model::TypeId type, RecipePtr key, RecipePtr value,
+                    SequenceLimits limits = {});
+
+/// A pointer to exactly as many elements as the sequence has. It is never null.
+class BufferRecipe : public Recipe {
+public:
+  using Recipe::Recipe;
+  struct Buffer {
+    std::string pointer;
+    std::string length;
+  };
+  virtual Buffer defineBuffer(Code &code, std::string_view hint, Datum datum) const = 0;
+};
+std::shared_ptr<const BufferRecipe> bufferRecipe(Context &context, model::TypeId pointer,
+                                                 RecipePtr element, SequenceLimits limits = {},
+                                                 Storage storage = Storage::Test);
+
+/// Defines a pointer to `count` zeroed elements for a function to fill, and gives its name.
+std::string defineRoom(Code &code, model::TypeId pointer, std::string_view hint,
+                       const std::string &count, Storage storage = Storage::Test);
+
+/// A raw or smart pointer to one object, with that object's shape.
+RecipePtr pointerRecipe(Context &context, model::TypeId pointer, RecipePtr pointee,
+                        Storage storage = Storage::Test);
+
+/// nil, or what `present` builds: a value of the pointer type itself, or std::optional's argument.
+RecipePtr optionalRecipe(Context &context, model::TypeId type, RecipePtr present);
+
+struct MemberRecipe {
+  /// The field's name in the shape.
+  std::string name;
+  /// What follows the dot in code.
+  std::string member;
+  RecipePtr recipe;
+  /// The member that is given the length, when `recipe` is a BufferRecipe.
+  std::string lengthMember;
+};
+/// A struct or class that starts zeroed or default-constructed and then has these members set.
+RecipePtr structRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members);
+
+/// An object that one of its class's public constructors makes, and that has had no other call.
+RecipePtr constructedRecipe(Context &context, model::TypeId type);
+
+} // namespace rbt::emit
