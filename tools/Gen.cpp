@@ -1,0 +1,147 @@
+#include "Commands.h"
+#include "Terminal.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <csignal>
+
+namespace rbt::tools {
+namespace {
+
+std::atomic<bool> interrupted;
+
+/// A second signal ends the program at once.
+void stopAtSignals() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    sigaction(signal, &action, nullptr);
+}
+
+void setShard(const std::string &text, search::Options &options) {
+  const auto [shard, shards] = llvm::StringRef(text).split('/');
+  if (!llvm::to_integer(shard, options.shard, 10) ||
+      !llvm::to_integer(shards, options.shards, 10) || options.shard < 1 ||
+      options.shard > options.shards)
+    throw BadValue{"K/N with K from 1 to N"};
+}
+
+std::string progressText(const search::Progress &progress) {
+  std::string text;
+  for (const auto &[name, counts] : {std::pair{"scenarios", progress.scenarios},
+                                     {"statements", progress.statements},
+                                     {"branches", progress.branches}})
+    if (counts.total)
+      text += fmt::format("{} {}/{}, ", name, counts.covered, counts.total);
+  if (progress.failures)
+    text += counted(progress.failures, "failure") + ", ";
+  return text +
+         fmt::format("{} in {:.1f} s", counted(progress.executions, "run"), progress.seconds);
+}
+
+std::string outcomeText(const model::UnitReport &unit) {
+  using model::GoalKind;
+  if (unit.stop == model::Stop::Skipped)
+    return "skipped: " + unit.reason;
+  const char *verdict = !unit.failures.empty()          ? "FAILED"
+                        : unit.stop == model::Stop::Met ? "met"
+                                                        : "open";
+  return fmt::format("{} ({})", verdict,
+                     progressText({unit.name, unit.seconds, unit.executions,
+                                   unit.count(GoalKind::Scenario), unit.count(GoalKind::Statement),
+                                   unit.count(GoalKind::Branch), unit.failures.size()}));
+}
+
+} // namespace
+
+void addExecutionOptions(CommandLine &line, search::Options &options) {
+  line.heading("How a test runs");
+  line.add({"timeout", "SECONDS", "a call that takes longer hangs (default 1)",
+            [&](const std::string &text) { options.timeoutSeconds = positiveNumber(text); }});
+  line.number("memory-limit", "MB", "the memory that a test may use (default 2048)",
+              options.memoryMegabytes, 1);
+  line.choice("invariants", "check invariants around calls (default), or after each statement too",
+              options.invariantsAtStatements, {{"calls", false}, {"statements", true}});
+  line.flag("leaks", "report memory that a test leaks", options.checkLeaks);
+}
+
+void addSearchOptions(CommandLine &line, search::Options &options) {
+  using search::Criterion;
+  using search::Strategy;
+  line.heading("The search");
+  line.list("unit", "GLOB", "search only these units", options.unitGlobs);
+  line.add({"time", "SECONDS", "each unit's budget (default 10)",
+            [&](const std::string &text) { options.seconds = positiveNumber(text); }});
+  line.add({"runs", "N",
+            "each unit's budget in executions; without --time, a run can be repeated exactly",
+            [&](const std::string &text) { options.runs = wholeNumber(text, 1, INT64_MAX); }});
+  line.number("seed", "N", "the seed of the random choices (default 1)", options.seed);
+  line.number("jobs", "N", "search N units at once (default: one for each core)", options.jobs, 1);
+  line.add({"shard", "K/N", "search the Kth of N shares of the units",
+            [&](const std::string &text) { setShard(text, options); }});
+  line.choice("criterion", "cover statements and branches (default), or MC/DC too",
+              options.criterion, {{"sb", Criterion::Sb}, {"mcdc", Criterion::Mcdc}});
+  line.choice("strategy", "guided is the default; the others are baselines to compare it with",
+              options.strategy,
+              {{"guided", Strategy::Guided},
+               {"relations", Strategy::Relations},
+               {"random", Strategy::Random}});
+  line.flag("keep-going", "spend the whole budget looking for failures", options.keepGoing);
+  line.flag("boundaries", "keep a test on each side of each ordering comparison",
+            options.boundaries);
+  line.flag("fresh", "ignore the suite that the last run stored", options.fresh);
+  line.text("justifications", "FILE", "written reasons for goals that stay uncovered",
+            options.justificationsPath);
+  addExecutionOptions(line, options);
+}
+
+model::Report searchUnits(const search::Options &options) {
+  constexpr double secondsBetweenPlainLines = 30;
+  const StatusLine status;
+  std::size_t total = 0;
+  std::size_t done = 0;
+  double lastPlainLine = 0;
+  search::Observer observer;
+  observer.started = [&](std::size_t units) { total = units; };
+  observer.progressed = [&](const search::Progress &progress) {
+    const std::string text =
+        fmt::format("[{}/{}] {}: {}", done, total, progress.unit, progressText(progress));
+    status.show(text);
+    if (!status.isLive() && progress.seconds > lastPlainLine + secondsBetweenPlainLines) {
+      lastPlainLine = progress.seconds;
+      status.print(text);
+    }
+  };
+  observer.finished = [&](const model::UnitReport &unit) {
+    lastPlainLine = 0;
+    status.print(fmt::format("[{}/{}] {}: {}", ++done, total, unit.name, outcomeText(unit)));
+  };
+  stopAtSignals();
+  model::Report report = search::generateTests(options, observer, interrupted);
+  if (report.interrupted)
+    status.print("interrupted; what was found is kept in " + options.out.root);
+  return report;
+}
+
+model::OutFolder existingOutFolder(const std::string &path) {
+  model::OutFolder out{path};
+  if (llvm::sys::fs::is_regular_file(path))
+    out.root = llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path) : ".";
+  if (!llvm::sys::fs::exists(out.program()))
+    throw model::InputError(
+        {path}, "this is not what rbt-instrument wrote; run 'rbt-instrument' or 'rbt run' first");
+  return out;
+}
+
+int genCommand(CommandLine &line) {
+  search::Options options;
+  addSearchOptions(line, options);
+  options.out = existingOutFolder(line.parse(1, 1).front());
+  return model::exitStatus(searchUnits(options));
+}
+
+} // namespace rbt::tools

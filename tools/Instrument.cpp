@@ -1,0 +1,104 @@
+#include "Commands.h"
+#include "Terminal.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace rbt::tools {
+namespace {
+
+model::MemoryRegion memoryRegion(llvm::StringRef text) {
+  const auto [address, bytes] = text.split(':');
+  model::MemoryRegion region;
+  if (address.getAsInteger(0, region.address) || bytes.getAsInteger(0, region.bytes) ||
+      region.bytes == 0)
+    throw BadValue{"an address and a size, as in 0x40020000:1024"};
+  return region;
+}
+
+} // namespace
+
+void addProjectOptions(CommandLine &line, prepare::Options &options) {
+  line.heading("What to read");
+  line.text("database", "DB",
+            "a compile_commands.json or its folder; SOURCE then picks the files to instrument, and "
+            "the others are linked as far as they are needed",
+            options.database, 'p');
+  line.list("spec", "FILE", "contracts in a .sofl file", options.specifications);
+  line.list("unit", "GLOB",
+            "take only these units (default: those specified, or with no contracts every external "
+            "function but main)",
+            options.settings.unitGlobs);
+  line.number("jobs", "N", "work on N things at once (default: one for each core)", options.jobs,
+              1);
+}
+
+void addInstrumentOptions(CommandLine &line, prepare::Options &options) {
+  using model::Sanitize;
+  model::HarnessSettings &settings = options.settings;
+  addProjectOptions(line, options);
+  line.heading("What to build");
+  line.text("output", "OUT", "the folder for the target and its results", options.out.root, 'o');
+  line.list("link", "FLAGS", "libraries and linker flags, such as -lz", options.linkFlags);
+  line.list("stub", "NAME", "replace a defined function with a stub whose results are inputs",
+            settings.stubs);
+  line.list("allow", "NAME",
+            "really make a call that deletes files, starts programs or opens sockets",
+            settings.allowedCalls);
+  line.add({"memory", "ADDRESS:BYTES",
+            "memory at a fixed address, such as device registers, that becomes an input; may be "
+            "repeated",
+            [&](const std::string &text) { settings.memory.push_back(memoryRegion(text)); }});
+  line.number("sequences", "N", "also explore histories of up to N calls of each class or module",
+              settings.sequences, 1);
+  line.choice("tactics",
+              "partition inputs as the contracts declare (default), or by the standard tactics too",
+              settings.automaticTactics, {{"declared", false}, {"auto", true}});
+  line.choice("sanitize",
+              "run under AddressSanitizer and UBSan: the kept tests (default), the whole search, "
+              "or nothing",
+              settings.sanitize,
+              {{"replay", Sanitize::Replay}, {"search", Sanitize::Search}, {"off", Sanitize::Off}});
+  line.flag("keep-main", "build the program with its own main, to measure what its runs cover",
+            settings.keepMain);
+}
+
+void takeSources(const CommandLine &line, Operands operands, prepare::Options &options) {
+  options.sources = std::move(operands.words);
+  options.compileFlags = std::move(operands.passedOn);
+  if (options.sources.empty() && options.database.empty())
+    throw line.usageError("name the sources, or give a compile_commands.json with -p");
+}
+
+void instrumentProject(const prepare::Options &options) {
+  const StatusLine status;
+  const prepare::Summary summary = prepare::prepareTarget(options, [&](const std::string &step) {
+    status.isLive() ? status.show(step) : status.print(step);
+  });
+  status.show("");
+  printDiagnostics(summary.warnings);
+  if (!summary.stubbedSymbols.empty())
+    status.print(fmt::format("stubbed: {}", fmt::join(summary.stubbedSymbols, ", ")));
+  std::string text =
+      fmt::format("built {} from {}", options.out.target(), counted(summary.files, "file"));
+  if (summary.reusedFiles)
+    text += fmt::format(" ({} unchanged)", summary.reusedFiles);
+  if (!options.settings.keepMain)
+    text += ": " + counted(summary.units, "unit");
+  if (summary.skippedUnits)
+    text += fmt::format(", {} skipped", summary.skippedUnits);
+  status.print(text);
+}
+
+int instrumentCommand(CommandLine &line) {
+  prepare::Options options;
+  addInstrumentOptions(line, options);
+  takeSources(line, line.parseWithFlags(), options);
+  if (options.out.root.empty())
+    throw line.usageError("give the output folder with -o");
+  instrumentProject(options);
+  return 0;
+}
+
+} // namespace rbt::tools

@@ -1,0 +1,103 @@
+#include "Commands.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace rbt::tools {
+namespace {
+
+struct Command {
+  std::string name;
+  std::string synopsis;
+  std::string summary;
+  int (*run)(CommandLine &);
+};
+
+const std::vector<Command> commands = {
+    {"run", "[OPTION]... [SOURCE]... [-- COMPILE FLAGS]",
+     "Instrument, generate tests and report, in one go.", runCommand},
+    {"instrument", "[OPTION]... [SOURCE]... -o OUT [-- COMPILE FLAGS]",
+     "Build the code with probes and a harness as OUT/target.", instrumentCommand},
+    {"gen", "[OPTION]... OUT/target", "Generate tests until the goals are met or the budget ends.",
+     genCommand},
+    {"report", "[OPTION]... OUT...",
+     "Show the coverage, failures and gaps of one run, or of several merged.", reportCommand},
+    {"export", "[OPTION]... OUT -o DIR",
+     "Write the kept tests as a CMake project that needs no rbt.", exportCommand},
+    {"replay", "[OPTION]... OUT [TEST]",
+     "Run the kept tests again, or one of them in the foreground.", replayCommand},
+};
+
+std::string overview() {
+  std::string text =
+      "Usage: rbt COMMAND [OPTION]...\n"
+      "Generate unit tests for C and C++ from the code and its contracts.\n\nCommands:\n";
+  for (const Command &command : commands)
+    text += fmt::format("  {:12}{}\n", command.name, command.summary);
+  return text + R"(
+'rbt COMMAND --help' lists a command's options.
+
+Examples:
+  rbt run parser.c -- -Iinclude
+  rbt run -p build --spec contracts.sofl
+
+Exit status:
+  0  every goal is covered, proved infeasible or justified, and nothing failed
+  1  a failure was found
+  2  bad usage or input
+  3  no failure, but goals are open
+)";
+}
+
+const Command &commandNamed(const std::string &name) {
+  std::vector<std::string> names;
+  for (const Command &command : commands) {
+    if (command.name == name)
+      return command;
+    names.push_back(command.name);
+  }
+  const auto closest = model::closestName(name, names);
+  throw model::InputError(fmt::format("unknown command '{}'{}; 'rbt --help' lists the commands",
+                                      name, closest ? " (did you mean '" + *closest + "'?)" : ""));
+}
+
+/// Started as rbt-NAME, the program is `rbt NAME`.
+int dispatch(const std::string &program, std::vector<std::string> arguments) {
+  if (!arguments.empty() && arguments.back() == "--version" && arguments.size() <= 2)
+    throw HelpRequest{"rbt " RBT_VERSION "\n"};
+  llvm::StringRef linkName = program;
+  const bool isLink = linkName.consume_front("rbt-");
+  if (isLink)
+    arguments.insert(arguments.begin(), linkName.str());
+  if (arguments.empty()) {
+    fmt::print(stderr, "{}", overview());
+    return 2;
+  }
+  if (llvm::is_contained({"--help", "-h", "help"}, llvm::StringRef(arguments.front()))) {
+    if (arguments.size() == 1)
+      throw HelpRequest{overview()};
+    arguments = {arguments[1], "--help"};
+  }
+  const Command &command = commandNamed(arguments.front());
+  CommandLine line(isLink ? program : "rbt " + command.name, command.synopsis, command.summary,
+                   {arguments.begin() + 1, arguments.end()});
+  return command.run(line);
+}
+
+} // namespace
+} // namespace rbt::tools
+
+int main(int argc, char **argv) {
+  try {
+    return rbt::tools::dispatch(llvm::sys::path::filename(argv[0]).str(), {argv + 1, argv + argc});
+  } catch (const rbt::tools::HelpRequest &help) {
+    std::fputs(help.text.c_str(), stdout);
+    return 0;
+  } catch (const rbt::model::InputError &error) {
+    std::fputs(error.what(), stderr);
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "internal error of rbt: %s\n", error.what());
+  }
+  return 2;
+}
