@@ -9,7 +9,8 @@
 namespace rbt::instrument {
 namespace {
 
-InstrumentedFile probeFile(const ParsedFile &file, const std::vector<const clang::FunctionDecl *> &definitions,
+InstrumentedFile probeFile(const ParsedFile &file,
+                           const std::vector<const clang::FunctionDecl *> &definitions,
                            ProbeNumbering &numbering) {
   // By where the text is, which all the instantiations of a template share.
   std::map<std::uint32_t, BodySites> bodies;
@@ -30,8 +31,7 @@ InstrumentedFile probeFile(const ParsedFile &file, const std::vector<const clang
 
 } // namespace
 
-Analysis analyse(model::Program &program, const std::vector<std::string> &macroNames, unsigned jobs,
-                 const std::function<void(const std::string &)> &progress) {
+Analysis analyse(model::Program &program, const AnalysisOptions &options) {
   const std::vector<model::SourceFile> sources = program.sources;
   Analysis analysis;
   ProbeNumbering numbering(analysis.probes);
@@ -39,16 +39,19 @@ Analysis analyse(model::Program &program, const std::vector<std::string> &macroN
   // Files are parsed `jobs` at a time and read in order, so that ids do not depend on timing.
   std::deque<std::future<std::unique_ptr<ParsedFile>>> parsing;
   for (model::SourceId id = 0; id < sources.size(); ++id) {
-    while (parsing.size() < jobs && id + parsing.size() < sources.size())
+    while (parsing.size() < options.jobs && id + parsing.size() < sources.size())
       parsing.push_back(std::async(std::launch::async, [&, next = id + parsing.size()] {
-        return sources[next].instrumented ? std::make_unique<ParsedFile>(sources[next], macroNames) : nullptr;
+        return sources[next].instrumented
+                   ? std::make_unique<ParsedFile>(sources[next], options.macroNames)
+                   : nullptr;
       }));
     if (sources[id].instrumented)
-      progress("reading " + sources[id].path);
+      options.onParse(sources[id].path);
     const std::unique_ptr<ParsedFile> file = parsing.front().get();
     parsing.pop_front();
     analysis.files.push_back(
-        file ? probeFile(*file, Declarations(*file, id, program, linkage).collect(), numbering) : InstrumentedFile());
+        file ? probeFile(*file, Declarations(*file, id, program, linkage).collect(), numbering)
+             : InstrumentedFile());
   }
   propagateUses(program, linkage);
   return analysis;

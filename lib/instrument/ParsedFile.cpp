@@ -22,14 +22,16 @@ constexpr std::size_t maxTextLength = 160;
 
 class ErrorCollector : public clang::DiagnosticConsumer {
 public:
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &info) override {
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &info) override {
     if (level < clang::DiagnosticsEngine::Error || errors.size() >= maxErrors)
       return;
     llvm::SmallString<128> message;
     info.FormatDiagnostic(message);
     model::Place place;
     if (info.getLocation().isValid() && info.hasSourceManager())
-      if (const auto where = info.getSourceManager().getPresumedLoc(info.getLocation()); where.isValid())
+      if (const auto where = info.getSourceManager().getPresumedLoc(info.getLocation());
+          where.isValid())
         place = {where.getFilename(), where.getLine(), where.getColumn()};
     // A name that the specification mentions may be a macro that is no constant.
     if (place.file != macroSection)
@@ -39,7 +41,8 @@ public:
   void throwIfAny(const model::SourceFile &source) {
     if (errors.empty())
       return;
-    errors.push_back({model::Severity::Note, {source.path}, "this source does not compile with its flags"});
+    errors.push_back(
+        {model::Severity::Note, {source.path}, "this source does not compile with its flags"});
     throw model::InputError(std::move(errors));
   }
 
@@ -113,9 +116,13 @@ std::string macroVariables(const std::vector<std::string> &names) {
 
 Expansion expand(const model::SourceFile &source, const std::vector<std::string> &macroNames) {
   const bool isCxx = source.language == model::Language::Cxx;
-  std::vector<std::string> command = {model::llvmTool("clang"), "-E", "-Wno-everything",
-                                      "-resource-dir", model::clangResourceFolder(),
-                                      "-working-directory", source.directory};
+  std::vector<std::string> command = {model::llvmTool("clang"),
+                                      "-E",
+                                      "-Wno-everything",
+                                      "-resource-dir",
+                                      model::clangResourceFolder(),
+                                      "-working-directory",
+                                      source.directory};
   command.insert(command.end(), source.flags.begin(), source.flags.end());
   command.insert(command.end(), {"-x", isCxx ? "c++" : "c", source.path});
 
@@ -127,11 +134,13 @@ Expansion expand(const model::SourceFile &source, const std::vector<std::string>
   const auto disk = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
       llvm::vfs::createPhysicalFileSystem().release());
   disk->pushOverlay(memory);
-  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk);
+  const auto files =
+      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk);
 
   Expansion expansion;
   ErrorCollector errors;
-  clang::tooling::ToolInvocation invocation(command, std::make_unique<ExpandAction>(expansion), files.get());
+  clang::tooling::ToolInvocation invocation(command, std::make_unique<ExpandAction>(expansion),
+                                            files.get());
   invocation.setDiagnosticConsumer(&errors);
   invocation.run();
   errors.throwIfAny(source);
@@ -140,7 +149,8 @@ Expansion expand(const model::SourceFile &source, const std::vector<std::string>
 
 model::Place placeIn(const UserFile &file, std::uint32_t offset) {
   const auto next = std::ranges::upper_bound(file.lineStarts, offset);
-  return {file.path, static_cast<std::uint32_t>(next - file.lineStarts.begin()), offset - next[-1] + 1};
+  return {file.path, static_cast<std::uint32_t>(next - file.lineStarts.begin()),
+          offset - next[-1] + 1};
 }
 
 std::string onOneLine(llvm::StringRef text) {
@@ -154,7 +164,7 @@ std::string onOneLine(llvm::StringRef text) {
 } // namespace
 
 std::vector<std::string> flagsForExpandedText(const model::SourceFile &source) {
-  std::vector<std::string> flags = {"-Wno-everything", "-Ulinux", "-Uunix"};
+  std::vector<std::string> flags = {"-w", "-Wno-everything", "-Ulinux", "-Uunix"};
   for (const std::string &flag : source.flags)
     if (const llvm::StringRef text = flag; text.starts_with("-std") || text.starts_with("-f") ||
                                            text.starts_with("-m") || text == "-ansi")
@@ -188,8 +198,8 @@ std::uint32_t ParsedFile::offsetOf(clang::SourceLocation location) const {
 }
 
 TextRange ParsedFile::rangeOf(clang::SourceRange tokens) const {
-  const unsigned last =
-      clang::Lexer::MeasureTokenLength(tokens.getEnd(), unit->getSourceManager(), unit->getLangOpts());
+  const unsigned last = clang::Lexer::MeasureTokenLength(tokens.getEnd(), unit->getSourceManager(),
+                                                         unit->getLangOpts());
   return {offsetOf(tokens.getBegin()), offsetOf(tokens.getEnd()) + last};
 }
 
@@ -212,10 +222,11 @@ Written ParsedFile::written(TextRange range) const {
   if (tokens[first].file == model::noId)
     return {{}, {}, expandedText};
   const UserFile &file = expansion.files[tokens[first].file];
-  const bool inArgument =
-      tokens[first].written == tokens[last].written &&
-      std::all_of(&tokens[first], &tokens[last] + 1, [](const TokenOrigin &token) { return token.argument; });
-  const std::uint32_t begin = inArgument ? tokens[first].argument->begin : tokens[first].written.begin;
+  const bool inArgument = tokens[first].written == tokens[last].written &&
+                          std::all_of(&tokens[first], &tokens[last] + 1,
+                                      [](const TokenOrigin &token) { return token.argument; });
+  const std::uint32_t begin =
+      inArgument ? tokens[first].argument->begin : tokens[first].written.begin;
   const std::uint32_t end = inArgument ? tokens[last].argument->end : tokens[last].written.end;
   const bool contiguous = tokens[first].file == tokens[last].file && begin < end;
   const bool cutsMacro =

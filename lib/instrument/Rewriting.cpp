@@ -11,7 +11,8 @@ std::int64_t nesting(const SiteKey &key) {
 }
 
 void substitute(std::string &text, std::string_view placeholder, const std::string &value) {
-  for (std::size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos; at += value.size())
+  for (std::size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos;
+       at += value.size())
     text.replace(at, placeholder.size(), value);
 }
 
@@ -65,7 +66,8 @@ void ProbeNumbering::add(const ParsedFile &file, const BodySites &found, std::ve
   std::map<std::string, int> repeats;
   const auto nameOf = [&](TextRange range, std::string_view kind) {
     const Written written = file.written(range);
-    const std::string name = fmt::format("{} {} {}:{} {}", body, kind, written.place.line, written.place.column, written.text);
+    const std::string name = fmt::format("{} {} {}:{} {}", body, kind, written.place.line,
+                                         written.place.column, written.text);
     return fmt::format("{} {}", name, repeats[name]++);
   };
 
@@ -91,7 +93,8 @@ void ProbeNumbering::add(const ParsedFile &file, const BodySites &found, std::ve
       const auto atom = conditions.find(found.conditionRanges[condition.atom]);
       condition.atom = atom == conditions.end() ? model::noId : atom->second;
     }
-    if (!llvm::is_contained(llvm::map_range(decision.conditions, [](auto &c) { return c.atom; }), model::noId) &&
+    if (!llvm::is_contained(llvm::map_range(decision.conditions, [](auto &c) { return c.atom; }),
+                            model::noId) &&
         listed.insert(nameOf(range, "decision")).second)
       table.decisions.push_back(std::move(decision));
   }
@@ -101,18 +104,18 @@ void ProbeNumbering::add(const ParsedFile &file, const BodySites &found, std::ve
         table.unprobed.push_back({body, file.written(range).place, reason});
 }
 
-std::string render(const InstrumentedFile &file, const std::map<std::string, std::string> &entryCode) {
+std::string render(const InstrumentedFile &file, const Hooks &hooks) {
   std::vector<Edit> edits = file.edits;
-  std::ranges::stable_sort(edits, {}, [](const Edit &edit) { return std::pair(edit.offset, edit.order); });
+  std::ranges::sort(edits, {}, [](const Edit &edit) { return std::pair(edit.offset, edit.order); });
   std::string text;
   std::size_t copied = 0;
   for (Edit &edit : edits) {
     if (edit.offset > copied)
       text.append(file.expanded, copied, edit.offset - copied);
     copied = std::max<std::size_t>(copied, edit.offset + edit.removed);
-    if (!edit.entryOf.empty()) {
-      const auto code = entryCode.find(edit.entryOf);
-      substitute(edit.text, "@E", code == entryCode.end() ? "" : code->second);
+    if (!edit.body.empty()) {
+      const auto code = hooks.atEntry.find(edit.body);
+      substitute(edit.text, "@E", code == hooks.atEntry.end() ? "" : code->second);
     }
     text += edit.text;
   }

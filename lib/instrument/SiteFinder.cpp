@@ -21,7 +21,8 @@ bool hasLabel(const Stmt *statement, bool countCases = true) {
   if (isa<clang::LabelStmt>(statement) || (countCases && isa<clang::SwitchCase>(statement)))
     return true;
   countCases &= !isa<clang::SwitchStmt>(statement);
-  return llvm::any_of(statement->children(), [&](const Stmt *child) { return hasLabel(child, countCases); });
+  return llvm::any_of(statement->children(),
+                      [&](const Stmt *child) { return hasLabel(child, countCases); });
 }
 
 /// Whether control surely does not go on to the next statement.
@@ -45,8 +46,8 @@ bool jumpsAway(const Stmt *statement) {
 bool runsAtRunTime(const clang::Decl *declaration) {
   const auto *variable = dyn_cast<clang::VarDecl>(declaration);
   return variable && variable->hasInit() && !variable->isConstexpr() &&
-         (variable->hasLocalStorage() ||
-          (variable->getASTContext().getLangOpts().CPlusPlus && !variable->hasConstantInitialization()));
+         (variable->hasLocalStorage() || (variable->getASTContext().getLangOpts().CPlusPlus &&
+                                          !variable->hasConstantInitialization()));
 }
 
 /// A part of a decision: where it starts, and the outcomes that leave it as true and as false.
@@ -80,12 +81,17 @@ public:
   }
 
 private:
-  TextRange rangeOf(const Stmt &statement) const { return file.rangeOf(statement.getSourceRange()); }
+  TextRange rangeOf(const Stmt &statement) const {
+    return file.rangeOf(statement.getSourceRange());
+  }
 
   model::Probe probeAt(TextRange range, ProbeKind kind) const {
     const Written written = file.written(range);
-    return {.kind = kind, .place = written.place, .endLine = written.end.line,
-            .endColumn = written.end.column, .text = written.text};
+    return {.kind = kind,
+            .place = written.place,
+            .endLine = written.end.line,
+            .endColumn = written.end.column,
+            .text = written.text};
   }
 
   /// The body goes in a block of its own, since some pragmas and declarations must start one.
@@ -98,8 +104,9 @@ private:
     }
     const SiteKey key{range, SiteKind::Entry};
     Edit start = opening(key, "{ @E rbt_statement(@P); ");
-    start.entryOf = found.body.key;
-    found.sites[key] = {{}, {{.kind = ProbeKind::Entry, .place = found.body.place}}, {start, closing(key, "}")}};
+    start.body = found.body.key;
+    found.sites[key] = {
+        {}, {{.kind = ProbeKind::Entry, .place = found.body.place}}, {start, closing(key, "}")}};
   }
 
   void leaveFoldsAlone(const Stmt *statement) {
@@ -121,7 +128,8 @@ private:
     if (const auto *attributed = dyn_cast<clang::AttributedStmt>(written)) {
       // Nothing may come between an attribute or a loop pragma and its statement.
       const Stmt *inner = attributed->getSubStmt();
-      return isa<clang::SwitchCase, clang::LabelStmt>(inner) ? statement(inner, inBlock) : walk(inner);
+      return isa<clang::SwitchCase, clang::LabelStmt>(inner) ? statement(inner, inBlock)
+                                                             : walk(inner);
     }
     const auto *declarations = dyn_cast<clang::DeclStmt>(written);
     const bool acts = declarations ? llvm::any_of(declarations->decls(), runsAtRunTime)
@@ -131,7 +139,10 @@ private:
       model::Probe probe = probeAt(key.first, ProbeKind::Statement);
       probe.text = probe.text.substr(0, probe.text.find(" {"));
       // The second form needs no closing brace, and leaves every else with its if.
-      found.sites[key] = {{}, {probe}, {opening(key, inBlock ? " rbt_statement(@P); " : " if (rbt_statement(@P)) {} else ")}};
+      found.sites[key] = {
+          {},
+          {probe},
+          {opening(key, inBlock ? " rbt_statement(@P); " : " if (rbt_statement(@P)) {} else ")}};
     }
     walk(written);
   }
@@ -167,7 +178,8 @@ private:
 
   void controllingCondition(const Expr *condition, const clang::DeclStmt *declaration) {
     if (declaration) {
-      found.unprobed[rangeOf(*declaration)] = "a condition that declares a variable has no branch probes";
+      found.unprobed[rangeOf(*declaration)] =
+          "a condition that declares a variable has no branch probes";
       walk(declaration);
     } else if (condition) {
       decision(*condition);
@@ -180,7 +192,8 @@ private:
     const SiteKey key{rangeOf(*choice.getCond()), SiteKind::Switch};
     if (!choice.getCond()->isEvaluatable(file.context())) {
       if (const std::optional<Site> site = atoms.selector(choice); !site)
-        found.unprobed[key.first] = "a switch on a declaration or on more than 64 bits has no branch probes";
+        found.unprobed[key.first] =
+            "a switch on a declaration or on more than 64 bits has no branch probes";
       else if (!agrees(key, *site))
         found.leftAlone[key.first] = "the instantiations switch on different types or labels";
       walk(choice.getCond());
@@ -279,7 +292,8 @@ private:
         origins[variable] = inputsOf(*variable->getInit(), origins);
         walk(variable->getInit());
       } else if (const auto *local = dyn_cast<clang::CXXRecordDecl>(declaration)) {
-        found.unprobed[file.rangeOf(local->getSourceRange())] = "the methods of a local class have no probes";
+        found.unprobed[file.rangeOf(local->getSourceRange())] =
+            "the methods of a local class have no probes";
       }
     }
   }
@@ -302,8 +316,10 @@ private:
       return decision(binary);
     const bool compares = binary.isRelationalOp() || binary.isEqualityOp();
     if (compares && !inTemplate && binary.getType()->isScalarType() && !constantValue(&binary))
-      found.sites.try_emplace({rangeOf(binary), SiteKind::Condition}, atoms.condition(binary, ProbeKind::Comparison));
-    if (const auto *target = dyn_cast<clang::DeclRefExpr>(binary.getLHS()); target && binary.isAssignmentOp())
+      found.sites.try_emplace({rangeOf(binary), SiteKind::Condition},
+                              atoms.condition(binary, ProbeKind::Comparison));
+    if (const auto *target = dyn_cast<clang::DeclRefExpr>(binary.getLHS());
+        target && binary.isAssignmentOp())
       origins[target->getDecl()].merge(inputsOf(*binary.getRHS(), origins));
     children(binary);
   }
@@ -322,7 +338,8 @@ private:
     if (called.isUnevaluatedBuiltinCall(file.context()) ||
         called.getBuiltinCallee() == clang::Builtin::BI__builtin_assume)
       return;
-    if (const auto *overloaded = dyn_cast<clang::CXXOperatorCallExpr>(&called); overloaded && inTemplate)
+    if (const auto *overloaded = dyn_cast<clang::CXXOperatorCallExpr>(&called);
+        overloaded && inTemplate)
       if (llvm::is_contained({clang::OO_AmpAmp, clang::OO_PipePipe}, overloaded->getOperator()))
         found.leftAlone[rangeOf(called)] = "the operator is overloaded in some instantiation";
     children(called);

@@ -4,10 +4,11 @@
 
 namespace rbt::model {
 
-RBT_JSON(Probe, kind, body, place, endLine, endColumn, text, label, atom, index, part)
+RBT_JSON(Probe, kind, body, place, endLine, endColumn, text, label, atom, index, part, neverRuns)
 RBT_JSON(SwitchCase, low, high, probe)
 RBT_JSON(Atom, op, operands, origin, bits, ignoresCase, body, place, text, leftText, rightText,
-         leftIsConstant, rightIsConstant, integers, reals, strings, inputs, whenTrue, whenFalse, cases)
+         leftIsConstant, rightIsConstant, integers, reals, strings, inputs, whenTrue, whenFalse,
+         cases)
 RBT_JSON(Decision::Condition, atom, ifTrue, ifFalse)
 RBT_JSON(Decision, body, place, text, conditions)
 RBT_JSON(Unprobed, body, place, reason)

@@ -53,11 +53,14 @@ struct Probe {
   std::uint32_t endColumn = 0;
   /// The condition, the statement's first line or the guard, in the user's words.
   std::string text;
+  /// Under a `!` the atom is the operand, so its `whenTrue` is the probe labelled "false".
   /// "true", "false", "case 404" or "default" for an outcome; a scenario's defining condition.
   std::string label;
   AtomId atom = noId;
   std::uint32_t index = 0;
   std::uint32_t part = 0;
+  /// The text alone proves it infeasible: a constant condition or a jump cuts it off.
+  bool neverRuns = false;
 };
 
 enum class AtomOperator {
@@ -93,6 +96,7 @@ struct SwitchCase {
 };
 
 /// An atomic condition, a switch, or a call that compares strings. A call has no outcome probes.
+/// One of origin Program with no `body` is an id that nothing has any more.
 /// In a template the operands' kind can differ between instantiations; the log has the true one.
 struct Atom {
   AtomOperator op = AtomOperator::NotEqual;
@@ -139,6 +143,7 @@ struct Decision {
 
 /// Something in a body that has no probe.
 struct Unprobed {
+  /// `noId` for a whole function.
   BodyId body = noId;
   Place place;
   std::string reason;
