@@ -63,9 +63,9 @@ GoalKeys::GoalKeys(const ProbeTable &table) : table(table), ordinals(table.probe
       twins[keyOf(goalKindOf(probe), id)].push_back(id);
   for (auto &[key, ids] : twins) {
     files.insert(llvm::StringRef(key).split(" | ").first.str());
-    std::ranges::stable_sort(ids, {}, [&](ProbeId id) {
+    std::ranges::sort(ids, {}, [&](ProbeId id) {
       const Place &place = table.probes[id].place;
-      return std::tie(place.file, place.line, place.column);
+      return std::tuple(place.file, place.line, place.column, id);
     });
     for (std::size_t i = 0; i < ids.size(); ++i) {
       const GoalKind kind = goalKindOf(table.probes[ids[i]]);
