@@ -14,8 +14,8 @@ struct Options {
   Format format = Format::Text;
   /// -o: a file, or for HTML a folder. HTML needs it.
   std::string path;
-  /// --details: the text also lists every goal with its tests, and every open goal.
-  bool details = false;
+  /// --brief: the text leaves out the tests, what they cover, and most of a long list of goals.
+  bool brief = false;
   /// --compare OUT: the text is what was gained and lost since the run in these folders.
   std::vector<std::string> baseline;
 };
