@@ -18,7 +18,7 @@ void addReportOptions(CommandLine &line, ReportOptions &options) {
                {"cobertura", Format::Cobertura},
                {"junit", Format::Junit},
                {"sarif", Format::Sarif}});
-  line.flag("details", "list every goal with its tests", options.details);
+  line.flag("brief", "leave out the tests and what they cover", options.brief);
   line.list("compare", "OUT", "show what was gained and lost since this run", options.baseline);
   line.add({"fail-under", "PERCENT",
             "exit with 3 when fewer goals are covered, infeasible or justified",

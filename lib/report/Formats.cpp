@@ -1,0 +1,92 @@
+#include "rbt/report/Formats.h"
+
+#include "Coverage.h"
+#include "Wording.h"
+#include "Writers.h"
+#include "rbt/model/Files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace rbt::report {
+namespace {
+
+using namespace model;
+
+/// A measured program has no units of its own, so each of its files stands as one.
+Report filesAsUnits(const Results &results) {
+  Report report;
+  for (auto &[path, file] : coverageByFile(results)) {
+    UnitReport unit{.name = shortPath(path), .place = {path}, .goals = std::move(file.goals)};
+    unit.stop = countedGoals(unit).open() ? Stop::Budget : Stop::Met;
+    report.units.push_back(std::move(unit));
+  }
+  return report;
+}
+
+std::string render(const Results &results, const Options &options) {
+  if (!options.baseline.empty())
+    return toComparison(loadResults(options.baseline), results);
+  switch (options.format) {
+  case Format::Json: return toJsonText(results.measured ? filesAsUnits(results) : results.report);
+  case Format::Lcov: return toLcov(results);
+  case Format::Cobertura: return toCobertura(results);
+  case Format::Junit: return toJunit(results);
+  case Format::Sarif: return toSarif(results);
+  default: return toText(results, options.brief);
+  }
+}
+
+/// A unit without goals must still weigh: a skipped function as much as its own code, and
+/// anything else as one goal.
+Counts weightOf(const UnitReport &unit, const Coverage &coverage, const ProbeTable &table) {
+  Counts counts = countedGoals(unit);
+  if (const auto file = coverage.find(unit.place.file);
+      unit.stop == Stop::Skipped && !counts.total && file != coverage.end())
+    counts.total = std::ranges::count_if(file->second.goals, [&](const Goal &goal) {
+      return table.bodies[table.probes[goal.probe].body].place.line == unit.place.line;
+    });
+  return counts.total ? counts : Counts{1, unit.stop == Stop::Met};
+}
+
+} // namespace
+
+std::string publish(const Results &results, const Options &options) {
+  if (!options.baseline.empty() && options.format != Format::Text)
+    throw InputError("a comparison is written as text only: leave out --format");
+  if (results.measured && (options.format == Format::Junit || options.format == Format::Sarif))
+    throw InputError("a --keep-main target has no tests or failures to list: "
+                     "use text, json, html, lcov or cobertura");
+  if (options.format == Format::Html) {
+    if (options.path.empty())
+      throw InputError("the HTML report is a folder: name it with -o");
+    writeHtml(results, options.path);
+    return "";
+  }
+  std::string text = render(results, options);
+  if (options.path.empty())
+    return text;
+  writeAtomically(options.path, text);
+  return "";
+}
+
+std::optional<std::string> shortfall(const Results &results, double percent) {
+  const Coverage coverage = coverageByFile(results);
+  Counts goals;
+  if (results.measured) {
+    goals = totalOf(coverage).statements;
+    add(goals, totalOf(coverage).branches);
+  }
+  for (const UnitReport &unit : results.report.units)
+    add(goals, weightOf(unit, coverage, results.probes));
+  const std::uint32_t settled = goals.total - goals.open();
+  const double reached = goals.total ? 100.0 * settled / goals.total : 0;
+  if (reached >= percent)
+    return std::nullopt;
+  return fmt::format("{} of {} are covered, infeasible or justified: {:.1f}% is under {}%", settled,
+                     counted(goals.total, "goal"), std::floor(reached * 10) / 10, percent);
+}
+
+} // namespace rbt::report

@@ -1,0 +1,245 @@
+// The report for a terminal: a section for each unit, and the summary last, where the eye is.
+#include "Coverage.h"
+#include "Wording.h"
+#include "Writers.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace rbt::report {
+namespace {
+
+using namespace model;
+using Row = std::vector<std::string>;
+
+constexpr std::size_t briefListLength = 5;
+constexpr std::size_t widestColumn = 48;
+constexpr std::size_t widestValues = 160;
+
+/// Columns that are empty below the first row are left out, unless that row is the only one.
+std::string tabulate(const std::vector<Row> &rows, std::string_view indent, bool hasHeading) {
+  std::vector<std::size_t> widths(rows.empty() ? 0 : rows.front().size());
+  for (const Row &row : llvm::reverse(rows))
+    for (const auto &[width, cell] : llvm::zip(widths, row))
+      if (width || !hasHeading || &row != rows.data())
+        width = std::max(width, std::min(cell.size(), widestColumn));
+  std::string text;
+  for (const Row &row : rows) {
+    std::string line(indent);
+    for (const auto &[width, cell] : llvm::zip(widths, row))
+      if (width)
+        line += fmt::format("{:{}}  ", printable(cell), width);
+    text += llvm::StringRef(line).rtrim().str() + "\n";
+  }
+  return text;
+}
+
+std::string titled(const char *title, const std::vector<Row> &rows) {
+  return rows.empty() ? "" : fmt::format("  {}\n{}", title, tabulate(rows, "    ", false));
+}
+
+std::string abridged(std::string text) {
+  if (text.size() <= widestValues)
+    return text;
+  std::size_t end = widestValues;
+  while ((text[end] & 0xC0) == 0x80)
+    --end;
+  return text.substr(0, end) + "...";
+}
+
+/// "7/8", or "7+1/8" with one infeasible or justified.
+std::string fraction(const Counts &counts) {
+  if (!counts.total)
+    return "";
+  const std::uint32_t excused = counts.infeasible + counts.justified;
+  return fmt::format("{}{}/{}", counts.covered, excused ? fmt::format("+{}", excused) : "",
+                     counts.total);
+}
+
+std::string unlessZero(std::size_t count) { return count ? std::to_string(count) : ""; }
+
+/// "#1 #3", or the status of a goal that no test covers.
+std::string testsOf(const Goal &goal) {
+  if (goal.tests.empty())
+    return nameOf(goal.status);
+  std::vector<std::string> names;
+  for (const std::uint32_t test : llvm::ArrayRef(goal.tests).take_front(briefListLength))
+    names.push_back(fmt::format("#{}", test + 1));
+  if (goal.tests.size() > names.size())
+    names.push_back(fmt::format("(+{})", goal.tests.size() - names.size()));
+  return llvm::join(names, " ");
+}
+
+std::string testList(const UnitReport &unit) {
+  std::vector<Row> rows;
+  for (const Test &test : unit.tests) {
+    const std::string outputs = test.outputs.empty() ? "" : " -> " + describe(test.outputs);
+    rows.push_back({fmt::format("#{}", rows.size() + 1), test.name, nameOf(test.verdict),
+                    abridged(describe(test.inputs)) + abridged(outputs)});
+  }
+  return titled("tests", rows);
+}
+
+std::string coverageLists(const UnitReport &unit) {
+  std::vector<Row> scenarios, branches, pairs, tactics;
+  const Goal *previous = nullptr;
+  for (const Goal &goal : unit.goals) {
+    if (goal.kind == GoalKind::Scenario)
+      scenarios.push_back({testsOf(goal), describe(goal)});
+    if (goal.kind == GoalKind::Mcdc)
+      pairs.push_back({shortPlace(goal.place), goal.text, testsOf(goal),
+                       llvm::join(goal.vectors, " against ")});
+    if (goal.kind != GoalKind::Branch)
+      continue;
+    if (!previous || previous->place != goal.place || previous->text != goal.text)
+      branches.push_back({shortPlace(goal.place), goal.text, ""});
+    std::string &outcomes = branches.back().back();
+    outcomes += (outcomes.empty() ? "" : ", ") + goal.label + ": " + testsOf(goal);
+    previous = &goal;
+  }
+  for (const TacticNode &node : unit.tactics)
+    tactics.push_back(
+        {std::string(2 * node.depth, ' ') + node.text, node.pruned ? "pruned"
+                                                       : node.goal ? testsOf(unit.goals[*node.goal])
+                                                                   : ""});
+  return titled("scenarios", scenarios) + titled("branches", branches) + titled("MC/DC", pairs) +
+         titled("tactics", tactics);
+}
+
+std::string sequenceLines(const ProbeTable &table, const SequenceCounts &sequences, bool brief) {
+  std::vector<std::string> calls;
+  for (const SequenceCounts::Operation &operation : sequences.operations)
+    calls.push_back(fmt::format("{} {}", operation.name, operation.calls));
+  const UnitReport reached{.goals = reachedBySequences(table, sequences)};
+  const Counts statements = reached.count(GoalKind::Statement);
+  const Counts branches = reached.count(GoalKind::Branch);
+  std::string text = "  " + describe(sequences) + "\n";
+  if (!calls.empty())
+    text += "  calls: " + llvm::join(calls, ", ") + "\n";
+  if (statements.total)
+    text += fmt::format("  reached: {}, and in the functions entered {}/{} statements, {}/{} "
+                        "branches\n",
+                        counted(reached.count(GoalKind::Scenario).covered, "scenario"),
+                        statements.covered, statements.total, branches.covered, branches.total);
+  for (const Goal &goal : reached.goals)
+    if (goal.kind == GoalKind::Scenario && !brief)
+      text += fmt::format("    {}  {}\n", shortPlace(goal.place), describe(goal));
+  return text;
+}
+
+std::string headline(std::string_view word, const Place &place, const std::string &text) {
+  return fmt::format("  {} {}{}\n", word, place.file.empty() ? "" : shortPlace(place) + ": ", text);
+}
+
+/// Branches come before statements, because an open statement mostly follows from an open branch.
+std::string goalsWith(GoalStatus status, const UnitReport &unit, bool brief) {
+  std::vector<const Goal *> goals;
+  for (const Goal &goal : unit.goals)
+    if (goal.status == status && isCounted(goal.kind))
+      goals.push_back(&goal);
+  std::ranges::sort(goals, {},
+                    [](auto *goal) { return std::pair(goal->kind == GoalKind::Statement, goal); });
+  const std::size_t shown = brief ? std::min(goals.size(), briefListLength) : goals.size();
+  std::string text;
+  for (const Goal *goal : llvm::ArrayRef(goals).take_front(shown)) {
+    std::vector<Fact> facts = explain(*goal);
+    if (brief)
+      for (Fact &fact : facts)
+        fact.text = abridged(fact.text);
+    else if (status == GoalStatus::Open && !goal->key.empty())
+      facts.push_back({"key", goal->key});
+    text += headline(nameOf(status), goal->place, describe(*goal)) + toLines(facts, "    ");
+  }
+  if (shown < goals.size())
+    text += fmt::format("  and {} more {}\n", goals.size() - shown, nameOf(status));
+  return text;
+}
+
+std::string unitSection(const Results &results, const UnitReport &unit, bool brief) {
+  std::string body;
+  if (unit.sequences)
+    body += sequenceLines(results.probes, *unit.sequences, brief);
+  if (!brief)
+    body += testList(unit) + coverageLists(unit);
+  for (const Failure &failure : unit.failures)
+    body += headline("FAILURE", failure.place, describe(failure)) +
+            toLines(explain(results, unit, failure), "    ");
+  for (const Gap &gap : unit.gaps)
+    body += headline("gap", gap.place, describe(gap));
+  for (const GoalStatus status : {GoalStatus::Open, GoalStatus::Infeasible, GoalStatus::Justified})
+    body += goalsWith(status, unit, brief);
+  if (!unit.stubs.empty())
+    body += "  stubs: " + llvm::join(unit.stubs, ", ") + "\n";
+  for (const std::string &note : unit.notes)
+    body += "  note: " + note + "\n";
+  for (const std::string &error : unit.internalErrors)
+    body += "  fault in rbt itself: " + error + "\n";
+  if (body.empty() && unit.reason.empty())
+    return "";
+  const std::string where = unit.place.file.empty() ? "" : " (" + shortPlace(unit.place) + ")";
+  return unit.name + where + " " + describeStop(unit) + "\n" + body + "\n";
+}
+
+std::string unitSummary(const Report &report) {
+  constexpr GoalKind kinds[] = {GoalKind::Scenario, GoalKind::Partition, GoalKind::Statement,
+                                GoalKind::Branch, GoalKind::Mcdc};
+  std::vector<Row> rows = {{"unit", "stop", "tests", "scenarios", "partitions", "statements",
+                            "branches", "MC/DC", "sequences", "gaps", "failures"}};
+  bool excused = false;
+  for (const UnitReport &unit : report.units) {
+    Row row = {unit.name, describeStop({.stop = unit.stop}), unlessZero(unit.tests.size())};
+    for (const GoalKind kind : kinds)
+      row.push_back(fraction(unit.count(kind)));
+    row.push_back(unit.sequences ? std::to_string(unit.sequences->total) : "");
+    row.push_back(unlessZero(unit.gaps.size()));
+    row.push_back(unlessZero(unit.failures.size()));
+    rows.push_back(std::move(row));
+    const Counts counts = countedGoals(unit);
+    excused |= counts.infeasible || counts.justified;
+  }
+  if (report.units.empty())
+    return "";
+  return tabulate(rows, "", true) + (excused ? "(+N: infeasible or justified)\n\n" : "\n");
+}
+
+std::string fileSections(const Coverage &coverage, bool brief) {
+  std::string text;
+  std::vector<Row> rows = {{"file", "functions", "statements", "branches"}};
+  for (const auto &[path, file] : coverage) {
+    if (const std::string open = goalsWith(GoalStatus::Open, {.goals = file.goals}, brief);
+        !open.empty())
+      text += shortPath(path) + "\n" + open + "\n";
+    rows.push_back({shortPath(path), fraction(file.functions), fraction(file.statements),
+                    fraction(file.branches)});
+  }
+  return text + tabulate(rows, "", true) + "\n";
+}
+
+std::string unprobedSection(const std::vector<Unprobed> &unprobed, bool brief) {
+  if (unprobed.empty())
+    return "";
+  if (brief)
+    return counted(unprobed.size(), "piece") + " of code not probed; rbt-report lists why\n\n";
+  std::string text = "Code without probes\n";
+  for (const Unprobed &piece : unprobed)
+    text += "  " + shortPlace(piece.place) + ": " + piece.reason + "\n";
+  return text + "\n";
+}
+
+} // namespace
+
+std::string toText(const Results &results, bool brief) {
+  std::string text = unprobedSection(results.probes.unprobed, brief);
+  for (const UnitReport &unit : results.report.units)
+    text += unitSection(results, unit, brief);
+  text +=
+      results.measured ? fileSections(coverageByFile(results), brief) : unitSummary(results.report);
+  for (const std::string &note : results.report.notes)
+    text += "note: " + note + "\n";
+  return printable(text + verdictOf(results) + "\n");
+}
+
+} // namespace rbt::report

@@ -1,0 +1,198 @@
+#include "Wording.h"
+
+#include "Coverage.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <filesystem>
+
+namespace rbt::report {
+namespace {
+
+using namespace model;
+
+/// C0 and C1 controls, those that reorder text on the screen, and the two that XML forbids.
+bool isControl(llvm::UTF32 code) {
+  return (code < 0x20 && code != '\t' && code != '\n') || (code >= 0x7F && code < 0xA0) ||
+         (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) ||
+         code == 0xFFFE || code == 0xFFFF;
+}
+
+std::string shellWord(const std::string &word) {
+  std::string quoted;
+  llvm::raw_string_ostream stream(quoted);
+  llvm::sys::printArg(stream, word, word.find_first_of("'`&;|<>()*?#~") != std::string::npos);
+  return quoted;
+}
+
+std::string outcomeOf(const Goal &goal) {
+  const bool isTruth = goal.label == "true" || goal.label == "false";
+  return goal.label.empty() ? goal.text : goal.text + (isTruth ? " is " : ": ") + goal.label;
+}
+
+void addProof(std::vector<Fact> &facts, const Proof &proof) {
+  for (const Proof::Premise &premise : proof.premises) {
+    const std::string where = premise.place.line ? " (" + shortPlace(premise.place) + ")" : "";
+    facts.push_back(
+        {&premise == proof.premises.data() ? "no input has" : "and", premise.text + where});
+  }
+  for (const std::string &assumption : proof.assumptions)
+    facts.push_back({"assuming", assumption});
+}
+
+} // namespace
+
+std::string printable(std::string_view bytes) {
+  std::string text;
+  const auto *at = reinterpret_cast<const llvm::UTF8 *>(bytes.data());
+  const llvm::UTF8 *end = at + bytes.size();
+  while (at < end) {
+    const llvm::UTF8 *next = at;
+    llvm::UTF32 code = 0;
+    if (convertUTF8Sequence(&next, end, &code, llvm::strictConversion) || isControl(code)) {
+      text += fmt::format("\\x{:02X}", *at++);
+    } else {
+      text.append(at, next);
+      at = next;
+    }
+  }
+  return text;
+}
+
+std::string shortPath(const std::string &path) {
+  const std::string here = std::filesystem::current_path().string() + "/";
+  return path.starts_with(here) ? path.substr(here.size()) : path;
+}
+
+std::string shortPlace(const Place &place) { return toString({shortPath(place.file), place.line}); }
+
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
+  if (count == 1)
+    return fmt::format("1 {}", one);
+  return many.empty() ? fmt::format("{} {}s", count, one) : fmt::format("{} {}", count, many);
+}
+
+std::string describe(const std::vector<ShownValue> &values) {
+  std::string text;
+  for (const ShownValue &value : values)
+    text += (text.empty() ? "" : ", ") + value.name + " = " + value.json;
+  return text;
+}
+
+std::string describe(const Goal &goal) {
+  switch (goal.kind) {
+  case GoalKind::Scenario:
+    return "scenario " + goal.text + (goal.label.empty() ? "" : " => " + goal.label);
+  case GoalKind::Mcdc: return "MC/DC of " + goal.text;
+  default: return nameOf(goal.kind) + " " + outcomeOf(goal);
+  }
+}
+
+std::string describe(const Failure &failure) {
+  return nameOf(failure.kind) + ": " + failure.clause;
+}
+
+std::string describe(const Gap &gap) {
+  std::string text = nameOf(gap.kind) + ": " + gap.text;
+  if (gap.kind == GapKind::Defensive)
+    text += gap.proved ? " (proved out of reach inside pre)" : " (not found inside pre)";
+  return gap.inputs.empty() ? text : text + ", with " + describe(gap.inputs);
+}
+
+std::string describe(const SequenceCounts &sequences) {
+  const std::uint64_t judged = sequences.passed + sequences.failed + sequences.inconclusive;
+  return fmt::format(
+      "{}: {} passed, {} failed, {} inconclusive{}", counted(sequences.total, "sequence"),
+      sequences.passed, sequences.failed, sequences.inconclusive,
+      judged < sequences.total ? fmt::format(", {} not run", sequences.total - judged) : "");
+}
+
+std::string describeStop(const UnitReport &unit) {
+  const char *stop = unit.stop == Stop::Met      ? "met"
+                     : unit.stop == Stop::Budget ? "open"
+                                                 : "skipped";
+  return unit.reason.empty() ? stop : stop + (": " + unit.reason);
+}
+
+std::vector<Fact> explain(const Goal &goal) {
+  std::vector<Fact> facts;
+  if (goal.outsidePre)
+    facts.push_back({"reached", "only outside pre"});
+  if (goal.proof)
+    addProof(facts, *goal.proof);
+  if (!goal.justification.empty())
+    facts.push_back({"because", goal.justification});
+  if (goal.status != GoalStatus::Open)
+    return facts;
+  if (const auto &miss = goal.nearestMiss) {
+    const std::string where = miss->place.line ? " (" + shortPlace(miss->place) + ")" : "";
+    facts.push_back({"nearest miss", miss->text + where});
+    if (!miss->inputs.empty())
+      facts.push_back({"from", describe(miss->inputs)});
+  }
+  return facts;
+}
+
+std::vector<Fact> explain(const Results &results, const UnitReport &unit, const Failure &failure) {
+  std::vector<Fact> facts;
+  const auto add = [&](std::string name, const std::string &text) {
+    if (!text.empty())
+      facts.push_back({std::move(name), text});
+  };
+  if (failure.steps.empty())
+    add("inputs", describe(failure.inputs));
+  for (const auto &[index, step] : llvm::enumerate(failure.steps))
+    add(fmt::format("step {}", index + 1),
+        step.state.empty() ? step.call : step.call + "\nleaves " + step.state);
+  add("actual", failure.detail);
+  if (failure.sequences > 1)
+    add("same cause", counted(failure.sequences, "sequence"));
+  add("history", failure.history);
+  add("excluded by", failure.suggestedPrecondition);
+  if (!failure.test.empty())
+    add("replay", replayCommand(results, unit, failure.test));
+  return facts;
+}
+
+std::string toLines(const std::vector<Fact> &facts, std::string_view indent) {
+  std::string lines;
+  for (const Fact &fact : facts) {
+    std::string lead = fact.name + ": ";
+    for (const llvm::StringRef line : llvm::split(llvm::StringRef(fact.text).rtrim(), '\n')) {
+      lines += fmt::format("{}{}{}\n", indent, lead, line.str());
+      lead.assign(lead.size(), ' ');
+    }
+  }
+  return lines;
+}
+
+std::string replayCommand(const Results &results, const UnitReport &unit, const std::string &test) {
+  return "rbt replay " + shellWord(shortPath(results.folderOfUnit.at(unit.name))) + " " + test;
+}
+
+std::string verdictOf(const Results &results) {
+  if (results.measured) {
+    const FileCoverage whole = totalOf(coverageByFile(results));
+    return fmt::format("The program's runs covered {} of {} and {} of {}.",
+                       whole.statements.covered, counted(whole.statements.total, "statement"),
+                       whole.branches.covered, counted(whole.branches.total, "branch", "branches"));
+  }
+  std::size_t failures = 0, open = 0, tests = 0, met = 0, skipped = 0;
+  for (const UnitReport &unit : results.report.units) {
+    failures += unit.failures.size();
+    tests += unit.tests.size();
+    open += countedGoals(unit).open();
+    met += unit.stop == Stop::Met;
+    skipped += unit.stop == Stop::Skipped;
+  }
+  return fmt::format("{}, {}. {} of {} met{}, with {}.{}", counted(failures, "failure"),
+                     counted(open, "open goal"), met, counted(results.report.units.size(), "unit"),
+                     skipped ? fmt::format(" and {} skipped", skipped) : "", counted(tests, "test"),
+                     results.report.interrupted ? " The run was interrupted." : "");
+}
+
+} // namespace rbt::report

@@ -1,0 +1,65 @@
+// The words that every format uses for the same thing.
+#pragma once
+
+#include "rbt/report/Results.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rbt::report {
+
+/// Valid UTF-8 that no terminal or XML parser acts on: a byte that is no character, or is part of
+/// a control other than tab and newline, becomes \xNN.
+std::string printable(std::string_view bytes);
+
+/// Relative to the working directory, if it lies under it.
+std::string shortPath(const std::string &path);
+
+/// "src/step.c:3"
+std::string shortPlace(const model::Place &place);
+
+/// "1 test", "2 tests"
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {});
+
+/// `x = 1, s = "a"`
+std::string describe(const std::vector<model::ShownValue> &values);
+
+/// "branch x <= 0 is true"
+std::string describe(const model::Goal &goal);
+
+/// "postcondition: result > 0"
+std::string describe(const model::Failure &failure);
+
+/// "defensive: ..."
+std::string describe(const model::Gap &gap);
+
+/// "72 sequences: 60 passed, 2 failed, 10 inconclusive"
+std::string describe(const model::SequenceCounts &sequences);
+
+/// "met", or the stop with its reason.
+std::string describeStop(const model::UnitReport &unit);
+
+/// One line of an explanation: "inputs" and "x = 1".
+struct Fact {
+  std::string name;
+  std::string text;
+};
+
+/// What is known of a goal beyond its status: nearest miss, proof, justification.
+std::vector<Fact> explain(const model::Goal &goal);
+
+/// A failure's inputs, actual values, steps, and the command that replays it.
+std::vector<Fact> explain(const Results &results, const model::UnitReport &unit,
+                          const model::Failure &failure);
+
+/// "name: text", a line each.
+std::string toLines(const std::vector<Fact> &facts, std::string_view indent = {});
+
+std::string replayCommand(const Results &results, const model::UnitReport &unit,
+                          const std::string &test);
+
+/// One sentence on the whole run.
+std::string verdictOf(const Results &results);
+
+} // namespace rbt::report
