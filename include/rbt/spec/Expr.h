@@ -44,6 +44,7 @@ enum class Op {
   Variable,
 
   /// To `type`: between Bool, Char, Integer and Real, or so inside collections, records, optionals.
+  /// Also from an integer or a string to a Given, for the values that a call or a seed lists.
   Convert,
   /// A T as a [T].
   Wrap,
@@ -164,6 +165,12 @@ enum class Op {
   SequenceComprehension,
   /// (key, value, condition)
   MapComprehension,
+
+  /// ACSL: (address). The C scalar of `integer` bytes there, signed if its type has negative
+  /// values; before the call if `initial`.
+  Load,
+  /// ACSL: (address, count). Whether so many bytes from there lie in one object.
+  Valid,
 };
 
 struct Binder {

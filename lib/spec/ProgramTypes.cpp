@@ -1,0 +1,125 @@
+#include "rbt/spec/ProgramTypes.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::spec {
+namespace {
+
+Type integerFrom(const model::Type &from, std::uint64_t bits) {
+  bits = std::clamp<std::uint64_t>(bits, 1, 126);
+  Type type{.kind = TypeKind::Integer};
+  type.least = from.isSigned ? -(Integer{1} << (bits - 1)) : 0;
+  type.greatest = (Integer{1} << (from.isSigned ? bits - 1 : bits)) - 1;
+  for (const model::Enumerator &enumerator : from.enumerators)
+    type.enumerators.push_back({enumerator.name, enumerator.value});
+  return type;
+}
+
+} // namespace
+
+const Type *ProgramTypes::of(model::TypeId type) {
+  const model::TypeId id = program.types[type].isConst ? program.types[type].unqualified : type;
+  const auto found = known.find(id);
+  if (found != known.end())
+    return found->second;
+  const Type *translated = translate(id);
+  return known[id] = translated;
+}
+
+const Type *ProgramTypes::ofParameter(const model::Parameter &parameter, bool hasLength) {
+  const model::Type &type = program.types[parameter.type];
+  if (type.kind != model::TypeKind::Pointer)
+    return of(parameter.type);
+  const model::Type &target = program.types[type.target];
+  const bool isSequence = hasLength || parameter.use.indexed || parameter.use.leastLength > 1;
+  if (target.kind == model::TypeKind::Void)
+    return specification.sequenceOf(&specification.addType(integerFrom(target, 8)));
+  const Type *element = of(type.target);
+  if (element && element->is(TypeKind::Char))
+    return stringType();
+  return element && isSequence ? specification.sequenceOf(element) : element;
+}
+
+const Type *ProgramTypes::translate(model::TypeId id) {
+  using Kind = model::TypeKind;
+  const model::Type &type = program.types[id];
+  switch (type.kind) {
+  case Kind::Bool: return boolType();
+  case Kind::Character: return charType();
+  case Kind::Integer:
+  case Kind::Enum: return &specification.addType(integerFrom(type, type.bytes * 8));
+  case Kind::Real: return type.bytes == sizeof(float) ? floatType() : doubleType();
+  case Kind::LvalueReference:
+  case Kind::RvalueReference: return of(type.target);
+  case Kind::Pointer:
+  case Kind::Array: {
+    const Type *element = of(type.target);
+    if (!element)
+      return nullptr;
+    if (element->is(TypeKind::Char))
+      return stringType();
+    return type.kind == Kind::Array ? specification.sequenceOf(element)
+                                    : specification.optionalOf(element);
+  }
+  case Kind::Record: return ofRecord(id);
+  case Kind::Standard: return ofStandard(type);
+  default: return nullptr;
+  }
+}
+
+const Type *ProgramTypes::ofStandard(const model::Type &type) {
+  const auto isOneOf = [&](std::initializer_list<llvm::StringRef> names) {
+    return llvm::is_contained(names, type.name);
+  };
+  if (isOneOf({"basic_string", "basic_string_view"}))
+    return stringType();
+  const Type *first = type.arguments.empty() ? nullptr : of(type.arguments[0]);
+  if (!first)
+    return nullptr;
+  if (isOneOf({"vector", "array", "span", "deque", "list", "forward_list"}))
+    return specification.sequenceOf(first);
+  if (isOneOf({"set", "unordered_set"}))
+    return specification.setOf(first);
+  if (isOneOf({"optional", "unique_ptr", "shared_ptr"}))
+    return specification.optionalOf(first);
+  if (!isOneOf({"map", "unordered_map", "pair"}) || type.arguments.size() < 2)
+    return nullptr;
+  const Type *second = of(type.arguments[1]);
+  if (!second)
+    return nullptr;
+  if (type.name != "pair")
+    return specification.mapOf(first, second);
+  return &specification.addType(
+      {.kind = TypeKind::Record, .fields = {{"first", first}, {"second", second}}});
+}
+
+const Type *ProgramTypes::ofRecord(model::TypeId id) {
+  const model::Type &type = program.types[id];
+  if (!type.isComplete)
+    return nullptr;
+  Type &record = specification.addType(
+      {.kind = TypeKind::Record, .name = type.name.empty() ? "unnamed record" : type.name});
+  // Known before its members are, since one of them may point back to it.
+  known[id] = &record;
+  addMembers(type, record);
+  return &record;
+}
+
+void ProgramTypes::addMembers(const model::Type &from, Type &record) {
+  for (const model::TypeId base : from.bases)
+    addMembers(program.types[base], record);
+  for (const model::Member &member : from.members) {
+    const model::Type &memberType = program.types[member.type];
+    if (member.name.empty()) {
+      addMembers(memberType, record);
+      continue;
+    }
+    const Type *type = of(member.type);
+    if (type && member.bitWidth && type->is(TypeKind::Integer))
+      type = &specification.addType(integerFrom(memberType, member.bitWidth));
+    if (type && !record.fieldIndex(member.name))
+      record.fields.push_back({member.name, type});
+  }
+}
+
+} // namespace rbt::spec
