@@ -84,6 +84,8 @@ void instrumentProject(const prepare::Options &options) {
       fmt::format("built {} from {}", options.out.target(), counted(summary.files, "file"));
   if (summary.reusedFiles)
     text += fmt::format(" ({} unchanged)", summary.reusedFiles);
+  if (summary.linkedFiles)
+    text += fmt::format(" and {} only linked", summary.linkedFiles);
   if (!options.settings.keepMain)
     text += ": " + counted(summary.units, "unit");
   if (summary.skippedUnits)

@@ -10,6 +10,7 @@ int runCommand(CommandLine &line) {
   prepare::Options preparing{.out = {defaultOut}};
   search::Options searching;
   ReportOptions reporting;
+  reporting.brief = true;
   bool ignoreSettings = false;
   addInstrumentOptions(line, preparing);
   addSearchOptions(line, searching);

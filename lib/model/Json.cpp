@@ -15,18 +15,29 @@ std::string causeOf(const Json::exception &error) {
 
 } // namespace
 
-void readJsonFile(const std::string &path, const std::function<void(const Json &)> &read) {
+Json parseJsonFile(const std::string &path) {
   const std::string text = readText(path);
   try {
-    const Json json = Json::parse(text);
-    if (const int format = json.at("format"); format > formatVersion)
-      throw InputError({path}, "it has format " + std::to_string(format) +
-                                   ", which a later version of rbt wrote");
-    read(json);
+    return Json::parse(text);
   } catch (const Json::parse_error &error) {
     const auto end = text.begin() + std::min(error.byte, text.size());
     const auto line = static_cast<std::uint32_t>(1 + std::count(text.begin(), end, '\n'));
     throw InputError({path, line}, causeOf(error));
+  } catch (const Json::exception &error) {
+    throw InputError({path}, causeOf(error));
+  }
+}
+
+void readJsonFile(const std::string &path, const std::function<void(const Json &)> &read) {
+  const Json json = parseJsonFile(path);
+  if (!json.contains("format"))
+    throw InputError({path},
+                     "expected an object with \"format\": " + std::to_string(formatVersion));
+  try {
+    if (const int format = json["format"]; format > formatVersion)
+      throw InputError({path}, "it has format " + std::to_string(format) +
+                                   ", which a later version of rbt wrote");
+    read(json);
   } catch (const Json::exception &error) {
     throw InputError({path}, "not a file that rbt wrote: " + causeOf(error));
   }

@@ -25,6 +25,9 @@ using Json = nlohmann::ordered_json;
 /// The version in the "format" key of every file that rbt stores.
 inline constexpr int formatVersion = 1;
 
+/// Any JSON. Bad syntax becomes an InputError with the file and the line.
+Json parseJsonFile(const std::string &path);
+
 /// Hands the file's object to `read`. Bad syntax, a later format and anything that `read` finds
 /// missing or mistyped become an InputError that names the file.
 void readJsonFile(const std::string &path, const std::function<void(const Json &)> &read);

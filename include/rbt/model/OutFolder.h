@@ -19,6 +19,13 @@ struct OutFolder {
   std::string counts() const { return root + "/counts"; }
   /// Instrumented sources, objects and caches.
   std::string work() const { return root + "/work"; }
+  /// An instrumented source with its harness, by its SourceId, and a response file of its flags.
+  std::string rendered(unsigned source) const {
+    return work() + "/rendered/" + std::to_string(source) + ".i";
+  }
+  std::string renderedFlags(unsigned source) const {
+    return work() + "/rendered/" + std::to_string(source) + ".flags";
+  }
   /// Tests run in folders under this one.
   std::string scratch() const { return root + "/scratch"; }
 };

@@ -26,6 +26,8 @@ struct Options {
 struct Summary {
   std::size_t files = 0;
   std::size_t reusedFiles = 0;
+  /// Those that were taken from the database to be linked, and are not among `files`.
+  std::size_t linkedFiles = 0;
   std::size_t units = 0;
   std::size_t skippedUnits = 0;
   std::vector<std::string> stubbedSymbols;

@@ -1,0 +1,87 @@
+#include "Flavour.h"
+
+#include "Paths.h"
+#include "rbt/model/Installation.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+namespace rbt::prepare {
+namespace {
+
+/// Optimised, but undefined behaviour does what it would at -O0, where exported tests run.
+std::vector<std::string> faithfulOptimisation() {
+  return {"-O2",
+          "-fwrapv",
+          "-fno-strict-aliasing",
+          "-fno-delete-null-pointer-checks",
+          "-fno-finite-loops",
+          "-fno-strict-return",
+          "-Xclang",
+          "-no-enable-noundef-analysis"};
+}
+
+Flavour fastFlavour(std::string target) {
+  Flavour flavour{"fast", std::move(target), faithfulOptimisation()};
+  // Endless recursion must still overflow the stack. Probes leave few loops worth unrolling.
+  llvm::append_values(flavour.compileFlags, "-fno-optimize-sibling-calls",
+                      "-fno-omit-frame-pointer", "-ftrivial-auto-var-init=zero",
+                      "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize");
+  return flavour;
+}
+
+Flavour sanitizedFlavour(std::string target, const char *optimisation) {
+  const std::vector<std::string> sanitizers = {
+      "-fsanitize=address,undefined", "-fno-sanitize=vptr,function", "-fno-sanitize-recover=all"};
+  Flavour flavour{"sanitized", std::move(target), sanitizers, sanitizers};
+  // Unset variables differ from the fast target's, so a result that depends on one is not recorded.
+  llvm::append_values(flavour.compileFlags, optimisation, "-fno-optimize-sibling-calls",
+                      "-fno-omit-frame-pointer", "-fno-finite-loops",
+                      "-ftrivial-auto-var-init=pattern");
+  return flavour;
+}
+
+} // namespace
+
+std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
+                                 const model::OutFolder &out) {
+  if (settings.keepMain) {
+    Flavour measuring{"measuring", out.target(), faithfulOptimisation()};
+    measuring.compileFlags.emplace_back("-DRBT_MEASURE");
+    return {measuring};
+  }
+  std::vector<Flavour> flavours = {settings.sanitize == model::Sanitize::Search
+                                       ? sanitizedFlavour(out.target(), "-O1")
+                                       : fastFlavour(out.target())};
+  if (settings.sanitize == model::Sanitize::Replay)
+    flavours.push_back(sanitizedFlavour(out.sanitizedTarget(), "-O0"));
+  for (Flavour &flavour : flavours)
+    flavour.compileFlags.emplace_back("-Dmain=rbt_user_main");
+  return flavours;
+}
+
+Job compileJob(const Builder &builder, const Flavour &flavour, const std::string &origin,
+               std::vector<std::string> arguments) {
+  llvm::append_range(arguments, flavour.compileFlags);
+  llvm::append_values(arguments, "-Wno-everything", "-ferror-limit=0", "-fno-caret-diagnostics",
+                      "-fno-crash-diagnostics", "-fPIE", "-fno-common", "-ffp-contract=off",
+                      "-gline-tables-only");
+  const std::string object =
+      fmt::format("objects/{}-{:x}-{}.o", llvm::sys::path::stem(origin).take_front(64).str(),
+                  llvm::xxh3_64bits(origin), flavour.name);
+  return {Job::Kind::Compile, std::move(arguments), builder.path(object)};
+}
+
+std::vector<std::string> generatedFileArguments(const std::string &path) {
+  std::vector<std::string> arguments = runtimeIncludeFlags();
+  arguments.push_back(path);
+  return arguments;
+}
+
+std::vector<std::string> runtimeIncludeFlags() {
+  return {"-I" + model::runtimeFolder() + "/include", "-I" + model::runtimeFolder() + "/value"};
+}
+
+} // namespace rbt::prepare

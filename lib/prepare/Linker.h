@@ -1,0 +1,38 @@
+// Links the targets, taking from the project's other files and from libraries what they need.
+#pragma once
+
+#include "OtherFiles.h"
+
+namespace rbt::prepare {
+
+class Linker {
+public:
+  Linker(const model::Program &program, std::vector<model::SourceFile> others, Builder &builder,
+         const Flavour &flavour);
+
+  /// Changes Definition::Missing to Linked for all that another file or a library defines.
+  void findDefinitions(model::Program &described);
+
+  /// Returns whether the target changed. A symbol that nothing defines is an InputError under
+  /// --keep-main, and otherwise gets a stand-in that abandons the test that calls it.
+  bool link(const Flavour &flavour, const std::vector<std::string> &objects);
+
+  std::vector<model::SourceFile> linkedSources() const { return others.needed(); }
+  const SymbolSet &unresolved() const { return standIns; }
+  std::vector<model::Diagnostic> warnings() const;
+
+private:
+  JobResult runLink(const std::string &output, std::vector<std::string> arguments);
+  std::vector<std::string> withRuntime(const std::vector<std::string> &objects) const;
+  SymbolSet notInLibraries(const SymbolSet &symbols);
+  std::string compileGenerated(const std::string &name, const std::string &text);
+  std::string compileStandIns(const std::vector<std::string> &objects);
+
+  const model::Program &program;
+  Builder &builder;
+  OtherFiles others;
+  bool hasCxx;
+  SymbolSet standIns;
+};
+
+} // namespace rbt::prepare

@@ -1,0 +1,287 @@
+#include "rbt/prepare/Prepare.h"
+
+#include "Linker.h"
+#include "Paths.h"
+#include "Project.h"
+#include "rbt/emit/Harness.h"
+#include "rbt/instrument/Instrument.h"
+#include "rbt/model/Files.h"
+#include "rbt/spec/Specification.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/Threading.h>
+
+namespace rbt::prepare {
+namespace {
+
+model::Program programOf(const Project &project, const Options &options) {
+  model::Program program;
+  program.sources = project.instrumented;
+  program.specifications = spec::readFiles(options.specifications);
+  program.linkFlags = project.linkFlags;
+  program.settings = options.settings;
+  return program;
+}
+
+instrument::AnalysisOptions analysisOptions(const model::Program &program, unsigned jobs) {
+  const std::set<std::string> names = spec::mentionedNames(program.specifications);
+  return {{names.begin(), names.end()},
+          "",
+          llvm::hardware_concurrency(jobs).compute_thread_count(),
+          [](const std::string &) {}};
+}
+
+/// What the runtime for --keep-main needs to know, in place of a harness.
+emit::Harness countingHarness(const model::Program &program, std::size_t probes,
+                              const model::OutFolder &out) {
+  std::vector<std::string> mains;
+  for (const model::SourceFile &source : program.sources)
+    if (source.definesMain)
+      mains.push_back(shownPath(source.path));
+  if (mains.size() > 1)
+    throw model::InputError(fmt::format(
+        "--keep-main builds one program, and main is defined in {}; name the sources of one",
+        llvm::join(mains, " and ")));
+  std::string path;
+  for (const unsigned char byte : out.counts())
+    path += fmt::format("\\{:03o}", byte);
+  emit::Harness harness;
+  harness.appended.resize(program.sources.size());
+  harness.table =
+      fmt::format("unsigned long long rbt_counts[{0} + 1];\nconst unsigned rbt_probe_count = {0};\n"
+                  "const char rbt_counts_path[] = \"{1}\";\n",
+                  probes, path);
+  return harness;
+}
+
+class Pipeline {
+public:
+  Pipeline(const Options &options, const ProgressListener &progress, Project project,
+           Summary &summary)
+      : options(options), progress(progress), summary(summary), out{absolutePath(options.out.root)},
+        program(programOf(project, options)), builder(out.work(), options.jobs, progress),
+        flavours(flavoursFor(options.settings, out)),
+        linker(program, std::move(project.others), builder, flavours.front()) {}
+
+  void run() {
+    analyse();
+    if (program.settings.keepMain) {
+      probes = analysis.probes;
+      harness = countingHarness(program, probes.probes.size(), out);
+      if (const std::vector<Failure> failures = compile(); !failures.empty())
+        throw compileError(failures.front());
+    } else {
+      linker.findDefinitions(program);
+      compileWithHarness();
+    }
+    link();
+    store();
+    summarise();
+  }
+
+private:
+  struct Failure {
+    /// noId for the table.
+    model::SourceId source;
+    std::string messages;
+  };
+
+  void analyse() {
+    instrument::AnalysisOptions how = analysisOptions(program, options.jobs);
+    how.cacheFolder = builder.path("analysis");
+    how.onParse = [&](const std::string &path) { progress("reading " + shownPath(path)); };
+    analysis = instrument::analyse(program, how);
+  }
+
+  /// Writes the harness again without each unit that the compiler refuses, until the rest compile.
+  void compileWithHarness() {
+    const spec::Specification specification = spec::build(program);
+    llvm::append_range(summary.warnings, specification.warnings);
+    for (emit::Refusals refused;;) {
+      probes = analysis.probes;
+      harness = emit::writeHarness(program, specification, probes, refused);
+      const std::vector<Failure> failures = compile();
+      if (failures.empty())
+        return;
+      const std::size_t before = refused.size();
+      for (const Failure &failure : failures)
+        refused.merge(emit::refusalsIn(failure.messages));
+      if (refused.size() == before)
+        refused.merge(unitsOfFile(failures.front()));
+      if (refused.size() == before)
+        throw compileError(failures.front());
+    }
+  }
+
+  /// For an error that lies in what the units of a file share.
+  emit::Refusals unitsOfFile(const Failure &failure) const {
+    const std::string error =
+        llvm::StringRef(failure.messages).split("error: ").second.split('\n').first.str();
+    emit::Refusals units;
+    for (const auto &[index, unit] : llvm::enumerate(harness.units.units))
+      if (unit.skipped.empty() && (unit.function == model::noId ||
+                                   program.functions[unit.function].source == failure.source))
+        units[index] = error;
+    return units;
+  }
+
+  model::InputError compileError(const Failure &failure) const {
+    constexpr std::size_t mostShown = 2000;
+    const std::string file =
+        failure.source == model::noId ? "" : shownPath(program.sources[failure.source].path);
+    return {{file},
+            "the code that rbt wrote for this file does not compile, which is a fault of rbt's:\n" +
+                llvm::StringRef(failure.messages).take_front(mostShown).rtrim().str()};
+  }
+
+  /// The text and its flags stay in the work folder, where the prover finds them.
+  std::vector<std::string> render(model::SourceId id) const {
+    const model::SourceFile &source = program.sources[id];
+    std::vector<std::string> arguments = instrument::flagsForExpandedText(source);
+    llvm::append_range(arguments, runtimeIncludeFlags());
+    llvm::append_values(arguments, "-include", "rbt_probes.h");
+    if (source.language == model::Language::Cxx && !program.settings.keepMain)
+      arguments.emplace_back("-fno-access-control");
+    std::string responseFile;
+    llvm::raw_string_ostream stream(responseFile);
+    for (const std::string &argument : arguments) {
+      llvm::sys::printArg(stream, argument, false);
+      stream << '\n';
+    }
+    model::writeAtomically(out.renderedFlags(id), responseFile);
+    const std::string text =
+        instrument::render(analysis.files[id], {harness.entryCode, harness.betweenStatements});
+    model::writeAtomically(out.rendered(id), text + "\n" + harness.appended[id]);
+    arguments.push_back(out.rendered(id));
+    return arguments;
+  }
+
+  std::vector<Failure> compile() {
+    const std::size_t files = program.sources.size();
+    const std::string table = harness.tableLanguage == model::Language::C ? "table.c" : "table.cpp";
+    std::vector<Job> jobs;
+    for (model::SourceId id = 0; id <= files; ++id) {
+      const std::string &origin = id < files ? program.sources[id].path : table;
+      const auto arguments =
+          id < files ? render(id) : generatedFileArguments(builder.write(table, harness.table));
+      for (const Flavour &flavour : flavours)
+        jobs.push_back(compileJob(builder, flavour, origin, arguments));
+      if (id < files)
+        jobs[id * flavours.size()].title =
+            fmt::format("compiling {} ({} of {})", shownPath(origin), id + 1, files);
+    }
+    std::vector<Failure> failures;
+    objects.assign(flavours.size(), {});
+    for (const auto &[index, result] : llvm::enumerate(builder.run(jobs))) {
+      const model::SourceId id = index / flavours.size();
+      objects[index % flavours.size()].push_back(jobs[index].output);
+      if (!result.succeeded)
+        failures.push_back({id < files ? id : model::noId, result.messages});
+      if (!result.reused && id < files)
+        compiled.insert(id);
+    }
+    return failures;
+  }
+
+  void link() {
+    // Until `store` has run, the folder must not pass for a whole one.
+    std::filesystem::remove(out.program());
+    if (flavours.size() == 1 || std::filesystem::is_symlink(out.sanitizedTarget()))
+      std::filesystem::remove(out.sanitizedTarget());
+    bool changed = false;
+    for (auto [flavour, own] : llvm::zip(std::vector(flavours), objects)) {
+      llvm::append_range(flavour.linkFlags, harness.linkFlags);
+      changed |= linker.link(flavour, own);
+    }
+    if (program.settings.sanitize == model::Sanitize::Search && !program.settings.keepMain)
+      std::filesystem::create_symlink("target", out.sanitizedTarget());
+    // These speak of the old target's probes. The suite stays: the next search starts from it.
+    if (changed)
+      for (const std::string &stale : {out.counts(), out.report()})
+        std::filesystem::remove(stale);
+  }
+
+  void warnOfClashes() {
+    std::map<std::string, model::SourceId> definers;
+    std::map<std::pair<model::SourceId, model::SourceId>, SymbolSet> clashes;
+    for (model::SourceId id = 0; id < summary.files; ++id)
+      for (const std::string &symbol : definedSymbols(objects.front()[id]).strong)
+        if (const auto [first, isNew] = definers.try_emplace(symbol, id);
+            !isNew && !identifierOf(symbol).starts_with("rbt_") &&
+            !symbol.starts_with("__odr_asan"))
+          clashes[{first->second, id}].insert(symbol);
+    for (const auto &[files, symbols] : clashes)
+      summary.warnings.push_back(
+          {model::Severity::Warning,
+           {shownPath(program.sources[files.second].path)},
+           fmt::format("{} also defines {}, and its definition is the one used; name the sources "
+                       "of one program",
+                       shownPath(program.sources[files.first].path), listSymbols(symbols))});
+  }
+
+  void store() {
+    llvm::append_range(program.sources, linker.linkedSources());
+    // Exported tests must link without the stand-ins.
+    if (!linker.unresolved().empty())
+      program.linkFlags.emplace_back("-Wl,--unresolved-symbols=ignore-in-object-files");
+    model::saveProbes(out.probes(), probes);
+    model::saveUnits(out.units(), harness.units);
+    model::saveProgram(out.program(), program);
+  }
+
+  void summarise() {
+    summary.files = analysis.files.size();
+    summary.reusedFiles = summary.files - compiled.size();
+    summary.linkedFiles = program.sources.size() - summary.files;
+    summary.units = harness.units.units.size();
+    std::set<std::string> stubs;
+    for (const model::Unit &unit : harness.units.units) {
+      summary.skippedUnits += !unit.skipped.empty();
+      stubs.insert(unit.stubs.begin(), unit.stubs.end());
+    }
+    summary.stubbedSymbols.assign(stubs.begin(), stubs.end());
+    llvm::append_range(summary.warnings, linker.warnings());
+    warnOfClashes();
+  }
+
+  const Options &options;
+  const ProgressListener &progress;
+  Summary &summary;
+  const model::OutFolder out;
+  model::Program program;
+  Builder builder;
+  const std::vector<Flavour> flavours;
+  Linker linker;
+  instrument::Analysis analysis;
+  model::ProbeTable probes;
+  emit::Harness harness;
+  /// For each flavour, those of the instrumented files and then the table's.
+  std::vector<std::vector<std::string>> objects;
+  std::set<model::SourceId> compiled;
+};
+
+} // namespace
+
+Summary prepareTarget(const Options &options, const ProgressListener &progress) {
+  Summary summary;
+  try {
+    Pipeline(options, progress, readProject(options, summary.warnings), summary).run();
+  } catch (const model::InputError &error) {
+    // What was left out on the way often explains the error.
+    llvm::append_range(summary.warnings, error.diagnostics());
+    throw model::InputError(std::move(summary.warnings));
+  }
+  return summary;
+}
+
+model::Program readProgram(const Options &options) {
+  std::vector<model::Diagnostic> warnings;
+  model::Program program = programOf(readProject(options, warnings), options);
+  instrument::analyse(program, analysisOptions(program, options.jobs));
+  return program;
+}
+
+} // namespace rbt::prepare

@@ -1,0 +1,32 @@
+// What object files define and need.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace rbt::prepare {
+
+using SymbolSet = std::set<std::string>;
+
+struct ObjectSymbols {
+  SymbolSet strong;
+  /// Inline functions and instantiations are among them.
+  SymbolSet weak;
+};
+
+ObjectSymbols definedSymbols(const std::string &object);
+
+/// The symbols that the object's code calls directly, and so are functions.
+SymbolSet calledSymbols(const std::string &object);
+
+/// Those that lld complains of when it does not demangle.
+SymbolSet undefinedSymbolsIn(std::string_view linkerMessages);
+
+/// The last identifier of the symbol's name, which a file that defines it most likely has.
+std::string identifierOf(const std::string &symbol);
+
+/// "first, second and 3 more", demangled.
+std::string listSymbols(const SymbolSet &symbols);
+
+} // namespace rbt::prepare
