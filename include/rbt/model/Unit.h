@@ -32,6 +32,9 @@ struct Unit {
   /// Records. The output is what the harness observes after the call: result, out-parameters.
   ShapeId input = 0;
   ShapeId output = 0;
+  /// The same structure as `input`, with the bounds, lengths and order that the contract's types
+  /// and `pre` demand: every input inside `pre` is one of its values. `noId` without a contract.
+  ShapeId validInput = noId;
   /// The bodies that hold its goals.
   std::vector<BodyId> goalBodies;
   /// Every body that it can reach, those of other units too.
