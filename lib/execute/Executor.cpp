@@ -15,6 +15,9 @@ namespace {
 
 /// How long a worker has to obey the cut signal, which the code under test may have blocked.
 constexpr Seconds cutGrace{0.2};
+/// A server that shows no progress for this long after a test's limit is replaced.
+constexpr Seconds serverGrace{10};
+constexpr double worstSlowdown = 20;
 constexpr Seconds longestPoll{0.02};
 
 /// The code under test can scribble on the shared memory, so no span from there is trusted.
@@ -123,8 +126,10 @@ bool Executor::awaitReply(const RunOptions &options) {
     return std::atomic_ref(shared->reply).load(std::memory_order_acquire) == request;
   };
   const Seconds poll = std::min(options.testLimit / 2, longestPoll);
-  std::uint32_t serial = shared->serial;
+  std::uint32_t serial = shared->serial - (1U << 31);
   Clock::time_point since = Clock::now();
+  Clock::time_point firstCut = since;
+  Seconds usedBefore{};
   while (!answered()) {
     waitWhile(shared->reply, request - 1, poll);
     if (answered())
@@ -136,19 +141,26 @@ bool Executor::awaitReply(const RunOptions &options) {
     if (const std::uint32_t latest = std::atomic_ref(shared->serial).load(); latest != serial) {
       serial = latest;
       since = now;
+      usedBefore = server->workerTime();
       continue;
     }
     const Seconds running = now - since;
-    if (!server->isRunning() || running > options.testLimit + 50 * cutGrace)
+    if (!server->isRunning() || running > worstSlowdown * options.testLimit + serverGrace)
       return false;
     const bool tooLarge =
         running > longestPoll && server->workerMegabytes() > settings.memoryMegabytes * 9 / 10;
-    if (!shared->running || !(interrupted || tooLarge || running > options.testLimit))
+    // On a busy machine a worker that waits for a core is not slow, so its own time counts.
+    const bool overdue = running > options.testLimit &&
+                         (server->workerTime() - usedBefore > options.testLimit ||
+                          running > worstSlowdown * options.testLimit + serverGrace / 2 ||
+                          server->isWorkerBlocked());
+    if (!shared->running || !(interrupted || tooLarge || overdue))
       continue;
     if (tooLarge)
       outOfMemory.push_back(shared->next_test);
-    std::atomic_ref(shared->cut_serial).store(serial);
-    server->signalWorker(running > options.testLimit + cutGrace ? SIGKILL : RBT_CUT_SIGNAL);
+    if (std::atomic_ref(shared->cut_serial).exchange(serial) != serial)
+      firstCut = now;
+    server->signalWorker(now - firstCut > cutGrace ? SIGKILL : RBT_CUT_SIGNAL);
   }
   return true;
 }

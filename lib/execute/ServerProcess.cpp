@@ -163,4 +163,19 @@ std::uint64_t ServerProcess::workerMegabytes() const {
   return resident * getpagesize() >> 20;
 }
 
+Seconds ServerProcess::workerTime() const {
+  clockid_t clock{};
+  timespec used{};
+  if (clock_getcpuclockid(static_cast<pid_t>(shared->worker), &clock) == 0)
+    clock_gettime(clock, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
+bool ServerProcess::isWorkerBlocked() const {
+  std::string line;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", shared->worker)), line);
+  const llvm::StringRef state = llvm::StringRef(line).rsplit(") ").second;
+  return state.starts_with("S") || state.starts_with("T");
+}
+
 } // namespace rbt::execute

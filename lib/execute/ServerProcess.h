@@ -22,6 +22,10 @@ public:
   bool isRunning();
   void signalWorker(int number) const;
   std::uint64_t workerMegabytes() const;
+  /// The processor time that the worker has used.
+  Seconds workerTime() const;
+  /// Whether the worker sleeps or is stopped, rather than runs or waits to.
+  bool isWorkerBlocked() const;
 
 private:
   void spawn();

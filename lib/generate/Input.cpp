@@ -76,4 +76,15 @@ Words spliced(const ShapeTable &shapes, const Words &words, const Node &sequence
   return result;
 }
 
+Words resized(const ShapeTable &shapes, const Words &words, const Node &sequence, Wide length) {
+  const Shape &shape = shapes[sequence.shape];
+  const Word before = words[sequence.at];
+  const auto wanted = static_cast<Word>(std::clamp<Wide>(length, shape.minLength, shape.maxLength));
+  if (wanted <= before)
+    return spliced(shapes, words, sequence, wanted, before - wanted, {});
+  const bool isText = shapes[shape.element].kind == model::ShapeKind::Character;
+  const Words padding(wanted - before, before ? words[sequence.at + before] : isText ? 'a' : 0);
+  return spliced(shapes, words, sequence, before, 0, padding);
+}
+
 } // namespace rbt::generate

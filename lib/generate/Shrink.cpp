@@ -59,7 +59,9 @@ private:
 
   bool tryWord(const Group &group, Word word) {
     const Word before = group.front()->word;
-    const auto set = [&](Word to) { std::ranges::for_each(group, [&](Value *v) { v->word = to; }); };
+    const auto set = [&](Word to) {
+      std::ranges::for_each(group, [&](Value *v) { v->word = to; });
+    };
     set(word);
     if (word != before && stillHolds())
       return true;
@@ -91,7 +93,7 @@ private:
     if (Value simplest = model::simplestValue(shapes, id);
         isLarge && simplest != part && tryValue(part, std::move(simplest)))
       return;
-    if (shape.kind == ShapeKind::Sequence)
+    if (shape.kind == ShapeKind::Sequence && part.items.size() > shape.minLength)
       removeElements(shape, part);
     for (std::size_t i = 0; i < part.items.size(); ++i)
       shorten(shapeOfItem(shape, part, i), part.items[i]);
@@ -143,7 +145,8 @@ private:
     const auto tryNearer = [&](Wide number) {
       const Word word = atPosition(shape, number);
       const Wide near = position(shape, word);
-      const bool simpler = magnitude(near) < magnitude(current()) || (near > 0 && near == -current());
+      const bool simpler =
+          magnitude(near) < magnitude(current()) || (near > 0 && near == -current());
       return simpler && tryWord(group, word);
     };
     if (tryNearer(0) || tryNearer(1) || tryNearer(-1) || magnitude(current()) <= 1)

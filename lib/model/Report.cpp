@@ -85,7 +85,7 @@ UnitReport unitFromJson(const Json &json) {
 
 } // namespace
 
-Counts UnitReport::count(GoalKind kind) const {
+Counts countGoals(const std::vector<Goal> &goals, GoalKind kind) {
   Counts counts;
   for (const Goal &goal : goals) {
     if (goal.kind != kind)
@@ -97,6 +97,8 @@ Counts UnitReport::count(GoalKind kind) const {
   }
   return counts;
 }
+
+Counts UnitReport::count(GoalKind kind) const { return countGoals(goals, kind); }
 
 int exitStatus(const Report &report) {
   const auto &units = report.units;

@@ -24,9 +24,10 @@ static void note_decision(unsigned atom, int outcome) {
   const uint32_t first = rbt_shared->atoms[atom].first_of_decision % RBT_MAX_ATOMS;
   uint32_t *path = &rbt_shared->atoms[first].path;
   *path = (first == atom ? 1 : *path) * 2 + outcome;
-  const uint32_t hash = (*path * 0x9E3779B1U + atom) * 0x85EBCA6BU;
+  const uint32_t hash =
+      (*path * 0x9E3779B1U + atom * RBT_STATUSES + rbt_shared->current.status) * 0x85EBCA6BU;
   uint8_t *seen = &rbt_shared->decision_paths[(hash >> 8) % RBT_DECISION_PATHS];
-  if (!*seen && rbt_shared->current.status == RBT_CLEAN && !(rbt_mode & RBT_OUTSIDE_PRE))
+  if (!*seen && (rbt_shared->current.status == RBT_CLEAN) != !!(rbt_mode & RBT_OUTSIDE_PRE))
     *seen = rbt_shared->current.new_path = 1;
 }
 
@@ -105,8 +106,12 @@ static uint64_t keep_operand(const void *bytes, size_t size) {
 void rbt_log_bytes(unsigned atom, const void *left, size_t left_size, const void *right,
                    size_t right_size, int outcome) {
   const unsigned char *a = left, *b = right;
-  const size_t a_size = !a ? 0 : left_size < RBT_MAX_OPERAND_BYTES ? left_size : RBT_MAX_OPERAND_BYTES;
-  const size_t b_size = !b ? 0 : right_size < RBT_MAX_OPERAND_BYTES ? right_size : RBT_MAX_OPERAND_BYTES;
+  const size_t a_size = !a                                  ? 0
+                        : left_size < RBT_MAX_OPERAND_BYTES ? left_size
+                                                            : RBT_MAX_OPERAND_BYTES;
+  const size_t b_size = !b                                   ? 0
+                        : right_size < RBT_MAX_OPERAND_BYTES ? right_size
+                                                             : RBT_MAX_OPERAND_BYTES;
   size_t common = 0;
   while (common < a_size && common < b_size && a[common] == b[common])
     common++;

@@ -40,4 +40,8 @@ const model::Word *skipValue(const ShapeTable &shapes, ShapeId shape, const mode
 Words spliced(const ShapeTable &shapes, const Words &words, const Node &sequence, std::size_t index,
               std::size_t removed, std::span<const model::Word> inserted);
 
+/// `words` with a sequence of scalars cut, or padded with its last element, to the nearest length
+/// that its shape allows.
+Words resized(const ShapeTable &shapes, const Words &words, const Node &sequence, __int128 length);
+
 } // namespace rbt::generate

@@ -98,6 +98,8 @@ struct Counts {
   std::uint32_t open() const { return total - covered - infeasible - justified; }
 };
 
+Counts countGoals(const std::vector<Goal> &goals, GoalKind kind);
+
 struct SequenceCounts {
   std::uint64_t total = 0;
   std::uint64_t passed = 0;

@@ -1,0 +1,64 @@
+// How much of its time or its runs one unit has used.
+#pragma once
+
+#include "rbt/execute/Executor.h"
+#include "rbt/search/Search.h"
+
+#include <algorithm>
+
+namespace rbt::search {
+
+using execute::Clock;
+using execute::Seconds;
+
+inline Clock::time_point after(double seconds) {
+  return Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
+}
+
+/// With --runs alone no decision may depend on the clock, so effort is then an estimate of the
+/// seconds that the work would take.
+class Budget {
+public:
+  static constexpr double defaultSeconds = 10;
+
+  Budget(const Options &options, const std::atomic<bool> &interrupted)
+      : seconds(options.seconds || options.runs ? options.seconds : defaultSeconds),
+        runs(options.runs.value_or(~std::uint64_t{0})), interrupted(interrupted),
+        end(seconds ? after(*seconds) : Clock::time_point::max()) {}
+
+  bool isTimed() const { return seconds.has_value(); }
+  bool isSpent() const { return interrupted || runsLeft() == 0 || Clock::now() >= end; }
+  Clock::time_point deadline() const { return end; }
+  std::uint64_t runsLeft() const { return runs - std::min(runs, executed); }
+  std::uint64_t executions() const { return executed; }
+
+  double elapsed() const { return Seconds(Clock::now() - start).count(); }
+  double effort() const { return isTimed() ? elapsed() : estimate; }
+  /// The effort that the whole budget allows, roughly.
+  double total() const { return seconds.value_or(static_cast<double>(runs) * secondsPerTest); }
+
+  /// The end of a task that may take a share of the whole budget, even once that is spent.
+  Clock::time_point allowance(double share, double leastSeconds) const {
+    return isTimed() ? after(std::max(total() * share, leastSeconds)) : Clock::time_point::max();
+  }
+
+  void chargeBatch(std::uint64_t tests, bool traced) {
+    executed += tests;
+    estimate += secondsPerBatch + static_cast<double>(tests) * secondsPerTest * (traced ? 8 : 1);
+  }
+  void chargeEstimate(double estimatedSeconds) { estimate += estimatedSeconds; }
+
+private:
+  static constexpr double secondsPerTest = 2e-7;
+  static constexpr double secondsPerBatch = 2e-5;
+
+  std::optional<double> seconds;
+  std::uint64_t runs;
+  const std::atomic<bool> &interrupted;
+  Clock::time_point start = Clock::now();
+  Clock::time_point end;
+  std::uint64_t executed = 0;
+  double estimate = 0;
+};
+
+} // namespace rbt::search

@@ -1,0 +1,38 @@
+// What rbt-instrument left in the output folder. Every unit's search shares one, and only reads it.
+#pragma once
+
+#include "rbt/model/Justifications.h"
+#include "rbt/model/OutFolder.h"
+#include "rbt/model/Program.h"
+#include "rbt/model/Unit.h"
+#include "rbt/spec/Specification.h"
+
+namespace rbt::search {
+
+struct Target {
+  /// Throws InputError when the folder holds no target that can be searched.
+  explicit Target(const model::OutFolder &out);
+
+  /// The indices of the units that any glob names; with no glob, all. One that names none is an
+  /// InputError.
+  std::vector<std::uint32_t> unitsMatching(const std::vector<std::string> &globs) const;
+
+  model::Program program;
+  model::ProbeTable probes;
+  model::UnitTable units;
+  spec::Specification specification;
+  model::GoalKeys keys;
+  /// For each unit, the identifier with which its tests' names begin.
+  std::vector<std::string> testPrefixes;
+};
+
+class UniqueNames {
+public:
+  /// `wanted`, with a number after it if it has been taken.
+  std::string take(const std::string &wanted);
+
+private:
+  std::set<std::string> taken;
+};
+
+} // namespace rbt::search

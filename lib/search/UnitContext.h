@@ -1,0 +1,65 @@
+// What every part of one unit's search works from.
+#pragma once
+
+#include "Budget.h"
+#include "Target.h"
+#include "rbt/generate/Input.h"
+#include "rbt/generate/Scalars.h"
+
+namespace rbt::search {
+
+using execute::Log;
+using execute::Result;
+using execute::Status;
+using model::AtomId;
+using model::noId;
+using model::ProbeId;
+using model::Word;
+using model::Words;
+
+enum class Build { Fast, Sanitized };
+
+struct UnitContext {
+  UnitContext(const Options &options, const Target &target, std::uint32_t unitIndex,
+              const std::atomic<bool> &interrupted);
+
+  /// Whether there is a sanitized target beside the one that is searched.
+  bool hasSanitizedBuild() const;
+  /// Starts the target for this unit, in a scratch folder of its own. Throws StartFailure.
+  std::unique_ptr<execute::Executor> startExecutor(Build build, bool checkLeaks = false);
+  /// The bits of rbt_mode that the options ask for.
+  unsigned mode() const;
+
+  /// The shape to make inputs of. Inside `pre` it has the bounds that the contract sets.
+  model::ShapeId inputShape(bool outsidePre = false) const {
+    return outsidePre || unit.validInput == noId ? unit.input : unit.validInput;
+  }
+
+  model::Value decode(std::span<const Word> input) const;
+  Words encode(const model::Value &input) const;
+  std::vector<model::ShownValue> show(std::span<const Word> input) const;
+  Words fromShown(const std::vector<model::ShownValue> &input) const;
+
+  const Options &options;
+  const Target &target;
+  const std::uint32_t unitIndex;
+  const model::Unit &unit;
+  const model::ShapeTable &shapes;
+  const model::ProbeTable &probes;
+  const std::atomic<bool> &interrupted;
+  Budget budget;
+  /// Seeded by the unit's name, so that neither --jobs nor --shard changes a result.
+  generate::Random random;
+  /// The atoms of the code that it can reach, and of its contract.
+  std::vector<AtomId> atoms;
+  /// Their constants. Empty under the baseline strategies.
+  generate::Dictionary dictionary;
+
+private:
+  void collectAtoms();
+  void collectConstants();
+
+  unsigned executorsStarted = 0;
+};
+
+} // namespace rbt::search

@@ -1,0 +1,72 @@
+// Which inputs each operand comes from, and by how much, learnt by perturbing one input at a time.
+//
+//   if (a + b == 100)      a: +1, b: +1
+//     if (3 * b > c)       c: -1, and the move (b + 1, a - 1), which keeps the first true: +3
+#pragma once
+
+#include "Trace.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+namespace rbt::search {
+
+/// A direction in which to change an input: a step for each of some scalars, or one more element.
+struct Move {
+  struct Term {
+    /// An index in Input::scalars.
+    std::uint32_t scalar = 0;
+    /// Added to the word, so a real moves by its bits.
+    std::int64_t step = 0;
+  };
+  llvm::SmallVector<Term, 2> terms;
+  /// The index in Input::containers of the sequence that it lengthens, if it has no terms.
+  std::uint32_t sequence = generate::Node::none;
+
+  bool sharesScalarWith(const Move &other) const;
+};
+
+/// What one step of a move adds to the difference of an evaluation's operands.
+struct Slope {
+  std::uint32_t move = 0;
+  Wide perStep = 0;
+};
+
+class Influence {
+public:
+  Influence(Campaign &campaign, const Words &words);
+
+  /// `words` must have the layout of `input`, unless the move is applied last and changes a length.
+  Words moved(const Words &words, const Move &move, Wide steps) const;
+
+  /// Inputs, made from `words`, in which the difference at evaluation `index` has grown by
+  /// `change` if it is linear. No scalar that `fixed` moves is changed.
+  void solve(const Words &words, std::size_t index, Wide change, const Move &fixed,
+             std::vector<Words> &candidates) const;
+
+  /// Finds moves that keep the equalities before evaluation `index` true.
+  void keepEqualitiesBefore(std::size_t index);
+
+  const model::Shape &shapeOf(std::uint32_t scalar) const;
+
+  const generate::Input input;
+  const Trace trace;
+  std::vector<Move> moves;
+  /// For each evaluation of the trace.
+  std::vector<llvm::SmallVector<Slope, 2>> slopes;
+  /// For each move, the evaluation at which one step leaves the trace's path.
+  std::vector<std::size_t> divergences;
+
+private:
+  void addScalarMoves(std::uint32_t scalar, unsigned bitsBetweenSteps);
+  void addFirstMoves();
+  void measureNewMoves();
+  std::optional<Move> combined(const Slope &broken, const Slope &mending) const;
+  void solveDigits(const Words &words, std::span<const Slope> digits, Wide change, bool asText,
+                   std::vector<Words> &candidates) const;
+
+  Campaign &campaign;
+  /// The moves before this one have been combined as far as they can be.
+  std::vector<bool> isCombined;
+};
+
+} // namespace rbt::search

@@ -1,0 +1,20 @@
+// Turns the kept tests into a unit's report. What the report claims is what those tests showed.
+#pragma once
+
+#include "Cover.h"
+
+namespace rbt::search {
+
+/// Fills in the report's tests, goals and failures.
+void describeTests(const UnitContext &context, const Goals &goals, const Failures &failures,
+                   std::vector<KeptTest> tests, model::UnitReport &report);
+
+/// Adds the gaps between specification and program. The report must have its goals.
+void describeGaps(UnitContext &context, const Goals &goals, Checker &checker, const Corpus &corpus,
+                  model::UnitReport &report);
+
+/// Gives each open goal of the report the input that came nearest to it.
+void describeNearestMisses(const UnitContext &context, const Corpus &corpus,
+                           model::UnitReport &report);
+
+} // namespace rbt::search

@@ -1,0 +1,282 @@
+#include "Campaign.h"
+
+namespace rbt::search {
+namespace {
+
+constexpr double firstTimeLimit = 0.001;
+/// Under --runs alone a cut must not depend on the machine's load, so the limit is generous.
+constexpr double repeatableTimeLimit = 0.1;
+/// A batch with slow tests is given up after this many time limits.
+constexpr double limitsPerBatch = 8;
+constexpr std::size_t maxSuspects = 32;
+constexpr std::size_t maxNewEntries = 4096;
+
+std::vector<ProbeId> outcomesOf(const model::Atom &atom) {
+  std::vector<ProbeId> outcomes = {atom.whenTrue, atom.whenFalse};
+  for (const model::SwitchCase &label : atom.cases)
+    outcomes.push_back(label.probe);
+  std::erase(outcomes, noId);
+  return outcomes;
+}
+
+} // namespace
+
+Campaign::Campaign(UnitContext &context, Goals &goals, Checker &checker, Failures &failures,
+                   Region region)
+    : context(context), region(region), shape(context.inputShape(region == Region::OutsidePre)),
+      executor(context.startExecutor(region == Region::InsidePre ? Build::Fast : Build::Sanitized)),
+      corpus(context.random),
+      generator(context.shapes, shape, context.dictionary, context.random, RBT_MAX_TEST_WORDS),
+      goals(goals), checker(checker), failures(failures),
+      timeLimit(std::min(context.budget.isTimed() ? firstTimeLimit : repeatableTimeLimit,
+                         context.options.timeoutSeconds)),
+      reached(context.probes.probes.size()) {
+  for (const IndependentCondition &condition : goals.decisions.conditions)
+    executor->watch(condition.atom, RBT_WATCH_DECISION, true);
+  watchOpenAtoms();
+}
+
+void Campaign::run(std::span<const Words> inputs, std::string_view wonBy) {
+  runAll(inputs, [&](std::uint32_t) { return wonBy; }, nullptr, true);
+}
+
+void Campaign::trace(std::span<const Words> inputs, std::string_view wonBy,
+                     const ResultHandler &handler) {
+  runAll(inputs, [&](std::uint32_t) { return wonBy; }, handler, true);
+}
+
+void Campaign::runRegardless(std::span<const Words> inputs, std::string_view wonBy) {
+  runAll(inputs, [&](std::uint32_t) { return wonBy; }, nullptr, false);
+}
+
+void Campaign::runEach(std::span<const Words> inputs, std::span<const std::string_view> wonBy) {
+  runAll(inputs, [&](std::uint32_t index) { return wonBy[index]; }, nullptr, true);
+}
+
+std::span<const Result> Campaign::runQueued(std::string_view wonBy) {
+  return runBatch([&](std::uint32_t) { return wonBy; }, false, true);
+}
+
+void Campaign::runAll(std::span<const Words> inputs, const Namer &wonBy,
+                      const ResultHandler &handler, bool withinBudget) {
+  for (std::size_t first = 0; first < inputs.size() && !context.interrupted;) {
+    if (withinBudget && context.budget.isSpent())
+      return;
+    const std::size_t room = withinBudget ? context.budget.runsLeft() : inputs.size();
+    for (std::size_t i = first; i < inputs.size() && i - first < room && executor->add(inputs[i]);)
+      ++i;
+    const std::uint32_t queued = executor->queued();
+    const auto name = [&](std::uint32_t test) { return wonBy(first + test); };
+    const std::span<const Result> results = runBatch(name, handler != nullptr, withinBudget);
+    if (handler)
+      for (const Result &result : results)
+        handler(first + result.test, result);
+    if (withinBudget && executor->executed() < queued && sawSlowTest)
+      return;
+    first += std::max(executor->executed(), 1U);
+  }
+}
+
+std::span<const Result> Campaign::runBatch(const Namer &wonBy, bool traced, bool withinBudget) {
+  setTracing(traced);
+  execute::RunOptions options{.mode = context.mode(),
+                              .flags = traced ? unsigned{RBT_REPORT_ALL} : 0U,
+                              .testLimit = Seconds(timeLimit)};
+  if (region == Region::OutsidePre) {
+    options.mode |= RBT_OUTSIDE_PRE;
+    options.flags |= RBT_THROW_AWAY;
+  }
+  if (withinBudget && context.budget.isTimed()) {
+    const double slice = sawSlowTest ? limitsPerBatch * timeLimit : context.budget.total() / 50;
+    options.deadline = std::min(context.budget.deadline(), after(slice));
+  }
+  const std::span<const Result> results = executor->run(options);
+  context.budget.chargeBatch(executor->executed(), traced);
+  for (const Result &result : results)
+    if (result.status == Status::Cut)
+      noteSlow(result, wonBy(result.test));
+    else if (result.isNew())
+      absorb(result, wonBy(result.test));
+  adaptTimeLimit(results);
+  if (frontierIsStale)
+    watchOpenAtoms();
+  return results;
+}
+
+void Campaign::setTracing(bool on) {
+  if (std::exchange(tracing, on) != on)
+    for (const AtomId atom : context.atoms)
+      executor->watch(atom, RBT_WATCH_TRACE, on);
+}
+
+/// Code that is slow on every input must still be searched.
+void Campaign::adaptTimeLimit(std::span<const Result> results) {
+  const auto cuts = std::ranges::count(results, Status::Cut, &Result::status);
+  if (cuts > 1 && cuts == executor->executed() && !sawValidInput)
+    timeLimit = std::min(timeLimit * 4, context.options.timeoutSeconds);
+  // A process that ends costs as much as thousands of quick tests.
+  context.budget.chargeEstimate(static_cast<double>(cuts) * timeLimit);
+}
+
+void Campaign::noteSlow(const Result &result, std::string_view wonBy) {
+  sawSlowTest = true;
+  if (region == Region::OutsidePre || !result.newCounts)
+    return;
+  if (suspects.size() >= maxSuspects)
+    suspects.pop_front();
+  suspects.push_back({{result.input.begin(), result.input.end()}, goals.featuresOf(result), wonBy});
+}
+
+bool Campaign::settleSlowInput(bool onlyForGoals) {
+  auto chosen = std::ranges::find_if(suspects, [&](const Suspect &suspect) {
+    return goals.wouldRaise(suspect.features, Standing::Failing);
+  });
+  const bool knowsHang = failures.hasCauseOf({.kind = model::FailureKind::Hang});
+  if (chosen == suspects.end() && !onlyForGoals && !knowsHang)
+    chosen = suspects.begin();
+  if (chosen == suspects.end())
+    return false;
+  const Suspect suspect = std::move(*chosen);
+  suspects.erase(chosen);
+  const Observation observation = failures.examine(suspect.input, Build::Fast);
+  context.budget.chargeEstimate(context.options.timeoutSeconds);
+  const auto entry = std::make_shared<Entry>(Entry{{context.shapes, shape, suspect.input},
+                                                   observation.standing(),
+                                                   observation.features,
+                                                   ~std::uint32_t{0} / 2});
+  entry->isSlow = true;
+  sawValidInput |= entry->standing != Standing::None;
+  if (goals.show(entry->features, entry->standing, suspect.wonBy)) {
+    corpus.keep(entry, {}, true);
+    lastGain = context.budget.effort();
+    frontierIsStale = true;
+  }
+  return true;
+}
+
+/// Sets what the entry can claim, as far as the search's own process can tell.
+void Campaign::judge(Entry &entry, const Result &result) {
+  if (region == Region::OutsidePre) {
+    if (result.status == Status::Outside)
+      entry.standing = Standing::OutsidePre;
+  } else if (result.status == Status::Clean) {
+    entry.standing = Standing::Passing;
+  } else if (result.status == Status::Failed) {
+    entry.standing = Standing::Failing;
+    if (result.newCause && !failures.hasCauseOf(executor->failureOf(result)) &&
+        !failures.examine(entry.input.words, Build::Fast).failure)
+      failures.unconfirmed += !context.interrupted;
+  }
+  if (entry.standing != Standing::None)
+    entry.features = goals.featuresOf(result);
+}
+
+/// Only a passing test's probes are taken on trust, and the suite checks even those at the end.
+bool Campaign::claim(Entry &entry, std::string_view wonBy) {
+  const bool raises = goals.wouldRaise(entry.features, entry.standing);
+  const bool isTrusted = entry.standing == Standing::Passing;
+  if (entry.standing != Standing::None && (isTrusted ? goals.needsTraces() : raises)) {
+    const bool outside = region == Region::OutsidePre;
+    const Observation observation =
+        checker.run(entry.input.words, {.build = outside ? Build::Sanitized : Build::Fast,
+                                        .outsidePre = outside,
+                                        .fresh = !isTrusted});
+    entry.standing = observation.standing();
+    entry.features = observation.features;
+  } else if (!isTrusted) {
+    entry.features.clear();
+  }
+  return goals.show(entry.features, entry.standing, wonBy);
+}
+
+void Campaign::absorb(const Result &result, std::string_view wonBy) {
+  const auto entry = std::make_shared<Entry>(
+      Entry{{context.shapes, shape, {result.input.begin(), result.input.end()}}});
+  judge(*entry, result);
+  const bool raisedGoal = claim(*entry, wonBy);
+  sawValidInput |= entry->standing >= Standing::Failing;
+
+  bool reachedNew = false;
+  for (const execute::Hit &hit : result.hits) {
+    // A contract's atoms are evaluated on the way to a rejection too.
+    const bool counts =
+        entry->standing != Standing::None || context.probes.probes[hit.probe].body == noId;
+    reachedNew |= counts && !reached[hit.probe];
+    reached[hit.probe] = reached[hit.probe] || counts;
+  }
+  frontierIsStale |= reachedNew || raisedGoal;
+  if (raisedGoal)
+    lastGain = context.budget.effort();
+
+  const bool isKept = result.newCounts || result.newPath || raisedGoal;
+  if (isKept) {
+    corpus.keep(entry, result.hits, raisedGoal);
+    lastNovelty = context.budget.effort();
+  }
+  for (const Log &log : result.logs) {
+    if (!log.novel)
+      continue;
+    corpus.noteOperands(entry, log, *executor);
+    if (log.kind == RBT_STRING && context.probes.atoms[log.atom].rightIsConstant)
+      context.dictionary.addString(executor->operand(log.right));
+  }
+  if (context.options.strategy != Strategy::Guided)
+    return;
+  if (raisedGoal || reachedNew) {
+    newEntries.push_front(entry);
+    ++urgentEntries;
+  } else if (isKept && newEntries.size() < maxNewEntries) {
+    newEntries.insert(newEntries.begin() + urgentEntries, entry);
+  }
+}
+
+EntryPtr Campaign::takeNewEntry() {
+  if (newEntries.empty())
+    return nullptr;
+  urgentEntries -= urgentEntries > 0;
+  EntryPtr entry = std::move(newEntries.front());
+  newEntries.pop_front();
+  return entry;
+}
+
+bool Campaign::isOpen(ProbeId outcome) const {
+  const model::Goal *goal = goals.goalOf(outcome);
+  if (!goal)
+    return !reached[outcome];
+  if (goal->status == model::GoalStatus::Infeasible || goal->status == model::GoalStatus::Justified)
+    return false;
+  if (region == Region::OutsidePre)
+    return goal->status == model::GoalStatus::Open;
+  return !goal->proof && goals.standingOf(outcome) < Standing::Passing;
+}
+
+const std::vector<OpenOutcome> &Campaign::frontier() {
+  if (frontierIsStale)
+    watchOpenAtoms();
+  return openOutcomes;
+}
+
+void Campaign::watchOpenAtoms() {
+  frontierIsStale = false;
+  openOutcomes.clear();
+  if (context.options.strategy != Strategy::Guided)
+    return;
+  for (const AtomId id : context.atoms) {
+    const model::Atom &atom = context.probes.atoms[id];
+    const std::vector<ProbeId> outcomes = outcomesOf(atom);
+    const bool isReached = std::ranges::any_of(outcomes, [&](ProbeId p) { return reached[p]; });
+    // A library comparison has no outcomes, and each longer match is a step.
+    bool watched = outcomes.empty();
+    for (const ProbeId outcome : outcomes) {
+      const bool lacksBoundary =
+          context.options.boundaries && goals.goalOf(outcome) &&
+          goals.standingOf(goals.boundaryFeature(outcome)) < Standing::Passing;
+      watched |= lacksBoundary || isOpen(outcome);
+      if (isReached && isOpen(outcome))
+        openOutcomes.push_back({id, outcome, goals.goalOf(outcome) != nullptr});
+    }
+    executor->watch(id, RBT_WATCH_DISTANCE, watched);
+  }
+}
+
+} // namespace rbt::search

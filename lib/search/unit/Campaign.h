@@ -1,0 +1,101 @@
+// Runs the inputs that the strategies make, and keeps whatever they show: goals, failures and
+// stepping stones. A unit has one campaign inside `pre`, and may have one outside it.
+#pragma once
+
+#include "Corpus.h"
+#include "Failures.h"
+#include "rbt/generate/Generator.h"
+
+#include <set>
+
+namespace rbt::search {
+
+enum class Region { InsidePre, OutsidePre };
+
+/// An outcome that no input has had, of an atom that some input has reached.
+struct OpenOutcome {
+  AtomId atom = noId;
+  ProbeId probe = noId;
+  /// False for an outcome that only leads to goals, or to a wrong result.
+  bool isGoal = false;
+};
+
+class Campaign {
+public:
+  using ResultHandler = std::function<void(std::size_t index, const Result &)>;
+
+  Campaign(UnitContext &context, Goals &goals, Checker &checker, Failures &failures, Region region);
+
+  /// `wonBy` names the strategy, and must be a literal. Inputs may be left unrun once the budget
+  /// is spent or tests are slow.
+  void run(std::span<const Words> inputs, std::string_view wonBy);
+  /// The same, with every atom logged. The handler must run no test.
+  void trace(std::span<const Words> inputs, std::string_view wonBy, const ResultHandler &handler);
+  /// The same with a name for each input.
+  void runEach(std::span<const Words> inputs, std::span<const std::string_view> wonBy);
+  /// Runs every input, whatever is left of the budget.
+  void runRegardless(std::span<const Words> inputs, std::string_view wonBy);
+  /// Runs what has been queued in `executor`.
+  std::span<const Result> runQueued(std::string_view wonBy);
+
+  /// Gives the whole timeout to one input that was cut early. False when none is worth it.
+  bool settleSlowInput(bool onlyForGoals);
+
+  /// Null when there is none.
+  EntryPtr takeNewEntry();
+
+  /// Whether the outcome is still sought.
+  bool isOpen(ProbeId outcome) const;
+  const std::vector<OpenOutcome> &frontier();
+  /// To be called when a goal has been closed by other means than a test.
+  void invalidateFrontier() { frontierIsStale = true; }
+
+  UnitContext &context;
+  const Region region;
+  const model::ShapeId shape;
+  const std::unique_ptr<execute::Executor> executor;
+  Corpus corpus;
+  generate::Generator generator;
+  /// Entries that no directed strategy has looked at: those that raised a goal come first.
+  std::deque<EntryPtr> newEntries;
+  std::size_t urgentEntries = 0;
+  /// The effort spent when a goal was last raised, and when any count was.
+  double lastGain = 0;
+  double lastNovelty = 0;
+  /// Tests that were run and not rejected.
+  bool sawValidInput = false;
+
+private:
+  struct Suspect {
+    Words input;
+    Features features;
+    std::string_view wonBy;
+  };
+  using Namer = std::function<std::string_view(std::uint32_t test)>;
+
+  void runAll(std::span<const Words> inputs, const Namer &wonBy, const ResultHandler &handler,
+              bool withinBudget);
+  std::span<const Result> runBatch(const Namer &wonBy, bool traced, bool withinBudget);
+  void setTracing(bool on);
+  void adaptTimeLimit(std::span<const Result> results);
+  void absorb(const Result &result, std::string_view wonBy);
+  void noteSlow(const Result &result, std::string_view wonBy);
+  void judge(Entry &entry, const Result &result);
+  bool claim(Entry &entry, std::string_view wonBy);
+  void watchOpenAtoms();
+
+  Goals &goals;
+  Checker &checker;
+  Failures &failures;
+  bool tracing = false;
+  /// A test is cut after this, and only gets the whole timeout if it looks worth it.
+  double timeLimit;
+  bool sawSlowTest = false;
+  std::deque<Suspect> suspects;
+  /// The probes that have been reached by a test that counts in this region.
+  std::vector<bool> reached;
+  std::vector<OpenOutcome> openOutcomes;
+  bool frontierIsStale = true;
+};
+
+} // namespace rbt::search

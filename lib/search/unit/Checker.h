@@ -1,0 +1,50 @@
+// Runs single tests apart from the search: to confirm, shrink and describe them.
+#pragma once
+
+#include "Goals.h"
+
+namespace rbt::search {
+
+struct Observation {
+  Status status = Status::Rejected;
+  bool judged = false;
+  Features features;
+  /// Of a test that failed or was cut.
+  std::optional<model::Failure> failure;
+  std::optional<model::Value> outputs;
+
+  /// A test that is cut has hung only if it was given the whole timeout.
+  Standing standing() const;
+};
+
+struct Check {
+  Build build = Build::Fast;
+  bool outsidePre = false;
+  /// In a process of its own, with outputs, steps and details.
+  bool fresh = false;
+  /// The user's timeout when absent.
+  std::optional<double> seconds;
+};
+
+class Checker {
+public:
+  /// Without goals, observations have no features.
+  explicit Checker(UnitContext &context, const Goals *goals = nullptr);
+
+  /// Rejected also stands for a test that an interruption kept from ending.
+  Observation run(std::span<const Word> input, const Check &check);
+  /// One observation for each input that ran by the deadline, in order.
+  std::vector<Observation> runAll(std::span<const Words> inputs, const Check &check,
+                                  Clock::time_point deadline = Clock::time_point::max());
+
+private:
+  execute::Executor &executorFor(Build build);
+  execute::RunOptions optionsFor(const Check &check) const;
+  Observation observe(execute::Executor &executor, const Result &result, const Check &check) const;
+
+  UnitContext &context;
+  const Goals *goals;
+  std::array<std::unique_ptr<execute::Executor>, 2> executors;
+};
+
+} // namespace rbt::search

@@ -1,0 +1,68 @@
+// The inputs that showed something new, and which of them to work on.
+#pragma once
+
+#include "Goals.h"
+
+#include <deque>
+
+namespace rbt::search {
+
+struct Entry {
+  generate::Input input;
+  /// None for an input that is only a stepping stone.
+  Standing standing = Standing::None;
+  Features features;
+  /// How often it has been mutated, with slow mutants counted many times.
+  std::uint32_t wear = 0;
+  /// It outlasts the time that the search gives a test.
+  bool isSlow = false;
+};
+using EntryPtr = std::shared_ptr<Entry>;
+
+/// How near the inputs have come to an atom's other outcome.
+struct Approach {
+  EntryPtr nearest;
+  Log log{.distance = ~std::uint64_t{0}};
+  /// For strings, the operands of `log`.
+  std::string left;
+  std::string right;
+  /// The latest inputs whose operands were apart in a new way.
+  std::deque<EntryPtr> others;
+};
+
+class Corpus {
+public:
+  explicit Corpus(generate::Random &random) : random(random) {}
+
+  /// Keeps an entry that raised a goal's standing, or, while memory allows, some probe's count.
+  void keep(const EntryPtr &entry, std::span<const execute::Hit> hits, bool raisedGoal);
+  /// Whether the log is the atom's nearest so far.
+  bool noteOperands(const EntryPtr &entry, const Log &log, const execute::Executor &executor);
+
+  bool hasReached(ProbeId probe) const { return visits.contains(probe); }
+  /// Null when the probe has not been reached.
+  EntryPtr entryThatReaches(ProbeId probe) const;
+  const Approach *approachTo(AtomId atom) const;
+
+  /// An entry that reaches the atom; null when none is known to.
+  EntryPtr pickNear(AtomId atom, const model::Atom &description);
+  /// Any entry, with those that reach rare code as likely as the rest. There must be one.
+  EntryPtr pick();
+
+  std::vector<EntryPtr> entries;
+
+private:
+  /// The entries that reached a probe first, most often and last.
+  struct Visits {
+    std::array<EntryPtr, 3> entries;
+    unsigned greatestCount = 0;
+  };
+
+  generate::Random &random;
+  std::unordered_map<ProbeId, Visits> visits;
+  std::vector<ProbeId> reached;
+  std::unordered_map<AtomId, Approach> approaches;
+  std::size_t wordsKept = 0;
+};
+
+} // namespace rbt::search

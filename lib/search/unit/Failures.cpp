@@ -1,0 +1,108 @@
+#include "Failures.h"
+
+#include "../results/Preconditions.h"
+#include "rbt/generate/Shrink.h"
+
+namespace rbt::search {
+namespace {
+
+using model::FailureKind;
+
+constexpr std::size_t shrinkAttempts = 3000;
+/// Each attempt that fails so costs a process, and one that hangs costs its time limit too.
+constexpr std::size_t fatalShrinkAttempts = 600;
+constexpr std::size_t hangShrinkAttempts = 60;
+constexpr double attemptSeconds = 0.02;
+
+bool endsTheProcess(FailureKind kind) {
+  return kind >= FailureKind::Crash && kind <= FailureKind::Undefined;
+}
+
+bool isFatalSignal(const model::Failure &failure) { return failure.kind == FailureKind::Crash; }
+
+bool isSanitizerReport(const model::Failure &failure) {
+  return failure.kind == FailureKind::Memory || failure.kind == FailureKind::Undefined;
+}
+
+} // namespace
+
+model::BodyId Failures::bodyAt(const model::Place &place) const {
+  for (const model::BodyId id : context.unit.reachedBodies) {
+    const model::Body &body = context.probes.bodies[id];
+    if (body.place.file == place.file && body.place.line <= place.line &&
+        place.line <= body.endLine)
+      return id;
+  }
+  return noId;
+}
+
+bool Failures::haveSameCause(const model::Failure &a, const model::Failure &b) const {
+  // A hang is caught at any line of its loop, or of a function that the loop calls.
+  if (a.kind == FailureKind::Hang && b.kind == FailureKind::Hang)
+    return true;
+  const bool samePlace = a.place.file == b.place.file && a.place.line == b.place.line;
+  if (a.kind == b.kind && a.clause == b.clause)
+    return samePlace || (a.clause == "stack overflow" && bodyAt(a.place) == bodyAt(b.place));
+  // What is a signal in one build is a sanitizer's report in the other.
+  return samePlace && a.place.line != 0 &&
+         ((isFatalSignal(a) && isSanitizerReport(b)) || (isSanitizerReport(a) && isFatalSignal(b)));
+}
+
+bool Failures::hasCauseOf(const model::Failure &failure) const {
+  return std::ranges::any_of(
+      found, [&](const FoundFailure &known) { return haveSameCause(known.failure, failure); });
+}
+
+Observation Failures::examine(const Words &input, Build build) {
+  Observation observation = checker.run(input, {.build = build, .fresh = true});
+  if (build == Build::Sanitized && observation.status == Status::Cut && context.hasSanitizedBuild())
+    return {};
+  if (observation.failure && !hasCauseOf(*observation.failure))
+    keep(input, observation, build);
+  return observation;
+}
+
+Words Failures::shrunk(const Words &input, const model::Failure &failure, Build build) {
+  const bool hangs = failure.kind == FailureKind::Hang;
+  const std::size_t attempts = hangs                          ? hangShrinkAttempts
+                               : endsTheProcess(failure.kind) ? fatalShrinkAttempts
+                                                              : shrinkAttempts;
+  const Clock::time_point deadline = context.budget.allowance(0.1, 1);
+  const auto failsAlike = [&](const model::Value &value) {
+    if (context.interrupted || Clock::now() > deadline)
+      return false;
+    const Observation observation =
+        checker.run(context.encode(value), {.build = build, .seconds = attemptSeconds});
+    return observation.failure && observation.failure->kind == failure.kind &&
+           haveSameCause(*observation.failure, failure);
+  };
+  return context.encode(generate::shrink(context.shapes, context.inputShape(),
+                                         context.decode(input), context.dictionary, attempts,
+                                         failsAlike));
+}
+
+void Failures::keep(const Words &input, const Observation &first, Build build) {
+  FoundFailure kept{*first.failure, input, build, first.features};
+  if (Words simpler = shrunk(input, kept.failure, build); simpler != input) {
+    const Observation again = checker.run(simpler, {.build = build, .fresh = true});
+    if (again.failure && haveSameCause(*again.failure, kept.failure))
+      kept = {*again.failure, std::move(simpler), build, again.features};
+  }
+  kept.failure.inputs = context.show(kept.input);
+  if (context.unit.process.empty() && context.unit.kind == model::UnitKind::Function)
+    kept.failure.suggestedPrecondition =
+        suggestPrecondition(context, kept.input, [&](std::span<const Words> inputs) {
+          std::vector<Sample> samples;
+          const Check check{.build = build, .seconds = attemptSeconds / 4};
+          for (const Observation &seen :
+               checker.runAll(inputs, check, context.budget.allowance(0.02, 0.1)))
+            samples.push_back(seen.status == Status::Clean ? Sample::Passes
+                              : seen.failure && haveSameCause(*seen.failure, kept.failure)
+                                  ? Sample::Fails
+                                  : Sample::Other);
+          return samples;
+        });
+  found.push_back(std::move(kept));
+}
+
+} // namespace rbt::search

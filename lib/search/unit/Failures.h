@@ -1,0 +1,40 @@
+// The failures of one unit: one for each cause, confirmed in a fresh process and shrunk.
+#pragma once
+
+#include "Checker.h"
+
+namespace rbt::search {
+
+struct FoundFailure {
+  model::Failure failure;
+  Words input;
+  /// The build that shows it.
+  Build build = Build::Fast;
+  /// What the shrunk input covers.
+  Features features;
+};
+
+class Failures {
+public:
+  Failures(UnitContext &context, Checker &checker) : context(context), checker(checker) {}
+
+  /// Runs an input that seems to fail in a fresh process, and gives what it did there. A cause
+  /// that is new is shrunk and kept.
+  Observation examine(const Words &input, Build build);
+  bool hasCauseOf(const model::Failure &failure) const;
+  bool haveSameCause(const model::Failure &a, const model::Failure &b) const;
+
+  std::vector<FoundFailure> found;
+  /// Inputs that failed in the search, and not in a fresh process.
+  std::size_t unconfirmed = 0;
+
+private:
+  Words shrunk(const Words &input, const model::Failure &failure, Build build);
+  void keep(const Words &input, const Observation &first, Build build);
+  model::BodyId bodyAt(const model::Place &place) const;
+
+  UnitContext &context;
+  Checker &checker;
+};
+
+} // namespace rbt::search

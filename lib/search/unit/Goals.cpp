@@ -1,0 +1,195 @@
+#include "Goals.h"
+
+#include <algorithm>
+
+namespace rbt::search {
+namespace {
+
+using model::GoalKind;
+using model::GoalStatus;
+using model::ProbeKind;
+
+std::optional<GoalKind> goalKindOf(ProbeKind kind) {
+  switch (kind) {
+  case ProbeKind::Statement: return GoalKind::Statement;
+  case ProbeKind::Branch: return GoalKind::Branch;
+  case ProbeKind::Comparison: return GoalKind::Comparison;
+  case ProbeKind::PreFails: return GoalKind::OutsidePre;
+  case ProbeKind::Scenario: return GoalKind::Scenario;
+  case ProbeKind::Disjunct: return GoalKind::Disjunct;
+  case ProbeKind::Partition: return GoalKind::Partition;
+  default: return std::nullopt;
+  }
+}
+
+bool isOrdering(const model::Atom &atom) {
+  return atom.op >= model::AtomOperator::Less && atom.op <= model::AtomOperator::GreaterEqual &&
+         atom.operands != model::OperandKind::Opaque && atom.whenTrue != noId;
+}
+
+/// The operands are equal where that gives this outcome, and otherwise neighbours.
+bool isAtBoundary(const model::Atom &atom, const Log &log) {
+  const bool trueWhenEqual =
+      atom.op == model::AtomOperator::LessEqual || atom.op == model::AtomOperator::GreaterEqual;
+  return log.kind != RBT_OPAQUE && log.distance == (trueWhenEqual == (log.outcome != 0) ? 0 : 1);
+}
+
+} // namespace
+
+Goals::Goals(const UnitContext &context)
+    : context(context), probeCount(context.probes.probes.size()) {
+  if (context.options.criterion == Criterion::Mcdc)
+    decisions = Decisions(context.probes, context.unit.goalBodies);
+  standings.resize(pathFeature(decisions.paths.size()));
+  wanted.resize(standings.size());
+  addProbeGoals();
+  if (context.options.boundaries)
+    addBoundaries();
+  firstMcdc = all.size();
+  for (const IndependentCondition &condition : decisions.conditions) {
+    add(GoalKind::Mcdc, context.probes.atoms[condition.atom].whenTrue);
+    all.back().label.clear();
+    tracedAtoms.push_back(condition.atom);
+  }
+  context.target.keys.assign(context.unit.name, all);
+}
+
+void Goals::add(GoalKind kind, ProbeId probe) {
+  const model::Probe &source = context.probes.probes[probe];
+  all.push_back({.kind = kind,
+                 .probe = probe,
+                 .place = source.place,
+                 .text = source.text,
+                 .label = source.label});
+  if (source.neverRuns) {
+    all.back().status = GoalStatus::Infeasible;
+    all.back().proof = {{{source.place, "a constant condition or a jump cuts it off"}}};
+  }
+}
+
+void Goals::addProbeGoals() {
+  std::vector<ProbeId> candidates = context.unit.contractProbes;
+  std::vector<bool> isGoalBody(context.probes.bodies.size());
+  for (const model::BodyId body : context.unit.goalBodies)
+    isGoalBody[body] = true;
+  for (ProbeId id = 0; id < probeCount; ++id)
+    if (const model::BodyId body = context.probes.probes[id].body; body != noId && isGoalBody[body])
+      candidates.push_back(id);
+  for (const ProbeId id : candidates) {
+    const ProbeKind kind = context.probes.probes[id].kind;
+    if (kind == ProbeKind::Unspecified || kind == ProbeKind::Overlap) {
+      gapProbes.push_back(id);
+      wanted[id] = true;
+    } else if (const auto goalKind = goalKindOf(kind)) {
+      goalIndices[id] = all.size();
+      add(*goalKind, id);
+      wanted[id] = true;
+    }
+  }
+}
+
+void Goals::addBoundaries() {
+  for (const AtomId id : context.atoms) {
+    const model::Atom &atom = context.probes.atoms[id];
+    if (!isOrdering(atom) || !goalOf(atom.whenTrue))
+      continue;
+    tracedAtoms.push_back(id);
+    for (const ProbeId outcome : {atom.whenTrue, atom.whenFalse}) {
+      add(GoalKind::Boundary, outcome);
+      wanted[boundaryFeature(outcome)] = true;
+    }
+  }
+}
+
+Features Goals::featuresOf(const Result &result) const {
+  Features features;
+  for (const execute::Hit &hit : result.hits)
+    if (wanted[hit.probe])
+      features.push_back(hit.probe);
+  if (!needsTraces())
+    return features;
+  for (const Log &log : result.logs) {
+    const model::Atom &atom = context.probes.atoms[log.atom];
+    if (!isOrdering(atom) || !isAtBoundary(atom, log))
+      continue;
+    if (const Feature side = boundaryFeature(log.outcome ? atom.whenTrue : atom.whenFalse);
+        wanted[side])
+      features.push_back(side);
+  }
+  for (const std::uint32_t path : decisions.pathsIn(result.logs))
+    features.push_back(pathFeature(path));
+  std::ranges::sort(features);
+  features.erase(std::unique(features.begin(), features.end()), features.end());
+  return features;
+}
+
+bool Goals::wouldRaise(const Features &features, Standing standing) const {
+  return std::ranges::any_of(features, [&](Feature f) { return standings[f] < standing; });
+}
+
+bool Goals::show(const Features &features, Standing standing, std::string_view wonBy) {
+  if (!wouldRaise(features, standing))
+    return false;
+  for (const Feature feature : features)
+    standings[feature] = std::max(standings[feature], standing);
+  const auto current = [&](Feature feature) { return standings[feature]; };
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    model::Goal &goal = all[i];
+    if (goal.status == GoalStatus::Covered && !goal.outsidePre)
+      continue;
+    const Features witnesses = witnessesOf(i, current);
+    if (witnesses.empty())
+      continue;
+    const bool outside = std::ranges::any_of(
+        witnesses, [&](Feature feature) { return standings[feature] == Standing::OutsidePre; });
+    if (goal.status == GoalStatus::Covered && outside)
+      continue;
+    goal.status = GoalStatus::Covered;
+    goal.outsidePre = outside;
+    goal.wonBy = wonBy;
+    goal.wonAfter = context.budget.executions();
+  }
+  return true;
+}
+
+Features Goals::witnessesOf(std::size_t goal,
+                            const std::function<Standing(Feature)> &available) const {
+  if (all[goal].kind != GoalKind::Mcdc) {
+    const ProbeId probe = all[goal].probe;
+    const Feature feature = all[goal].kind == GoalKind::Boundary ? boundaryFeature(probe) : probe;
+    return available(feature) == Standing::None ? Features{} : Features{feature};
+  }
+  Features best;
+  Standing bestStanding = Standing::None;
+  for (const auto &[first, second] : conditionOf(goal).pairs) {
+    const Standing weaker = std::min(available(pathFeature(first)), available(pathFeature(second)));
+    if (weaker > bestStanding) {
+      bestStanding = weaker;
+      best = {pathFeature(first), pathFeature(second)};
+    }
+  }
+  return best;
+}
+
+const IndependentCondition &Goals::conditionOf(std::size_t goal) const {
+  return decisions.conditions[goal - firstMcdc];
+}
+
+const DecisionPath &Goals::pathOf(Feature feature) const {
+  return decisions.paths[feature - pathFeature(0)];
+}
+
+const model::Goal *Goals::goalOf(ProbeId probe) const {
+  const auto found = goalIndices.find(probe);
+  return found == goalIndices.end() ? nullptr : &all[found->second];
+}
+
+model::Counts Goals::count(GoalKind kind) const { return model::countGoals(all, kind); }
+
+bool Goals::areMet() const {
+  return std::ranges::none_of(all, [](const model::Goal &goal) {
+    return model::isCounted(goal.kind) && goal.status == GoalStatus::Open;
+  });
+}
+
+} // namespace rbt::search

@@ -1,0 +1,198 @@
+#include "Solving.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+#include <ranges>
+
+namespace rbt::search {
+namespace {
+
+using model::GoalKind;
+using model::GoalStatus;
+using solve::Answer;
+using solve::Scope;
+
+constexpr unsigned highestLevel = 4;
+/// For what does not decide the unit's result.
+constexpr unsigned highestOptionalLevel = 0;
+constexpr double shortestQuestion = 0.05;
+constexpr double secondsAtLevelZero = 0.002;
+
+} // namespace
+
+Solving::Solving(UnitContext &context, Goals &goals, Campaign &inside)
+    : context(context), goals(goals), inside(inside), hasContract(!context.unit.process.empty()) {
+  if (context.options.strategy != Strategy::Guided)
+    return;
+  for (std::uint32_t goal = 0; goal < goals.all.size(); ++goal)
+    addQuestions(goal, hasContract ? Scope::InsidePre : Scope::AnyInput);
+  for (const ProbeId gap : goals.gapProbes)
+    questions.push_back({.feature = gap});
+}
+
+void Solving::addQuestions(std::uint32_t goal, Scope scope) {
+  if (goals.all[goal].kind == GoalKind::Boundary)
+    return;
+  if (goals.all[goal].kind != GoalKind::Mcdc) {
+    questions.push_back({goal, goals.all[goal].probe, scope});
+    return;
+  }
+  std::set<std::uint32_t> ways;
+  for (const auto &[first, second] : goals.conditionOf(goal).pairs)
+    ways.insert({first, second});
+  for (const std::uint32_t way : ways)
+    questions.push_back({goal, goals.pathFeature(way), scope});
+}
+
+solve::GuardSolver &Solving::guardSolver() {
+  if (!guards)
+    guards = std::make_unique<solve::GuardSolver>(context.target.specification, context.shapes,
+                                                  context.unit);
+  return *guards;
+}
+
+void Solving::runSuggestions() {}
+
+bool Solving::isAboutContract(const Question &question) const {
+  return question.feature < context.probes.probes.size() &&
+         context.probes.probes[question.feature].body == noId;
+}
+
+bool Solving::isPending(const Question &question) const {
+  const Standing standing = goals.standingOf(question.feature);
+  if (question.isClosed || standing >= Standing::Failing)
+    return false;
+  if (question.goal == noId)
+    return question.level <= highestOptionalLevel;
+  const model::Goal &goal = goals.all[question.goal];
+  if (goal.kind == GoalKind::Mcdc &&
+      (standing != Standing::None || impossiblePaths.contains(question.feature)))
+    return false;
+  // Defensive code is better proved so than merely not found inside `pre`.
+  if (goal.outsidePre)
+    return question.scope == Scope::InsidePre && !isAboutContract(question) &&
+           model::isCounted(goal.kind) && question.level <= highestOptionalLevel;
+  if (goal.status != GoalStatus::Open)
+    return false;
+  if (model::isCounted(goal.kind))
+    return question.level <= highestLevel;
+  return question.level <= highestOptionalLevel && (paths || isAboutContract(question));
+}
+
+Solving::Question *Solving::next() {
+  // The contract first, then conditions that are reached: what lies behind them follows.
+  const auto rank = [&](const Question &question) {
+    const bool isProbe = question.feature < context.probes.probes.size();
+    const AtomId atom = isProbe ? context.probes.probes[question.feature].atom : noId;
+    const bool isAtFrontier = atom != noId && inside.corpus.approachTo(atom);
+    return std::tuple(question.level, !isAboutContract(question), !isAtFrontier, atom == noId);
+  };
+  Question *best = nullptr;
+  for (Question &question : questions)
+    if (isPending(question) && (!best || rank(question) < rank(*best)))
+      best = &question;
+  return best;
+}
+
+std::optional<unsigned> Solving::nextLevel() {
+  const Question *question = next();
+  return question ? std::optional(question->level) : std::nullopt;
+}
+
+model::Value Solving::nearestInput(const Question &question) const {
+  const bool isProbe = question.feature < context.probes.probes.size();
+  const ProbeId probe = isProbe ? question.feature : goals.pathOf(question.feature).outcomes.back();
+  if (const Approach *approach = inside.corpus.approachTo(context.probes.probes[probe].atom))
+    return context.decode(approach->nearest->input.words);
+  for (const EntryPtr &entry : inside.corpus.entries | std::views::reverse)
+    if (entry->standing == Standing::Passing)
+      return context.decode(entry->input.words);
+  return model::simplestValue(context.shapes, inside.shape);
+}
+
+Answer Solving::ask(const Question &question, const solve::Effort &effort) {
+  const model::Value nearest = nearestInput(question);
+  if (isAboutContract(question))
+    return guardSolver().solve(context.probes.probes[question.feature], nearest, effort);
+  if (!paths)
+    paths = std::make_unique<solve::PathSolver>(context.options.out, context.target.program,
+                                                context.probes, context.target.specification,
+                                                context.shapes, context.unit);
+  if (goals.all[question.goal].kind == GoalKind::Mcdc)
+    return paths->evaluate(goals.pathOf(question.feature).outcomes, question.scope, nearest,
+                           effort);
+  return paths->reach(question.feature, question.scope, nearest, effort);
+}
+
+void Solving::askNext() {
+  Question &question = *next();
+  solve::Effort effort{.level = question.level, .seed = context.options.seed + question.attempts++};
+  // A question may take as long as half of all the work so far, so the search is never starved.
+  if (context.budget.isTimed())
+    effort.deadline = std::min(context.budget.deadline(),
+                               after(std::max(shortestQuestion, context.budget.effort() / 2)));
+  Answer answer = ask(question, effort);
+  context.budget.chargeEstimate(secondsAtLevelZero * std::pow(8, question.level));
+  const bool ranOut = effort.deadline && Clock::now() >= *effort.deadline;
+  if (answer.kind == Answer::Kind::Impossible) {
+    acceptProof(question, std::move(answer.proof));
+    inside.invalidateFrontier();
+    return;
+  }
+  question.isClosed = answer.kind == Answer::Kind::Unsupported;
+  // The first questions may have waited for the code to be compiled.
+  question.level += !ranOut || question.level > 0 || question.attempts > 8;
+  if (answer.kind != Answer::Kind::Candidate)
+    return;
+  Words input = context.encode(answer.input);
+  inside.generator.normalize(input);
+  inside.runRegardless({&input, 1}, "solver");
+  const bool mayBeOutside =
+      isAboutContract(question)
+          ? context.probes.probes[question.feature].kind == model::ProbeKind::PreFails
+          : hasContract && question.scope == Scope::AnyInput;
+  if (mayBeOutside)
+    outsideCandidates.push_back(std::move(input));
+}
+
+void Solving::acceptProof(Question &question, model::Proof proof) {
+  question.isClosed = true;
+  if (question.goal == noId)
+    return;
+  model::Goal &goal = goals.all[question.goal];
+  if (goal.kind == GoalKind::Mcdc) {
+    impossiblePaths[question.feature] = std::move(proof);
+    for (std::uint32_t other = 0; other < goals.all.size(); ++other)
+      if (goals.all[other].kind == GoalKind::Mcdc && goals.all[other].status == GoalStatus::Open)
+        concludeMcdc(other);
+    return;
+  }
+  goal.proof = std::move(proof);
+  if (question.scope == Scope::InsidePre && !isAboutContract(question))
+    question = {question.goal, question.feature, Scope::AnyInput};
+  else if (goal.status == GoalStatus::Open)
+    goal.status = GoalStatus::Infeasible;
+}
+
+/// A condition is not independent if each of its pairs has a path that no input takes.
+void Solving::concludeMcdc(std::uint32_t goal) {
+  model::Proof whole;
+  std::set<Feature> used;
+  for (const auto &[first, second] : goals.conditionOf(goal).pairs) {
+    auto found = impossiblePaths.find(goals.pathFeature(first));
+    if (found == impossiblePaths.end())
+      found = impossiblePaths.find(goals.pathFeature(second));
+    if (found == impossiblePaths.end())
+      return;
+    if (!used.insert(found->first).second)
+      continue;
+    llvm::append_range(whole.premises, found->second.premises);
+    llvm::append_range(whole.assumptions, found->second.assumptions);
+  }
+  goals.all[goal].proof = std::move(whole);
+  if (!hasContract)
+    goals.all[goal].status = GoalStatus::Infeasible;
+}
+
+} // namespace rbt::search

@@ -1,0 +1,58 @@
+// Questions to the solvers about the goals that the search has stalled on: cheap ones about every
+// goal first, then dearer ones.
+#pragma once
+
+#include "Campaign.h"
+#include "rbt/solve/GuardSolver.h"
+#include "rbt/solve/PathSolver.h"
+
+namespace rbt::search {
+
+class Solving {
+public:
+  Solving(UnitContext &context, Goals &goals, Campaign &inside);
+
+  /// Runs the user's seeds and relations, and the contract's own suggestions.
+  void runSuggestions();
+
+  /// The level of effort of the next question, if there is one.
+  std::optional<unsigned> nextLevel();
+  /// There must be a next question.
+  void askNext();
+
+  /// Models that may lie outside `pre`, for the campaign there.
+  std::vector<Words> outsideCandidates;
+
+private:
+  struct Question {
+    /// `noId` for a gap.
+    std::uint32_t goal = noId;
+    /// A probe, or one path of a decision.
+    Feature feature = 0;
+    solve::Scope scope = solve::Scope::AnyInput;
+    unsigned level = 0;
+    unsigned attempts = 0;
+    bool isClosed = false;
+  };
+
+  void addQuestions(std::uint32_t goal, solve::Scope scope);
+  bool isAboutContract(const Question &question) const;
+  bool isPending(const Question &question) const;
+  Question *next();
+  model::Value nearestInput(const Question &question) const;
+  solve::Answer ask(const Question &question, const solve::Effort &effort);
+  void acceptProof(Question &question, model::Proof proof);
+  void concludeMcdc(std::uint32_t goal);
+  solve::GuardSolver &guardSolver();
+
+  UnitContext &context;
+  Goals &goals;
+  Campaign &inside;
+  const bool hasContract;
+  std::vector<Question> questions;
+  std::map<Feature, model::Proof> impossiblePaths;
+  std::unique_ptr<solve::GuardSolver> guards;
+  std::unique_ptr<solve::PathSolver> paths;
+};
+
+} // namespace rbt::search
