@@ -52,7 +52,9 @@ std::vector<model::Step> parseSteps(llvm::StringRef bytes) {
   bytes.split(texts, '\0');
   std::vector<model::Step> steps;
   for (std::size_t i = 0; i + 1 < texts.size(); ++i)
-    if (texts[i].consume_front("\1"))
+    if (texts[i] == "\1" && !steps.empty())
+      steps.back().state = texts[i + 1].str();
+    else if (texts[i].consume_front("\1"))
       steps.push_back({texts[i].str(), texts[i + 1].str()});
   return steps;
 }

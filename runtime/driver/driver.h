@@ -27,6 +27,11 @@ void rbt_finish_test(void);
 /* statics.c: whether the saved state owns heap memory, which restoring does not bring back. */
 int rbt_save_statics(void);
 void rbt_restore_statics(void);
+/* Their size in words; 0 if they were not saved. A copy holds that many. */
+size_t rbt_static_words(void);
+/* False if a word has changed to what may be an address outside the statics and constants. */
+int rbt_copy_statics(uintptr_t *copy);
+void rbt_load_statics(const uintptr_t *copy);
 
 /* faults.c */
 int rbt_is_sanitized(void);

@@ -67,14 +67,15 @@ static void keep_result(uint8_t *ceilings) {
   const int is_new =
       current->new_counts | current->new_operands | current->new_cause | current->new_path;
   current->test = shared->next_test;
-  current->hits = is_new || shared->flags & RBT_REPORT_HITS ? list_hits(ceilings)
-                                                           : (struct rbt_span){0, 0};
+  current->hits =
+      is_new || shared->flags & RBT_REPORT_HITS ? list_hits(ceilings) : (struct rbt_span){0, 0};
   current->logs.size = shared->log_count - current->logs.at;
   current->outputs.size = shared->output_count - current->outputs.at;
   shared->results[shared->result_count++ % RBT_MAX_BATCH] = *current;
   current->logs.at = shared->log_count;
   current->outputs.at = shared->output_count;
   current->steps.size = 0;
+  current->digest = 0;
   current->new_counts = current->new_operands = current->new_cause = current->new_path = 0;
   /* The rest of the batch is left unrun rather than let a reply overflow. */
   if (shared->hit_count > RBT_MAX_PROBES || shared->log_count > RBT_LOGS - RBT_MAX_TEST_LOGS ||
@@ -86,6 +87,7 @@ void rbt_finish_test(void) {
   struct rbt_shared *shared = rbt_shared;
   struct rbt_result *current = &shared->current;
   uint8_t *ceilings = shared->ceilings[current->status % RBT_STATUSES];
+  shared->tests_by_status[current->status % RBT_STATUSES]++;
   current->new_counts = has_new_counts(ceilings);
   if (current->status == RBT_FAILED && !(rbt_mode & RBT_OUTSIDE_PRE))
     current->new_cause = is_new_cause(&current->failure);

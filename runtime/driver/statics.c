@@ -15,6 +15,7 @@ static struct region {
   word *live, *saved;
   size_t words;
 } regions[2];
+static size_t saved_words;
 
 /* Not memcpy, which under AddressSanitizer refuses the red zones between globals. */
 __attribute__((no_builtin)) static void copy_words(word *restrict to, const word *restrict from,
@@ -43,11 +44,37 @@ static int save(struct region *region, char *begin, char *limit) {
 int rbt_save_statics(void) {
   /* A large block is mapped on its own, outside the heap that points_to_heap knows. */
   const int has_large_blocks = !rbt_is_sanitized() && mallinfo2().hblks > 0;
-  return has_large_blocks || save(&regions[0], rbt_data_begin, rbt_data_end) ||
-         save(&regions[1], rbt_bss_begin, rbt_bss_end);
+  const int owns_heap = has_large_blocks || save(&regions[0], rbt_data_begin, rbt_data_end) ||
+                        save(&regions[1], rbt_bss_begin, rbt_bss_end);
+  saved_words = owns_heap ? 0 : regions[0].words + regions[1].words;
+  return owns_heap;
 }
 
 void rbt_restore_statics(void) {
   for (size_t i = 0; i < 2; i++)
     copy_words(regions[i].live, regions[i].saved, regions[i].words);
+}
+
+size_t rbt_static_words(void) { return saved_words; }
+
+/* The heap, the stack and the driver's own arenas all lie above the program's data. */
+static int may_point_outside(word value) {
+  const word highest_address = (word)1 << 48;
+  return value > (word)rbt_data_end && value < highest_address &&
+         (value < (word)rbt_bss_begin || value > (word)rbt_bss_end);
+}
+
+int rbt_copy_statics(uintptr_t *copy) {
+  for (const struct region *region = regions; region < regions + 2; region++)
+    for (size_t i = 0; i < region->words; i++) {
+      const word value = *copy++ = region->live[i];
+      if (value != region->saved[i] && may_point_outside(value))
+        return 0;
+    }
+  return 1;
+}
+
+void rbt_load_statics(const uintptr_t *copy) {
+  copy_words(regions[0].live, copy, regions[0].words);
+  copy_words(regions[1].live, copy + regions[0].words, regions[1].words);
 }

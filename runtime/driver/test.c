@@ -68,7 +68,7 @@ static struct rbt_span keep_text(const char *text) {
 }
 
 void rbt_output(rbt_word word) {
-  if (rbt_mode & RBT_DESCRIBE && rbt_shared->output_count < RBT_OUTPUT_WORDS)
+  if (rbt_mode & (RBT_DESCRIBE | RBT_OFFER_STATE) && rbt_shared->output_count < RBT_OUTPUT_WORDS)
     rbt_shared->outputs[rbt_shared->output_count++] = word;
 }
 

@@ -28,6 +28,8 @@ enum {
   /* Counters are scanned in chunks of this many. */
   RBT_CHUNK = 16,
   RBT_CAUSES = 1 << 12,
+  RBT_MAX_OPERATIONS = 1 << 10,
+  RBT_SNAPSHOTS = 1 << 13,
   RBT_DECISION_PATHS = 1 << 18
 };
 
@@ -82,10 +84,21 @@ struct rbt_failure {
   uint32_t frames[RBT_MAX_FRAMES];
 };
 
+/* Under RBT_SHARE_PREFIXES, the words before a schema's input. A ticket names the state after one
+ * prefix, and lives in snapshot `ticket % RBT_SNAPSHOTS`; 0 names none. */
+struct rbt_resumption {
+  /* The state after the first `calls` calls, which take `words` words. */
+  rbt_word from, calls, words;
+  /* For the state after the last call. */
+  rbt_word to;
+};
+
 struct rbt_result {
   uint32_t test;
   uint8_t status, judged, new_counts, new_operands, new_cause, new_path;
   struct rbt_span hits, logs, outputs, steps;
+  /* Of the whole state after a sequence, or 0 where that is not known. */
+  uint64_t digest;
   struct rbt_failure failure;
 };
 
@@ -114,6 +127,8 @@ struct rbt_shared {
   uint32_t ready, reply, worker, next_test, running, serial;
   uint32_t result_count, hit_count, log_count, byte_count, output_count;
   struct rbt_result current;
+  /* Over all batches. */
+  uint64_t tests_by_status[RBT_STATUSES], calls_by_operation[RBT_MAX_OPERATIONS];
 
   uint32_t test_starts[RBT_MAX_BATCH];
   uint32_t chunks[RBT_MAX_PROBES / (int)RBT_CHUNK];

@@ -40,7 +40,10 @@ enum {
   RBT_DESCRIBE = 1,
   /* Make the call even if `pre` is false, and judge nothing. */
   RBT_OUTSIDE_PRE = 2,
-  RBT_INVARIANTS_AT_STATEMENTS = 4
+  RBT_INVARIANTS_AT_STATEMENTS = 4,
+  /* For a schema: see rbt_sequences.h. */
+  RBT_SHARE_PREFIXES = 8,
+  RBT_OFFER_STATE = 16
 };
 extern unsigned rbt_mode;
 
@@ -51,7 +54,8 @@ void *rbt_allocate(__SIZE_TYPE__ size);
 /* Under RBT_DESCRIBE, appends a word to a value of the unit's output shape. */
 void rbt_output(rbt_word word);
 
-/* Under RBT_DESCRIBE, adds a call of a sequence and the state after it. */
+/* Under RBT_DESCRIBE, adds a call of a sequence and the state after it. With "" as the call it
+ * gives the last step its state, so that a call which never returns is shown too. */
 void rbt_step(const char *call, const char *state);
 
 /* The input is outside `pre`, or a call that the test itself makes on the way to the one under

@@ -111,6 +111,14 @@ public:
   /// How many tests the last run ran.
   std::uint32_t executed() const { return executedCount; }
 
+  /// Since it started: the tests that ended so, and the calls of each of Unit::operations.
+  std::uint64_t testsWith(Status status) const {
+    return shared->tests_by_status[static_cast<std::size_t>(status)];
+  }
+  std::uint64_t callsOf(std::size_t operation) const {
+    return shared->calls_by_operation[operation % RBT_MAX_OPERATIONS];
+  }
+
   /// Turns bits of an atom's rbt_watch on or off.
   void watch(model::AtomId atom, unsigned bits, bool on) {
     shared->watch[atom] = on ? shared->watch[atom] | bits : shared->watch[atom] & ~bits;

@@ -18,6 +18,14 @@ enum class UnitKind {
   Histories,
 };
 
+/// One of a schema's calls, as an element of the sequence that is the last field of its input: a
+/// choice of an operation, with a record of arguments.
+struct CallPattern {
+  std::vector<Word> words;
+  /// The arguments that the search chooses. In `words` they have their simplest values.
+  std::vector<std::uint32_t> freeFields;
+};
+
 struct Unit {
   /// Unique in the target. Overloads are told apart by their parameter types.
   std::string name;
@@ -35,6 +43,10 @@ struct Unit {
   /// The same structure as `input`, with the bounds, lengths and order that the contract's types
   /// and `pre` demand: every input inside `pre` is one of its values. `noId` without a contract.
   ShapeId validInput = noId;
+  /// For a schema, one for each of spec::Schema::calls.
+  std::vector<CallPattern> calls;
+  /// For a schema or a law, the functions whose calls it counts.
+  std::vector<std::string> operations;
   /// The bodies that hold its goals.
   std::vector<BodyId> goalBodies;
   /// Every body that it can reach, those of other units too.
