@@ -11,6 +11,12 @@ struct Bounds {
 
   void atLeast(Integer value) { least = least ? std::max(*least, value) : value; }
   void atMost(Integer value) { greatest = greatest ? std::min(*greatest, value) : value; }
+  void narrow(const Bounds &other) {
+    if (other.least)
+      atLeast(*other.least);
+    if (other.greatest)
+      atMost(*other.greatest);
+  }
 };
 
 /// The inclusive bounds that comparisons with literals put on an integer `subject`.

@@ -1,0 +1,88 @@
+#include "Checker.h"
+
+#include "Parser.h"
+#include "rbt/model/Files.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace rbt::spec {
+namespace {
+
+constexpr std::size_t maxFileBytes = std::size_t{4} << 20;
+
+void requireModestSize(const std::string &path, std::uintmax_t bytes) {
+  if (bytes > maxFileBytes)
+    throw model::InputError({path}, "a specification file may have at most 4 MiB");
+}
+
+} // namespace
+
+void sofl::addFiles(const std::vector<model::SpecificationFile> &files,
+                    const model::Program *program, Specification &specification) {
+  Problems problems(files);
+  syntax::Document document;
+  for (const model::SpecificationFile &file : files)
+    Parser(file, problems, document).parseFile();
+  const bool isWellFormed = problems.errorCount() == 0;
+  // A declaration that could not be parsed is missing, and every use of it would be reported.
+  if (!isWellFormed && document.hasLostDefinitions)
+    problems.throwErrors();
+
+  Context context(document, program, specification, problems);
+  checkDefinitions(context);
+  checkProcesses(context);
+  if (isWellFormed) {
+    checkRefinements(context);
+    checkTactics(context);
+    checkSeeds(context);
+    checkSequences(context);
+  }
+  problems.throwErrors();
+  specification.warnings = std::move(problems.warnings);
+}
+
+std::vector<model::SpecificationFile> readFiles(const std::vector<std::string> &paths) {
+  namespace fs = std::filesystem;
+  std::vector<model::SpecificationFile> files;
+  std::set<fs::path> seen;
+  const auto add = [&](const fs::path &path) {
+    std::error_code unknown;
+    if (!seen.insert(fs::weakly_canonical(path, unknown)).second && !unknown)
+      return;
+    if (const std::uintmax_t bytes = fs::file_size(path, unknown); !unknown)
+      requireModestSize(path, bytes);
+    files.push_back({path, model::readText(path)});
+  };
+  std::ranges::for_each(paths, add);
+
+  sofl::Problems missing(files);
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    // Mistakes of syntax are reported when the files are built, along with the others.
+    sofl::Problems syntaxErrors(files);
+    sofl::syntax::Document document;
+    sofl::Parser(files[index], syntaxErrors, document).parseFile();
+    const fs::path folder = fs::path(files[index].path).parent_path();
+    for (const sofl::syntax::Name &import : document.imports) {
+      std::error_code unknown;
+      if (const fs::path path = folder / import.text; fs::is_regular_file(path, unknown))
+        add(path);
+      else
+        missing.error(import.place, "import", "there is no file '" + path.string() + "' to import");
+    }
+  }
+  missing.throwErrors();
+  return files;
+}
+
+std::set<std::string> mentionedNames(const std::vector<model::SpecificationFile> &files) {
+  std::set<std::string> names;
+  sofl::Problems problems(files);
+  for (const model::SpecificationFile &file : files)
+    for (const sofl::Token &token : sofl::tokenize(file, problems))
+      if (token.kind == sofl::TokenKind::Word || token.kind == sofl::TokenKind::QuotedName)
+        names.insert(token.value);
+  return names;
+}
+
+} // namespace rbt::spec

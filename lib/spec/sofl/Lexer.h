@@ -1,0 +1,42 @@
+// From the text of a .sofl file to tokens. No word is a keyword here: the parser decides.
+#pragma once
+
+#include "Problems.h"
+#include "rbt/spec/Type.h"
+
+#include <string_view>
+
+namespace rbt::spec::sofl {
+
+enum class TokenKind {
+  Word,
+  /// A name in backquotes.
+  QuotedName,
+  Integer,
+  Real,
+  Character,
+  String,
+  /// `<red>`
+  Enumerator,
+  Symbol,
+  /// What stands between the braces of `setup`, `teardown` or `observe v`.
+  Code,
+  End,
+};
+
+struct Token {
+  TokenKind kind = TokenKind::End;
+  /// A name, a string's bytes, or a symbol. A mathematical sign has its ASCII spelling.
+  std::string value;
+  /// A view into the file.
+  std::string_view written;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  Integer integer = 0;
+  double real = 0;
+};
+
+/// Always ends with an End token.
+std::vector<Token> tokenize(const model::SpecificationFile &file, Problems &problems);
+
+} // namespace rbt::spec::sofl
