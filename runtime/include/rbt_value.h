@@ -50,39 +50,63 @@ typedef struct rbt_value {
 /* ---- Evaluation ---- */
 
 enum {
-  /* Of one check: rounds of quantifiers and comprehensions, and calls of helper functions. */
-  RBT_MAX_STEPS = 1 << 24,
-  RBT_MAX_DEPTH = 5000,
-  RBT_MAX_ELEMENTS = 1 << 22
+  /* Of one check: rounds of quantifiers and comprehensions, and calls of recursive helpers. */
+  RBT_MAX_STEPS = 1 << 22,
+  RBT_MAX_STACK_BYTES = 1 << 22,
+  RBT_MAX_ELEMENTS = 1 << 20
 };
-
-/* Why the running check cannot be evaluated, or null. */
-extern const char *rbt_fault;
-extern long rbt_steps_left;
-extern int rbt_depth;
-
-/* Keeps the first reason. Returns 0. */
-int rbt_undefined(const char *reason);
-
-RBT_VALUE_INLINE void rbt_begin_check(void) {
-  rbt_fault = 0;
-  rbt_steps_left = RBT_MAX_STEPS;
-  rbt_depth = 0;
-}
-/* Whether a loop may make another round. */
-RBT_VALUE_INLINE int rbt_go_on(void) {
-  return --rbt_steps_left < 0 ? rbt_undefined("it takes too many steps") : !rbt_fault;
-}
-/* Whether a recursive function may run. If so, it calls rbt_leave before it returns. */
-RBT_VALUE_INLINE int rbt_enter(void) {
-  return rbt_depth == RBT_MAX_DEPTH ? rbt_undefined("its recursion is too deep")
-                                    : rbt_go_on() && ++rbt_depth;
-}
-RBT_VALUE_INLINE void rbt_leave(void) { rbt_depth--; }
 
 /* The arena's fill. Setting it back to an earlier reading frees the values made since; a test
  * starts by setting it to 0. */
 extern unsigned long rbt_arena_used;
+
+/* Why the running check cannot be evaluated, or null. */
+extern const char *rbt_fault;
+/* The faults that only a limit causes. */
+extern const char rbt_too_costly[], rbt_too_deep[];
+/* Keeps the first reason. Returns 0. */
+int rbt_undefined(const char *reason);
+
+/* Checks do not nest. */
+extern struct rbt_running_check {
+  unsigned long serial, arena_start, stack_start;
+  long steps_left;
+} rbt_running;
+
+RBT_VALUE_INLINE void rbt_begin_check(void) {
+  rbt_fault = 0;
+  rbt_running.serial++;
+  rbt_running.arena_start = rbt_arena_used;
+  rbt_running.stack_start = (unsigned long)__builtin_frame_address(0);
+  rbt_running.steps_left = RBT_MAX_STEPS;
+}
+RBT_VALUE_INLINE int rbt_end_check(int verdict) {
+  rbt_arena_used = rbt_running.arena_start;
+  return verdict;
+}
+/* Whether a loop may make another round. */
+RBT_VALUE_INLINE int rbt_go_on(void) {
+  return --rbt_running.steps_left < 0 ? rbt_undefined(rbt_too_costly) : !rbt_fault;
+}
+/* Whether a recursive helper may run. */
+RBT_VALUE_INLINE int rbt_go_deeper(void) {
+  const long used = (long)(rbt_running.stack_start - (unsigned long)__builtin_frame_address(0));
+  return used > RBT_MAX_STACK_BYTES ? rbt_undefined(rbt_too_deep) : rbt_go_on();
+}
+/* For a guard, which is false where it cannot be evaluated. */
+RBT_VALUE_INLINE int rbt_surely(int truth) {
+  if (!rbt_fault)
+    return truth;
+  if (rbt_fault != rbt_too_costly)
+    rbt_fault = 0;
+  return 0;
+}
+
+/* What a recursive helper over integers gave earlier in the running check. A key is a number that
+ * stands for the helper, then its arguments. */
+enum { RBT_MAX_KEY = 8 };
+int rbt_recall(const rbt_int *key, int size, rbt_int *result);
+rbt_int rbt_remember(const rbt_int *key, int size, rbt_int result);
 
 /* ---- Verdicts ---- */
 
@@ -125,7 +149,8 @@ RBT_VALUE_INLINE rbt_int rbt_add(rbt_int a, rbt_int b) {
 RBT_VALUE_INLINE rbt_int rbt_subtract(rbt_int a, rbt_int b) {
   return __builtin_sub_overflow(a, b, &a) ? rbt_undefined(RBT_OVERFLOW) : a;
 }
-RBT_VALUE_INLINE rbt_int rbt_abs(rbt_int a) { return a < 0 ? rbt_subtract(0, a) : a; }
+RBT_VALUE_INLINE rbt_int rbt_negate(rbt_int a) { return rbt_subtract(0, a); }
+RBT_VALUE_INLINE rbt_int rbt_abs(rbt_int a) { return a < 0 ? rbt_negate(a) : a; }
 RBT_VALUE_INLINE int rbt_is_long(rbt_int a) { return a == (long)a; }
 rbt_int rbt_multiply_wide(rbt_int a, rbt_int b);
 RBT_VALUE_INLINE rbt_int rbt_multiply(rbt_int a, rbt_int b) {
@@ -137,7 +162,11 @@ rbt_int rbt_mod(rbt_int a, rbt_int b);
 rbt_int rbt_power(rbt_int base, rbt_int exponent);
 rbt_int rbt_shift_left(rbt_int a, rbt_int count);
 rbt_int rbt_shift_right(rbt_int a, rbt_int count);
+RBT_VALUE_INLINE rbt_int rbt_min(rbt_int a, rbt_int b) { return a < b ? a : b; }
+RBT_VALUE_INLINE rbt_int rbt_max(rbt_int a, rbt_int b) { return a < b ? b : a; }
 rbt_int rbt_floor(double a);
+double rbt_divide_reals(double a, double b);
+double rbt_mod_reals(double a, double b);
 
 /* ---- Boxing ---- */
 
@@ -245,8 +274,6 @@ rbt_value rbt_modify(rbt_value record, int field, rbt_value value);
 rbt_value rbt_union(rbt_value a, rbt_value b);
 rbt_value rbt_inter(rbt_value a, rbt_value b);
 rbt_value rbt_diff(rbt_value a, rbt_value b);
-/* How many elements of a set, or keys of a map, are less than `key`. */
-long rbt_rank_in(rbt_value ordered, rbt_value key);
 int rbt_subset(rbt_value a, rbt_value b);
 int rbt_psubset(rbt_value a, rbt_value b);
 

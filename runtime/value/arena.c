@@ -25,14 +25,14 @@ rbt_value *rbt_new_items(long count) {
     rbt_arena_used = at + count;
     return blocks[block] + (at - start);
   }
-  rbt_undefined("its values take too much memory");
+  rbt_undefined(rbt_too_costly);
   return NULL;
 }
 
 rbt_value rbt_new_collection(int kind, long size, int width) {
   rbt_value collection = rbt_scalar(kind, 0, 0);
   if (size > RBT_MAX_ELEMENTS)
-    rbt_undefined("a collection has too many elements");
+    rbt_undefined(rbt_too_costly);
   else if (size > 0 && (collection.as.items = rbt_new_items(size * width)))
     collection.size = (int)size;
   return collection;

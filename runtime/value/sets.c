@@ -83,7 +83,7 @@ rbt_value rbt_range(rbt_int first, rbt_int last) {
   return range;
 }
 
-long rbt_rank_in(rbt_value ordered, rbt_value key) {
+static long rank_in(rbt_value ordered, rbt_value key) {
   long low = 0, high = ordered.size;
   while (low < high) {
     const long middle = (low + high) / 2;
@@ -96,7 +96,7 @@ long rbt_rank_in(rbt_value ordered, rbt_value key) {
 }
 
 static const rbt_value *find(rbt_value ordered, rbt_value key) {
-  const long rank = rbt_rank_in(ordered, key);
+  const long rank = rank_in(ordered, key);
   return rank < ordered.size && rbt_equal(*entry(ordered, rank), key) ? entry(ordered, rank) : 0;
 }
 

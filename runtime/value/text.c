@@ -5,21 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *rbt_fault;
-long rbt_steps_left;
-int rbt_depth;
 struct rbt_breach_record rbt_breach;
-
-int rbt_undefined(const char *reason) {
-  if (!rbt_fault)
-    rbt_fault = reason;
-  return 0;
-}
-
-rbt_value rbt_no_value(const char *reason) {
-  rbt_undefined(reason);
-  return rbt_nil();
-}
 
 /* Text that ends in "..." once it is full. */
 struct writer {
@@ -146,15 +132,18 @@ int rbt_broken(enum rbt_breach_kind kind, const char *clause, const char *file, 
   return 0;
 }
 
+void rbt_add_detail(const char *text) {
+  struct writer out = appending_to(rbt_breach.detail, sizeof rbt_breach.detail);
+  put(&out, out.length ? ", " : "");
+  put(&out, text);
+}
+
 /* No one value may crowd out the others. */
 void rbt_explain(const char *name, rbt_value value) {
-  char shown[sizeof rbt_breach.detail / 4] = "";
-  struct writer out = appending_to(rbt_breach.detail, sizeof rbt_breach.detail);
+  char shown[sizeof rbt_breach.detail / 4];
+  snprintf(shown, sizeof shown, "%.100s = ", name);
   rbt_show(shown, sizeof shown, value);
-  put(&out, out.length ? ", " : "");
-  put(&out, name);
-  put(&out, " = ");
-  put(&out, shown);
+  rbt_add_detail(shown);
 }
 
 const char *rbt_breach_message(void) {

@@ -13,4 +13,7 @@ rbt_value rbt_new_collection(int kind, long size, int width);
 /* Sets a fault and gives nil, which every operation takes for zero or for an empty collection. */
 rbt_value rbt_no_value(const char *reason);
 
+/* Appends an item to the detail of rbt_breach. */
+void rbt_add_detail(const char *text);
+
 #endif

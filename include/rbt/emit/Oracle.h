@@ -56,10 +56,11 @@ enum class Admission { OutsidePre = 0, Unspecified = 1, Judged = 2 };
 /// rbt_fail, so the same function serves to assume and to assert. It frees the values it made.
 class Oracle {
 public:
-  /// For a target: the code needs rbt_probes.h and rbt_value.h, its atoms and probes are added to
-  /// `probes`, and actual values are given only under RBT_DESCRIBE. With a null `probes`, for an
-  /// exported test: the code needs only rbt_value.h.
-  Oracle(const spec::Specification &specification, model::ProbeTable *probes);
+  /// For a target: atoms and probes are added to `probes`, actual values are given only under
+  /// RBT_DESCRIBE, and a check that is too costly ends its test as rejected. With a null `probes`,
+  /// for an exported test. The code includes the headers that it needs, and the names of its
+  /// functions start with `prefix`.
+  explicit Oracle(model::ProbeTable *probes, std::string prefix = "rbt_spec_");
   ~Oracle();
 
   /// Checks `pre`.

@@ -20,6 +20,7 @@ enum class VariableKind {
   /// Of a binder, helper function, action, law, relation or `:=`.
   Bound,
   /// An enumerator or macro of a program that was not given. Only `rbt check` meets one.
+  /// Under ACSL, the address of a global.
   ProgramConstant,
 };
 
@@ -44,6 +45,7 @@ enum class Op {
   Variable,
 
   /// To `type`: between Bool, Char, Integer and Real, or so inside collections, records, optionals.
+  /// With `integer` 4, a Real is rounded to a float.
   /// Also from an integer or a string to a Given, for the values that a call or a seed lists.
   Convert,
   /// A T as a [T].
@@ -171,6 +173,8 @@ enum class Op {
   Load,
   /// ACSL: (address, count). Whether so many bytes from there lie in one object.
   Valid,
+  /// ACSL: (address, bytes, count, stride)... Whether the call changed no memory but those.
+  Preserved,
 };
 
 struct Binder {

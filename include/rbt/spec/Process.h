@@ -3,6 +3,7 @@
 
 #include "rbt/model/Program.h"
 #include "rbt/spec/Expr.h"
+#include "rbt/spec/Memory.h"
 
 namespace rbt::spec {
 
@@ -82,6 +83,8 @@ struct Process {
   std::vector<Partition> partitions;
   /// What a reader of its results must know, such as a clause that is not checked.
   std::vector<std::string> notes;
+  /// Only under ACSL.
+  Memory memory;
 
   /// The input, output or `ext` variable of that name, or null.
   const Variable *find(const std::string &variableName) const;

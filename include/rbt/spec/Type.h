@@ -68,6 +68,8 @@ struct Type {
   std::optional<Integer> greatest;
   /// True of `real`, false of `float` and `double`.
   bool finite = false;
+  /// Of an integer that stands for a pointer in ACSL.
+  bool isAddress = false;
   std::vector<Enumerator> enumerators;
 
   /// Of a sequence, set or optional; a map's values.

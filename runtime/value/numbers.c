@@ -1,4 +1,4 @@
-/* The integer operations that have a domain, or that are too long to inline. */
+/* The operations on numbers that have a domain, or that are too long to inline. */
 #include "value.h"
 
 __extension__ typedef unsigned __int128 magnitude;
@@ -68,4 +68,13 @@ rbt_int rbt_floor(double a) {
     return rbt_undefined(RBT_OVERFLOW);
   const rbt_int truncated = (rbt_int)a;
   return (double)truncated > a ? truncated - 1 : truncated;
+}
+
+double rbt_divide_reals(double a, double b) {
+  return b == 0 ? rbt_undefined("it divides by zero") : a / b;
+}
+
+double rbt_mod_reals(double a, double b) {
+  const double remainder = b == 0 ? rbt_undefined("it divides by zero") : __builtin_fmod(a, b);
+  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }

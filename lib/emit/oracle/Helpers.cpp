@@ -1,0 +1,90 @@
+// The specification's own functions. Each is written once for each origin of its atoms, since the
+// search wants `sorted` true in a precondition and false in a postcondition.
+#include "Compiler.h"
+
+#include "../harness/Literals.h"
+#include "rbt_value.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rbt::emit::oracle {
+
+static bool isMemoised(const spec::Function &function) {
+  const auto isWhole = [](const spec::Type &type) {
+    return isIntegral(type) || type.is(spec::TypeKind::Bool);
+  };
+  return function.isRecursive && function.parameters.size() < RBT_MAX_KEY &&
+         isWhole(*function.result) &&
+         std::ranges::all_of(
+             function.parameters,
+             [&](const spec::Variable *parameter) { return isWhole(*parameter->type); });
+}
+
+Term Compiler::helperCall(Routine &in, const spec::Expr &expr) {
+  std::vector<std::string> arguments;
+  arguments.reserve(expr.operands.size());
+  for (const spec::ExprPtr &operand : expr.operands)
+    arguments.push_back(term(in, operand).code);
+  return in.call(helper(*expr.function, in.origin), arguments);
+}
+
+const Routine &Compiler::helper(const spec::Function &function, Origin origin) {
+  if (const auto known = helpers.find({&function, origin}); known != helpers.end())
+    return *known->second;
+  Routine &own = begin(function.name, origin);
+  helpers[{&function, origin}] = &own;
+  for (const spec::Variable *parameter : function.parameters)
+    own.read({parameter});
+  const std::string result = representation(*function.result);
+  if (function.isRecursive)
+    definitions += own.signature(result) + ";\n\n";
+  writeHelper(own, function);
+  finish(own, result, function.name + " == " + function.body->text);
+  return own;
+}
+
+void Compiler::writeHelper(Routine &in, const spec::Function &function) {
+  const spec::Type &type = *function.result;
+  const bool remembers = isMemoised(function);
+  const std::size_t keySize = function.parameters.size() + 1;
+  if (remembers) {
+    std::string key = std::to_string(routines.size());
+    for (const spec::Variable *parameter : function.parameters)
+      key += ", " + in.read({parameter});
+    in.line("const rbt_int key[] = {{{}}};", key);
+    in.line("rbt_int known;");
+    in.line("if (rbt_recall(key, {}, &known))", keySize);
+    in.line("  return ({})known;", representation(type));
+  }
+  if (function.isRecursive) {
+    in.line("if (!rbt_go_deeper())");
+    in.line("  return {};", isBoxed(type) ? "rbt_nil()" : "0");
+  }
+  for (const spec::Variable *parameter : function.parameters)
+    writeTypeCheck(in, function, *parameter->type, in.read({parameter}), parameter->name);
+  std::string value = term(in, function.body).code;
+  if (membership(type, Membership::Bounds)) {
+    in.line("const {} result = {};", representation(type), value);
+    value = "result";
+    writeTypeCheck(in, function, type, value, "the result");
+  }
+  if (remembers)
+    value = fmt::format("({})rbt_remember(key, {}, {})", representation(type), keySize, value);
+  in.line("return {};", value);
+}
+
+// Invariants are left out, since they may well be stated with this very function.
+void Compiler::writeTypeCheck(Routine &in, const spec::Function &function, const spec::Type &type,
+                              const std::string &value, const std::string &what) {
+  const Routine *isMember = membership(type, Membership::Bounds);
+  if (!isMember)
+    return;
+  const std::string reason =
+      stringLiteral(fmt::format("{} of {} is not a {}", what, function.name, spec::toString(type)));
+  in.line("if (!{})", in.call(*isMember, {value}));
+  in.line("  return {};", failing(*function.result, "rbt_undefined(" + reason + ")"));
+}
+
+} // namespace rbt::emit::oracle

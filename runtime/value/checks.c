@@ -1,0 +1,56 @@
+/* The state of the running check. */
+#include "value.h"
+
+const char *rbt_fault;
+const char rbt_too_costly[] = "it needs more steps or memory than a check may use";
+const char rbt_too_deep[] = "its recursion is too deep";
+struct rbt_running_check rbt_running;
+
+int rbt_undefined(const char *reason) {
+  if (!rbt_fault)
+    rbt_fault = reason;
+  return 0;
+}
+
+rbt_value rbt_no_value(const char *reason) {
+  rbt_undefined(reason);
+  return rbt_nil();
+}
+
+/* A result stays until another one needs its slot. */
+enum { SLOT_BITS = 11 };
+static struct slot {
+  rbt_int result;
+  unsigned long serial;
+  long key[RBT_MAX_KEY];
+} slots[1 << SLOT_BITS];
+
+static struct slot *slot_of(const rbt_int *key, int size) {
+  unsigned long hash = 0;
+  for (int i = 0; i < size; i++)
+    hash = (hash + (unsigned long)key[i]) * 0x9E3779B97F4A7C15UL;
+  return &slots[hash >> (64 - SLOT_BITS)];
+}
+
+int rbt_recall(const rbt_int *key, int size, rbt_int *result) {
+  const struct slot *slot = slot_of(key, size);
+  if (slot->serial != rbt_running.serial)
+    return 0;
+  for (int i = 0; i < size; i++)
+    if (slot->key[i] != key[i])
+      return 0;
+  *result = slot->result;
+  return 1;
+}
+
+rbt_int rbt_remember(const rbt_int *key, int size, rbt_int result) {
+  struct slot *slot = slot_of(key, size);
+  slot->result = result;
+  slot->serial = rbt_fault ? 0 : rbt_running.serial;
+  for (int i = 0; i < size; i++) {
+    slot->key[i] = (long)key[i];
+    if (!rbt_is_long(key[i]))
+      slot->serial = 0;
+  }
+  return result;
+}
