@@ -37,6 +37,12 @@ public:
   /// The effort that the whole budget allows, roughly.
   double total() const { return seconds.value_or(static_cast<double>(runs) * secondsPerTest); }
 
+  /// Of the time or of the runs, whichever is nearer its end.
+  double shareUsed() const {
+    return std::max(isTimed() ? elapsed() / *seconds : 0,
+                    static_cast<double>(executed) / static_cast<double>(runs));
+  }
+
   /// The end of a task that may take a share of the whole budget, even once that is spent.
   Clock::time_point allowance(double share, double leastSeconds) const {
     return isTimed() ? after(std::max(total() * share, leastSeconds)) : Clock::time_point::max();

@@ -1,6 +1,7 @@
 #include "rbt/search/Search.h"
 
 #include "ResultStore.h"
+#include "sequences/Sequences.h"
 #include "unit/UnitSearch.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -43,6 +44,7 @@ public:
       worker.get();
     model::Report report = store.report(interrupted);
     model::justify(justifications, target.keys, report);
+    linkHistories(target, report);
     store.save(report);
     llvm::sys::fs::remove(options.out.scratch());
     return report;
@@ -82,7 +84,9 @@ private:
     };
     try {
       UnitContext context(options, target, index, interrupted);
-      return searchUnit(context, task);
+      const bool isSequence =
+          unit.kind == model::UnitKind::Schema || unit.kind == model::UnitKind::Law;
+      return isSequence ? searchSequences(context, task) : searchUnit(context, task);
     } catch (const execute::StartFailure &failure) {
       return skipped(unit, failure.reason);
     }

@@ -69,7 +69,7 @@ Words Failures::shrunk(const Words &input, const model::Failure &failure, Build 
                                                               : shrinkAttempts;
   const Clock::time_point deadline = context.budget.allowance(0.1, 1);
   const auto failsAlike = [&](const model::Value &value) {
-    if (context.interrupted || Clock::now() > deadline)
+    if (context.interrupted || Clock::now() > deadline || (admits && !admits(value)))
       return false;
     const Observation observation =
         checker.run(context.encode(value), {.build = build, .seconds = attemptSeconds});

@@ -24,6 +24,8 @@ public:
   bool hasCauseOf(const model::Failure &failure) const;
   bool haveSameCause(const model::Failure &a, const model::Failure &b) const;
 
+  /// If set, shrinking keeps to the inputs of which it is true.
+  std::function<bool(const model::Value &)> admits;
   std::vector<FoundFailure> found;
   /// Inputs that failed in the search, and not in a fresh process.
   std::size_t unconfirmed = 0;

@@ -1,0 +1,48 @@
+// Values for the arguments that a schema leaves to the search.
+#pragma once
+
+#include "../UnitContext.h"
+#include "rbt/generate/Generator.h"
+
+#include <deque>
+#include <map>
+
+namespace rbt::search::sequences {
+
+/// The latest integers and strings that one sequence has met: in its arguments, in its state, and
+/// as the operands of conditions. An argument that satisfies `pre` is most often one of them.
+class Memory {
+public:
+  void addArguments(const model::ShapeTable &shapes, model::ShapeId shape,
+                    const model::Value &value);
+  /// The result must be one of the executor's last run.
+  void addResult(const execute::Executor &executor, const Result &result);
+
+  std::deque<Word> integers;
+  std::deque<Words> strings;
+};
+
+class ArgumentChooser {
+public:
+  explicit ArgumentChooser(UnitContext &context);
+
+  /// The call as a value of `callShape`, with its free arguments chosen.
+  model::Value complete(const model::CallPattern &pattern, const Memory &memory);
+  /// The words of the input's fields before its calls.
+  Words drawSetting();
+
+  const model::ShapeId callShape;
+
+private:
+  const std::vector<model::Value> &catalogueOf(model::ShapeId arguments);
+  void recall(model::ShapeId id, model::Value &value, const Memory &memory);
+
+  UnitContext &context;
+  generate::Generator generator;
+  std::map<model::ShapeId, std::vector<model::Value>> catalogues;
+};
+
+/// The shape of one call of a schema.
+model::ShapeId callShapeOf(const UnitContext &context);
+
+} // namespace rbt::search::sequences

@@ -1,0 +1,213 @@
+#include "Sampling.h"
+
+#include "Arguments.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace rbt::search::sequences {
+namespace {
+
+constexpr std::size_t trialsAbreast = 256;
+constexpr unsigned candidatesPerRound = 2;
+/// The rounds of candidates that one call gets before its trial is inconclusive.
+constexpr unsigned roundsPerCall = 8;
+/// A larger schema is not tried a second time, so its outcomes need no table.
+constexpr std::uint64_t maxRepeatedSequences = 1 << 20;
+
+/// Visits each number below `count` once a cycle, in strides of the golden section, which spreads
+/// any run of them evenly.
+class EvenOrder {
+public:
+  EvenOrder(std::uint64_t count, generate::Random &random)
+      : count(count), position(random.below(count)),
+        stride(static_cast<std::uint64_t>(count / std::numbers::phi_v<long double>)) {
+    while (std::gcd(stride, count) != 1)
+      ++stride;
+  }
+
+  std::uint64_t next() {
+    return position = (static_cast<unsigned __int128>(position) + stride) % count;
+  }
+
+private:
+  std::uint64_t count;
+  std::uint64_t position;
+  std::uint64_t stride;
+};
+
+/// For a schema with too many sequences to number.
+std::vector<std::uint32_t> drawByWeight(const spec::Schema &schema, generate::Random &random) {
+  std::vector<std::uint32_t> calls;
+  for (const spec::Schema::Node *node = schema.nodes.data();;) {
+    long double rest = node->weight * std::ldexp(static_cast<long double>(random.next()), -64);
+    if (node->edges.empty() || (node->ends && (rest -= 1) < 0))
+      return calls;
+    const spec::Schema::Edge *edge = node->edges.data();
+    while (edge != &node->edges.back() && (rest -= schema.nodes[edge->next].weight) >= 0)
+      ++edge;
+    calls.push_back(edge->call);
+    node = &schema.nodes[edge->next];
+  }
+}
+
+struct Trial {
+  std::uint64_t index = 0;
+  std::vector<std::uint32_t> calls;
+  /// The input with the calls that have passed, and where it holds their number.
+  Words input;
+  std::size_t lengthAt = 0;
+  Memory memory;
+  unsigned rounds = 0;
+
+  /// Of the best candidate of this round.
+  Outcome outcome = inconclusive;
+  std::size_t best = 0;
+
+  std::size_t callsPassed() const { return input[lengthAt]; }
+};
+
+class Sampler {
+public:
+  Sampler(Runner &runner, const spec::Schema &schema, std::uint64_t wanted)
+      : runner(runner), context(runner.context), schema(schema), chooser(context),
+        order(schema.count(), context.random), wanted(wanted),
+        chooses(
+            !llvm::all_of(context.unit.calls, [](auto &call) { return call.freeFields.empty(); })) {
+    if (schema.count() > maxRepeatedSequences)
+      this->wanted = std::min(wanted, schema.count());
+    else
+      outcomes.resize(schema.count());
+    if (chooses && context.options.strategy == Strategy::Guided)
+      for (const AtomId atom : context.atoms)
+        runner.executor->watch(atom, RBT_WATCH_TRACE, true);
+  }
+
+  Sample run() {
+    do {
+      // Under a small number of runs, more trials at once would leave them all unfinished.
+      const std::uint64_t affordable =
+          context.budget.runsLeft() / (chooses ? 4 * candidatesPerRound * (schema.longest + 1) : 1);
+      while (trials.size() < std::clamp<std::uint64_t>(affordable, 1, trialsAbreast) &&
+             started < wanted)
+        trials.push_back(start());
+    } while (!trials.empty() && advance());
+    for (const std::optional<Outcome> &outcome : outcomes)
+      if (outcome)
+        result.tally.add(*outcome, 1);
+    return result;
+  }
+
+private:
+  Trial start() {
+    ++started;
+    Trial trial{.index = order.next(), .input = chooser.drawSetting()};
+    trial.calls = schema.count() == ~std::uint64_t{0} ? drawByWeight(schema, context.random)
+                                                      : spec::sequenceAt(schema, trial.index);
+    trial.lengthAt = trial.input.size();
+    trial.input.push_back(0);
+    return trial;
+  }
+
+  const model::CallPattern &patternAt(const Trial &trial, std::size_t position) const {
+    return context.unit.calls[trial.calls[position]];
+  }
+
+  bool choosesNext(const Trial &trial) const {
+    return trial.callsPassed() < trial.calls.size() &&
+           !patternAt(trial, trial.callsPassed()).freeFields.empty();
+  }
+
+  /// The next call, and those after it that leave nothing to choose.
+  Words candidateFor(Trial &trial) {
+    Words input = trial.input;
+    std::size_t next = trial.callsPassed();
+    for (; next < trial.calls.size(); ++next) {
+      const model::CallPattern &pattern = patternAt(trial, next);
+      if (next > trial.callsPassed() && !pattern.freeFields.empty())
+        break;
+      if (!chooses) {
+        llvm::append_range(input, pattern.words);
+        continue;
+      }
+      const model::Value call = chooser.complete(pattern, trial.memory);
+      trial.memory.addArguments(context.shapes, chooser.callShape, call);
+      llvm::append_range(input, model::encode(context.shapes, chooser.callShape, call));
+    }
+    input[trial.lengthAt] = next;
+    return input;
+  }
+
+  /// One round of candidates for every trial. False when the budget has ended.
+  bool advance() {
+    std::vector<Words> inputs;
+    std::vector<Trial *> owners;
+    for (Trial &trial : trials) {
+      trial.outcome = inconclusive;
+      for (unsigned i = 0; i < (choosesNext(trial) ? candidatesPerRound : 1); ++i) {
+        inputs.push_back(candidateFor(trial));
+        owners.push_back(&trial);
+      }
+    }
+    std::size_t answered = 0;
+    const auto take = [&](std::size_t index, Outcome outcome, const Result *ran) {
+      Trial &trial = *owners[index];
+      if (ran && chooses)
+        trial.memory.addResult(*runner.executor, *ran);
+      if (outcome > trial.outcome || (ran && outcome == trial.outcome && ran->newCounts)) {
+        trial.outcome = outcome;
+        trial.best = index;
+      }
+      answered = &trial - trials.data() + 1;
+    };
+    const bool finished = runner.run(inputs, chooses ? RBT_OFFER_STATE : 0, take);
+    trials.resize(answered);
+    std::vector<Trial> goingOn;
+    for (Trial &trial : trials)
+      if (goesOn(trial, inputs))
+        goingOn.push_back(std::move(trial));
+      else
+        record(trial);
+    trials = std::move(goingOn);
+    return finished;
+  }
+
+  bool goesOn(Trial &trial, std::vector<Words> &inputs) const {
+    if (trial.outcome != passed)
+      return trial.outcome == inconclusive && choosesNext(trial) && ++trial.rounds < roundsPerCall;
+    trial.input = std::move(inputs[trial.best]);
+    trial.rounds = 0;
+    return trial.callsPassed() < trial.calls.size();
+  }
+
+  void record(const Trial &trial) {
+    ++result.trials;
+    if (outcomes.empty())
+      result.tally.add(trial.outcome, 1);
+    else
+      outcomes[trial.index] = std::max(outcomes[trial.index].value_or(inconclusive), trial.outcome);
+  }
+
+  Runner &runner;
+  UnitContext &context;
+  const spec::Schema &schema;
+  ArgumentChooser chooser;
+  EvenOrder order;
+  std::uint64_t wanted;
+  const bool chooses;
+  std::uint64_t started = 0;
+  std::vector<Trial> trials;
+  std::vector<std::optional<Outcome>> outcomes;
+  Sample result;
+};
+
+} // namespace
+
+Sample sample(Runner &runner, const spec::Schema &schema, std::uint64_t wanted) {
+  return Sampler(runner, schema, wanted).run();
+}
+
+} // namespace rbt::search::sequences
