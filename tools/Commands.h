@@ -14,6 +14,7 @@ int reportCommand(CommandLine &line);
 int runCommand(CommandLine &line);
 int exportCommand(CommandLine &line);
 int replayCommand(CommandLine &line);
+int justifyCommand(CommandLine &line);
 
 // The steps that more than one command takes.
 

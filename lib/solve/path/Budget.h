@@ -1,0 +1,40 @@
+// What one answer may cost.
+#pragma once
+
+#include "rbt/solve/Answer.h"
+
+#include <algorithm>
+
+namespace rbt::solve::path {
+
+inline constexpr unsigned highestLevel = 4;
+
+/// Thrown by work that cannot stop half way when the deadline has passed.
+struct OutOfTime {};
+
+struct Budget {
+  explicit Budget(const Effort &effort)
+      : level(std::min(effort.level, highestLevel)), seed(effort.seed), deadline(effort.deadline),
+        work(std::int64_t{60'000} << 3 * level) {}
+
+  /// None without a deadline.
+  std::optional<std::chrono::milliseconds> timeLeft() const {
+    if (!deadline)
+      return std::nullopt;
+    return std::chrono::ceil<std::chrono::milliseconds>(*deadline -
+                                                        std::chrono::steady_clock::now());
+  }
+  bool isLate() const { return deadline && std::chrono::steady_clock::now() >= *deadline; }
+  void checkTime() const {
+    if (isLate())
+      throw OutOfTime();
+  }
+
+  unsigned level;
+  std::uint64_t seed;
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  /// What each query may spend, in Z3's units, which do not depend on the machine's speed.
+  std::int64_t work;
+};
+
+} // namespace rbt::solve::path

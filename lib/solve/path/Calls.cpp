@@ -1,0 +1,209 @@
+// The calls that are left after inlining: probes, intrinsics, the library, and the rest.
+#include "Encoder.h"
+#include "Normalise.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace rbt::solve::path {
+namespace {
+
+Term absolute(const Term &value) {
+  return choose(folded(z3::slt(value, numberLike(value, 0))), folded(-value), value);
+}
+
+Term withSign(const Term &real, const Term &sign) {
+  return folded(z3::concat(sign, magnitude(real)));
+}
+
+Term countBits(llvm::Intrinsic::ID kind, const Term &value, const Term &ifZero) {
+  const unsigned width = value.width();
+  Term count = kind == llvm::Intrinsic::ctpop ? numberLike(value, 0) : ifZero;
+  for (unsigned i = 0; i < width; ++i) {
+    const Term bit = slice(value, kind == llvm::Intrinsic::cttz ? width - 1 - i : i, 1);
+    count = kind == llvm::Intrinsic::ctpop
+                ? plus(count, resize(bit, width))
+                : choose(isNonzero(bit), numberLike(value, width - 1 - i), count);
+  }
+  return count;
+}
+
+Term swapBytes(const Term &value) {
+  Term swapped = slice(value, 0, 8);
+  for (unsigned low = 8; low < value.width(); low += 8)
+    swapped = folded(z3::concat(swapped, slice(value, low, 8)));
+  return swapped;
+}
+
+Term isOfClass(const Term &real, unsigned classes) {
+  const unsigned width = real.width();
+  const Term size = magnitude(real);
+  const Term infinite = number(real.ctx(), infiniteMagnitude(width));
+  const Term leastNormal = number(
+      real.ctx(), llvm::APInt::getOneBitSet(width - 1, infiniteMagnitude(width).countr_zero()));
+  const auto accepted = [&](unsigned negative, unsigned positive) {
+    return choose(isNegative(real), real.ctx().bool_val(classes & negative),
+                  real.ctx().bool_val(classes & positive));
+  };
+  Term result = accepted(llvm::fcNegNormal, llvm::fcPosNormal);
+  result = choose(folded(z3::ult(size, leastNormal)),
+                  accepted(llvm::fcNegSubnormal, llvm::fcPosSubnormal), result);
+  result = choose(isNonzero(size), result, accepted(llvm::fcNegZero, llvm::fcPosZero));
+  result = choose(equal(size, infinite), accepted(llvm::fcNegInf, llvm::fcPosInf), result);
+  const Term isQuiet = isNonzero(slice(real, infiniteMagnitude(width).countr_zero() - 1, 1));
+  return choose(isNaN(real),
+                choose(isQuiet, real.ctx().bool_val(classes & llvm::fcQNan),
+                       real.ctx().bool_val(classes & llvm::fcSNan)),
+                result);
+}
+
+/// The library and LLVM's intrinsics use the same names.
+std::optional<FloatOperation::Kind> floatFunction(llvm::StringRef name) {
+  using Kind = FloatOperation::Kind;
+  return llvm::StringSwitch<std::optional<Kind>>(name)
+      .Cases("sqrt", "sqrtf", Kind::SquareRoot)
+      .Cases("floor", "floorf", Kind::Floor)
+      .Cases("ceil", "ceilf", Kind::Ceiling)
+      .Cases("trunc", "truncf", Kind::Truncate)
+      .Default(std::nullopt);
+}
+
+} // namespace
+
+std::optional<Term> Encoder::encodeCall(const llvm::CallBase &call) {
+  const llvm::Function *callee = calleeOf(call);
+  const llvm::StringRef name = callee ? callee->getName() : "";
+  if (name == reachProbe || name == decideProbe) {
+    encodeProbe(call);
+    return std::nullopt;
+  }
+  if (name.starts_with(hidePrefix))
+    return valueOf(call.getArgOperand(0));
+  if (name.starts_with(anyPrefix))
+    return call.getType()->isIntegerTy(1) ? std::optional(formula.truth(Approximation{}))
+                                          : std::nullopt;
+  if (const auto *transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
+    const Address target(valueOf(transfer->getRawDest()));
+    const Term source = valueOf(call.getArgOperand(1));
+    const Term count = resize(valueOf(transfer->getLength()), pointerBits);
+    checkWrite(call, transfer->getRawDest(), count);
+    if (transfer->isVolatile() || isGarbage(call.getArgOperand(1)))
+      state = memory.clobber(state, {.bases = {target.base}});
+    else if (llvm::isa<llvm::MemSetInst>(transfer))
+      state = memory.fill(state, target, source, count);
+    else
+      state = memory.copy(state, target, Address(source), count);
+    return std::nullopt;
+  }
+
+  if (const CallReach &reach = code.reachOf(call);
+      !reach.bodies.empty() || reach.reentersUnit || reach.leavesModule)
+    encoding.calls.push_back({reached, &reach});
+  std::optional<Term> result;
+  if (callee && callee->isIntrinsic())
+    result = encodeIntrinsic(call);
+  else if (callee && code.isLibrary(*callee))
+    result = encodeLibraryCall(call, name);
+  state = memory.clobber(state, {code.effectOf(call)});
+  return result;
+}
+
+void Encoder::encodeProbe(const llvm::CallBase &call) {
+  const model::ProbeId probe = constantOf(valueOf(call.getArgOperand(0)))
+                                   .value_or(llvm::APInt(32, model::noId))
+                                   .getZExtValue();
+  const auto fires = [&](model::ProbeId id, const Term &condition) {
+    if (!condition.is_false())
+      encoding.occurrences[id].push_back({both(reached, condition), &call, instructions});
+  };
+  if (call.arg_size() == 1 || probe == model::noId)
+    return fires(probe, formula.context.bool_val(true));
+  const Term outcome = formula.decide(isNonzero(valueOf(call.getArgOperand(1))), probe);
+  fires(probe, outcome);
+  fires(probe + 1, negate(outcome));
+}
+
+std::optional<Term> Encoder::encodeIntrinsic(const llvm::CallBase &call) {
+  const llvm::Intrinsic::ID kind = call.getIntrinsicID();
+  if (call.use_empty() || call.arg_empty() ||
+      !call.getArgOperand(0)->getType()->isSingleValueType() ||
+      call.getArgOperand(0)->getType()->isVectorTy())
+    return std::nullopt;
+  const Term first = valueOf(call.getArgOperand(0));
+  if (kind == llvm::Intrinsic::expect || kind == llvm::Intrinsic::threadlocal_address)
+    return first;
+  if (first.is_bool())
+    return std::nullopt;
+  if (const auto *checked = llvm::dyn_cast<llvm::WithOverflowInst>(&call)) {
+    const Term second = valueOf(call.getArgOperand(1));
+    const unsigned opcode = checked->getBinaryOp();
+    const Term wrapped = folded(opcode == llvm::Instruction::Add   ? first + second
+                                : opcode == llvm::Instruction::Sub ? first - second
+                                                                   : first * second);
+    const auto &layout =
+        *call.getDataLayout().getStructLayout(llvm::cast<llvm::StructType>(call.getType()));
+    return spliced(resize(wrapped, layout.getSizeInBits()), layout.getElementOffsetInBits(1),
+                   asBits(overflows(opcode, checked->isSigned(), first, second)));
+  }
+  switch (kind) {
+  case llvm::Intrinsic::bswap: return swapBytes(first);
+  case llvm::Intrinsic::ctpop:
+  case llvm::Intrinsic::ctlz:
+  case llvm::Intrinsic::cttz: return countBits(kind, first, formula.bits(first.width()));
+  case llvm::Intrinsic::is_fpclass:
+    if (!isEncodedFloat(call.getArgOperand(0)->getType()))
+      return std::nullopt;
+    return isOfClass(first, constantOf(valueOf(call.getArgOperand(1)))->getZExtValue());
+  default: return encodeLibraryCall(call, llvm::Intrinsic::getBaseName(kind).split('.').second);
+  }
+}
+
+std::optional<Term> Encoder::encodeLibraryCall(const llvm::CallBase &call, llvm::StringRef name) {
+  const auto isNamed = [&](std::initializer_list<llvm::StringRef> names) {
+    return llvm::is_contained(names, name);
+  };
+  llvm::Type *type = call.getType();
+  if (call.use_empty())
+    return std::nullopt;
+  if (type->isPointerTy() && name == "__errno_location") {
+    if (!errnoAddress)
+      errnoAddress = memory.addObject(ObjectKind::Library);
+    return errnoAddress;
+  }
+  if (type->isPointerTy() && isNamed({"_Znwm", "_Znam"}))
+    return memory.addObject(ObjectKind::Shared);
+  if (!call.arg_empty() && call.getArgOperand(0)->getType() == type) {
+    const Term first = valueOf(call.getArgOperand(0));
+    if (type->isIntegerTy() && isNamed({"abs", "labs", "llabs"}))
+      return absolute(first);
+    if (isEncodedFloat(type) && isNamed({"fabs", "fabsf"}))
+      return withSign(first, formula.context.bv_val(0, 1));
+    if (isEncodedFloat(type) && isNamed({"copysign", "copysignf"}) && call.arg_size() == 2)
+      return withSign(first, asBits(isNegative(valueOf(call.getArgOperand(1)))));
+    if (const auto kind = floatFunction(name))
+      return floatResult(*kind, call, 1);
+  }
+  if (!call.onlyReadsMemory() || llvm::isa<llvm::IntrinsicInst>(call))
+    return std::nullopt;
+  const Term result = pureResult(call);
+  if (name == "strlen" && result.width() == pointerBits) {
+    const Term start = memory.read(state, Address(valueOf(call.getArgOperand(0))), 1);
+    formula.state(result, isNonzero(result) == isNonzero(start) && !isNegative(result));
+  }
+  return result;
+}
+
+/// The same for each call with the same arguments and memory.
+Term Encoder::pureResult(const llvm::CallBase &call) {
+  std::vector<Term> terms;
+  std::vector<unsigned> ids;
+  for (const llvm::Value *argument : call.args())
+    ids.push_back(terms.emplace_back(valueOf(argument)).id());
+  terms.push_back(encoding.anyValue(call.getType()));
+  return pureCalls
+      .try_emplace({call.getCalledOperand(), call.doesNotAccessMemory() ? nullptr : state, ids},
+                   terms)
+      .first->second.back();
+}
+
+} // namespace rbt::solve::path

@@ -1,0 +1,144 @@
+#include "Encoder.h"
+
+#include "Normalise.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+
+namespace rbt::solve::path {
+namespace {
+
+/// The probe of the switch label that starts the block.
+model::ProbeId labelProbe(const llvm::BasicBlock &block) {
+  for (const llvm::Instruction &instruction : block)
+    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+        call && call->getCalledOperand()->getName() == reachProbe)
+      if (const auto *id = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0)))
+        return id->getZExtValue();
+  return model::noId;
+}
+
+/// Clang also puts one after each call that does not return.
+bool isWrittenUnreachable(const llvm::Instruction &unreachable) {
+  const auto *call = llvm::dyn_cast_or_null<llvm::CallBase>(unreachable.getPrevNode());
+  return unreachable.getDebugLoc() && !(call && call->doesNotReturn());
+}
+
+} // namespace
+
+std::unique_ptr<Encoding> encode(z3::context &context, Code &code, llvm::Function &flat,
+                                 const Unrolling &unrolling, const Budget &budget) {
+  auto encoding = std::make_unique<Encoding>(context, flat);
+  Encoder(*encoding, code, unrolling, budget).run();
+  return encoding;
+}
+
+Encoder::Encoder(Encoding &encoding, Code &code, const Unrolling &unrolling, const Budget &budget)
+    : encoding(encoding), formula(encoding.formula), memory(encoding.memory), code(code),
+      unrolling(unrolling), budget(budget), reached(formula.context.bool_val(true)) {}
+
+void Encoder::run() {
+  const llvm::Function &function = encoding.function;
+  for (const llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function)) {
+    const llvm::Loop *loop = encoding.loops.getLoopFor(block);
+    regions[loop].push_back(block);
+    if (loop && loop->getHeader() == block)
+      regions[loop->getParentLoop()].push_back(block);
+  }
+  for (const llvm::Argument &argument : function.args()) {
+    encoding.arguments.push_back(argument.getType()->isPointerTy()
+                                     ? memory.addObject(ObjectKind::Parameter)
+                                     : encoding.anyValue(argument.getType()));
+    values.emplace(&argument, encoding.arguments.back());
+  }
+  arrivals[&function.getEntryBlock()].push_back({reached, nullptr, {}});
+  encodeRegion(nullptr);
+}
+
+void Encoder::encodeRegion(const llvm::Loop *loop) {
+  for (const llvm::BasicBlock *block : regions[loop]) {
+    if (const llvm::Loop *inner = encoding.loops.getLoopFor(block); inner != loop)
+      encodeLoop(*inner);
+    else
+      encodeBlock(*block);
+  }
+}
+
+std::optional<Encoder::Edge> Encoder::takeArrivals(const llvm::BasicBlock &block) {
+  std::vector<Edge> edges = std::exchange(arrivals[&block], {});
+  if (edges.empty())
+    return std::nullopt;
+  Edge merged = edges.back();
+  for (const Edge &edge : llvm::drop_begin(llvm::reverse(edges))) {
+    merged.taken = either(edge.taken, merged.taken);
+    merged.memory = memory.choose(edge.taken, edge.memory, merged.memory);
+    for (std::size_t i = 0; i < merged.phis.size(); ++i)
+      merged.phis[i] = choose(edge.taken, edge.phis[i], merged.phis[i]);
+  }
+  return merged;
+}
+
+void Encoder::encodeBlock(const llvm::BasicBlock &block) {
+  const std::optional<Edge> entry = takeArrivals(block);
+  if (!entry)
+    return;
+  budget.checkTime();
+  reached = entry->taken;
+  state = entry->memory;
+  auto phi = entry->phis.begin();
+  for (const llvm::Instruction &instruction : block) {
+    ++instructions;
+    if (instruction.isTerminator())
+      return encodeTerminator(instruction);
+    const std::optional<Term> value =
+        llvm::isa<llvm::PHINode>(instruction) ? *phi++ : encodeInstruction(instruction);
+    if (!instruction.use_empty())
+      values.insert_or_assign(&instruction,
+                              value ? *value : encoding.anyValue(instruction.getType()));
+  }
+}
+
+void Encoder::encodeTerminator(const llvm::Instruction &terminator) {
+  const llvm::BasicBlock &block = *terminator.getParent();
+  Term otherwise = formula.context.bool_val(true);
+  if (const auto *choice = llvm::dyn_cast<llvm::SwitchInst>(&terminator)) {
+    const Term selector = valueOf(choice->getCondition());
+    for (const auto &label : choice->cases()) {
+      const Term matches = equal(selector, valueOf(label.getCaseValue()));
+      const llvm::BasicBlock &target = *label.getCaseSuccessor();
+      leave(block, target, formula.decisionFor(matches, labelProbe(target)));
+      otherwise = both(otherwise, negate(matches));
+    }
+    const llvm::BasicBlock &target = *choice->getDefaultDest();
+    leave(block, target, formula.decisionFor(otherwise, labelProbe(target)));
+  } else if (const auto *branch = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
+    const Term condition =
+        branch->isConditional() ? formula.decisionFor(valueOf(branch->getCondition())) : otherwise;
+    leave(block, *branch->getSuccessor(0), condition);
+    if (branch->isConditional())
+      leave(block, *branch->getSuccessor(1), negate(condition));
+  } else if (llvm::isa<llvm::UnreachableInst>(terminator) && isWrittenUnreachable(terminator)) {
+    encoding.hazards.push_back({Hazard::Kind::Unreachable, reached, {}, &terminator, 0});
+  }
+}
+
+void Encoder::leave(const llvm::BasicBlock &from, const llvm::BasicBlock &to,
+                    const Term &condition) {
+  if (condition.is_false()) {
+    if (const llvm::Loop *loop = encoding.loops.getLoopFor(&from); loop && !loop->contains(&to))
+      counted.insert(loop);
+    return;
+  }
+  Edge edge{both(reached, condition), state, {}};
+  for (const llvm::PHINode &phi : to.phis())
+    edge.phis.push_back(valueOf(phi.getIncomingValueForBlock(&from)));
+  arrivals[&to].push_back(std::move(edge));
+}
+
+Term Encoder::valueOf(const llvm::Value *value) {
+  if (const auto *constant = llvm::dyn_cast<llvm::Constant>(value))
+    return encoding.constant(*constant);
+  const auto known = values.find(value);
+  return known == values.end() ? encoding.anyValue(value->getType()) : known->second;
+}
+
+} // namespace rbt::solve::path

@@ -1,0 +1,38 @@
+// Brings functions into the form that the encoder reads. LLVM's utilities may assume that
+// undefined behaviour never happens, so it is taken out of their sight before any of them runs.
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/InstrTypes.h>
+
+namespace rbt::solve::path {
+
+/// The functions that probes call under RBT_PROOF.
+inline constexpr llvm::StringLiteral reachProbe = "rbt_reach";
+inline constexpr llvm::StringLiteral decideProbe = "rbt_decide";
+
+/// A call of this gives its operand, which LLVM cannot know.
+inline constexpr llvm::StringLiteral hidePrefix = "rbt.hide.";
+/// A call of this gives any value. A pointer is to memory of any content.
+inline constexpr llvm::StringLiteral anyPrefix = "rbt.any.";
+/// The metadata of arithmetic whose signed overflow is undefined.
+inline constexpr llvm::StringLiteral signedMark = "rbt.signed";
+
+/// Drops every promise that the compiler made on the program's behalf, hides the operands that
+/// can make an operation undefined, and gives each local variable an arbitrary first value.
+void defuse(llvm::Function &function);
+
+/// Turns local variables into SSA values and drops what is unused.
+void promoteLocals(llvm::Function &function);
+
+/// Leaves only branches, switches and natural loops, in LCSSA form. False if control can also
+/// move in another way, as with setjmp or a computed goto.
+bool structureControl(llvm::Function &function);
+
+/// Whether the pointer is to the first content of a local variable.
+bool isGarbage(const llvm::Value *pointer);
+
+/// The function that a call names, through any alias.
+llvm::Function *calleeOf(const llvm::CallBase &call);
+
+} // namespace rbt::solve::path
