@@ -20,20 +20,28 @@ public:
   const std::vector<model::Field> &outputs() const { return outputFields; }
 
   struct Built {
-    /// An expression for each parameter, empty for the bound ones.
+    /// An expression for each parameter, empty for those bound or left to their defaults.
     std::vector<std::string> expressions;
     /// For each output, the object to observe.
     std::vector<std::string> observed;
+    bool isBrief = false;
   };
-  /// Takes one field of `record` for each input.
+  /// Takes one field of `record` for each input. Each expression is a variable.
   Built build(Code &code, Datum &record) const;
+  /// The same, with literals in place of variables where an export allows.
+  Built buildBriefly(Code &code, Datum &record) const;
   const Observer &observer(std::size_t output) const { return observers[output]; }
+  /// Whether a pointer comes with a length, so that a pointer result may lack a terminator.
+  bool hasBuffers() const { return anyBuffer; }
 
 private:
   friend class ArgumentPlanner;
   using Step = std::function<void(Code &, Datum &, Built &)>;
 
+  Built run(Code &code, Datum &record, bool isBrief) const;
+
   std::size_t parameterCount = 0;
+  bool anyBuffer = false;
   std::vector<Step> steps;
   std::vector<model::Field> inputFields;
   std::vector<model::Field> outputFields;
@@ -54,18 +62,24 @@ public:
   void build(Code &code, Datum &record) const;
 
 private:
+  void addStubs(Context &context, std::vector<model::FunctionId> roots);
+  void addMemory(Context &context, const std::vector<model::FunctionId> &reached);
   void addGlobal(Context &context, model::GlobalId id);
 
   std::vector<model::Field> inputFields;
   std::vector<std::function<void(Code &, Datum)>> steps;
 };
 
+/// Whether a test may set the global directly. Other state is reached through earlier calls.
+bool isPublicState(const Context &context, model::GlobalId global);
+
 /// The call as an expression. `object` is an lvalue for a method, and empty otherwise. For a
 /// constructor it is the temporary "T(arguments)".
-std::string callExpression(const Code &code, const model::Function &function,
+std::string callExpression(Code &code, const model::Function &function,
                            const std::string &object, const std::vector<std::string> &arguments);
 
-/// Makes the call. Gives the variable that holds the result or refers to it, or "" for void.
+/// Makes the call. Gives the variable that holds the result or refers to it, or "" for void. A
+/// constructor's result is its object.
 std::string writeCall(Code &code, const model::Function &function, const std::string &object,
                       const std::vector<std::string> &arguments, std::string_view hint = "result");
 

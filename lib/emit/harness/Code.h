@@ -8,11 +8,18 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace rbt::emit {
+
+/// Why a unit cannot be driven, and the remedy. The unit is skipped with these words.
+class Unsupported : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
 
 enum class Destination {
   /// Follows macro-expanded text: no system header, and only names that start with rbt_.
@@ -32,6 +39,8 @@ public:
   /// no use for them.
   std::map<std::string, std::string> entryCode;
   std::map<std::string, std::string> betweenStatements;
+  /// Whether some file needs the functions of rbt_streams.h.
+  bool usesStreams = false;
 
   bool exporting() const { return destination == Destination::Export; }
   bool isCxx(model::SourceId source) const;
@@ -46,6 +55,9 @@ public:
   std::string freshName(std::string_view hint);
   /// Whether the program has a function, variable, type or constant of that name.
   bool isTaken(const std::string &name) const { return taken.contains(name); }
+  bool isOverloaded(const model::Function &function) const { return overloaded.contains(function.name); }
+  /// Whether the program calls free or realloc.
+  bool callsFree() const { return freeIsCalled; }
   /// What goes before a declaration that C and C++ files share.
   std::string_view cLinkage(model::SourceId source) const;
 
@@ -60,6 +72,8 @@ private:
   };
   std::vector<File> files;
   std::set<std::string> taken;
+  std::set<std::string> overloaded;
+  bool freeIsCalled = false;
 };
 
 /// The statements of one function.
@@ -94,10 +108,16 @@ public:
   /// Whether a variable that is defined now outlives the call under test.
   bool localsLast() const { return locals == Locals::Last && depth == 1; }
 
+  /// "T name". Void stands for bytes. Throws Unsupported for a type that code cannot name.
+  std::string declare(model::TypeId type, const std::string &name = "") const;
+  /// "T *name"
+  std::string declarePointer(model::TypeId target, const std::string &name = "") const;
   /// "(T)value"
   std::string cast(model::TypeId to, const std::string &value) const;
   /// The variable as an rvalue, where its type makes that matter.
   std::string moved(model::TypeId of, const std::string &variable);
+  std::string asRvalue(const std::string &variable);
+  std::string addressOf(const std::string &object) const;
   std::string_view null() const;
 
   /// Runs what `body` writes in another file, whose statics and types it then sees.
@@ -106,6 +126,11 @@ public:
   /// The same for a body that gives a pointer. The result is an expression of type void *.
   std::string pointerFromSource(model::SourceId other, std::string_view hint,
                                 const std::function<std::string(Code &)> &body);
+
+  /// Calls a function of this file that takes `object`'s address, or nothing when `object` is empty.
+  /// `body` writes it, the first time that the file needs `name`. It may recurse.
+  void callHelper(const std::string &name, model::TypeId type, const std::string &object,
+                  const std::function<void(Code &, const std::string &object)> &body);
 
   /// The lines so far, indented for a function's body.
   const std::string &text() const { return lines; }
@@ -120,5 +145,10 @@ private:
   unsigned depth = 1;
   std::set<std::string> names;
 };
+
+/// "(*pointer)"
+std::string dereferenced(const std::string &pointer);
+/// "object.member", or "pointer->member" for what `dereferenced` gave.
+std::string memberOf(const std::string &object, const std::string &member);
 
 } // namespace rbt::emit

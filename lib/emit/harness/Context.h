@@ -5,6 +5,7 @@
 #include "rbt/model/Program.h"
 #include "rbt/model/Shape.h"
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -39,10 +40,23 @@ public:
   /// The functions that calls of `roots` can run, those included. A stub calls nothing.
   std::vector<model::FunctionId> reachedFrom(const std::vector<model::FunctionId> &roots) const;
 
+  /// Records that building a value of the shape calls the function.
+  void noteCall(model::ShapeId shape, model::FunctionId function) { calls.emplace(shape, function); }
+  /// The constructors, factories and earlier calls that building the fields can make.
+  std::vector<model::FunctionId> callsToBuild(const std::vector<model::Field> &fields) const;
+
+  /// The atoms of a function's own body.
+  std::vector<const model::Atom *> atomsOf(const model::Function &function) const;
+  /// None for a function with no probes.
+  std::optional<model::BodyId> bodyOf(const model::Function &function) const;
+
   Catalogue &catalogue() { return *ownCatalogue; }
   Stubs &stubs() const { return *ownStubs; }
 
 private:
+  std::multimap<model::ShapeId, model::FunctionId> calls;
+  std::map<std::string, model::BodyId> bodies;
+  std::multimap<model::BodyId, model::AtomId> atoms;
   std::unique_ptr<Catalogue> ownCatalogue;
   std::unique_ptr<Stubs> ownStubs;
 };

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rbt::emit {
 
@@ -18,6 +19,9 @@ std::string characterLiteral(model::Word code);
 
 /// In quotes, in ASCII, for any bytes.
 std::string stringLiteral(std::string_view bytes);
+
+/// "{a, b}". This and a string literal break into lines when they are long.
+std::string bracedList(const std::vector<std::string> &items);
 
 /// "/* text */" on one line, whatever the text holds.
 std::string commentOf(std::string_view text);

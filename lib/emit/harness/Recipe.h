@@ -6,15 +6,17 @@
 
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 
 namespace rbt::emit {
 
-/// Why a unit cannot be driven, and the remedy. The unit is skipped with these words.
-class Unsupported : public std::runtime_error {
-public:
-  using std::runtime_error::runtime_error;
+/// Who releases the memory behind a pointer.
+enum class Storage {
+  Test,
+  /// It comes from malloc, or from new in C++ code that never calls free, so the code may release it.
+  Heap,
+  /// It comes from new, for a smart pointer or a delete to release.
+  New,
 };
 
 /// A subclass overrides `defineFrom`, `fillFrom` or both: each defaults to using the other.
@@ -31,8 +33,10 @@ public:
   std::string define(Code &code, std::string_view hint, Datum datum) const;
   /// Gives the value to `place`, an lvalue that is zeroed or default-constructed.
   void fill(Code &code, const std::string &place, Datum datum) const;
-  /// An expression to use once, as an argument: a literal, or a variable that may be moved from.
-  std::string argument(Code &code, std::string_view hint, Datum datum) const;
+  /// Makes an object that outlives the current block, and gives a variable that points to it.
+  virtual std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const;
+  /// An lvalue that lasts until the test ends: a variable where that will do.
+  std::string defineLasting(Code &code, std::string_view hint, Datum datum) const;
 
   struct Literal {
     std::string text;
@@ -51,6 +55,14 @@ using RecipePtr = std::shared_ptr<const Recipe>;
 
 /// Defines a variable that is zeroed or default-constructed, and gives its name.
 std::string defineEmpty(Code &code, model::TypeId type, std::string_view hint);
+
+/// Defines a pointer to `count` zeroed or default-constructed objects, or to a single one when
+/// `count` is empty, and gives its name.
+std::string allocate(Code &code, model::TypeId type, std::string_view hint, const std::string &count,
+                     Storage storage);
+
+/// Has the object that `pointer` got from new deleted when the test ends, if the test owns it.
+void deleteLater(Code &code, const std::string &pointer, Storage storage);
 
 /// What can be seen of an object after a call. `write` gives it to rbt_output in a harness, and
 /// compares it with the recorded value in an export. `object` is evaluated more than once.

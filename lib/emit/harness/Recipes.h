@@ -14,6 +14,7 @@ struct Hints {
   /// The parameter's, member's or global's.
   std::string name;
   model::PointerUse use;
+  bool isParameter = false;
 };
 
 /// Any value that the code may fairly be given.
@@ -21,6 +22,10 @@ RecipePtr recipeFor(Context &context, model::TypeId type, const Hints &hints = {
 
 /// None when nothing of the type can be seen from outside, or would be the same in the next run.
 std::optional<Observer> observerFor(Context &context, model::TypeId type);
+/// A pointer or std::optional, and what it holds when it holds something.
+Observer nullableObserver(Context &context, const Observer &pointee, bool dereferences = true);
+/// A `char *` that is null or a string.
+Observer stringObserver(Context &context, model::TypeId pointer);
 /// The first `count` elements behind a pointer. `count` is an expression.
 std::optional<Observer> elementsObserver(Context &context, model::TypeId element,
                                          std::function<std::string(const std::string &)> count);
@@ -30,21 +35,27 @@ model::Shape scalarShape(const model::Type &type, std::uint32_t bitWidth = 0);
 /// `shape` is any scalar shape whose values the type holds.
 RecipePtr scalarRecipe(Context &context, model::TypeId type, const model::Shape &shape);
 
+/// An integer from `least` to `greatest`, or to the type's greatest if that is less.
+RecipePtr rangeRecipe(Context &context, model::TypeId type, model::Word least, model::Word greatest);
+
+std::string scalarLiteral(const Code &code, model::TypeId type, model::Word word);
+
 /// The bounds, order and uniqueness of a sequence. Its kind and element are filled in.
 using SequenceLimits = model::Shape;
 
-/// Who releases the memory behind a pointer.
-enum class Storage {
-  Test,
-  /// It comes from malloc, or from new for a single object in C++, so the code may release it.
-  Heap,
-};
+/// A sequence of bytes as a string.
+std::string bytesOf(const model::Value &sequence);
+/// "{a, b}", when each element has a literal.
+std::optional<std::string> listLiteral(Code &code, const Recipe &element, const model::Value &sequence);
+/// Fills the first `length` elements of anything that takes a subscript.
+void fillElements(Code &code, const Recipe &element, const std::string &array, const std::string &length, Datum datum);
 
 /// A NUL-terminated string in a `char *` or a `char[N]`, wide characters too.
 RecipePtr cStringRecipe(Context &context, model::TypeId type, SequenceLimits limits = {},
                         Storage storage = Storage::Test);
 
-/// A `T[N]` or std::array, or a standard string, string_view, span, sequence container or set.
+/// A `T[N]` or std::array, or a standard string, string_view, span, sequence container or set. An
+/// array is filled whole, unless `limits` has a greatest length.
 RecipePtr sequenceRecipe(Context &context, model::TypeId type, RecipePtr element,
                          SequenceLimits limits = {});
 
@@ -60,11 +71,14 @@ public:
     std::string pointer;
     std::string length;
   };
-  virtual Buffer defineBuffer(Code &code, std::string_view hint, Datum datum) const = 0;
+  /// Zeroed elements follow where `leastRoom`, an expression, is more than the length.
+  virtual Buffer defineBuffer(Code &code, std::string_view hint, Datum datum,
+                              const std::string &leastRoom = "") const = 0;
 };
 std::shared_ptr<const BufferRecipe> bufferRecipe(Context &context, model::TypeId pointer,
                                                  RecipePtr element, SequenceLimits limits = {},
-                                                 Storage storage = Storage::Test);
+                                                 Storage storage = Storage::Test,
+                                                 std::uint32_t zeroesAfter = 0);
 
 /// Defines a pointer to `count` zeroed elements for a function to fill, and gives its name.
 std::string defineRoom(Code &code, model::TypeId pointer, std::string_view hint,
@@ -80,14 +94,23 @@ RecipePtr optionalRecipe(Context &context, model::TypeId type, RecipePtr present
 struct MemberRecipe {
   /// The field's name in the shape.
   std::string name;
-  /// What follows the dot in code.
+  /// What follows the dot in code. Empty when the recipe fills in the object itself.
   std::string member;
   RecipePtr recipe;
   /// The member that is given the length, when `recipe` is a BufferRecipe.
   std::string lengthMember;
+  /// Or the member that points just past its end.
+  std::string endMember;
+  bool isConst = false;
 };
+/// Statements that make an object's members agree, such as those that set a list's back links.
+using Finisher = std::function<void(Code &, const std::string &object)>;
 /// A struct or class that starts zeroed or default-constructed and then has these members set.
-RecipePtr structRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members);
+RecipePtr structRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members,
+                       std::vector<Finisher> finishers = {});
+
+/// An object that stays zeroed or default-constructed. Its shape is an empty record.
+RecipePtr blankRecipe(Context &context, model::TypeId type);
 
 /// An object that one of its class's public constructors makes, and that has had no other call.
 RecipePtr constructedRecipe(Context &context, model::TypeId type);

@@ -1,0 +1,98 @@
+#include "Call.h"
+
+#include "Names.h"
+#include "TypeTraits.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+using model::FunctionKind;
+using model::TypeKind;
+
+/// The variable, written so that overload resolution finds this very function.
+std::string passed(Code &code, const model::Function &function, model::TypeId parameter,
+                   const std::string &variable) {
+  const model::Type &type = code.type(parameter);
+  const bool isIndirect = type.kind == TypeKind::Pointer || type.kind == TypeKind::LvalueReference;
+  if (!code.isCxx())
+    return variable;
+  if (type.kind == TypeKind::RvalueReference)
+    return code.asRvalue(variable);
+  if (isIndirect && code.files.isOverloaded(function) && code.type(type.target).isConst && !type.spelling.empty())
+    return fmt::format("static_cast<{}>({})", code.declare(parameter), variable);
+  const bool isLiteral = variable.ends_with('"') || variable.starts_with("std::");
+  return isIndirect || isLiteral ? variable : code.moved(parameter, variable);
+}
+
+std::string argumentList(Code &code, const model::Function &function,
+                         const std::vector<std::string> &arguments) {
+  std::vector<std::string> list;
+  for (const auto &[parameter, argument] : llvm::zip(function.parameters, arguments)) {
+    if (argument.empty())
+      break;
+    list.push_back(passed(code, function, parameter.type, argument));
+  }
+  return llvm::join(list, ", ");
+}
+
+std::string calleeOf(Code &code, const model::Function &function, const std::string &object) {
+  const std::string name = unqualifiedName(function.spelling);
+  if (function.kind == FunctionKind::Constructor)
+    return code.declare(*function.owner);
+  // Only lookup by its arguments finds an operator that is a friend.
+  if (function.kind == FunctionKind::Free && name.starts_with("operator"))
+    return name;
+  if (function.kind != FunctionKind::Method)
+    return function.name == "main" ? "rbt_user_main" : function.spelling;
+  if (function.isRvalueQualified)
+    return code.asRvalue(object) + "." + name;
+  if (function.isConst && code.files.isOverloaded(function))
+    return fmt::format("static_cast<const {} &>({}).{}", code.declare(*function.owner), object, name);
+  const bool isOverridden = function.isVirtual && code.type(*function.owner).isAbstract;
+  return memberOf(object, isOverridden ? function.spelling : name);
+}
+
+} // namespace
+
+std::string callExpression(Code &code, const model::Function &function, const std::string &object,
+                           const std::vector<std::string> &arguments) {
+  return fmt::format("{}({})", calleeOf(code, function, object), argumentList(code, function, arguments));
+}
+
+std::string writeCall(Code &code, const model::Function &function, const std::string &object,
+                      const std::vector<std::string> &arguments, std::string_view hint) {
+  if (function.kind == FunctionKind::Destructor) {
+    code.line("delete {};", code.addressOf(object));
+    return "";
+  }
+  if (function.kind == FunctionKind::Constructor) {
+    const std::string list = argumentList(code, function, arguments);
+    std::string name = code.fresh(hint);
+    code.line("{}{};", code.declare(*function.owner, name), list.empty() ? "{}" : "(" + list + ")");
+    return name;
+  }
+  const std::string call = callExpression(code, function, object, arguments);
+  const model::Type &result = code.type(function.result);
+  if (result.kind == TypeKind::Void) {
+    code.line("{};", call);
+    return "";
+  }
+  std::string name = code.fresh(hint);
+  const bool isDeduced = result.spelling.empty() || (code.isCxx() && !isScalar(result) && result.kind != TypeKind::Pointer);
+  code.line("{} = {};", !isDeduced ? code.declare(function.result, name) : (code.isCxx() ? "auto &&" : "__auto_type ") + name, call);
+  return name;
+}
+
+void writeSetUp(Code &code, const std::function<void()> &body) {
+  const bool canThrow = code.isCxx() && !code.exporting();
+  if (canThrow)
+    code.line("++rbt_setting_up;");
+  body();
+  if (canThrow)
+    code.line("--rbt_setting_up;");
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,72 @@
+// How `recipeFor` chooses, and the recipes that only it needs.
+#pragma once
+
+#include "Recipes.h"
+
+#include <map>
+
+namespace rbt::emit {
+
+class OwnCall;
+
+/// Keeps the recipe of each record, so that units share it and a record can contain itself.
+class Catalogue {
+public:
+  explicit Catalogue(Context &context) : context(context) {}
+
+  RecipePtr record(model::TypeId type);
+  /// A pointer to a record that the library's own functions make; null when they make none.
+  RecipePtr handle(model::TypeId pointer);
+  /// Whether the recipe of this record is being put together, so that a pointer to it closes a cycle.
+  bool isOpen(model::TypeId type) const;
+  /// Whether the program releases memory anywhere, and so may own what a struct points to.
+  bool programReleases();
+
+  /// A call that tests make on the way to the one under test. Throws Unsupported.
+  std::shared_ptr<const OwnCall> ownCall(model::FunctionId function, std::optional<std::size_t> objectParameter = {});
+
+private:
+  class Recursion;
+
+  Context &context;
+  std::map<model::TypeId, RecipePtr> records;
+  std::map<model::TypeId, RecipePtr> handles;
+  std::map<model::TypeId, std::shared_ptr<Recursion>> open;
+  std::set<std::string> openHandles;
+  /// Null while it is being planned.
+  std::map<std::pair<model::FunctionId, bool>, std::shared_ptr<const OwnCall>> ownCalls;
+  std::optional<bool> releases;
+};
+
+Unsupported unbuildable(const model::Type &type);
+
+/// A raw pointer with no length beside it, a smart pointer or a std::function.
+RecipePtr indirectRecipe(Context &context, model::TypeId type, const Hints &hints);
+/// The buffer behind a pointer that has a length, of no more elements than `limits` allows.
+std::shared_ptr<const BufferRecipe> measuredRecipe(Context &context, model::TypeId pointer,
+                                                   const Hints &hints, SequenceLimits limits);
+Storage storageFor(Context &context, model::TypeId pointer, const Hints &hints);
+
+RecipePtr standardRecipe(Context &context, model::TypeId type, const Hints &hints);
+RecipePtr arrayRecipe(Context &context, model::TypeId type, model::TypeId element);
+RecipePtr stringCharacterRecipe(Context &context, model::TypeId type);
+
+/// One of the members is set.
+RecipePtr unionRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members);
+/// A struct or union whose members are all inputs.
+RecipePtr aggregateRecipe(Context &context, model::TypeId type);
+/// An object of a class, from a constructor and then earlier calls of its methods.
+RecipePtr objectRecipe(Context &context, model::TypeId type);
+/// Null when the library has no function that creates or initialises the record.
+RecipePtr handleRecipe(Context &context, model::TypeId pointer, bool withHistory);
+/// Whether the function sets up the record that its first parameter points to.
+bool isInitialiser(const Context &context, const model::Function &function);
+
+/// An open FILE *, a standard stream, or the path of a file: the input is the file's content.
+RecipePtr streamRecipe(Context &context, model::TypeId type);
+RecipePtr pathRecipe(Context &context, model::TypeId type);
+model::ShapeId contentShape(Context &context);
+/// "pointer, length", as arguments, for a value of `contentShape`.
+std::string defineBytes(Code &code, Datum datum);
+
+} // namespace rbt::emit

@@ -1,0 +1,202 @@
+#include "Code.h"
+
+#include "Literals.h"
+#include "TypeTraits.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+/// Keywords that a member's or a contract's name could be, and the C library's likelier macros.
+constexpr std::array reservedWords{
+    "and",    "auto",     "bool",   "break",  "case",   "char",     "class",    "const",  "default",
+    "delete", "do",       "double", "else",   "enum",   "errno",    "false",    "float",  "for",
+    "if",     "int",      "linux",  "long",   "new",    "not",      "operator", "or",     "private",
+    "public", "register", "return", "short",  "signed", "static",   "std",      "stderr", "stdin",
+    "stdout", "struct",   "switch", "this",   "true",   "template", "union",    "unix",   "void",
+    "while",  "xor",      "size_t", "testing"};
+
+std::string numbered(const std::string &stem, const std::function<bool(const std::string &)> &claim) {
+  std::string name = stem;
+  for (unsigned number = 2; !claim(name); ++number)
+    name = fmt::format("{}_{}", stem, number);
+  return name;
+}
+
+} // namespace
+
+GeneratedFiles::GeneratedFiles(const model::Program &program, Destination destination)
+    : program(program), destination(destination), files(program.sources.size()),
+      taken(reservedWords.begin(), reservedWords.end()) {
+  std::map<std::string, std::string> symbols;
+  for (const model::Function &function : program.functions) {
+    if (!function.owner && !function.name.starts_with("std::"))
+      taken.insert(function.name);
+    if (symbols.try_emplace(function.name, function.symbol).first->second != function.symbol)
+      overloaded.insert(function.name);
+    freeIsCalled |= function.name == "free" || function.name == "realloc";
+  }
+  for (const model::Global &global : program.globals)
+    taken.insert(global.name);
+  for (const model::Type &type : program.types) {
+    taken.insert(type.alias);
+    if (type.kind != model::TypeKind::Standard && type.spelling == type.name)
+      taken.insert(type.name);
+  }
+  for (const auto &[name, constant] : program.constants)
+    taken.insert(name);
+}
+
+bool GeneratedFiles::isCxx(model::SourceId source) const {
+  return program.sources[source].language == model::Language::Cxx;
+}
+
+void GeneratedFiles::add(model::SourceId source, std::string_view text) {
+  files[source].text += text;
+}
+
+bool GeneratedFiles::isFirst(model::SourceId source, const std::string &key) {
+  return files[source].keys.insert(key).second;
+}
+
+void GeneratedFiles::include(model::SourceId source, const std::string &header) {
+  if (isFirst(source, header))
+    files[source].includes += "#include " + header + "\n";
+}
+
+std::string GeneratedFiles::freshName(std::string_view hint) {
+  return numbered((exporting() ? "" : "rbt_shared_") + identifierFrom(hint),
+                  [&](const std::string &name) { return taken.insert(name).second; });
+}
+
+std::string_view GeneratedFiles::cLinkage(model::SourceId source) const {
+  return isCxx(source) ? "extern \"C\" " : "";
+}
+
+std::string GeneratedFiles::text(model::SourceId source) const {
+  return files[source].includes + files[source].text;
+}
+
+Code::Code(GeneratedFiles &files, model::SourceId source, Locals locals)
+    : files(files), source(source), locals(locals) {}
+
+void Code::addLine(const std::string &text) {
+  constexpr unsigned continuationDepth = 2;
+  unsigned level = depth;
+  for (const llvm::StringRef part : llvm::split(text, '\n')) {
+    lines += (part.empty() ? "" : std::string(std::size_t{2} * level, ' ')) + part.str() + '\n';
+    level = depth + continuationDepth;
+  }
+}
+
+void Code::block(const std::string &head, const std::function<void()> &body) {
+  addLine(head.empty() ? "{" : head + " {");
+  ++depth;
+  body();
+  --depth;
+  addLine("}");
+}
+
+void Code::comment(std::string_view text) {
+  if (exporting())
+    addLine(commentOf(text));
+}
+
+std::string Code::fresh(std::string_view hint) {
+  return numbered((exporting() ? "" : "rbt_my_") + identifierFrom(hint),
+                  [&](const std::string &name) {
+                    return !files.isTaken(name) && names.insert(name).second;
+                  });
+}
+
+std::string Code::declare(model::TypeId id, const std::string &name) const {
+  const model::Type &declared = type(id);
+  if (declared.kind == model::TypeKind::Void)
+    return llvm::StringRef("unsigned char " + name).rtrim().str();
+  if (declared.spelling.empty())
+    throw Unsupported("it needs a value of a type that has no name; name the type with a typedef");
+  return llvm::StringRef(model::declare(declared, name)).rtrim().str();
+}
+
+std::string Code::declarePointer(model::TypeId target, const std::string &name) const {
+  const model::Type &pointee = type(target);
+  const bool hasSuffix = pointee.spelling.size() > pointee.nameOffset &&
+                         pointee.spelling[pointee.nameOffset] != ')';
+  return declare(target, hasSuffix ? "(*" + name + ")" : "*" + name);
+}
+
+std::string Code::cast(model::TypeId to, const std::string &value) const {
+  return fmt::format("({}){}", declare(to), value);
+}
+
+std::string Code::moved(model::TypeId of, const std::string &variable) {
+  if (!isCxx() || isPlainData(type(of)))
+    return variable;
+  return asRvalue(variable);
+}
+
+std::string Code::asRvalue(const std::string &variable) {
+  if (!exporting())
+    return "rbt_move(" + variable + ")";
+  files.include(source, "<utility>");
+  return "std::move(" + variable + ")";
+}
+
+std::string_view Code::null() const { return isCxx() ? "nullptr" : "0"; }
+
+std::string Code::callInSource(model::SourceId other, std::string_view result,
+                               std::string_view hint, const std::function<void(Code &)> &body) {
+  const std::string name = files.freshName(hint);
+  Code inner(files, other, Locals::Vanish);
+  body(inner);
+  files.add(other, fmt::format("\n{}{}{}(void) {{\n{}}}\n", files.cLinkage(other), result, name,
+                               inner.text()));
+  files.add(source, fmt::format("\n{}{}{}(void);\n", files.cLinkage(source), result, name));
+  return name + "()";
+}
+
+void Code::inSource(model::SourceId other, std::string_view hint,
+                    const std::function<void(Code &)> &body) {
+  if (other == source)
+    body(*this);
+  else
+    line("{};", callInSource(other, "void ", hint, body));
+}
+
+std::string Code::pointerFromSource(model::SourceId other, std::string_view hint,
+                                    const std::function<std::string(Code &)> &body) {
+  if (other == source)
+    return body(*this);
+  return callInSource(other, "void *", hint,
+                      [&](Code &inner) { inner.line("return (void *){};", body(inner)); });
+}
+
+void Code::callHelper(const std::string &name, model::TypeId objectType, const std::string &object,
+                      const std::function<void(Code &, const std::string &)> &body) {
+  if (files.isFirst(source, name)) {
+    const std::string head = fmt::format("static void {}({})", name,
+                                         object.empty() ? "void" : declarePointer(objectType, "rbt_self"));
+    files.add(source, head + ";\n");
+    Code inner(files, source, Locals::Vanish);
+    body(inner, object.empty() ? "" : "(*rbt_self)");
+    files.add(source, fmt::format("{} {{\n{}}}\n", head, inner.text()));
+  }
+  line("{}({});", name, object.empty() ? "" : addressOf(object));
+}
+
+std::string Code::addressOf(const std::string &object) const {
+  if (object.starts_with("(*") && object.find(')') == object.size() - 1)
+    return object.substr(2, object.size() - 3);
+  return "&" + object;
+}
+
+std::string dereferenced(const std::string &pointer) { return "(*" + pointer + ")"; }
+
+std::string memberOf(const std::string &object, const std::string &member) {
+  if (object.starts_with("(*") && object.find_first_of("*)", 2) == object.size() - 1)
+    return object.substr(2, object.size() - 3) + "->" + member;
+  return object + "." + member;
+}
+
+} // namespace rbt::emit

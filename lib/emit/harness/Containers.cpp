@@ -1,0 +1,281 @@
+// Recipes for arrays and for the standard library's strings, containers and vocabulary types.
+#include "Catalogue.h"
+#include "Literals.h"
+#include "TypeTraits.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+bool isOneOf(const model::Type &type, llvm::StringRef names) {
+  return llvm::is_contained(llvm::split(names, ' '), type.name);
+}
+
+std::string movedValue(Code &code, const Recipe &recipe, std::string_view hint, Datum datum) {
+  return code.moved(recipe.type, recipe.define(code, hint, datum));
+}
+
+/// A T[N] or std::array. Elements past the sequence's end stay as they are.
+class ArrayRecipe : public Recipe {
+public:
+  ArrayRecipe(model::TypeId type, model::ShapeId shape, RecipePtr element)
+      : Recipe(type, shape), element(std::move(element)) {}
+
+  std::optional<Literal> literal(Code &code, const model::Value &value) const override {
+    const model::Type &array = code.type(type);
+    const bool isBuiltIn = array.kind == model::TypeKind::Array;
+    if (isBuiltIn && isText(code.type(element->type)) && value.items.size() < array.length)
+      return Literal{stringLiteral(bytesOf(value)), false};
+    if (value.items.empty())
+      return Literal{code.isCxx() ? "{}" : "{0}", false};
+    const auto list = listLiteral(code, *element, value);
+    return list ? std::optional(Literal{isBuiltIn ? *list : "{" + *list + "}", false}) : std::nullopt;
+  }
+
+protected:
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    const std::string length = datum.length(code);
+    // A global or a member with an initialiser may hold a longer string.
+    if (code.type(element->type).kind == model::TypeKind::Character)
+      code.line("rbt_zero(&{0}, sizeof {0});", place);
+    fillElements(code, *element, place, length, datum);
+  }
+
+private:
+  RecipePtr element;
+};
+
+/// Whatever grows one element at a time, and the views of elements that lie elsewhere.
+class ContainerRecipe : public Recipe {
+public:
+  ContainerRecipe(model::TypeId type, model::ShapeId shape, RecipePtr element)
+      : Recipe(type, shape), element(std::move(element)) {}
+
+  std::optional<Literal> literal(Code &code, const model::Value &value) const override {
+    const model::Type &container = code.type(type);
+    if (container.name.starts_with("basic_string") && isText(code.type(element->type))) {
+      const std::string bytes = bytesOf(value);
+      if (bytes.find('\0') == std::string::npos)
+        return Literal{stringLiteral(bytes)};
+      return Literal{fmt::format("{}({}, {})", code.declare(type), stringLiteral(bytes), bytes.size())};
+    }
+    if (isView(container) || isAdaptor(container))
+      return std::nullopt;
+    const auto list = listLiteral(code, *element, value);
+    return list ? std::optional(Literal{*list, false}) : std::nullopt;
+  }
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    const model::Type &container = code.type(type);
+    const std::string length = datum.length(code);
+    if (isView(container)) {
+      const std::string elements = allocate(code, element->type, "elements", length, Storage::Test);
+      fillElements(code, *element, elements, length, datum);
+      std::string name = code.fresh(hint);
+      code.line("{}({}, __SIZE_TYPE__({}));", code.declare(type, name), elements, length);
+      return name;
+    }
+    std::string name = defineEmpty(code, type, hint);
+    if (isOneOf(container, "basic_string vector") && isScalar(code.type(element->type))) {
+      code.line("{}.resize({});", name, length);
+      fillElements(code, *element, name, length, datum);
+      return name;
+    }
+    datum.forEach(code, length, [&](const std::string &, Datum item) {
+      code.line("{}.{}({});", name, adder(container), movedValue(code, *element, "element", item));
+    });
+    if (container.name == "forward_list")
+      code.line("{}.reverse();", name);
+    return name;
+  }
+
+private:
+  static bool isView(const model::Type &type) { return isOneOf(type, "span basic_string_view"); }
+  static bool isAdaptor(const model::Type &type) { return isOneOf(type, "stack queue priority_queue"); }
+
+  static std::string_view adder(const model::Type &container) {
+    if (isAdaptor(container))
+      return "push";
+    if (container.name.ends_with("set"))
+      return "insert";
+    return container.name == "forward_list" ? "push_front" : "push_back";
+  }
+
+  RecipePtr element;
+};
+
+class MapRecipe : public Recipe {
+public:
+  MapRecipe(model::TypeId type, model::ShapeId shape, RecipePtr key, RecipePtr mapped)
+      : Recipe(type, shape), key(std::move(key)), mapped(std::move(mapped)) {}
+
+  std::optional<Literal> literal(Code &code, const model::Value &value) const override {
+    std::vector<std::string> pairs;
+    for (const model::Value &pair : value.items) {
+      const auto first = key->literal(code, pair.items[0]);
+      const auto second = mapped->literal(code, pair.items[1]);
+      if (!first || !second)
+        return std::nullopt;
+      pairs.push_back(bracedList({first->text, second->text}));
+    }
+    return Literal{bracedList(pairs), false};
+  }
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    std::string name = defineEmpty(code, type, hint);
+    datum.forEach(code, datum.length(code), [&](const std::string &, Datum pair) {
+      const std::string first = movedValue(code, *key, "key", pair.next());
+      const std::string second = movedValue(code, *mapped, "value", pair.next());
+      code.line("{}.emplace({}, {});", name, first, second);
+    });
+    return name;
+  }
+
+private:
+  RecipePtr key;
+  RecipePtr mapped;
+};
+
+/// What is constructed from its parts in order: a pair, a tuple, a complex number, a duration.
+class TupleRecipe : public Recipe {
+public:
+  TupleRecipe(model::TypeId type, model::ShapeId shape, std::vector<RecipePtr> parts)
+      : Recipe(type, shape), parts(std::move(parts)) {}
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    std::vector<std::string> values;
+    values.reserve(parts.size());
+    for (const RecipePtr &part : parts)
+      values.push_back(movedValue(code, *part, std::string(hint) + "_part", datum.next()));
+    std::string name = code.fresh(hint);
+    code.line("{}{};", code.declare(type, name), bracedList(values));
+    return name;
+  }
+
+private:
+  std::vector<RecipePtr> parts;
+};
+
+class VariantRecipe : public Recipe {
+public:
+  VariantRecipe(model::TypeId type, model::ShapeId shape, std::vector<RecipePtr> alternatives)
+      : Recipe(type, shape), alternatives(std::move(alternatives)) {}
+
+protected:
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    datum.choose(code, alternatives.size(), [&](std::size_t index, Datum value) {
+      code.line("{}.emplace<{}>({});", place, index,
+                movedValue(code, *alternatives[index], "alternative", value));
+    });
+  }
+
+private:
+  std::vector<RecipePtr> alternatives;
+};
+
+/// A std::bitset of up to 64 bits.
+class BitsetRecipe : public Recipe {
+public:
+  using Recipe::Recipe;
+
+protected:
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    code.line("{} = {};", place, datum.value() ? integerLiteral(datum.value()->word, false) : "*rbt_input++");
+  }
+};
+
+template <class Composite>
+RecipePtr compose(Context &context, model::TypeId type, const std::vector<model::TypeId> &partTypes) {
+  constexpr bool isChoice = std::is_same_v<Composite, VariantRecipe>;
+  const bool isPair = isStandard(context.type(type), "pair");
+  std::vector<RecipePtr> parts;
+  std::vector<model::Field> fields;
+  for (const model::TypeId part : partTypes) {
+    parts.push_back(recipeFor(context, part));
+    std::string name = std::to_string(fields.size());
+    if (isChoice || isPair)
+      name = isChoice ? context.type(part).spelling : fields.empty() ? "first" : "second";
+    fields.push_back({name, parts.back()->shape});
+  }
+  const model::ShapeId shape = isChoice ? context.addChoice(fields) : context.addRecord(fields);
+  return std::make_shared<Composite>(type, shape, std::move(parts));
+}
+
+} // namespace
+
+RecipePtr sequenceRecipe(Context &context, model::TypeId type, RecipePtr element,
+                         SequenceLimits limits) {
+  const model::Type &holder = context.type(type);
+  const bool isArray = holder.kind == model::TypeKind::Array || isStandard(holder, "array");
+  if (holder.length && (!isArray || limits.maxLength == model::unboundedLength))
+    limits.minLength = limits.maxLength = *holder.length;
+  if (isOneOf(holder, "set unordered_set"))
+    limits.uniqueness = model::Uniqueness::Elements;
+  const model::ShapeId shape = context.addSequence(element->shape, std::move(limits));
+  if (isArray)
+    return std::make_shared<ArrayRecipe>(holder.unqualified, shape, std::move(element));
+  return std::make_shared<ContainerRecipe>(holder.unqualified, shape, std::move(element));
+}
+
+RecipePtr mapRecipe(Context &context, model::TypeId type, RecipePtr key, RecipePtr value,
+                    SequenceLimits limits) {
+  if (!context.type(type).name.ends_with("multimap"))
+    limits.uniqueness = model::Uniqueness::Keys;
+  const model::ShapeId pair = context.addRecord({{"key", key->shape}, {"value", value->shape}});
+  return std::make_shared<MapRecipe>(context.type(type).unqualified,
+                                     context.addSequence(pair, std::move(limits)), std::move(key),
+                                     std::move(value));
+}
+
+RecipePtr arrayRecipe(Context &context, model::TypeId type, model::TypeId element) {
+  constexpr std::uint32_t longestFilledWhole = 64;
+  const std::uint64_t length = context.type(type).length.value_or(0);
+  const model::Type &held = context.type(element);
+  SequenceLimits limits;
+  if (length == 0 || length > longestFilledWhole || (!isScalar(held) && !holdsPointer(context.program, element)))
+    limits.maxLength = std::min<std::uint64_t>(length, model::unboundedLength - 1);
+  return sequenceRecipe(context, type, recipeFor(context, element), limits);
+}
+
+RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints) {
+  const model::Type &type = context.type(id);
+  const std::vector<model::TypeId> &arguments = type.arguments;
+  if (isOneOf(type, "basic_string basic_string_view vector deque list forward_list span set multiset "
+                    "unordered_set unordered_multiset stack queue priority_queue"))
+    return sequenceRecipe(context, id, recipeFor(context, arguments[0]));
+  if (type.name == "array")
+    return arrayRecipe(context, id, arguments[0]);
+  if (isOneOf(type, "map multimap unordered_map unordered_multimap")) {
+    RecipePtr key = recipeFor(context, arguments[0]);
+    return mapRecipe(context, id, std::move(key), recipeFor(context, arguments[1]));
+  }
+  if (type.name == "optional")
+    return optionalRecipe(context, id, recipeFor(context, arguments[0]));
+  if (type.name == "variant")
+    return compose<VariantRecipe>(context, id, arguments);
+  if (isOneOf(type, "pair tuple"))
+    return compose<TupleRecipe>(context, id, arguments);
+  if (type.name == "complex")
+    return compose<TupleRecipe>(context, id, {arguments[0], arguments[0]});
+  if (type.name == "duration")
+    return compose<TupleRecipe>(context, id, {arguments[0]});
+  if (type.name == "time_point")
+    return compose<TupleRecipe>(context, id, {arguments[1]});
+  if (type.name == "bitset" && type.length > 0U)
+    return std::make_shared<BitsetRecipe>(
+        id, context.addShape(model::integerShape(std::min<std::uint64_t>(*type.length, 64), false)));
+  if (isOneOf(type, "monostate mutex recursive_mutex shared_mutex atomic allocator error_code locale"))
+    return blankRecipe(context, id);
+  if (isSmartPointer(type) || type.name == "function")
+    return indirectRecipe(context, id, hints);
+  if (type.name.ends_with("stream"))
+    return streamRecipe(context, id);
+  throw unbuildable(type);
+}
+
+} // namespace rbt::emit

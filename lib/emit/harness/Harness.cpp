@@ -1,0 +1,83 @@
+#include "rbt/emit/Harness.h"
+
+#include "Plan.h"
+#include "Stubs.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+/// The file name under which the compiler sees a unit's code, followed by the unit's index.
+constexpr llvm::StringLiteral unitFilePrefix = "rbt-unit-";
+
+void writeEntry(GeneratedFiles &files, const Driver &driver, std::size_t index) {
+  files.add(driver.source, fmt::format("\n#line 1 \"{}{}\"\n", unitFilePrefix.data(), index));
+  Code code(files, driver.source);
+  driver.write(code, {}, nullptr);
+  files.add(driver.source, fmt::format("{}RBT_GENERATED void rbt_unit_{}(void) {{\n{}}}\n#line 1 \"rbt-shared\"\n",
+                                       files.cLinkage(driver.source), index, code.text()));
+}
+
+std::string entryTable(const GeneratedFiles &files, const std::vector<model::Unit> &units) {
+  std::string text = "#include \"rbt_entry.h\"\n";
+  if (files.usesStreams)
+    text += "#include \"rbt_streams.h\"\n";
+  std::string entries;
+  for (const auto &[index, unit] : llvm::enumerate(units)) {
+    if (unit.skipped.empty())
+      text += fmt::format("RBT_ENTRY(rbt_entry_{0}, rbt_unit_{0})\n", index);
+    entries += unit.skipped.empty() ? fmt::format("rbt_entry_{}, ", index) : "0, ";
+  }
+  return text + "const rbt_entry rbt_entries[] = {" + entries + "0};\n";
+}
+
+} // namespace
+
+Harness writeHarness(const model::Program &program, const spec::Specification &specification,
+                     model::ProbeTable &probes, const Refusals &refused) {
+  Plan plan(program, specification, probes);
+  GeneratedFiles files(program, Destination::Harness);
+  plan.writeShared(files);
+  for (const auto &[index, unit, driver] : llvm::enumerate(plan.units, plan.drivers)) {
+    if (const auto refusal = refused.find(index); refusal != refused.end())
+      unit.skipped = fmt::format("the call that rbt wrote for it does not compile ({}); test it through a "
+                                 "function with simpler parameters", refusal->second);
+    try {
+      if (unit.skipped.empty())
+        writeEntry(files, *driver, index);
+    } catch (const Unsupported &reason) {
+      unit.skipped = reason.what();
+    }
+  }
+  Harness harness{.entryCode = files.entryCode,
+                  .betweenStatements = files.betweenStatements,
+                  .table = entryTable(files, plan.units),
+                  .linkFlags = plan.context.stubs().linkFlags()};
+  for (model::SourceId source = 0; source < program.sources.size(); ++source) {
+    harness.appended.push_back(files.text(source));
+    if (files.isCxx(source))
+      harness.tableLanguage = model::Language::Cxx;
+  }
+  harness.units = {plan.context.shapes, std::move(plan.units)};
+  return harness;
+}
+
+Refusals refusalsIn(std::string_view compilerOutput) {
+  Refusals refusals;
+  // An error inside a template names the unit only in one of the notes that follow it.
+  llvm::StringRef complaint;
+  for (llvm::StringRef line : llvm::split(compilerOutput, '\n')) {
+    if (line.contains(" error: "))
+      complaint = line.split(" error: ").second;
+    std::size_t index = 0;
+    if (!complaint.empty() && line.consume_front(unitFilePrefix) && !line.consumeInteger(10, index)) {
+      refusals.emplace(index, complaint);
+      complaint = "";
+    }
+  }
+  return refusals;
+}
+
+} // namespace rbt::emit

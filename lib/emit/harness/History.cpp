@@ -1,0 +1,181 @@
+#include "History.h"
+
+#include "Catalogue.h"
+#include "Contract.h"
+#include "Names.h"
+#include "Stubs.h"
+#include "TypeTraits.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+std::set<std::size_t> positionsOf(std::optional<std::size_t> parameter) {
+  return parameter ? std::set{*parameter} : std::set<std::size_t>{};
+}
+
+std::vector<model::Field> alternativesOf(const OwnCalls &calls) {
+  std::vector<model::Field> alternatives;
+  for (const auto &call : calls)
+    alternatives.push_back({unqualifiedName(call->function.name), call->shape});
+  return alternatives;
+}
+
+bool isPublicOperation(const Context &context, model::FunctionId id) {
+  const model::Function &function = context.function(id);
+  const bool needsNoObject = function.kind == model::FunctionKind::Free ||
+                             function.kind == model::FunctionKind::StaticMethod;
+  return needsNoObject && function.isExternal && function.isPublic && !function.isNoreturn &&
+         function.definition == model::Definition::Instrumented && function.name != "main" &&
+         !context.stubs().replaces(id);
+}
+
+} // namespace
+
+OwnCall::OwnCall(Context &context, model::FunctionId id, std::optional<std::size_t> objectParameter)
+    : function(context.function(id)), context(context), id(id), objectParameter(objectParameter),
+      arguments(context, id, positionsOf(objectParameter)) {
+  std::vector<model::Field> fields = arguments.inputs();
+  for (model::Field &field : fields)
+    field.role = model::Role::Part;
+  shape = context.addRecord(std::move(fields));
+  context.noteCall(shape, id);
+}
+
+std::string OwnCall::write(Code &code, const std::string &object, Datum datum,
+                           const Caller &call) const {
+  const bool needsVariables = context.contracts || code.files.isOverloaded(function);
+  CallSite site;
+  site.arguments = (needsVariables ? arguments.build(code, datum) : arguments.buildBriefly(code, datum)).expressions;
+  (objectParameter ? site.arguments[*objectParameter] : site.object) = object;
+  std::string &made = function.kind == model::FunctionKind::Constructor ? site.object : site.result;
+  const auto makeCall = [&] { writeSetUp(code, [&] { made = call(site.arguments); }); };
+  if (context.contracts)
+    context.contracts->aroundOwnCall(code, id, site, makeCall);
+  else
+    makeCall();
+  return made;
+}
+
+void OwnCall::write(Code &code, const std::string &object, Datum datum) const {
+  const std::string self = objectParameter ? "" : object;
+  write(code, object, datum, [&](const std::vector<std::string> &values) -> std::string {
+    if (context.contracts)
+      return writeCall(code, function, self, values);
+    code.line("{};", callExpression(code, function, self, values));
+    return "";
+  });
+}
+
+model::ShapeId shapeOfOne(Context &context, const OwnCalls &calls) {
+  return calls.size() == 1 ? calls[0]->shape : context.addChoice(alternativesOf(calls));
+}
+
+void chooseOne(Code &code, const OwnCalls &calls, Datum datum,
+               const std::function<void(const OwnCall &, Datum)> &body) {
+  if (calls.size() == 1)
+    body(*calls[0], datum);
+  else
+    datum.choose(code, calls.size(), [&](std::size_t index, Datum value) { body(*calls[index], value); });
+}
+
+History::History(Context &context, const std::vector<model::FunctionId> &functions,
+                 std::optional<model::TypeId> object, std::uint32_t longest)
+    : object(object) {
+  for (const model::FunctionId id : functions) {
+    const bool takesHandle = object && context.function(id).kind == model::FunctionKind::Free;
+    try {
+      calls.push_back(context.catalogue().ownCall(id, takesHandle ? std::optional<std::size_t>(0) : std::nullopt));
+    } catch (const Unsupported &) {
+      continue;
+    }
+  }
+  if (!empty())
+    shape = context.addSequence(context.addChoice(alternativesOf(calls)), {.maxLength = longest});
+}
+
+void History::write(Code &code, const std::string &lvalue, Datum datum) const {
+  datum.forEach(code, datum.length(code), [&](const std::string &, Datum step) {
+    step.choose(code, calls.size(), [&](std::size_t index, Datum values) {
+      const OwnCall &call = *calls[index];
+      if (values.value()) {
+        writeOne(code, call, lvalue, values);
+        return;
+      }
+      // Every unit of a class makes the same calls, so each is written once.
+      code.callHelper(fmt::format("rbt_call_{}_on_{}", call.shape, object.value_or(0)), object.value_or(0), lvalue,
+                      [&](Code &inner, const std::string &self) { writeOne(inner, call, self, {}); });
+    });
+  });
+}
+
+void History::writeOne(Code &code, const OwnCall &call, const std::string &lvalue, Datum datum) const {
+  if (!object)
+    code.inSource(call.function.source, "call_" + call.function.name,
+                  [&](Code &there) { call.write(there, "", datum); });
+  else
+    call.write(code, call.function.kind == model::FunctionKind::Free ? code.addressOf(lvalue) : lvalue, datum);
+}
+
+std::vector<model::FunctionId> mutatorsOf(const Context &context, model::TypeId type) {
+  std::vector<model::FunctionId> mutators;
+  for (const model::FunctionId id : context.type(type).methods) {
+    const model::Function &method = context.function(id);
+    if (method.kind == model::FunctionKind::Method && method.isPublic && !method.isConst &&
+        !method.isRvalueQualified && !method.isNoreturn && !method.name.ends_with("operator=") &&
+        method.definition == model::Definition::Instrumented && !context.stubs().replaces(id))
+      mutators.push_back(id);
+  }
+  for (const model::TypeId base : context.type(type).bases)
+    for (const model::FunctionId inherited : mutatorsOf(context, base)) {
+      const auto hides = [&](model::FunctionId own) {
+        return unqualifiedName(context.function(own).name) == unqualifiedName(context.function(inherited).name);
+      };
+      if (llvm::none_of(context.type(type).methods, hides))
+        mutators.push_back(inherited);
+    }
+  return mutators;
+}
+
+PrivateState privateStateOf(const Context &context, model::FunctionId function) {
+  std::set<model::GlobalId> variables;
+  std::set<model::FunctionId> ownersOfLocals;
+  for (const model::FunctionId id : context.reachedFrom({function})) {
+    if (context.stubs().replaces(id))
+      continue;
+    if (context.function(id).hasMutableStaticLocals)
+      ownersOfLocals.insert(id);
+    for (const model::GlobalId global : context.function(id).readGlobals)
+      if (!isPublicState(context, global) && !context.program.globals[global].inSystemHeader &&
+          !context.type(context.program.globals[global].type).isConst)
+        variables.insert(global);
+  }
+  PrivateState state;
+  if (variables.empty() && ownersOfLocals.empty())
+    return state;
+  for (model::FunctionId id = 0; id < context.program.functions.size(); ++id) {
+    if (!isPublicOperation(context, id))
+      continue;
+    bool changes = false;
+    bool setsPointer = false;
+    for (const model::FunctionId reached : context.reachedFrom({id})) {
+      changes |= ownersOfLocals.contains(reached);
+      for (const model::GlobalId global : context.function(reached).writtenGlobals) {
+        changes |= variables.contains(global);
+        setsPointer |= variables.contains(global) && holdsPointer(context.program, context.program.globals[global].type);
+      }
+    }
+    const std::string name = unqualifiedName(context.function(id).name);
+    if (setsPointer && id != function && !state.initialiser && suggests(name, Meaning::Initialises))
+      state.initialiser = id;
+    else if (changes && !(setsPointer && suggests(name, Meaning::Destroys)))
+      state.mutators.push_back(id);
+  }
+  if (ownersOfLocals.contains(function) && !context.function(function).owner &&
+      !llvm::is_contained(state.mutators, function))
+    state.mutators.push_back(function);
+  return state;
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,143 @@
+#include "Lengths.h"
+
+#include "Names.h"
+#include "TypeTraits.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace rbt::emit {
+namespace {
+
+using model::Parameter;
+using model::TypeKind;
+
+class ExtentFinder {
+public:
+  ExtentFinder(const Context &context, const std::vector<Parameter> &parameters, std::size_t position)
+      : context(context), parameters(parameters), position(position), pointer(parameters[position]),
+        element(context.type(context.type(pointer.type).target)) {}
+
+  Extent find() const {
+    if (!canBeBuffer())
+      return {};
+    Extent extent;
+    extent.end = first([&](std::size_t i) { return isEnd(i); });
+    if (!extent.end)
+      extent.length = length();
+    for (std::size_t i = 0; i < parameters.size(); ++i)
+      if (isInteger(i) && i != extent.length && (isBound(i) || isFactorByName(i, extent)))
+        extent.factors.push_back(i);
+    return extent;
+  }
+
+private:
+  bool canBeBuffer() const {
+    const model::PointerUse &use = pointer.use;
+    const bool isObject = element.kind == TypeKind::Record || element.kind == TypeKind::Standard;
+    const bool isUserData = element.kind == TypeKind::Void && use.castTo && !use.indexed &&
+                            context.type(context.type(*use.castTo).target).kind == TypeKind::Record;
+    const bool isNamed = first([&](std::size_t i) { return isInteger(i) && namesLengthOf(parameters[i].name, pointer.name); }).has_value();
+    return context.type(pointer.type).kind == TypeKind::Pointer && element.kind != TypeKind::Function &&
+           element.isComplete && element.name != "_IO_FILE" && !isUserData &&
+           (use.indexed || isNamed || (!isObject && (isByte(element) || mayBeArray())));
+  }
+
+  /// An `int *` that is never subscripted here may still be an array that is handed on.
+  bool mayBeArray() const {
+    const model::PointerUse &use = pointer.use;
+    return !suggests(pointer.name, Meaning::Length) &&
+           (use.escapes || use.leastLength > 0 || !use.bounds.empty() || element.isConst || use.read == use.written) &&
+           (element.kind != TypeKind::Pointer || element.isConst || !use.written);
+  }
+
+  std::optional<std::size_t> first(const std::function<bool(std::size_t)> &wanted) const {
+    // What follows the pointer is likelier to be about it than what precedes it.
+    for (std::size_t step = 1; step < parameters.size(); ++step)
+      if (const std::size_t i = (position + step) % parameters.size(); wanted(i))
+        return i;
+    return std::nullopt;
+  }
+
+  bool isInteger(std::size_t i) const { return context.type(parameters[i].type).kind == TypeKind::Integer; }
+  bool isBound(std::size_t i) const { return llvm::is_contained(pointer.use.bounds, parameters[i].name); }
+
+  bool soundsLikeLength(std::size_t i) const {
+    const std::string &name = parameters[i].name;
+    return suggests(name, Meaning::Length) || suggests(name, Meaning::Capacity) ||
+           (context.type(parameters[i].type).alias == "size_t" && !suggests(name, Meaning::Index) &&
+            !suggests(name, Meaning::Cursor) && !suggests(name, Meaning::Dimension));
+  }
+
+  bool measuresAnother(std::size_t i) const {
+    return llvm::any_of(parameters, [&](const Parameter &other) { return namesLengthOf(parameters[i].name, other.name); });
+  }
+
+  bool isEnd(std::size_t i) const {
+    const model::Type &type = context.type(parameters[i].type);
+    return i > position && type.kind == TypeKind::Pointer &&
+           context.type(type.target).unqualified == element.unqualified &&
+           (llvm::is_contained(pointer.use.sameArrayAs, parameters[i].name) ||
+            (i == position + 1 && pointer.use.indexed && !parameters[i].use.read &&
+             !parameters[i].use.written && suggests(parameters[i].name, Meaning::RangeEnd)));
+  }
+
+  bool isFactorByName(std::size_t i, const Extent &extent) const {
+    const std::string &name = parameters[i].name;
+    if (extent.length)
+      return element.kind == TypeKind::Void && i == *extent.length + 1 && soundsLikeLength(i) && !measuresAnother(i);
+    return !extent.end && (pointer.use.indexed || isByte(element)) && !pointer.use.asString &&
+           suggests(name, Meaning::Dimension);
+  }
+
+  std::optional<std::size_t> length() const {
+    const auto isLength = [&](std::size_t i) { return isInteger(i) && soundsLikeLength(i); };
+    if (const auto named = first([&](std::size_t i) { return isInteger(i) && namesLengthOf(parameters[i].name, pointer.name); }))
+      return named;
+    if (const auto bound = first([&](std::size_t i) { return isLength(i) && isBound(i); }))
+      return bound;
+    if (pointer.use.asString && element.isConst)
+      return std::nullopt;
+    // In (dst, src, n) the length serves both pointers.
+    std::size_t next = position + 1;
+    while (next < parameters.size() && context.type(parameters[next].type).kind == TypeKind::Pointer && !isLengthByAddress(next))
+      ++next;
+    if (next < parameters.size() && (isLength(next) || (isLengthByAddress(next) && next == position + 1)) && !measuresAnother(next))
+      return next;
+    if (!pointer.use.indexed && !isByte(element))
+      return std::nullopt;
+    if (const auto any = first([&](std::size_t i) { return isLength(i) && !measuresAnother(i); }))
+      return any;
+    // A callback's parameters have no names.
+    const bool isUnnamed = next == position + 1 && next < parameters.size() && isInteger(next) && parameters[next].name.starts_with("arg");
+    return isUnnamed ? std::optional(next) : std::nullopt;
+  }
+
+  bool isLengthByAddress(std::size_t i) const {
+    const model::Type &type = context.type(parameters[i].type);
+    return type.kind == TypeKind::Pointer && context.type(type.target).kind == TypeKind::Integer &&
+           parameters[i].use.read && !parameters[i].use.indexed && suggests(parameters[i].name, Meaning::Length);
+  }
+
+  const Context &context;
+  const std::vector<Parameter> &parameters;
+  std::size_t position;
+  const Parameter &pointer;
+  const model::Type &element;
+};
+
+} // namespace
+
+std::vector<Extent> extentsOf(const Context &context, const std::vector<Parameter> &parameters) {
+  std::vector<Extent> extents(parameters.size());
+  std::set<std::optional<std::size_t>> parts;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (!parts.contains(i))
+      extents[i] = ExtentFinder(context, parameters, i).find();
+    parts.insert({extents[i].end, extents[i].length});
+  }
+  return extents;
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,110 @@
+#include "Names.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+llvm::StringRef vocabularyOf(Meaning meaning) {
+  switch (meaning) {
+  case Meaning::Length:
+    return "n nb nr num number len length size sz siz count cnt used bytes nbytes nbyte nmemb nelem "
+           "nelems nitems argc";
+  case Meaning::Capacity:
+    return "cap capacity alloc allocated reserved";
+  case Meaning::Cursor:
+    return "pos position off offset cursor top sp";
+  case Meaning::Index:
+    return "i idx index head tail front rear rd wr";
+  case Meaning::Dimension:
+    return "w h m width height rows cols columns stride pitch channels dim";
+  case Meaning::RangeEnd:
+    return "end last limit stop";
+  case Meaning::Path:
+    return "path pathname filepath file filename fname";
+  case Meaning::BackLink:
+    return "prev previous parent";
+  case Meaning::LastNode:
+    return "tail last back rear";
+  case Meaning::Creates:
+    return "create new make open alloc init construct";
+  case Meaning::Initialises:
+    return "init initialize initialise setup create open";
+  case Meaning::Destroys:
+    return "destroy free delete close release dispose deinit cleanup fini unref shutdown";
+  case Meaning::Reads:
+    return "read recv receive fill";
+  }
+  return "";
+}
+
+std::vector<std::string> wordsOf(std::string_view name) {
+  std::vector<std::string> words(1);
+  char previous = 0;
+  for (const char character : name) {
+    if (!llvm::isAlpha(character) || (llvm::isUpper(character) && llvm::isLower(previous)))
+      words.emplace_back();
+    if (llvm::isAlpha(character))
+      words.back() += llvm::toLower(character);
+    previous = character;
+  }
+  std::erase(words, "");
+  return words;
+}
+
+bool isWordFor(llvm::StringRef word, Meaning meaning) {
+  return llvm::is_contained(llvm::split(vocabularyOf(meaning), ' '), word);
+}
+
+} // namespace
+
+bool suggests(std::string_view name, Meaning meaning) {
+  return llvm::any_of(wordsOf(name), [&](llvm::StringRef word) {
+    const bool endsAsLength = word.ends_with("len") || word.ends_with("size");
+    return isWordFor(word, meaning) || (meaning == Meaning::Length && endsAsLength);
+  });
+}
+
+bool sharesWord(std::string_view one, std::string_view other) {
+  for (const std::string &word : wordsOf(one))
+    for (const std::string &otherWord : wordsOf(other))
+      if (word.size() > 2 && otherWord.size() > 2 && (word.starts_with(otherWord) || otherWord.starts_with(word)))
+        return true;
+  return false;
+}
+
+bool namesLengthOf(std::string_view length, std::string_view pointer) {
+  const auto squeezed = [](std::string_view name) {
+    std::string text = llvm::StringRef(name).lower();
+    std::erase(text, '_');
+    return text;
+  };
+  const std::string whole = squeezed(length);
+  const std::string stem = squeezed(pointer);
+  const std::string singular = stem.ends_with('s') ? stem.substr(0, stem.size() - 1) : stem;
+  for (const std::string &part : {stem, singular}) {
+    llvm::StringRef rest = whole;
+    if (!part.empty() && (rest.consume_front(part) || rest.consume_back(part)) &&
+        isWordFor(rest, Meaning::Length))
+      return true;
+  }
+  return length == "argc" && pointer == "argv";
+}
+
+std::string unqualifiedName(std::string_view name) {
+  std::size_t start = 0;
+  int nesting = 0;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const std::string_view rest = name.substr(i);
+    if (i == start && rest.starts_with("operator") && rest.size() > 8 && !llvm::isAlnum(rest[8]) &&
+        rest[8] != '_')
+      break;
+    nesting += (name[i] == '<') - (name[i] == '>');
+    if (nesting == 0 && rest.starts_with("::"))
+      start = i + 2;
+  }
+  return std::string(name.substr(start));
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,42 @@
+// What programmers mean by the names that they choose. C's types do not say that an integer is a
+// pointer's length, or that a function makes a handle; names and uses together do.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace rbt::emit {
+
+enum class Meaning {
+  /// n, len, size, count...
+  Length,
+  Capacity,
+  /// A position that may lie just past the last element: pos, offset, top.
+  Cursor,
+  /// A position of an element: index, head, tail.
+  Index,
+  /// One side of a table: width, rows, stride.
+  Dimension,
+  RangeEnd,
+  Path,
+  BackLink,
+  LastNode,
+  Creates,
+  Initialises,
+  Destroys,
+  Reads,
+};
+
+/// Whether a word of the name says so. Words end at underscores, digits and changes of case.
+bool suggests(std::string_view name, Meaning meaning);
+
+/// Whether a word of one name starts a word of the other: "VALUE_STRING" and "str".
+bool sharesWord(std::string_view one, std::string_view other);
+
+/// Whether `length` is `pointer` with a word for length: "key_len", "nkeys", "argc" for "argv".
+bool namesLengthOf(std::string_view length, std::string_view pointer);
+
+/// "open<int>" for "bank::Atm<a::b>::open<int>".
+std::string unqualifiedName(std::string_view name);
+
+} // namespace rbt::emit

@@ -1,0 +1,215 @@
+// Recipes for objects whose state is private: they come from constructors and public calls.
+#include "Catalogue.h"
+#include "History.h"
+#include "Names.h"
+#include "Stubs.h"
+#include "TypeTraits.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+using model::FunctionKind;
+using model::TypeKind;
+
+/// What has its final address before its value is known, and is only ever reached by a pointer.
+class CreatedRecipe : public Recipe {
+public:
+  using Recipe::Recipe;
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    return dereferenced(create(code, hint, datum, Storage::Test));
+  }
+
+  std::string definePointer(Code &code, std::string_view hint) const {
+    std::string name = code.fresh(hint);
+    code.line("{} = nullptr;", code.declarePointer(type, name));
+    return name;
+  }
+};
+
+class ConstructedRecipe : public CreatedRecipe {
+public:
+  ConstructedRecipe(model::TypeId type, model::ShapeId shape, OwnCalls makers)
+      : CreatedRecipe(type, shape), makers(std::move(makers)) {}
+
+  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+    const std::string pointer = definePointer(code, hint);
+    chooseOne(code, makers, datum, [&](const OwnCall &maker, Datum values) {
+      maker.write(code, "", values, [&](const std::vector<std::string> &arguments) {
+        return make(code, maker.function, arguments, pointer, storage);
+      });
+    });
+    return pointer;
+  }
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    if ((!datum.value() && makers.size() > 1) || makers[0]->function.kind != FunctionKind::Constructor)
+      return CreatedRecipe::defineFrom(code, hint, datum);
+    std::string object;
+    chooseOne(code, makers, datum, [&](const OwnCall &maker, Datum values) {
+      object = maker.write(code, "", values, [&](const std::vector<std::string> &arguments) {
+        return writeCall(code, maker.function, "", arguments, hint);
+      });
+    });
+    return object;
+  }
+
+private:
+  static std::string make(Code &code, const model::Function &maker, const std::vector<std::string> &arguments,
+                          const std::string &pointer, Storage storage) {
+    const std::string call = callExpression(code, maker, "", arguments);
+    const model::Type &result = code.type(maker.result);
+    if (maker.kind == FunctionKind::Constructor || result.kind == TypeKind::Record) {
+      code.line("{} = new {};", pointer, maker.kind == FunctionKind::Constructor ? call : "auto(" + call + ")");
+      deleteLater(code, pointer, storage);
+      return dereferenced(pointer);
+    }
+    if (isReference(result)) {
+      code.line("{} = &{};", pointer, call);
+      return dereferenced(pointer);
+    }
+    // A pointer, a smart pointer or an optional, any of which may be empty.
+    const std::string holder = code.fresh("made");
+    code.line("auto *{} = new auto({});", holder, call);
+    deleteLater(code, holder, storage);
+    code.line("if (!*{})\nrbt_abandon();", holder);
+    code.line("{} = &**{};", pointer, holder);
+    return dereferenced(holder);
+  }
+
+  OwnCalls makers;
+};
+
+/// For an abstract class: an object of one of the classes that implement it.
+class DerivedRecipe : public CreatedRecipe {
+public:
+  DerivedRecipe(model::TypeId type, model::ShapeId shape, std::vector<RecipePtr> classes)
+      : CreatedRecipe(type, shape), classes(std::move(classes)) {}
+
+  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+    const std::string pointer = definePointer(code, hint);
+    datum.choose(code, classes.size(), [&](std::size_t index, Datum value) {
+      code.line("{} = {};", pointer, classes[index]->create(code, "derived", value, storage));
+    });
+    return pointer;
+  }
+
+private:
+  std::vector<RecipePtr> classes;
+};
+
+class UsedObjectRecipe : public Recipe {
+public:
+  UsedObjectRecipe(model::ShapeId shape, RecipePtr made, History history)
+      : Recipe(made->type, shape), made(std::move(made)), history(std::move(history)) {}
+
+  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+    std::string pointer = made->create(code, hint, datum.next(), storage);
+    history.write(code, dereferenced(pointer), datum.next());
+    return pointer;
+  }
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    std::string object = made->define(code, hint, datum.next());
+    history.write(code, object, datum.next());
+    return object;
+  }
+
+private:
+  RecipePtr made;
+  History history;
+};
+
+bool gives(const Context &context, const model::Function &function, const model::Type &object) {
+  const model::Type &result = context.type(function.result);
+  if (isSmartPointer(result) || isStandard(result, "optional"))
+    return isSameRecord(context.type(result.arguments[0]), object);
+  const bool isIndirect = result.kind == TypeKind::Pointer || result.kind == TypeKind::LvalueReference;
+  const model::Type &given = isIndirect ? context.type(result.target) : result;
+  return isSameRecord(given, object) && !given.isConst;
+}
+
+OwnCalls makersOf(Context &context, const model::Type &type, FunctionKind kind) {
+  OwnCalls makers;
+  for (const model::FunctionId id : type.methods) {
+    const model::Function &method = context.function(id);
+    const bool copies = llvm::any_of(method.parameters, [&](const model::Parameter &parameter) {
+      return isSameRecord(context.type(valueType(context.program, parameter.type)), type);
+    });
+    if (method.kind != kind || !method.isPublic || copies || !context.stubs().isCallable(id) ||
+        (kind == FunctionKind::StaticMethod && !gives(context, method, type)))
+      continue;
+    try {
+      makers.push_back(context.catalogue().ownCall(id));
+    } catch (const Unsupported &) {
+      continue;
+    }
+  }
+  return makers;
+}
+
+bool derivesFrom(const Context &context, const model::Type &type, model::TypeId base) {
+  return llvm::any_of(type.bases, [&](model::TypeId direct) {
+    return isSameRecord(context.type(direct), context.type(base)) || derivesFrom(context, context.type(direct), base);
+  });
+}
+
+RecipePtr implementationRecipe(Context &context, model::TypeId abstract) {
+  std::vector<RecipePtr> classes;
+  std::vector<model::Field> alternatives;
+  std::set<std::string> seen;
+  const model::Type &base = context.type(abstract);
+  for (const model::Type &type : context.program.types) {
+    if (type.isAbstract || type.source != base.source || !derivesFrom(context, type, abstract) ||
+        type.spelling.empty() || !seen.insert(type.name).second)
+      continue;
+    try {
+      classes.push_back(recipeFor(context, type.unqualified));
+      alternatives.push_back({type.name, classes.back()->shape});
+    } catch (const Unsupported &) {
+      continue;
+    }
+  }
+  if (classes.empty())
+    return mockRecipe(context, abstract);
+  return std::make_shared<DerivedRecipe>(abstract, context.addChoice(alternatives), std::move(classes));
+}
+
+} // namespace
+
+RecipePtr constructedRecipe(Context &context, model::TypeId qualified) {
+  const model::TypeId id = context.type(qualified).unqualified;
+  const model::Type &type = context.type(id);
+  if (type.isAbstract)
+    return implementationRecipe(context, id);
+  OwnCalls makers = makersOf(context, type, FunctionKind::Constructor);
+  const bool declaresConstructor = llvm::any_of(type.methods, [&](model::FunctionId method) {
+    return context.function(method).kind == FunctionKind::Constructor;
+  });
+  if (makers.empty() && declaresConstructor)
+    makers = makersOf(context, type, FunctionKind::StaticMethod);
+  if (!makers.empty())
+    return std::make_shared<ConstructedRecipe>(id, shapeOfOne(context, makers), makers);
+  if (type.isDefaultConstructible)
+    return blankRecipe(context, id);
+  throw Unsupported(fmt::format("{} has no public constructor or static factory whose arguments can be "
+                                "made; add one, or test a function that makes the object", type.name));
+}
+
+RecipePtr objectRecipe(Context &context, model::TypeId type) {
+  RecipePtr made = constructedRecipe(context, type);
+  if (context.type(type).isAbstract)
+    return made;
+  History history(context, mutatorsOf(context, type), type);
+  if (history.empty())
+    return made;
+  const model::ShapeId shape = context.addRecord({{"made with", made->shape}, {"then", history.shape}});
+  return std::make_shared<UsedObjectRecipe>(shape, std::move(made), std::move(history));
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,107 @@
+// Recipes for structs and unions.
+#include "Catalogue.h"
+#include "Literals.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+bool isMeasured(const MemberRecipe &member) {
+  return !member.lengthMember.empty() || !member.endMember.empty();
+}
+
+std::vector<model::Field> fieldsOf(const std::vector<MemberRecipe> &members) {
+  std::vector<model::Field> fields;
+  fields.reserve(members.size());
+  for (const MemberRecipe &member : members)
+    fields.push_back({.name = member.name, .shape = member.recipe->shape, .lengthName = member.lengthMember});
+  return fields;
+}
+
+/// The member as something that can be assigned to, even if it is const.
+std::string assignable(Code &code, const std::string &object, const MemberRecipe &member) {
+  if (member.member.empty())
+    return object;
+  std::string place = memberOf(object, member.member);
+  if (!member.isConst)
+    return place;
+  return fmt::format("(*({})&{})", code.declarePointer(member.recipe->type), place);
+}
+
+class StructRecipe : public Recipe {
+public:
+  StructRecipe(model::TypeId type, model::ShapeId shape, std::vector<MemberRecipe> members,
+               std::vector<Finisher> finishers)
+      : Recipe(type, shape), members(std::move(members)), finishers(std::move(finishers)) {}
+
+  std::optional<Literal> literal(Code &code, const model::Value &value) const override {
+    if (code.isCxx() || members.empty() || !finishers.empty())
+      return std::nullopt;
+    std::vector<std::string> parts;
+    for (const auto &[member, item] : llvm::zip(members, value.items)) {
+      const auto part = member.recipe->literal(code, item);
+      if (!part || isMeasured(member) || member.member.empty())
+        return std::nullopt;
+      parts.push_back(fmt::format(".{} = {}", member.member, part->text));
+    }
+    return Literal{bracedList(parts), false};
+  }
+
+protected:
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    for (const MemberRecipe &member : members) {
+      if (!isMeasured(member)) {
+        member.recipe->fill(code, assignable(code, place, member), datum.next());
+        continue;
+      }
+      const auto buffer = static_cast<const BufferRecipe &>(*member.recipe)
+                              .defineBuffer(code, member.name, datum.next());
+      code.line("{} = {};", assignable(code, place, member), buffer.pointer);
+      if (member.endMember.empty())
+        code.line("{} = {};", memberOf(place, member.lengthMember), buffer.length);
+      else
+        code.line("{} = {} + {};", memberOf(place, member.endMember), buffer.pointer, buffer.length);
+    }
+    for (const Finisher &finish : finishers)
+      finish(code, place);
+  }
+
+private:
+  std::vector<MemberRecipe> members;
+  std::vector<Finisher> finishers;
+};
+
+class UnionRecipe : public Recipe {
+public:
+  UnionRecipe(model::TypeId type, model::ShapeId shape, std::vector<MemberRecipe> members)
+      : Recipe(type, shape), members(std::move(members)) {}
+
+protected:
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    datum.choose(code, members.size(), [&](std::size_t index, Datum value) {
+      const MemberRecipe &member = members[index];
+      member.recipe->fill(code, assignable(code, place, member), value);
+    });
+  }
+
+private:
+  std::vector<MemberRecipe> members;
+};
+
+} // namespace
+
+RecipePtr structRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members,
+                       std::vector<Finisher> finishers) {
+  const model::ShapeId shape = context.addRecord(fieldsOf(members));
+  return std::make_shared<StructRecipe>(context.type(type).unqualified, shape, std::move(members), std::move(finishers));
+}
+
+RecipePtr unionRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members) {
+  const model::ShapeId shape = context.addChoice(fieldsOf(members));
+  return std::make_shared<UnionRecipe>(context.type(type).unqualified, shape, std::move(members));
+}
+
+RecipePtr blankRecipe(Context &context, model::TypeId type) { return structRecipe(context, type, {}); }
+
+} // namespace rbt::emit

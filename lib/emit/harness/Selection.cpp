@@ -1,0 +1,107 @@
+#include "Selection.h"
+
+#include "Stubs.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/GlobPattern.h>
+#include <llvm/Support/Path.h>
+
+namespace rbt::emit {
+namespace {
+
+std::string signatureOf(const Context &context, const model::Function &function) {
+  const auto types = llvm::map_range(function.parameters, [&](const model::Parameter &parameter) {
+    return llvm::StringRef(context.type(parameter.type).spelling).rtrim().str();
+  });
+  return fmt::format("{}({}){}", function.spelling, llvm::join(types, ", "), function.isConst ? " const" : "");
+}
+
+/// Lengthens the names that several functions share, a step at a time.
+void tellApart(const Context &context, std::vector<Selection::Function> &functions) {
+  using Namer = std::function<std::string(const model::Function &, std::size_t)>;
+  const auto inFile = [&](const model::Function &function) {
+    return fmt::format("{}@{}", function.spelling, llvm::sys::path::filename(context.program.sources[function.source].path).str());
+  };
+  const std::array<Namer, 4> namers{
+      [](const model::Function &function, std::size_t) { return function.spelling; },
+      [&](const model::Function &function, std::size_t) { return signatureOf(context, function); },
+      [&](const model::Function &function, std::size_t) { return inFile(function); },
+      [&](const model::Function &function, std::size_t id) { return fmt::format("{}#{}", inFile(function), id); }};
+  for (const Namer &namer : namers) {
+    std::map<std::string, unsigned> uses;
+    for (const Selection::Function &function : functions)
+      ++uses[function.name];
+    for (Selection::Function &function : functions)
+      if (uses[function.name] > 1)
+        function.name = namer(context.function(function.id), function.id);
+  }
+}
+
+std::vector<Selection::Function> definedFunctions(const Context &context) {
+  std::vector<Selection::Function> functions;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const auto &[id, function] : llvm::enumerate(context.program.functions))
+    // A header's static function is one unit, however many files have a copy.
+    if (function.definition == model::Definition::Instrumented && !context.stubs().replaces(id) &&
+        seen.emplace(function.bodyKey, function.symbol).second)
+      functions.push_back({static_cast<model::FunctionId>(id), function.name});
+  llvm::stable_sort(functions, [&](const Selection::Function &one, const Selection::Function &other) {
+    const model::Place &left = context.function(one.id).place;
+    const model::Place &right = context.function(other.id).place;
+    return std::tie(left.file, left.line) < std::tie(right.file, right.line);
+  });
+  tellApart(context, functions);
+  return functions;
+}
+
+bool matches(const std::string &glob, const std::string &name) {
+  auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
+  return glob == name || (pattern && pattern->match(name));
+}
+
+} // namespace
+
+Selection selectUnits(const Context &context) {
+  Selection selection{definedFunctions(context), {}};
+  std::vector<model::FunctionId> specified;
+  if (context.contracts) {
+    specified = context.contracts->functions();
+    selection.sequenceUnits = context.contracts->sequenceUnits();
+  }
+  const std::vector<std::string> &globs = context.program.settings.unitGlobs;
+  if (globs.empty()) {
+    const bool isSpecified = !specified.empty() || !selection.sequenceUnits.empty();
+    std::erase_if(selection.functions, [&](const Selection::Function &candidate) {
+      const model::Function &function = context.function(candidate.id);
+      return isSpecified ? !llvm::is_contained(specified, candidate.id)
+                         : !function.isExternal || !function.isPublic || function.name == "main" ||
+                               (function.owner && !context.type(*function.owner).isPublic);
+    });
+    return selection;
+  }
+  std::set<std::string> unused(globs.begin(), globs.end());
+  std::vector<std::string> names;
+  const auto isWanted = [&](const std::string &name) {
+    names.push_back(name);
+    bool wanted = false;
+    for (const std::string &glob : globs)
+      if (name == "main" ? glob == name : matches(glob, name)) {
+        unused.erase(glob);
+        wanted = true;
+      }
+    return wanted;
+  };
+  std::erase_if(selection.functions, [&](const Selection::Function &candidate) {
+    const bool isNamedPlainly = isWanted(context.function(candidate.id).name);
+    return !isWanted(candidate.name) && !isNamedPlainly;
+  });
+  std::erase_if(selection.sequenceUnits, std::not_fn(isWanted));
+  if (unused.empty())
+    return selection;
+  const auto nearest = model::closestName(*unused.begin(), names);
+  throw model::InputError(fmt::format("--unit {} matches no function, schema or law{}", *unused.begin(),
+                                      nearest ? "; did you mean '" + *nearest + "'?" : ""));
+}
+
+} // namespace rbt::emit

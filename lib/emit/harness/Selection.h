@@ -1,0 +1,22 @@
+// Which functions, schemas and laws are units, and what they are called.
+#pragma once
+
+#include "Contract.h"
+
+namespace rbt::emit {
+
+struct Selection {
+  struct Function {
+    model::FunctionId id = 0;
+    /// Unique: with template arguments, parameter types or its file where the plain name is not.
+    std::string name;
+  };
+  /// In the order of their files and lines.
+  std::vector<Function> functions;
+  std::vector<std::string> sequenceUnits;
+};
+
+/// Throws InputError for a --unit that matches nothing.
+Selection selectUnits(const Context &context);
+
+} // namespace rbt::emit

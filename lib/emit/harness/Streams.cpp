@@ -1,0 +1,94 @@
+// Recipes for FILE *, standard streams and the paths of files.
+#include "Catalogue.h"
+#include "Literals.h"
+
+namespace rbt::emit {
+namespace {
+
+class FileRecipe : public Recipe {
+public:
+  FileRecipe(model::TypeId type, model::ShapeId shape, std::string opener)
+      : Recipe(type, shape), opener(std::move(opener)) {}
+
+protected:
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    const std::string opened = fmt::format("{}({})", opener, defineBytes(code, datum));
+    code.line("{} = {};", place, code.cast(type, opened));
+  }
+
+private:
+  std::string opener;
+};
+
+class PathRecipe : public FileRecipe {
+public:
+  PathRecipe(model::TypeId type, model::ShapeId shape) : FileRecipe(type, shape, "rbt_file_with") {}
+
+protected:
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    datum.choose(code, 2, [&](std::size_t exists, Datum content) {
+      if (exists)
+        FileRecipe::fillFrom(code, place, content);
+      else
+        code.line("{} = {};", place, code.cast(type, "\"no-such-folder/file\""));
+    });
+  }
+};
+
+/// The user's file need not include <sstream>, so the stream comes from the runtime.
+class StandardStreamRecipe : public Recipe {
+public:
+  using Recipe::Recipe;
+
+  std::string create(Code &code, std::string_view hint, Datum datum, Storage) const override {
+    const std::string bytes = defineBytes(code, datum);
+    code.files.usesStreams = true;
+    if (code.exporting())
+      code.files.include(code.source, "\"rbt_streams.h\"");
+    std::string name = code.fresh(hint);
+    code.line("auto *{} = ({})rbt_{}_with({});", name, code.declarePointer(type),
+              code.type(type).name.substr(std::string_view("basic_").size()), bytes);
+    return name;
+  }
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    return dereferenced(create(code, hint, datum, Storage::Test));
+  }
+};
+
+} // namespace
+
+model::ShapeId contentShape(Context &context) {
+  model::Shape byte = model::integerShape(8, false);
+  byte.kind = model::ShapeKind::Character;
+  return context.addSequence(context.addShape(byte));
+}
+
+std::string defineBytes(Code &code, Datum datum) {
+  const std::string length = datum.length(code);
+  if (datum.value())
+    return stringLiteral(bytesOf(*datum.value())) + ", " + length;
+  return fmt::format("rbt_next_bytes({0}), {0}", length);
+}
+
+RecipePtr streamRecipe(Context &context, model::TypeId id) {
+  const model::Type &type = context.type(id);
+  if (type.kind == model::TypeKind::Pointer)
+    return std::make_shared<FileRecipe>(id, contentShape(context), "rbt_stream_with");
+  const bool isOutput = type.name.starts_with("basic_o");
+  if (type.name.ends_with("fstream") || type.arguments.empty() || context.type(type.arguments[0]).bytes != 1)
+    throw unbuildable(type);
+  const model::ShapeId content = contentShape(context);
+  if (isOutput)
+    context.shapes[content].maxLength = 0;
+  return std::make_shared<StandardStreamRecipe>(id, content);
+}
+
+RecipePtr pathRecipe(Context &context, model::TypeId type) {
+  const model::ShapeId shape =
+      context.addChoice({{"no such file", context.addRecord({})}, {"file holding", contentShape(context)}});
+  return std::make_shared<PathRecipe>(type, shape);
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,77 @@
+// Questions about the program's types.
+#pragma once
+
+#include "rbt/model/Program.h"
+
+namespace rbt::emit {
+
+inline bool isScalar(const model::Type &type) {
+  return type.kind >= model::TypeKind::Bool && type.kind <= model::TypeKind::Enum;
+}
+
+inline bool isReference(const model::Type &type) {
+  return type.kind == model::TypeKind::LvalueReference ||
+         type.kind == model::TypeKind::RvalueReference;
+}
+
+/// A char of any sign, or what a void * points to.
+inline bool isByte(const model::Type &type) {
+  return type.kind == model::TypeKind::Void ||
+         (type.bytes == 1 &&
+          (type.kind == model::TypeKind::Character || type.kind == model::TypeKind::Integer));
+}
+
+/// Plain char, which a string literal holds.
+inline bool isText(const model::Type &type) {
+  return type.kind == model::TypeKind::Character && type.bytes == 1 && type.spelling.find("char8_t") == std::string::npos;
+}
+
+inline bool isStandard(const model::Type &type, std::string_view name) {
+  return type.kind == model::TypeKind::Standard && type.name == name;
+}
+
+inline bool isSmartPointer(const model::Type &type) {
+  return isStandard(type, "unique_ptr") || isStandard(type, "shared_ptr");
+}
+
+/// Needs no constructor and no destructor, as far as the type itself shows.
+inline bool isPlainData(const model::Type &type) {
+  return type.kind != model::TypeKind::Standard && type.isTriviallyCopyable && type.isAggregate;
+}
+
+/// The same, looking through arrays.
+inline bool isPlainData(const model::Program &program, model::TypeId id) {
+  const model::Type &type = program.types[id];
+  return type.kind == model::TypeKind::Array ? isPlainData(program, type.target) : isPlainData(type);
+}
+
+/// The type without any reference and const.
+inline model::TypeId valueType(const model::Program &program, model::TypeId id) {
+  const model::Type &type = program.types[id];
+  return program.types[isReference(type) ? type.target : id].unqualified;
+}
+
+/// Whether the types are one record, however it is written and whichever file sees it.
+inline bool isSameRecord(const model::Type &one, const model::Type &other) {
+  return one.kind == model::TypeKind::Record && other.kind == model::TypeKind::Record &&
+         !one.name.empty() && one.name == other.name;
+}
+
+inline bool pointsTo(const model::Program &program, model::TypeId pointer,
+                     const model::Type &record) {
+  const model::Type &type = program.types[pointer];
+  return type.kind == model::TypeKind::Pointer && isSameRecord(program.types[type.target], record);
+}
+
+/// Whether a pointer lies anywhere in an object of the type.
+inline bool holdsPointer(const model::Program &program, model::TypeId id) {
+  const model::Type &type = program.types[id];
+  if (type.kind == model::TypeKind::Array)
+    return holdsPointer(program, type.target);
+  for (const model::Member &member : type.members)
+    if (holdsPointer(program, member.type))
+      return true;
+  return type.kind == model::TypeKind::Pointer;
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,116 @@
+/* What generated code needs to build inputs and to stand in for functions, in a harness and in an
+ * exported suite alike. Valid from C89 to C++20; it includes no system header. */
+#ifndef RBT_SUPPORT_H
+#define RBT_SUPPORT_H
+
+#include "rbt_runtime.h"
+
+#define RBT_SMALL static __inline__ __attribute__((__unused__))
+/* Generated code reads what the code under test left behind, which need not be valid. */
+#define RBT_GENERATED __attribute__((__no_sanitize__("undefined")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Drops the test: its input turned out to be one that the code cannot fairly be given. */
+void rbt_drop(void);
+/* The same, and ends the test at once. */
+void rbt_abandon(void) __attribute__((__noreturn__));
+
+/* Above 0 while calls only prepare for the one under test. */
+extern unsigned rbt_setting_up;
+
+/* Zeroed memory from calloc, which the code under test may free. */
+void *rbt_heap(__SIZE_TYPE__ size);
+
+/* Has `release(object)` called by rbt_clean_up, the latest first. */
+void rbt_defer(void (*release)(void *), void *object);
+extern unsigned rbt_deferred_count;
+void rbt_clean_up(void);
+
+/* A FILE * open for reading and writing, and a path, of a file in memory that holds the bytes. */
+void *rbt_stream_with(const void *bytes, __SIZE_TYPE__ size);
+const char *rbt_file_with(const void *bytes, __SIZE_TYPE__ size);
+
+/* Zeroed memory at that very address. */
+void *rbt_map_memory(rbt_word address, __SIZE_TYPE__ size);
+
+/* The characters before a NUL, before memory that may not be read, or before `limit`. */
+__SIZE_TYPE__ rbt_text_length(const char *text, __SIZE_TYPE__ limit);
+
+/* The next `count` words of the input as bytes. */
+const void *rbt_next_bytes(__SIZE_TYPE__ count);
+
+/* How far a stub is through the results that the test has for it. */
+struct rbt_script {
+  unsigned length, calls;
+};
+struct rbt_bytes {
+  const void *data;
+  __SIZE_TYPE__ size;
+};
+enum rbt_script_end { RBT_ONCE_EACH, RBT_REPEAT_LAST };
+
+/* The index of this call's values. A test whose stub is called on and on is abandoned. */
+unsigned rbt_next_call(struct rbt_script *script, enum rbt_script_end end);
+
+/* Copies as many of the bytes as fit, or none once the script has ended, and says how many. */
+__SIZE_TYPE__ rbt_give_bytes(const struct rbt_script *script, struct rbt_bytes bytes, void *buffer,
+                             long room);
+
+RBT_SMALL void rbt_start_script(struct rbt_script *script, unsigned length) {
+  script->length = length;
+  script->calls = 0;
+}
+
+RBT_SMALL struct rbt_bytes rbt_bytes_of(const void *data, __SIZE_TYPE__ size) {
+  struct rbt_bytes bytes;
+  bytes.data = data;
+  bytes.size = size;
+  return bytes;
+}
+
+RBT_SMALL long rbt_next_signed(void) { return (long)*rbt_input++; }
+
+RBT_SMALL double rbt_next_real(void) {
+  double real;
+  __builtin_memcpy(&real, rbt_input++, sizeof real);
+  return real;
+}
+
+RBT_SMALL void rbt_output_real(double real) {
+  rbt_word word;
+  __builtin_memcpy(&word, &real, sizeof word);
+  rbt_output(word);
+}
+
+RBT_SMALL __SIZE_TYPE__ rbt_greater(__SIZE_TYPE__ a, __SIZE_TYPE__ b) { return a > b ? a : b; }
+RBT_SMALL __SIZE_TYPE__ rbt_lesser(__SIZE_TYPE__ a, __SIZE_TYPE__ b) { return a < b ? a : b; }
+
+#define rbt_copy(to, from, size) __builtin_memcpy((void *)(to), from, size)
+#define rbt_zero(to, size) __builtin_memset((void *)(to), 0, size)
+
+#ifdef __cplusplus
+/* String streams, which rbt_streams.h defines. */
+void *rbt_istream_with(const void *bytes, __SIZE_TYPE__ size);
+void *rbt_ostream_with(const void *bytes, __SIZE_TYPE__ size);
+void *rbt_iostream_with(const void *bytes, __SIZE_TYPE__ size);
+void *rbt_istringstream_with(const void *bytes, __SIZE_TYPE__ size);
+void *rbt_ostringstream_with(const void *bytes, __SIZE_TYPE__ size);
+void *rbt_stringstream_with(const void *bytes, __SIZE_TYPE__ size);
+}
+
+template <class T> T &&rbt_move(T &object) { return static_cast<T &&>(object); }
+
+template <class T> T *rbt_delete_later(T *object) {
+  rbt_defer([](void *held) { delete static_cast<T *>(held); }, object);
+  return object;
+}
+
+template <class T> void rbt_delete_array_later(T *objects) {
+  rbt_defer([](void *held) { delete[] static_cast<T *>(held); }, objects);
+}
+#endif
+
+#endif

@@ -1,0 +1,85 @@
+/* Files and device registers as inputs. They live in memory, so no test touches a disk. */
+#include "rbt_support.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_PAGE_RANGES = 64 };
+
+struct file {
+  int descriptor;
+  ino_t identity;
+  FILE *stream;
+  char path[32];
+};
+
+/* The code under test may have closed it, and the number may be another file's by now. */
+static void close_file(void *held) {
+  const struct file *file = held;
+  struct stat status;
+  if (fstat(file->descriptor, &status) != 0 || status.st_ino != file->identity)
+    return;
+  if (file->stream)
+    fclose(file->stream);
+  else
+    close(file->descriptor);
+}
+
+static struct file *make_file(const void *bytes, size_t size) {
+  struct file *file = rbt_allocate(sizeof *file);
+  struct stat status;
+  file->descriptor = memfd_create("rbt-input", MFD_CLOEXEC);
+  if (fstat(file->descriptor, &status) != 0 || pwrite(file->descriptor, bytes, size, 0) != (ssize_t)size)
+    rbt_abandon();
+  file->identity = status.st_ino;
+  rbt_defer(close_file, file);
+  return file;
+}
+
+void *rbt_stream_with(const void *bytes, size_t size) {
+  struct file *file = make_file(bytes, size);
+  file->stream = fdopen(file->descriptor, "r+");
+  if (!file->stream)
+    rbt_abandon();
+  return file->stream;
+}
+
+const char *rbt_file_with(const void *bytes, size_t size) {
+  struct file *file = make_file(bytes, size);
+  snprintf(file->path, sizeof file->path, "/proc/self/fd/%d", file->descriptor);
+  return file->path;
+}
+
+static struct range {
+  uintptr_t first, end;
+} mapped[MOST_PAGE_RANGES];
+static size_t mapped_count;
+
+static int is_mapped(uintptr_t page) {
+  for (size_t i = 0; i < mapped_count; i++)
+    if (mapped[i].first <= page && page < mapped[i].end)
+      return 1;
+  return 0;
+}
+
+void *rbt_map_memory(rbt_word address, size_t size) {
+  const uintptr_t page = (uintptr_t)getpagesize();
+  struct range range = {address / page * page, (address + size + page - 1) / page * page};
+  /* Two regions can share a page. */
+  while (range.first < range.end && is_mapped(range.first))
+    range.first += page;
+  while (range.first < range.end && is_mapped(range.end - page))
+    range.end -= page;
+  if (range.first < range.end) {
+    if (mapped_count == MOST_PAGE_RANGES ||
+        mmap((void *)range.first, range.end - range.first, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == MAP_FAILED)
+      rbt_abandon();
+    mapped[mapped_count++] = range;
+  }
+  return memset((void *)(uintptr_t)address, 0, size);
+}

@@ -1,0 +1,91 @@
+/* Memory, scripts and clean-up for the inputs that generated code builds. */
+#include "rbt_support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A stub that is called this often is being polled for a result that the test does not have. */
+enum { MOST_STUB_CALLS = 10000 };
+
+int __asan_address_is_poisoned(const volatile void *address) __attribute__((weak));
+
+unsigned rbt_setting_up;
+unsigned rbt_deferred_count;
+
+static struct deferred {
+  void (*release)(void *);
+  void *object;
+} *deferred;
+static unsigned deferred_capacity;
+
+void rbt_drop(void) {
+  const unsigned mode = rbt_mode;
+  rbt_mode &= ~RBT_OUTSIDE_PRE;
+  rbt_reject();
+  rbt_mode = mode;
+}
+
+void rbt_abandon(void) {
+  rbt_drop();
+  rbt_end_test();
+}
+
+void *rbt_heap(size_t size) {
+  void *memory = calloc(size ? size : 1, 1);
+  if (!memory)
+    rbt_abandon();
+  return memory;
+}
+
+void rbt_defer(void (*release)(void *), void *object) {
+  if (rbt_deferred_count == deferred_capacity) {
+    struct deferred *grown = realloc(deferred, (2 * deferred_capacity + 16) * sizeof *grown);
+    if (!grown)
+      rbt_abandon();
+    deferred = grown;
+    deferred_capacity = 2 * deferred_capacity + 16;
+  }
+  deferred[rbt_deferred_count++] = (struct deferred){release, object};
+}
+
+void rbt_clean_up(void) {
+  while (rbt_deferred_count) {
+    const struct deferred last = deferred[--rbt_deferred_count];
+    last.release(last.object);
+  }
+}
+
+size_t rbt_text_length(const char *text, size_t limit) {
+  size_t length = 0;
+  while (length < limit &&
+         !(__asan_address_is_poisoned && __asan_address_is_poisoned(text + length)) && text[length])
+    length++;
+  return length;
+}
+
+const void *rbt_next_bytes(size_t count) {
+  unsigned char *bytes = rbt_allocate(count);
+  for (size_t i = 0; i < count; i++)
+    bytes[i] = (unsigned char)*rbt_input++;
+  return bytes;
+}
+
+unsigned rbt_next_call(struct rbt_script *script, enum rbt_script_end end) {
+  /* Static constructors call stubs before there is a test. */
+  if (!script->length)
+    return 0;
+  if (++script->calls <= script->length)
+    return script->calls - 1;
+  if (end == RBT_ONCE_EACH || script->calls > MOST_STUB_CALLS)
+    rbt_abandon();
+  return script->length - 1;
+}
+
+size_t rbt_give_bytes(const struct rbt_script *script, struct rbt_bytes bytes, void *buffer,
+                      long room) {
+  if (!buffer || room <= 0 || !bytes.size || script->calls > script->length)
+    return 0;
+  const size_t size = rbt_lesser(bytes.size, (size_t)room);
+  memcpy(buffer, bytes.data, size);
+  return size;
+}
