@@ -17,7 +17,7 @@ foreach(archive driver measure value support state_begin state_end)
 endforeach()
 
 # Headers that targets are compiled with, and sources that exported suites carry.
-file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/* value/* export/*)
+file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/* value/* support/* export/*)
 foreach(file ${shipped})
   configure_file(${file} ${RBT_RUNTIME_DIR}/${file} COPYONLY)
 endforeach()

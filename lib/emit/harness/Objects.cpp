@@ -35,7 +35,8 @@ public:
   ConstructedRecipe(model::TypeId type, model::ShapeId shape, OwnCalls makers)
       : CreatedRecipe(type, shape), makers(std::move(makers)) {}
 
-  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+  std::string create(Code &code, std::string_view hint, Datum datum,
+                     Storage storage) const override {
     const std::string pointer = definePointer(code, hint);
     chooseOne(code, makers, datum, [&](const OwnCall &maker, Datum values) {
       maker.write(code, "", values, [&](const std::vector<std::string> &arguments) {
@@ -47,7 +48,8 @@ public:
 
 protected:
   std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
-    if ((!datum.value() && makers.size() > 1) || makers[0]->function.kind != FunctionKind::Constructor)
+    if ((!datum.value() && makers.size() > 1) ||
+        makers[0]->function.kind != FunctionKind::Constructor)
       return CreatedRecipe::defineFrom(code, hint, datum);
     std::string object;
     chooseOne(code, makers, datum, [&](const OwnCall &maker, Datum values) {
@@ -59,12 +61,14 @@ protected:
   }
 
 private:
-  static std::string make(Code &code, const model::Function &maker, const std::vector<std::string> &arguments,
-                          const std::string &pointer, Storage storage) {
+  static std::string make(Code &code, const model::Function &maker,
+                          const std::vector<std::string> &arguments, const std::string &pointer,
+                          Storage storage) {
     const std::string call = callExpression(code, maker, "", arguments);
     const model::Type &result = code.type(maker.result);
     if (maker.kind == FunctionKind::Constructor || result.kind == TypeKind::Record) {
-      code.line("{} = new {};", pointer, maker.kind == FunctionKind::Constructor ? call : "auto(" + call + ")");
+      code.line("{} = new {};", pointer,
+                maker.kind == FunctionKind::Constructor ? call : "auto(" + call + ")");
       deleteLater(code, pointer, storage);
       return dereferenced(pointer);
     }
@@ -87,19 +91,33 @@ private:
 /// For an abstract class: an object of one of the classes that implement it.
 class DerivedRecipe : public CreatedRecipe {
 public:
-  DerivedRecipe(model::TypeId type, model::ShapeId shape, std::vector<RecipePtr> classes)
+  struct Implementation {
+    RecipePtr recipe;
+    /// A file that defines the class, which the one that wants the object need not.
+    model::SourceId source = 0;
+  };
+
+  DerivedRecipe(model::TypeId type, model::ShapeId shape, std::vector<Implementation> classes)
       : CreatedRecipe(type, shape), classes(std::move(classes)) {}
 
-  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+  std::string create(Code &code, std::string_view hint, Datum datum,
+                     Storage storage) const override {
     const std::string pointer = definePointer(code, hint);
     datum.choose(code, classes.size(), [&](std::size_t index, Datum value) {
-      code.line("{} = {};", pointer, classes[index]->create(code, "derived", value, storage));
+      const std::string made =
+          code.pointerFromSource(classes[index].source, "make_object", [&](Code &there) {
+            return fmt::format("({}){}", there.declarePointer(type),
+                               classes[index].recipe->create(there, "derived", value, storage));
+          });
+      code.line("{} = {}{};", pointer,
+                classes[index].source == code.source ? "" : "(" + code.declarePointer(type) + ")",
+                made);
     });
     return pointer;
   }
 
 private:
-  std::vector<RecipePtr> classes;
+  std::vector<Implementation> classes;
 };
 
 class UsedObjectRecipe : public Recipe {
@@ -107,7 +125,8 @@ public:
   UsedObjectRecipe(model::ShapeId shape, RecipePtr made, History history)
       : Recipe(made->type, shape), made(std::move(made)), history(std::move(history)) {}
 
-  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+  std::string create(Code &code, std::string_view hint, Datum datum,
+                     Storage storage) const override {
     std::string pointer = made->create(code, hint, datum.next(), storage);
     history.write(code, dereferenced(pointer), datum.next());
     return pointer;
@@ -129,7 +148,8 @@ bool gives(const Context &context, const model::Function &function, const model:
   const model::Type &result = context.type(function.result);
   if (isSmartPointer(result) || isStandard(result, "optional"))
     return isSameRecord(context.type(result.arguments[0]), object);
-  const bool isIndirect = result.kind == TypeKind::Pointer || result.kind == TypeKind::LvalueReference;
+  const bool isIndirect =
+      result.kind == TypeKind::Pointer || result.kind == TypeKind::LvalueReference;
   const model::Type &given = isIndirect ? context.type(result.target) : result;
   return isSameRecord(given, object) && !given.isConst;
 }
@@ -155,29 +175,34 @@ OwnCalls makersOf(Context &context, const model::Type &type, FunctionKind kind) 
 
 bool derivesFrom(const Context &context, const model::Type &type, model::TypeId base) {
   return llvm::any_of(type.bases, [&](model::TypeId direct) {
-    return isSameRecord(context.type(direct), context.type(base)) || derivesFrom(context, context.type(direct), base);
+    return isSameRecord(context.type(direct), context.type(base)) ||
+           derivesFrom(context, context.type(direct), base);
   });
 }
 
 RecipePtr implementationRecipe(Context &context, model::TypeId abstract) {
-  std::vector<RecipePtr> classes;
+  std::vector<DerivedRecipe::Implementation> classes;
   std::vector<model::Field> alternatives;
   std::set<std::string> seen;
-  const model::Type &base = context.type(abstract);
   for (const model::Type &type : context.program.types) {
-    if (type.isAbstract || type.source != base.source || !derivesFrom(context, type, abstract) ||
+    const auto defined = llvm::find_if(type.methods, [&](model::FunctionId method) {
+      return context.function(method).definition == model::Definition::Instrumented;
+    });
+    if (type.isAbstract || defined == type.methods.end() || !derivesFrom(context, type, abstract) ||
         type.spelling.empty() || !seen.insert(type.name).second)
       continue;
     try {
-      classes.push_back(recipeFor(context, type.unqualified));
-      alternatives.push_back({type.name, classes.back()->shape});
+      classes.push_back({recipeFor(context, *context.function(*defined).owner),
+                         context.function(*defined).source});
+      alternatives.push_back({type.name, classes.back().recipe->shape});
     } catch (const Unsupported &) {
       continue;
     }
   }
   if (classes.empty())
     return mockRecipe(context, abstract);
-  return std::make_shared<DerivedRecipe>(abstract, context.addChoice(alternatives), std::move(classes));
+  return std::make_shared<DerivedRecipe>(abstract, context.addChoice(alternatives),
+                                         std::move(classes));
 }
 
 } // namespace
@@ -197,8 +222,10 @@ RecipePtr constructedRecipe(Context &context, model::TypeId qualified) {
     return std::make_shared<ConstructedRecipe>(id, shapeOfOne(context, makers), makers);
   if (type.isDefaultConstructible)
     return blankRecipe(context, id);
-  throw Unsupported(fmt::format("{} has no public constructor or static factory whose arguments can be "
-                                "made; add one, or test a function that makes the object", type.name));
+  throw Unsupported(
+      fmt::format("{} has no public constructor or static factory whose arguments can be "
+                  "made; add one, or test a function that makes the object",
+                  type.name));
 }
 
 RecipePtr objectRecipe(Context &context, model::TypeId type) {
@@ -208,7 +235,8 @@ RecipePtr objectRecipe(Context &context, model::TypeId type) {
   History history(context, mutatorsOf(context, type), type);
   if (history.empty())
     return made;
-  const model::ShapeId shape = context.addRecord({{"made with", made->shape}, {"then", history.shape}});
+  const model::ShapeId shape =
+      context.addRecord({{"made with", made->shape}, {"then", history.shape}});
   return std::make_shared<UsedObjectRecipe>(shape, std::move(made), std::move(history));
 }
 

@@ -14,20 +14,25 @@ std::string signatureOf(const Context &context, const model::Function &function)
   const auto types = llvm::map_range(function.parameters, [&](const model::Parameter &parameter) {
     return llvm::StringRef(context.type(parameter.type).spelling).rtrim().str();
   });
-  return fmt::format("{}({}){}", function.spelling, llvm::join(types, ", "), function.isConst ? " const" : "");
+  return fmt::format("{}({}){}", function.spelling, llvm::join(types, ", "),
+                     function.isConst ? " const" : "");
 }
 
 /// Lengthens the names that several functions share, a step at a time.
 void tellApart(const Context &context, std::vector<Selection::Function> &functions) {
   using Namer = std::function<std::string(const model::Function &, std::size_t)>;
   const auto inFile = [&](const model::Function &function) {
-    return fmt::format("{}@{}", function.spelling, llvm::sys::path::filename(context.program.sources[function.source].path).str());
+    return fmt::format(
+        "{}@{}", function.spelling,
+        llvm::sys::path::filename(context.program.sources[function.source].path).str());
   };
   const std::array<Namer, 4> namers{
       [](const model::Function &function, std::size_t) { return function.spelling; },
       [&](const model::Function &function, std::size_t) { return signatureOf(context, function); },
       [&](const model::Function &function, std::size_t) { return inFile(function); },
-      [&](const model::Function &function, std::size_t id) { return fmt::format("{}#{}", inFile(function), id); }};
+      [&](const model::Function &function, std::size_t id) {
+        return fmt::format("{}#{}", inFile(function), id);
+      }};
   for (const Namer &namer : namers) {
     std::map<std::string, unsigned> uses;
     for (const Selection::Function &function : functions)
@@ -46,10 +51,10 @@ std::vector<Selection::Function> definedFunctions(const Context &context) {
     if (function.definition == model::Definition::Instrumented && !context.stubs().replaces(id) &&
         seen.emplace(function.bodyKey, function.symbol).second)
       functions.push_back({static_cast<model::FunctionId>(id), function.name});
-  llvm::stable_sort(functions, [&](const Selection::Function &one, const Selection::Function &other) {
+  llvm::sort(functions, [&](const Selection::Function &one, const Selection::Function &other) {
     const model::Place &left = context.function(one.id).place;
     const model::Place &right = context.function(other.id).place;
-    return std::tie(left.file, left.line) < std::tie(right.file, right.line);
+    return std::tie(left.file, left.line, one.id) < std::tie(right.file, right.line, other.id);
   });
   tellApart(context, functions);
   return functions;
@@ -100,7 +105,8 @@ Selection selectUnits(const Context &context) {
   if (unused.empty())
     return selection;
   const auto nearest = model::closestName(*unused.begin(), names);
-  throw model::InputError(fmt::format("--unit {} matches no function, schema or law{}", *unused.begin(),
+  throw model::InputError(fmt::format("--unit {} matches no function, schema or law{}",
+                                      *unused.begin(),
                                       nearest ? "; did you mean '" + *nearest + "'?" : ""));
 }
 
