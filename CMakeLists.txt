@@ -21,6 +21,7 @@ find_library(Z3_LIBRARY z3 REQUIRED)
 add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

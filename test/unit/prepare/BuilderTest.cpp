@@ -1,0 +1,54 @@
+#include "../../../lib/prepare/Builder.h"
+#include "../../../lib/prepare/Symbols.h"
+#include "ScratchFolder.h"
+
+namespace rbt::prepare {
+namespace {
+
+class BuilderTest : public ScratchFolder {
+protected:
+  JobResult compile(const std::string &flag = "-O0") {
+    Builder builder(root + "/work", 1, [](const std::string &) {});
+    return builder.run({{Job::Kind::Compile, {flag, root + "/a.c"}, root + "/a.o"}}).front();
+  }
+};
+
+TEST_F(BuilderTest, RunsAgainOnlyWhenAnInputOrAFlagHasChanged) {
+  write("a.c", "#include <stdio.h>\n#include \"a.h\"\n");
+  write("a.h", "int one;");
+  EXPECT_FALSE(compile().reused);
+  write("a.h", "int one;");
+  EXPECT_TRUE(compile().reused);
+  write("a.h", "int two;");
+  EXPECT_FALSE(compile().reused);
+  EXPECT_FALSE(compile("-O1").reused);
+  std::filesystem::remove(root + "/a.o");
+  EXPECT_FALSE(compile("-O1").reused);
+}
+
+TEST_F(BuilderTest, DoesNotRememberAFailureAsASuccess) {
+  write("a.c", "int broken = ;");
+  EXPECT_FALSE(compile().succeeded);
+  const JobResult again = compile();
+  EXPECT_FALSE(again.succeeded);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "expected expression", again.messages);
+}
+
+TEST_F(BuilderTest, ReadsTheSymbolsOfAnObject) {
+  write("a.c",
+        "extern int data; int callee(void); static int hidden(void) { return callee() + data; }\n"
+        "int shown(void) { return hidden(); } __attribute__((weak)) int fallback;");
+  ASSERT_TRUE(compile().succeeded);
+  EXPECT_EQ(definedSymbols(root + "/a.o").strong, SymbolSet{"shown"});
+  EXPECT_EQ(definedSymbols(root + "/a.o").weak, SymbolSet{"fallback"});
+  EXPECT_EQ(calledSymbols(root + "/a.o"), SymbolSet{"callee"});
+}
+
+TEST(Symbols, AreFoundInASourceByTheirLastIdentifier) {
+  EXPECT_EQ(identifierOf("plain"), "plain");
+  EXPECT_EQ(identifierOf("_ZN4shop5Stock4takeEi"), "take");
+  EXPECT_EQ(identifierOf("_ZTVN4shop5StockE"), "Stock");
+}
+
+} // namespace
+} // namespace rbt::prepare
