@@ -17,13 +17,17 @@ struct Edit {
   /// Orders the edits at one offset: what closes comes first, and wrappers nest.
   std::int64_t order = 0;
   std::string text;
-  /// For an edit that takes a hook's code, the key of the body that it is in.
-  std::string body;
+  /// Where the text has @H for a hook's code: an index of InstrumentedFile::bodyKeys.
+  model::BodyId body = model::noId;
+  /// The line of the statement that the hook precedes; 0 at the body's entry.
+  std::uint32_t line = 0;
 };
 
 struct InstrumentedFile {
   std::string expanded;
+  /// In the order of the text.
   std::vector<Edit> edits;
+  std::vector<std::string> bodyKeys;
 };
 
 struct Analysis {

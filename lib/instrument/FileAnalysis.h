@@ -1,0 +1,51 @@
+// All that is learnt from one source, with ids of its own. Nothing here refers to Clang.
+#pragma once
+
+#include "parse/Expansion.h"
+#include "pointers/PointerGraph.h"
+#include "rbt/instrument/Instrument.h"
+
+namespace rbt::instrument {
+
+/// An atom, consecutive probes, and the edits that make them fire.
+struct PlacedSite {
+  /// The same in every file that has this part of the body.
+  std::string name;
+  model::BodyId body = 0;
+  model::AtomId atom = model::noId;
+  model::ProbeId firstProbe = 0;
+  std::uint32_t probeCount = 0;
+  /// In their text, @A stands for the atom's id and @P for the first probe's.
+  std::vector<Edit> edits;
+};
+
+struct UnprobedBody {
+  model::Place place;
+  std::string reason;
+};
+
+struct FileAnalysis {
+  /// Only the declarations are filled in, and every `source` is 0.
+  model::Program declared;
+  /// For each function, a name that is the same wherever the linker takes it for the same.
+  std::vector<std::string> functionKeys;
+  bool definesMain = false;
+  PointerGraph pointers;
+  model::ProbeTable table;
+  std::vector<PlacedSite> sites;
+  /// The functions that have no probes at all, by the key that their body would have.
+  std::map<std::string, UnprobedBody> unprobedBodies;
+};
+
+struct FileSettings {
+  /// Tells this source from the program's others, for the names of what is private to it.
+  std::string scope;
+  /// False when runs are only counted.
+  bool logsOperands = true;
+};
+
+/// Throws InputError if the text does not compile.
+FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expansion,
+                         const FileSettings &settings);
+
+} // namespace rbt::instrument

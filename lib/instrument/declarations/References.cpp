@@ -1,0 +1,165 @@
+// The functions, globals and fixed addresses that a definition mentions.
+#include "declarations/Declarations.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace rbt::instrument {
+namespace {
+
+using llvm::dyn_cast;
+
+class ReferenceFinder {
+public:
+  ReferenceFinder(const Evaluation &evaluation, Declarations &declarations)
+      : evaluation(evaluation), context(evaluation.function.getASTContext()),
+        declarations(declarations) {}
+
+  void run() {
+    evaluation.forEach([&](const clang::Stmt &node) { note(node); });
+    const model::FunctionId id = declarations.functionId(evaluation.function);
+    if (const auto *method = dyn_cast<clang::CXXMethodDecl>(&evaluation.function))
+      addToOverridden(*method, id);
+    model::Function &function = declarations.described(evaluation.function);
+    callees.insert(function.callees.begin(), function.callees.end());
+    function.callees.assign(callees.begin(), callees.end());
+    function.globals.assign(globals.begin(), globals.end());
+    function.readGlobals.assign(read.begin(), read.end());
+    function.writtenGlobals.assign(written.begin(), written.end());
+    function.fixedAddresses.assign(addresses.begin(), addresses.end());
+    function.hasMutableStaticLocals = hasMutableStaticLocals;
+  }
+
+private:
+  void addToOverridden(const clang::CXXMethodDecl &method, model::FunctionId id) {
+    for (const clang::CXXMethodDecl *overridden : method.overridden_methods()) {
+      std::vector<model::FunctionId> &theirs = declarations.described(*overridden).callees;
+      if (!llvm::is_contained(theirs, id))
+        theirs.push_back(id);
+      addToOverridden(*overridden, id);
+    }
+  }
+
+  void addCallee(const clang::FunctionDecl *callee) {
+    if (!callee || callee->isDependentContext())
+      return;
+    const auto *method = dyn_cast<clang::CXXMethodDecl>(callee);
+    // The lambdas of a function are parts of its body.
+    if (method && method->getParent()->isLambda() && method->getParent()->isLocalClass())
+      return;
+    if (callee->isDefaulted() || (method && method->isImplicit()))
+      return addCalleesOfGenerated(*callee);
+    const bool isLibraryInternal =
+        callee->isTemplateInstantiation() || (method && !method->isVirtual()) ||
+        (callee->getIdentifier() && callee->getName().starts_with("__builtin_"));
+    if (declarations.isUsers(*callee) || !isLibraryInternal)
+      callees.insert(declarations.functionId(*callee));
+  }
+
+  /// What the compiler writes for a class of the user's calls the members' own functions.
+  void addCalleesOfGenerated(const clang::FunctionDecl &generated) {
+    const clang::FunctionDecl *definition = generated.getDefinition();
+    if (definition && definition->getBody() && declarations.isUsers(*definition) &&
+        followed.insert(definition).second)
+      Evaluation(*definition).forEach([&](const clang::Stmt &node) { addCallee(calleeAt(node)); });
+  }
+
+  static const clang::FunctionDecl *destructorOf(clang::QualType type) {
+    const clang::CXXRecordDecl *record =
+        type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    return record && record->hasDefinition() ? record->getDestructor() : nullptr;
+  }
+
+  static const clang::ValueDecl *namedAt(const clang::Stmt &node) {
+    if (const auto *reference = dyn_cast<clang::DeclRefExpr>(&node))
+      return reference->getDecl();
+    const auto *member = dyn_cast<clang::MemberExpr>(&node);
+    return member ? member->getMemberDecl() : nullptr;
+  }
+
+  static const clang::FunctionDecl *calleeAt(const clang::Stmt &node) {
+    if (const auto *construction = dyn_cast<clang::CXXConstructExpr>(&node))
+      return construction->getConstructor();
+    if (const auto *temporary = dyn_cast<clang::CXXBindTemporaryExpr>(&node))
+      return temporary->getTemporary()->getDestructor();
+    if (const auto *deletion = dyn_cast<clang::CXXDeleteExpr>(&node))
+      return destructorOf(deletion->getDestroyedType());
+    return llvm::dyn_cast_or_null<clang::FunctionDecl>(namedAt(node));
+  }
+
+  /// A table of functions may hold further tables. What builds it has run before any test.
+  void addFunctionsIn(const clang::Stmt &table) {
+    if (llvm::isa<clang::CallExpr>(table) && !llvm::isa<clang::CXXMemberCallExpr>(table))
+      return;
+    if (const auto *closure = dyn_cast<clang::LambdaExpr>(&table))
+      return addCallee(closure->getCallOperator());
+    addCallee(llvm::dyn_cast_or_null<clang::FunctionDecl>(namedAt(table)));
+    if (const auto *inner = llvm::dyn_cast_or_null<clang::VarDecl>(namedAt(table)))
+      followTable(*inner);
+    for (const clang::Stmt *child : evaluatedChildren(table))
+      addFunctionsIn(*child);
+  }
+
+  void followTable(const clang::VarDecl &variable) {
+    if (variable.getAnyInitializer() && variable.isFileVarDecl() &&
+        !variable.getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
+        followed.insert(variable.getCanonicalDecl()).second)
+      addFunctionsIn(*variable.getAnyInitializer());
+  }
+
+  void noteVariable(const clang::VarDecl &variable, const clang::Expr &mention) {
+    if (variable.isStaticLocal())
+      hasMutableStaticLocals |= !variable.getType().isConstant(context);
+    if (!(variable.isFileVarDecl() || variable.isLocalExternDecl()) || variable.isTemplated())
+      return;
+    const model::GlobalId id = declarations.globalId(variable);
+    globals.insert(id);
+    const Touch touch = evaluation.touchOf(mention);
+    if (touch.reads)
+      read.insert(id);
+    if (touch.writes)
+      written.insert(id);
+    followTable(variable);
+  }
+
+  void noteAddress(const clang::CastExpr &cast) {
+    // Small numbers and -1 are marks such as SIG_IGN and MAP_FAILED, not places.
+    constexpr std::uint64_t firstAddress = 256;
+    clang::Expr::EvalResult result;
+    if (cast.getCastKind() == clang::CK_IntegralToPointer && !cast.isValueDependent() &&
+        cast.getSubExpr()->EvaluateAsInt(result, context) && result.Val.getInt().isNonNegative())
+      if (const std::uint64_t address = result.Val.getInt().getLimitedValue();
+          address >= firstAddress && address < -firstAddress)
+        addresses.insert(address);
+  }
+
+  void note(const clang::Stmt &node) {
+    addCallee(calleeAt(node));
+    if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(namedAt(node)))
+      noteVariable(*variable, llvm::cast<clang::Expr>(node));
+    if (const auto *cast = dyn_cast<clang::CastExpr>(&node))
+      noteAddress(*cast);
+    if (const auto *statement = dyn_cast<clang::DeclStmt>(&node))
+      for (const clang::Decl *declaration : statement->decls())
+        if (const auto *local = dyn_cast<clang::VarDecl>(declaration);
+            local && local->hasLocalStorage())
+          addCallee(destructorOf(local->getType()));
+  }
+
+  const Evaluation &evaluation;
+  const clang::ASTContext &context;
+  Declarations &declarations;
+  llvm::SetVector<model::FunctionId> callees;
+  llvm::SetVector<model::GlobalId> globals, read, written;
+  std::set<std::uint64_t> addresses;
+  llvm::DenseSet<const clang::Decl *> followed;
+  bool hasMutableStaticLocals = false;
+};
+
+} // namespace
+
+void findReferences(const Evaluation &evaluation, Declarations &declarations) {
+  ReferenceFinder(evaluation, declarations).run();
+}
+
+} // namespace rbt::instrument

@@ -1,0 +1,195 @@
+// Finds the user's declarations, with the instantiations of their templates.
+#include "declarations/Declarations.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::instrument {
+namespace {
+
+using llvm::dyn_cast;
+
+std::optional<model::Constant> constantOf(const clang::VarDecl &variable) {
+  using Kind = model::Constant::Kind;
+  const clang::Expr *value = variable.getInit();
+  if (variable.isInvalidDecl() || !value || value->isValueDependent())
+    return std::nullopt;
+  if (const auto *text = dyn_cast<clang::StringLiteral>(value->IgnoreParenImpCasts()))
+    return model::Constant{Kind::String, text->getBytes().str()};
+  clang::Expr::EvalResult result;
+  if (!variable.getType()->isScalarType() ||
+      !value->EvaluateAsRValue(result, variable.getASTContext()))
+    return std::nullopt;
+  if (result.Val.isInt())
+    return model::Constant{Kind::Integer, llvm::toString(result.Val.getInt(), 10)};
+  if (!result.Val.isFloat())
+    return std::nullopt;
+  bool inexact = false;
+  llvm::APFloat &real = result.Val.getFloat();
+  real.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &inexact);
+  return model::Constant{Kind::Real, fmt::format("{}", real.convertToDouble())};
+}
+
+/// Null for a definition that gets probes.
+const char *whyUnprobed(const clang::FunctionDecl &definition) {
+  if (definition.isConsteval())
+    return "a consteval function runs only in the compiler";
+  if (definition.hasAttr<clang::NakedAttr>())
+    return "a naked function can hold only assembly";
+  return definition.isDependentContext() ? "no instrumented file instantiates this template"
+                                         : nullptr;
+}
+
+} // namespace
+
+Declarations::Declarations(const ParsedFile &file, std::string scope, FileAnalysis &analysis)
+    : file(file), scope(std::move(scope)), analysis(analysis), program(analysis.declared),
+      policy(file.context().getPrintingPolicy()), mangler(file.context().createMangleContext()) {
+  policy.SuppressUnwrittenScope = true;
+  policy.FullyQualifiedName = true;
+  policy.Restrict = false;
+}
+
+std::vector<const clang::FunctionDecl *> Declarations::collect() {
+  visit(*file.context().getTranslationUnitDecl());
+  attachAnnotations();
+  return std::move(definitions);
+}
+
+void Declarations::visit(const clang::Decl &declaration) {
+  // Namespaces and extern "C" blocks may open in a system header and hold the user's code.
+  if (llvm::isa<clang::TranslationUnitDecl, clang::NamespaceDecl, clang::LinkageSpecDecl>(
+          declaration)) {
+    for (const clang::Decl *inner : llvm::cast<clang::DeclContext>(declaration).decls())
+      visit(*inner);
+    return;
+  }
+  const auto *variable = dyn_cast<clang::VarDecl>(&declaration);
+  if (variable && variable->getIdentifier() &&
+      variable->getName().starts_with(macroVariablePrefix)) {
+    if (const std::optional<model::Constant> constant = constantOf(*variable))
+      program.constants[variable->getName().substr(macroVariablePrefix.size()).str()] = *constant;
+    return;
+  }
+  if (!file.isUserCode(declaration.getLocation()) || !visited.insert(&declaration).second)
+    return;
+  if (const auto *function = dyn_cast<clang::FunctionDecl>(&declaration)) {
+    visitFunction(*function);
+  } else if (variable) {
+    visitVariable(*variable);
+  } else if (const auto *alias = dyn_cast<clang::TypedefNameDecl>(&declaration)) {
+    visitTypedef(*alias);
+  } else if (const auto *befriended = dyn_cast<clang::FriendDecl>(&declaration)) {
+    if (const clang::NamedDecl *named = befriended->getFriendDecl();
+        named && named->getAsFunction())
+      visit(*named);
+  } else if (const auto *tag = dyn_cast<clang::TagDecl>(&declaration)) {
+    if (!tag->isDependentContext() && tag->isThisDeclarationADefinition() && !tag->isImplicit())
+      typeId(file.context().getTagDeclType(tag));
+    for (const clang::Decl *inner : tag->decls())
+      visit(*inner);
+  }
+  visitTemplate(declaration);
+}
+
+void Declarations::visitTemplate(const clang::Decl &declaration) {
+  if (const auto *function = dyn_cast<clang::FunctionTemplateDecl>(&declaration)) {
+    visit(*function->getTemplatedDecl());
+    if (visited.insert(function->getCanonicalDecl()).second || function->isCanonicalDecl())
+      for (const clang::FunctionDecl *instance : function->specializations())
+        if (const clang::FunctionDecl *definition = instance->getDefinition())
+          visit(*definition);
+    return;
+  }
+  // The user may specialise a library's template, such as std::hash.
+  const auto *partial = dyn_cast<clang::ClassTemplatePartialSpecializationDecl>(&declaration);
+  const auto *primary = partial ? partial->getSpecializedTemplate()
+                                : dyn_cast<clang::ClassTemplateDecl>(&declaration);
+  if (!primary)
+    return;
+  visit(*primary->getTemplatedDecl());
+  for (const clang::Decl *instance : primary->specializations())
+    visit(*instance);
+}
+
+void Declarations::visitFunction(const clang::FunctionDecl &function) {
+  if (function.isImplicit() || llvm::isa<clang::CXXDeductionGuideDecl>(function))
+    return;
+  if (!function.isTemplateInstantiation() && !function.isDependentContext())
+    byFirstToken.try_emplace(file.expansion.tokenAt(file.offsetOf(function.getBeginLoc())),
+                             &function);
+  const clang::Stmt *body = function.doesThisDeclarationHaveABody() ? function.getBody() : nullptr;
+  if (!body || function.isDefaulted() || !file.isUserCode(body->getBeginLoc()))
+    return;
+  if (const char *reason = whyUnprobed(function)) {
+    analysis.unprobedBodies[file.bodyKey(function)] = {file.placeOf(function.getLocation()),
+                                                       reason};
+    return;
+  }
+  functionId(function);
+  definitions.push_back(&function);
+  analysis.definesMain |= function.isMain();
+  visitLocalClasses(function);
+}
+
+/// A lambda in a function is a part of its body, and only the classes in it stand alone.
+void Declarations::visitLocalClasses(const clang::DeclContext &code) {
+  for (const clang::Decl *declaration : code.decls()) {
+    const auto *local = dyn_cast<clang::CXXRecordDecl>(declaration);
+    if (local && local->isLambda())
+      visitLocalClasses(*local->getLambdaCallOperator());
+    else if (local && !local->isDependentContext())
+      for (const clang::Decl *member : local->decls())
+        visit(*member);
+  }
+}
+
+void Declarations::visitVariable(const clang::VarDecl &variable) {
+  if (variable.isTemplated() || !variable.getIdentifier() || !variable.isFileVarDecl())
+    return;
+  if (variable.getType().isConstant(file.context()) && !variable.getType().isVolatileQualified())
+    if (const std::optional<model::Constant> constant = constantOf(variable))
+      program.constants.try_emplace(variable.getNameAsString(), *constant);
+  globalId(variable);
+}
+
+void Declarations::visitTypedef(const clang::TypedefNameDecl &alias) {
+  if (alias.isTemplated() || alias.getParentFunctionOrMethod() ||
+      llvm::isa<clang::ClassTemplateSpecializationDecl>(alias.getDeclContext()))
+    return;
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  alias.printQualifiedName(stream, policy);
+  program.typedefs.try_emplace(name, typeId(file.context().getTypedefType(&alias)));
+}
+
+void Declarations::attachAnnotations() {
+  const Expansion &expansion = file.expansion;
+  for (const auto &[written, nextToken] : expansion.comments) {
+    model::Annotation &annotation = program.annotations.emplace_back(written);
+    // What a declaration's own range leaves out can stand between it and its comment.
+    const auto next = byFirstToken.lower_bound(nextToken);
+    const auto offsetOf = [&](std::size_t token) { return expansion.tokens[token].printedAt; };
+    const clang::FunctionDecl *function = nullptr;
+    if (next != byFirstToken.end() && llvm::StringRef(expansion.text)
+                                              .slice(offsetOf(nextToken), offsetOf(next->first))
+                                              .find_first_of(";{}") == llvm::StringRef::npos)
+      function = next->second;
+    if (!function && next != byFirstToken.begin() && nextToken < expansion.tokens.size()) {
+      const clang::FunctionDecl *previous = std::prev(next)->second;
+      annotation.inBody = previous->doesThisDeclarationHaveABody() &&
+                          offsetOf(nextToken) <= file.offsetOf(previous->getEndLoc());
+      function = annotation.inBody ? previous : nullptr;
+    }
+    if (!function)
+      continue;
+    for (const clang::ParmVarDecl *parameter : function->parameters())
+      annotation.parameterNames.push_back(parameter->getNameAsString());
+    annotation.function = functionId(*function);
+  }
+}
+
+} // namespace rbt::instrument

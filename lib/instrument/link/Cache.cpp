@@ -1,0 +1,125 @@
+#include "link/Cache.h"
+
+#include "rbt/model/Json.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+namespace rbt::instrument {
+
+RBT_JSON(Edit, offset, removed, order, text, body, line)
+RBT_JSON(PlacedSite, name, body, atom, firstProbe, probeCount, edits)
+RBT_JSON(PointerNode, facts, leastBytes, bounds, sameArray)
+RBT_JSON(PointerFlow, from, to, moved, guarded, stored, renamed)
+RBT_JSON(PointerGraph, nodes, flows)
+RBT_JSON(UnprobedBody, place, reason)
+RBT_JSON(FileAnalysis, functionKeys, definesMain, pointers, sites, unprobedBodies)
+RBT_JSON(IdRange, first, capacity)
+RBT_JSON(FileIds, probes, atoms)
+
+namespace {
+
+constexpr llvm::StringLiteral rangesName = "ids.json";
+
+class Digest {
+public:
+  void add(llvm::StringRef text) { parts += llvm::utohexstr(llvm::xxh3_64bits(text)) + ' '; }
+  std::string text() const { return fmt::format("{:016x}", llvm::xxh3_64bits(parts)); }
+
+private:
+  std::string parts;
+};
+
+/// The analysis is in the last of three files to be written, so it shows that all are there.
+void storeAnalysis(const std::string &stem, const FileAnalysis &analysis) {
+  model::saveProgram(stem + ".declared.json", analysis.declared);
+  model::saveProbes(stem + ".probes.json", analysis.table);
+  model::writeJsonFile(stem + ".json", analysis);
+}
+
+FileAnalysis loadAnalysis(const std::string &stem) {
+  FileAnalysis analysis;
+  model::readJsonFile(stem + ".json", [&](const model::Json &json) { json.get_to(analysis); });
+  analysis.declared = model::loadProgram(stem + ".declared.json");
+  analysis.table = model::loadProbes(stem + ".probes.json");
+  return analysis;
+}
+
+/// None if the files are missing or damaged: all that they held can be worked out again.
+template <class Load> auto tryLoading(const Load &load) -> std::optional<decltype(load())> {
+  try {
+    return load();
+  } catch (const model::InputError &) {
+    return std::nullopt;
+  }
+}
+
+} // namespace
+
+std::string scopeOf(const model::SourceFile &source) {
+  Digest digest;
+  digest.add(source.path);
+  digest.add(llvm::join(flagsForExpandedText(source), "\n"));
+  digest.add(llvm::join(source.flags, "\n"));
+  return digest.text();
+}
+
+Cache::Cache(std::string folder) : folder(std::move(folder)) {
+  llvm::sys::fs::file_status tool;
+  llvm::sys::fs::status(llvm::sys::fs::getMainExecutable(nullptr, nullptr), tool);
+  toolVersion = std::to_string(tool.getLastModificationTime().time_since_epoch().count());
+}
+
+FileAnalysis Cache::analysisOf(const Expansion &expansion, const FileSettings &settings,
+                               const std::function<FileAnalysis()> &analyse) {
+  if (folder.empty())
+    return analyse();
+  Digest digest;
+  digest.add(fmt::format("{} {} {}", toolVersion, settings.scope, settings.logsOperands));
+  digest.add(expansion.text);
+  for (const UserFile &file : expansion.files)
+    digest.add(file.text);
+  for (const AnnotationComment &comment : expansion.comments)
+    digest.add(comment.annotation.expanded);
+  for (const auto &[name, value] : expansion.macros)
+    digest.add(name + value);
+  const std::string name = digest.text();
+  {
+    const std::lock_guard lock(mutex);
+    used.insert(name);
+  }
+  const std::string stem = folder + "/" + name;
+  if (std::optional<FileAnalysis> stored = tryLoading([&] { return loadAnalysis(stem); }))
+    return std::move(*stored);
+  FileAnalysis analysis = analyse();
+  storeAnalysis(stem, analysis);
+  return analysis;
+}
+
+IdRanges Cache::idRanges() const {
+  const auto load = [&] {
+    IdRanges ranges;
+    model::readJsonFile(folder + "/" + rangesName.str(),
+                        [&](const model::Json &json) { json.at("ranges").get_to(ranges); });
+    return ranges;
+  };
+  return folder.empty() ? IdRanges() : tryLoading(load).value_or(IdRanges());
+}
+
+void Cache::finish(const IdRanges &ranges) const {
+  if (folder.empty())
+    return;
+  model::writeJsonFile(folder + "/" + rangesName.str(), {{"ranges", ranges}});
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const llvm::StringRef name = llvm::sys::path::filename(entry->path());
+    if (name != rangesName && !used.contains(name.split('.').first.str()))
+      error = llvm::sys::fs::remove(entry->path());
+  }
+}
+
+} // namespace rbt::instrument

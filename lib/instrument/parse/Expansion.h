@@ -1,0 +1,67 @@
+// A source after the preprocessor, with the way back to what the user wrote.
+#pragma once
+
+#include "rbt/model/Probes.h"
+#include "rbt/model/Program.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace rbt::instrument {
+
+/// Offsets in a text; the end is not included.
+struct TextRange {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  auto operator<=>(const TextRange &) const = default;
+  bool contains(TextRange inner) const { return begin <= inner.begin && inner.end <= end; }
+};
+
+/// Where a token of the expanded text came from. One stands for a whole run of system headers.
+struct TokenOrigin {
+  /// The token is the first in the expanded text at or after this offset.
+  std::uint32_t printedAt = 0;
+  /// An index of Expansion::files; `noId` in a system header.
+  std::uint32_t file = model::noId;
+  /// The token, or the whole macro invocation that gave it.
+  TextRange written;
+  /// The token itself, when it was written in a macro's argument.
+  std::optional<TextRange> argument;
+  /// How many tokens of the same macro invocation come before it.
+  std::uint32_t ordinal = 0;
+  bool fromSystemMacro = false;
+};
+
+struct UserFile {
+  std::string path;
+  /// Without a byte order mark's three bytes, lines start at these offsets of `text`.
+  std::vector<std::uint32_t> lineStarts;
+  std::string text;
+
+  model::Place placeAt(std::uint32_t offset) const;
+  std::string line(std::uint32_t number) const;
+};
+
+struct AnnotationComment {
+  model::Annotation annotation;
+  /// An index of Expansion::tokens, or their number.
+  std::size_t nextToken = 0;
+};
+
+struct Expansion {
+  std::string text;
+  std::vector<TokenOrigin> tokens;
+  /// One for each inclusion of a file that is no system header.
+  std::vector<UserFile> files;
+  std::vector<AnnotationComment> comments;
+  /// What the macros that were asked for expand to at the end of the file.
+  std::map<std::string, std::string> macros;
+
+  /// The index of the token that starts at or covers an offset of `text`.
+  std::size_t tokenAt(std::uint32_t offset) const;
+};
+
+/// Throws InputError with the preprocessor's messages.
+Expansion expand(const model::SourceFile &source, const std::vector<std::string> &macroNames);
+
+} // namespace rbt::instrument

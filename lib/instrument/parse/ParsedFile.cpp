@@ -1,0 +1,236 @@
+#include "parse/ParsedFile.h"
+
+#include "parse/Errors.h"
+#include "rbt/instrument/Instrument.h"
+
+#include <clang/AST/StmtCXX.h>
+#include <clang/Frontend/ASTUnit.h>
+#include <clang/Lex/Lexer.h>
+#include <clang/Tooling/Tooling.h>
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::instrument {
+namespace {
+
+constexpr std::size_t maxTextLength = 160;
+
+std::string macroVariables(const Expansion &expansion) {
+  std::string text;
+  for (const auto &[name, value] : expansion.macros)
+    if (value.find_first_of("{};") == std::string::npos)
+      text += fmt::format("\nstatic const __auto_type {}{} = ({});", macroVariablePrefix.str(),
+                          name, value);
+  return text;
+}
+
+std::unique_ptr<clang::ASTUnit> parseText(const model::SourceFile &source, const std::string &text,
+                                          ErrorCollector &errors) {
+  std::vector<std::string> flags = flagsForExpandedText(source);
+  flags.emplace_back("-ferror-limit=0");
+  std::unique_ptr<clang::ASTUnit> unit = clang::tooling::buildASTFromCodeWithArgs(
+      text, flags, "expanded", "clang", std::make_shared<clang::PCHContainerOperations>(),
+      clang::tooling::getClangStripDependencyFileAdjuster(), {}, &errors);
+  if (unit)
+    unit->getDiagnostics().setClient(new clang::IgnoringDiagConsumer);
+  return unit;
+}
+
+void pointAtUsersText(ErrorCollector::Error &error, const Expansion &expansion) {
+  if (!error.offset || expansion.tokens.empty())
+    return;
+  const TokenOrigin &token = expansion.tokens[expansion.tokenAt(*error.offset)];
+  if (token.file == model::noId)
+    return;
+  const UserFile &file = expansion.files[token.file];
+  error.diagnostic.place = file.placeAt(token.argument.value_or(token.written).begin);
+  error.diagnostic.sourceLine = file.line(error.diagnostic.place.line);
+}
+
+/// Without directives, line breaks and runs of blanks.
+std::string onOneLine(llvm::StringRef text) {
+  std::string line;
+  for (llvm::StringRef rest = text; !rest.empty() && line.size() <= maxTextLength;) {
+    const auto [first, later] = rest.split('\n');
+    rest = later;
+    const llvm::StringRef part = first.trim().take_front(2 * maxTextLength).rtrim("\\ \t");
+    if (part.empty() || part.starts_with("#"))
+      continue;
+    llvm::SmallVector<llvm::StringRef> words;
+    if (part.contains('"') || part.contains('\''))
+      words.push_back(part);
+    else
+      llvm::SplitString(part, words);
+    line += (line.empty() ? "" : " ") + llvm::join(words, " ");
+  }
+  if (line.size() <= maxTextLength)
+    return line;
+  std::size_t length = maxTextLength;
+  while (length > 0 && (line[length] & 0xC0) == 0x80)
+    --length;
+  return line.substr(0, length) + "...";
+}
+
+/// Whether the tokens, which one macro invocation gave, were written just so in its arguments.
+bool areOneArgument(llvm::ArrayRef<TokenOrigin> tokens, const UserFile &file) {
+  std::optional<std::uint32_t> end;
+  for (const TokenOrigin &token : tokens) {
+    if (!token.argument)
+      return false;
+    if (end && (*end > token.argument->begin ||
+                !llvm::StringRef(file.text).slice(*end, token.argument->begin).trim().empty()))
+      return false;
+    end = token.argument->end;
+  }
+  return true;
+}
+
+/// The statement whose end is also the end of this one.
+const clang::Stmt &lastPartOf(const clang::Stmt &statement) {
+  if (!llvm::isa<clang::IfStmt, clang::SwitchStmt, clang::WhileStmt, clang::ForStmt,
+                 clang::CXXForRangeStmt, clang::SwitchCase, clang::LabelStmt,
+                 clang::AttributedStmt>(statement))
+    return statement;
+  const clang::Stmt *last = nullptr;
+  for (const clang::Stmt *child : statement.children())
+    last = child ? child : last;
+  return lastPartOf(*last);
+}
+
+} // namespace
+
+std::vector<std::string> flagsForExpandedText(const model::SourceFile &source) {
+  std::vector<std::string> flags = {"-w", "-Wno-everything", "-Ulinux", "-Uunix"};
+  for (std::size_t i = 0; i < source.flags.size(); ++i) {
+    const llvm::StringRef flag = source.flags[i];
+    if (flag == "-mllvm" || flag == "-Xclang")
+      ++i;
+    else if (flag.starts_with("-std") || flag.starts_with("--std=") || flag.starts_with("-f") ||
+             flag.starts_with("-m") || flag == "-ansi")
+      flags.push_back(flag.str());
+  }
+  flags.insert(flags.end(), {"-x", source.language == model::Language::Cxx ? "c++" : "c"});
+  return flags;
+}
+
+ParsedFile::ParsedFile(const model::SourceFile &source, const Expansion &expansion)
+    : expansion(expansion) {
+  ErrorCollector collected;
+  const std::string text = expansion.text + macroVariables(expansion) + "\n;";
+  unit = parseText(source, text, collected);
+  // A macro need not be a constant, but an error at the very end is a brace left open.
+  std::erase_if(collected.errors, [&](const ErrorCollector::Error &error) {
+    return error.offset > expansion.text.size() && error.offset < text.size() - 1;
+  });
+  for (ErrorCollector::Error &error : collected.errors)
+    pointAtUsersText(error, expansion);
+  collected.throwIfAny(source);
+  if (!unit)
+    throw model::InputError({source.path}, "Clang cannot parse this source with its flags");
+}
+
+ParsedFile::~ParsedFile() = default;
+
+clang::ASTContext &ParsedFile::context() const { return unit->getASTContext(); }
+
+std::uint32_t ParsedFile::offsetOf(clang::SourceLocation location) const {
+  const clang::SourceManager &sources = unit->getSourceManager();
+  return sources.getFileOffset(sources.getFileLoc(location));
+}
+
+TextRange ParsedFile::rangeOf(clang::SourceRange tokens) const {
+  const unsigned last = clang::Lexer::MeasureTokenLength(tokens.getEnd(), unit->getSourceManager(),
+                                                         unit->getLangOpts());
+  return {offsetOf(tokens.getBegin()), offsetOf(tokens.getEnd()) + last};
+}
+
+TextRange ParsedFile::extentOf(const clang::Stmt &statement) const {
+  const clang::Stmt &last = lastPartOf(statement);
+  TextRange extent{offsetOf(statement.getBeginLoc()), rangeOf(last).end};
+  if (const auto *loop = llvm::dyn_cast<clang::DoStmt>(&last))
+    extent.end = after(clang::tok::semi, offsetOf(loop->getWhileLoc()));
+  else if (!llvm::isa<clang::CompoundStmt, clang::CXXTryStmt, clang::NullStmt>(last))
+    extent.end = after(clang::tok::semi, offsetOf(last.getBeginLoc()));
+  // Nothing can be inserted on a directive's line.
+  while (llvm::isa<clang::AttributedStmt>(statement)) {
+    const std::size_t endOfLineBefore = expansion.text.rfind('\n', extent.begin - 1);
+    if (expansion.text[endOfLineBefore + 1] != '#')
+      break;
+    extent.begin = endOfLineBefore;
+  }
+  return extent;
+}
+
+std::uint32_t ParsedFile::after(clang::tok::TokenKind kind, std::uint32_t offset) const {
+  const clang::SourceManager &sources = unit->getSourceManager();
+  const llvm::StringRef text = sources.getBufferData(sources.getMainFileID());
+  clang::Lexer lexer(sources.getLocForStartOfFile(sources.getMainFileID()), unit->getLangOpts(),
+                     text.begin(), text.begin() + offset, text.end());
+  clang::Token token;
+  for (int depth = 0; !lexer.LexFromRawLexer(token) && (depth > 0 || token.isNot(kind));)
+    depth += int{token.isOneOf(clang::tok::l_paren, clang::tok::l_square, clang::tok::l_brace)} -
+             int{token.isOneOf(clang::tok::r_paren, clang::tok::r_square, clang::tok::r_brace)};
+  return offsetOf(token.getEndLoc());
+}
+
+const TokenOrigin &ParsedFile::originOf(std::uint32_t offset) const {
+  return expansion.tokens[expansion.tokenAt(offset)];
+}
+
+bool ParsedFile::isUserCode(clang::SourceLocation location) const {
+  const clang::SourceManager &sources = unit->getSourceManager();
+  return location.isValid() && !expansion.tokens.empty() &&
+         sources.isWrittenInMainFile(sources.getFileLoc(location)) &&
+         originOf(offsetOf(location)).file != model::noId;
+}
+
+Written ParsedFile::written(TextRange range) const {
+  const TokenOrigin &first = originOf(range.begin);
+  const TokenOrigin &last = originOf(range.end - 1);
+  const llvm::StringRef expanded = llvm::StringRef(expansion.text).slice(range.begin, range.end);
+  if (first.file == model::noId)
+    return {{}, {}, onOneLine(expanded)};
+  const UserFile &file = expansion.files[first.file];
+  const bool inArgument =
+      first.written == last.written && areOneArgument({&first, &last + 1}, file);
+  const std::uint32_t begin = inArgument ? first.argument->begin : first.written.begin;
+  const std::uint32_t end = inArgument ? last.argument->end : last.written.end;
+  const bool contiguous = first.file == last.file && begin < end;
+  const bool cutsMacro =
+      first.ordinal > 0 || (&last != &expansion.tokens.back() && (&last)[1].ordinal > 0);
+  const bool asWritten = contiguous && (inArgument || !cutsMacro);
+  return {file.placeAt(begin), file.placeAt(contiguous ? end : begin),
+          onOneLine(asWritten ? llvm::StringRef(file.text).slice(begin, end) : expanded)};
+}
+
+model::Place ParsedFile::placeOf(clang::SourceLocation location) const {
+  if (!isUserCode(location))
+    return {};
+  const TokenOrigin &token = originOf(offsetOf(location));
+  return expansion.files[token.file].placeAt(token.written.begin);
+}
+
+std::string ParsedFile::identityOf(std::uint32_t offset) const {
+  const TokenOrigin &token = originOf(offset);
+  return fmt::format("{}+{}", token.written.begin, token.ordinal);
+}
+
+std::string ParsedFile::bodyKey(const clang::FunctionDecl &function) const {
+  const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  const clang::SourceLocation name = (pattern ? *pattern : function).getLocation();
+  const std::uint32_t ordinal = originOf(offsetOf(name)).ordinal;
+  return fmt::format("{}@{}{}", bodyName(function), model::toString(placeOf(name)),
+                     ordinal == 0 ? "" : fmt::format("+{}", ordinal));
+}
+
+std::string bodyName(const clang::FunctionDecl &function) {
+  const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  clang::PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  (pattern ? *pattern : function).printQualifiedName(stream, policy);
+  return name;
+}
+
+} // namespace rbt::instrument

@@ -1,0 +1,160 @@
+// The way through expressions to the conditions, comparisons and lambdas in them.
+#include "sites/SiteFinder.h"
+
+#include "parse/Evaluation.h"
+
+#include <clang/AST/ExprConcepts.h>
+#include <clang/Basic/Builtins.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace rbt::instrument {
+
+using clang::Expr;
+using llvm::dyn_cast;
+using llvm::isa;
+
+void SiteFinder::leaveFoldsAlone(const clang::Stmt *text) {
+  if (!text)
+    return;
+  const auto *fold = dyn_cast<clang::CXXFoldExpr>(text);
+  if (fold && (clang::BinaryOperator::isLogicalOp(fold->getOperator()) ||
+               clang::BinaryOperator::isComparisonOp(fold->getOperator())))
+    found.leftAlone[file.rangeOf(*fold)] = "one text serves every operand of a fold expression";
+  for (const clang::Stmt *child : text->children())
+    leaveFoldsAlone(child);
+}
+
+/// Operands run in any order, so one that never returns cuts off none of the others.
+void SiteFinder::children(const clang::Stmt &parent) {
+  const bool entered = reachable;
+  bool allEnd = true;
+  for (const clang::Stmt *child : parent.children()) {
+    reachable = entered;
+    walk(child);
+    allEnd &= reachable;
+  }
+  reachable = parent.children().empty() ? entered : allEnd;
+}
+
+/// A comparison that is returned or stored, or that a library makes.
+void SiteFinder::observe(const Expr &value) {
+  const auto *binary = dyn_cast<clang::BinaryOperator>(&value);
+  const bool compares = binary && (binary->isRelationalOp() || binary->isEqualityOp());
+  if (atoms.logging == Logging::None || value.getSourceRange().isInvalid() ||
+      !(compares || isa<clang::CallExpr, clang::CXXRewrittenBinaryOperator>(value)))
+    return;
+  std::optional<Site> site = compares ? std::nullopt : atoms.stringComparison(value);
+  if (!site && !compares && !inTemplate)
+    return;
+  const SiteKey key{file.rangeOf(value), Layer::Observation};
+  if (compares && value.getType()->isScalarType()) {
+    site = atoms.condition(key, value, model::ProbeKind::Comparison);
+    site->isNeeded = reachable && !foldedValue(value);
+    return found.add(key, std::move(*site), [&] {
+      return atoms.opaqueCondition(key, value, model::ProbeKind::Comparison);
+    });
+  }
+  if (site)
+    found.add(key, std::move(*site));
+  else
+    found.forbid(key);
+}
+
+void SiteFinder::conditional(const clang::ConditionalOperator &choice) {
+  if (choice.getCond()->getType()->isVectorType())
+    return children(choice);
+  const Ways ways = decision(*choice.getCond());
+  reachable = ways.canBeTrue;
+  walk(choice.getTrueExpr());
+  const bool afterTrue = std::exchange(reachable, ways.canBeFalse);
+  walk(choice.getFalseExpr());
+  reachable |= afterTrue;
+}
+
+void SiteFinder::call(const clang::CallExpr &called) {
+  if (called.isUnevaluatedBuiltinCall(file.context()) ||
+      called.getBuiltinCallee() == clang::Builtin::BI__builtin_assume)
+    return;
+  const auto *overloaded = dyn_cast<clang::CXXOperatorCallExpr>(&called);
+  if (overloaded && inTemplate &&
+      llvm::is_contained({clang::OO_AmpAmp, clang::OO_PipePipe}, overloaded->getOperator()))
+    found.leftAlone[file.rangeOf(called)] = "the operator is overloaded in some instantiation";
+  children(called);
+  // What a call is handed the address of may get its value from the other arguments.
+  for (const Expr *argument : called.arguments())
+    if (const auto *address = dyn_cast<clang::UnaryOperator>(argument->IgnoreParenCasts());
+        address && address->getOpcode() == clang::UO_AddrOf)
+      inputs.assign(*address->getSubExpr(), called);
+  reachable &= !neverReturns(called);
+}
+
+void SiteFinder::lambda(const clang::LambdaExpr &closure) {
+  for (const auto [capture, value] : llvm::zip(closure.captures(), closure.capture_inits()))
+    if (closure.isInitCapture(&capture))
+      walk(value);
+  if (closure.getCallOperator()->isConsteval())
+    return;
+  // Its body is another function's, which is called some other time.
+  const bool entered = reachable;
+  const bool isGeneric = closure.isGenericLambda();
+  const llvm::SaveAndRestore keptReach(reachable);
+  const llvm::SaveAndRestore keptEnclosings(enclosings, {});
+  const llvm::SaveAndRestore keptHooks(hooksStatements, false);
+  const llvm::SaveAndRestore keptStatements(probesStatements, true);
+  const llvm::SaveAndRestore keptTemplate(inTemplate, inTemplate || isGeneric);
+  const llvm::SaveAndRestore keptLogging(atoms.logging, isGeneric && atoms.logging == Logging::Typed
+                                                            ? Logging::Generic
+                                                            : atoms.logging);
+  const auto walkBody = [&](const clang::Stmt *body) {
+    const auto *coroutine = llvm::dyn_cast_or_null<clang::CoroutineBodyStmt>(body);
+    reachable = entered;
+    walk(coroutine ? coroutine->getBody() : body);
+  };
+  if (!isGeneric)
+    return walkBody(closure.getBody());
+  leaveFoldsAlone(closure.getBody());
+  for (const clang::FunctionDecl *instance : closure.getDependentCallOperator()->specializations())
+    walkBody(instance->getBody());
+}
+
+void SiteFinder::expression(const Expr &value) {
+  observe(value);
+  const auto *binary = dyn_cast<clang::BinaryOperator>(&value);
+  if (binary && binary->isLogicalOp() && binary->getType()->isScalarType()) {
+    decision(value);
+  } else if (binary && binary->isAssignmentOp()) {
+    children(value);
+    inputs.assign(*binary->getLHS(), *binary->getRHS());
+  } else if (const auto *choice = dyn_cast<clang::ConditionalOperator>(&value)) {
+    conditional(*choice);
+  } else if (const auto *shortened = dyn_cast<clang::BinaryConditionalOperator>(&value)) {
+    shortConditional(*shortened);
+  } else if (const auto *called = dyn_cast<clang::CallExpr>(&value)) {
+    call(*called);
+  } else if (const auto *rewritten = dyn_cast<clang::CXXRewrittenBinaryOperator>(&value)) {
+    walk(rewritten->getLHS());
+    walk(rewritten->getRHS());
+  } else if (const auto *closure = dyn_cast<clang::LambdaExpr>(&value)) {
+    lambda(*closure);
+  } else if (const auto *generic = dyn_cast<clang::GenericSelectionExpr>(&value)) {
+    walk(generic->getResultExpr());
+  } else if (const auto *chosen = dyn_cast<clang::ChooseExpr>(&value)) {
+    walk(chosen->getChosenSubExpr());
+  } else if (const auto *suspension = dyn_cast<clang::CoroutineSuspendExpr>(&value)) {
+    walk(suspension->getOperand());
+  } else if (const auto *pseudo = dyn_cast<clang::PseudoObjectExpr>(&value)) {
+    walk(pseudo->getSyntacticForm());
+  } else if (isa<clang::StmtExpr>(value)) {
+    // The statements of a library's macro, such as assert, are none of the user's.
+    const bool isUsers = !file.originOf(file.offsetOf(value.getBeginLoc())).fromSystemMacro;
+    const llvm::SaveAndRestore kept(probesStatements, probesStatements && isUsers);
+    children(value);
+  } else if (!isa<clang::UnaryExprOrTypeTraitExpr, clang::CXXTypeidExpr, clang::CXXNoexceptExpr,
+                  clang::RequiresExpr, clang::ConstantExpr, clang::OffsetOfExpr,
+                  clang::SubstNonTypeTemplateParmExpr>(value)) {
+    children(value);
+    reachable &= !isa<clang::CXXThrowExpr>(value);
+  }
+}
+
+} // namespace rbt::instrument
