@@ -2,6 +2,7 @@
 
 #include "OperandCopy.h"
 #include "Repair.h"
+#include "rbt/generate/Keywords.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/xxhash.h>
@@ -81,6 +82,18 @@ void addCandidates(Campaign &campaign, const Influence &influence, std::size_t i
   }
 }
 
+void addKeywords(Campaign &campaign, const generate::Input &input, AtomId id,
+                 std::vector<Words> &candidates) {
+  const model::ProbeTable &probes = campaign.context.probes;
+  std::string source = probes.atoms[id].text;
+  for (const model::SwitchCase &label : probes.atoms[id].cases)
+    if (label.probe != noId && campaign.isOpen(label.probe))
+      source += " " + probes.probes[label.probe].label;
+  if (!input.containers.empty())
+    for (const std::string &keyword : generate::keywordsIn(source))
+      copyKeyword(campaign.context.shapes, input, keyword, candidates);
+}
+
 /// Drops the candidates from `first` on that have been seen before, and says how many words remain.
 std::size_t dropRepeats(std::vector<Words> &candidates, std::size_t first,
                         llvm::DenseSet<std::uint64_t> &seen) {
@@ -126,6 +139,8 @@ void flipConditions(Campaign &campaign, Influence &influence) {
   for (const auto &[index, aims] : open) {
     candidates.clear();
     addCandidates(campaign, influence, index, aims, candidates);
+    if (influence.slopes[index].empty())
+      addKeywords(campaign, influence.input, logs[index].atom, candidates);
     dropRepeats(candidates, 0, seen);
     runWithRepair(campaign, influence, std::move(candidates), index, "operand copy");
   }

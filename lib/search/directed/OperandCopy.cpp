@@ -23,6 +23,11 @@ bool holdsBytes(const model::ShapeTable &shapes, const Node &container) {
          (element.kind == ShapeKind::Integer && element.bits == 8);
 }
 
+Words wordsOf(std::string_view text) {
+  const llvm::ArrayRef<std::uint8_t> bytes = llvm::arrayRefFromStringRef(text);
+  return {bytes.begin(), bytes.end()};
+}
+
 /// The operand as a word of the shape, after the conversion that C would have made.
 std::optional<Word> asWordOf(const model::Shape &shape, unsigned kind, Word operand) {
   if ((shape.kind == ShapeKind::Real) == (kind == RBT_REAL))
@@ -81,9 +86,7 @@ void copyNumber(const model::ShapeTable &shapes, const Input &input, unsigned ki
 
 void copyText(const model::ShapeTable &shapes, const Input &input, std::string_view from,
               std::string_view to, std::vector<Words> &candidates) {
-  Words replacement;
-  for (const char character : to)
-    replacement.push_back(static_cast<unsigned char>(character));
+  const Words replacement = wordsOf(to);
   const auto sameLetter = [](Word word, char character) {
     return llvm::toLower(static_cast<char>(word)) == llvm::toLower(character);
   };
@@ -106,6 +109,29 @@ void copyText(const model::ShapeTable &shapes, const Input &input, std::string_v
          ++index)
       if (std::ranges::equal(text.subspan(index, sought.size()), sought, sameLetter))
         replaceAt(index);
+  }
+}
+
+void copyKeyword(const model::ShapeTable &shapes, const Input &input, std::string_view keyword,
+                 std::vector<Words> &candidates) {
+  const Words replacement = wordsOf(keyword);
+  const auto isLetter = [](Word word) {
+    return word < 128 && llvm::isAlnum(static_cast<char>(word));
+  };
+  std::size_t places = 0;
+  for (const Node &container : input.containers) {
+    if (!holdsBytes(shapes, container))
+      continue;
+    const std::span<const Word> text(&input.words[container.at] + 1, container.size - 1);
+    for (auto start = text.begin(); places++ < 2 * maxPlaces;) {
+      start = std::find_if(start, text.end(), isLetter);
+      const auto end = std::find_if_not(start, text.end(), isLetter);
+      candidates.push_back(generate::spliced(shapes, input.words, container, start - text.begin(),
+                                             end - start, replacement));
+      if (start == text.end())
+        break;
+      start = end;
+    }
   }
 }
 

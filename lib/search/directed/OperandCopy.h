@@ -13,4 +13,8 @@ void copyNumber(const model::ShapeTable &shapes, const generate::Input &input, u
 void copyText(const model::ShapeTable &shapes, const generate::Input &input, std::string_view from,
               std::string_view to, std::vector<Words> &candidates);
 
+/// Puts a word in place of each word of the input's texts, and after the last.
+void copyKeyword(const model::ShapeTable &shapes, const generate::Input &input,
+                 std::string_view keyword, std::vector<Words> &candidates);
+
 } // namespace rbt::search
