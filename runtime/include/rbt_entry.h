@@ -5,14 +5,18 @@
 #include "rbt_support.h"
 
 #ifdef __cplusplus
+#define RBT_C_LINKAGE extern "C"
+#else
+#define RBT_C_LINKAGE
+#endif
+
+#ifdef __cpp_exceptions
 #include <cstdlib>
 #include <cxxabi.h>
 #include <exception>
 #include <typeinfo>
 
-#define RBT_C_LINKAGE extern "C"
-
-static inline void rbt_report_exception(const char *what) {
+RBT_SMALL void rbt_report_exception(const char *what) {
   if (rbt_setting_up) {
     rbt_drop();
     return;
@@ -23,7 +27,7 @@ static inline void rbt_report_exception(const char *what) {
   std::free(name);
 }
 
-static inline void rbt_guard(rbt_entry test) {
+RBT_SMALL void rbt_guard(rbt_entry test) {
   try {
     test();
   } catch (const std::exception &error) {
@@ -33,11 +37,10 @@ static inline void rbt_guard(rbt_entry test) {
   }
 }
 #else
-#define RBT_C_LINKAGE
 #define rbt_guard(test) (test)()
 #endif
 
-static inline void rbt_run_test(rbt_entry test) {
+RBT_SMALL void rbt_run_test(rbt_entry test) {
   /* The test before may have been ended in the middle. */
   rbt_setting_up = rbt_deferred_count = 0;
   rbt_guard(test);

@@ -55,12 +55,15 @@ public:
   std::string freshName(std::string_view hint);
   /// Whether the program has a function, variable, type or constant of that name.
   bool isTaken(const std::string &name) const { return taken.contains(name); }
-  bool isOverloaded(const model::Function &function) const { return overloaded.contains(function.name); }
+  bool isOverloaded(const model::Function &function) const {
+    return overloaded.contains(function.name);
+  }
   /// Whether the program calls free or realloc.
   bool callsFree() const { return freeIsCalled; }
   /// What goes before a declaration that C and C++ files share.
   std::string_view cLinkage(model::SourceId source) const;
 
+  bool hasCode(model::SourceId source) const { return !files[source].text.empty(); }
   /// The includes, then all that was added.
   std::string text(model::SourceId source) const;
 
@@ -127,8 +130,8 @@ public:
   std::string pointerFromSource(model::SourceId other, std::string_view hint,
                                 const std::function<std::string(Code &)> &body);
 
-  /// Calls a function of this file that takes `object`'s address, or nothing when `object` is empty.
-  /// `body` writes it, the first time that the file needs `name`. It may recurse.
+  /// Calls a function of this file that takes `object`'s address, or nothing when `object` is
+  /// empty. `body` writes it, the first time that the file needs `name`. It may recurse.
   void callHelper(const std::string &name, model::TypeId type, const std::string &object,
                   const std::function<void(Code &, const std::string &object)> &body);
 

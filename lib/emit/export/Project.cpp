@@ -1,0 +1,165 @@
+#include "Project.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <filesystem>
+
+namespace rbt::emit {
+namespace {
+
+class CMakeWriter {
+public:
+  CMakeWriter(const model::Program &program, const ExportedProject &project)
+      : program(program), project(project), root(sourceRootOf(program)) {}
+
+  std::string text() const {
+    return preamble() + executable() + otherSources() + flags() + sanitizers() + registration();
+  }
+
+private:
+  bool usesGoogleTest() const { return project.format == ExportFormat::GoogleTest; }
+  static bool isCxx(const model::SourceFile &source) {
+    return source.language == model::Language::Cxx;
+  }
+
+  /// One item of a list in a command that expands generator expressions.
+  static std::string escaped(llvm::StringRef word) {
+    std::string text;
+    for (const auto &[index, character] : llvm::enumerate(word)) {
+      if (word.substr(index).starts_with("$<"))
+        text += "$<1:$>";
+      else
+        text += llvm::StringRef("\\\"$;").contains(character) ? std::string{'\\', character}
+                                                              : std::string{character};
+    }
+    return text;
+  }
+
+  std::string argument(llvm::StringRef word) const {
+    const std::size_t path = word.find('/');
+    if (root == "/" || path == llvm::StringRef::npos || !word.substr(path).starts_with(root + "/"))
+      return '"' + escaped(word) + '"';
+    return fmt::format("\"{}${{RBT_SOURCE_ROOT}}{}\"", escaped(word.take_front(path)),
+                       escaped(word.substr(path + root.size())));
+  }
+
+  std::string arguments(const std::vector<std::string> &words) const {
+    std::string text;
+    for (const std::string &word : words)
+      text += "\n  " + argument(word);
+    return text;
+  }
+
+  std::string preamble() const {
+    return fmt::format(
+        "# {}. The next export replaces it.\n"
+        "cmake_minimum_required(VERSION 3.16)\n"
+        "project(rbt_tests LANGUAGES C{})\n\n"
+        "set(RBT_SOURCE_ROOT \"{}\" CACHE PATH \"The folder above the sources under test\")\n\n",
+        exportMark, usesGoogleTest() || llvm::any_of(program.sources, isCxx) ? " CXX" : "",
+        escaped(root));
+  }
+
+  std::string executable() const {
+    const auto tests = llvm::make_second_range(project.testFiles);
+    std::vector<std::string> linkFlags = program.linkFlags;
+    llvm::append_range(linkFlags, project.linkFlags);
+    return fmt::format(
+        "add_executable(rbt_tests{})\n"
+        "set(framework{})\n"
+        "target_sources(rbt_tests PRIVATE ${{framework}})\n"
+        "set_source_files_properties(${{framework}} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)\n"
+        "target_include_directories(rbt_tests PRIVATE rbt)\n"
+        "target_compile_options(rbt_tests PRIVATE \"-iquote${{RBT_SOURCE_ROOT}}\")\n"
+        "# The sources may belong to several programs, which can define the same name.\n"
+        "target_link_options(rbt_tests PRIVATE LINKER:--allow-multiple-definition)\n"
+        "set(libraries m -pthread{})\n",
+        arguments({tests.begin(), tests.end()}), arguments(project.runtimeSources),
+        arguments(linkFlags));
+  }
+
+  std::string otherSources() const {
+    std::vector<std::string> paths;
+    for (const auto &[id, source] : llvm::enumerate(program.sources))
+      if (!project.testFiles.contains(id))
+        paths.push_back(source.path);
+    if (paths.empty())
+      return "target_link_libraries(rbt_tests PRIVATE ${libraries})\n";
+    return fmt::format("\n# Linked as far as the tests need them.\n"
+                       "add_library(other_sources STATIC{})\n"
+                       "target_link_libraries(rbt_tests PRIVATE other_sources ${{libraries}})\n",
+                       arguments(paths));
+  }
+
+  std::string flags() const {
+    std::string text = "\n# Each source keeps the flags of its own build.\n";
+    for (const auto &[id, source] : llvm::enumerate(program.sources)) {
+      const auto test = project.testFiles.find(id);
+      std::vector<std::string> words = source.flags;
+      words.emplace_back("-w");
+      if (source.definesMain)
+        words.emplace_back("-Dmain=rbt_user_main");
+      if (isCxx(source))
+        words.emplace_back("-fno-access-control");
+      else
+        llvm::append_values(words, "-Wno-implicit-function-declaration", "-Wno-implicit-int",
+                            "-Wno-int-conversion", "-Wno-incompatible-pointer-types");
+      // A function can be redirected to its stub only where it is really called.
+      if (!program.settings.stubs.empty())
+        words.emplace_back("-O0");
+      const std::string file =
+          argument(test == project.testFiles.end() ? source.path : test->second);
+      if (test == project.testFiles.end())
+        text += fmt::format("set_property(SOURCE {} PROPERTY LANGUAGE {})\n", file,
+                            isCxx(source) ? "CXX" : "C");
+      text += fmt::format("set_property(SOURCE {} PROPERTY COMPILE_OPTIONS{})\n", file,
+                          arguments(words));
+    }
+    return text;
+  }
+
+  std::string sanitizers() const {
+    return fmt::format(
+        "\noption(RBT_SANITIZE \"Fail on memory errors and undefined behaviour\" {})\n"
+        "if(RBT_SANITIZE)\n"
+        "  set(sanitizers \"-fsanitize=address,undefined -fno-sanitize=vptr "
+        "-fno-sanitize-recover=all\")\n"
+        "  string(APPEND CMAKE_C_FLAGS \" ${{sanitizers}}\")\n"
+        "  string(APPEND CMAKE_CXX_FLAGS \" ${{sanitizers}}\")\n"
+        "endif()\n",
+        project.needsSanitizers ? "ON" : "OFF");
+  }
+
+  std::string registration() const {
+    if (!usesGoogleTest())
+      return "\nenable_testing()\nadd_test(NAME rbt_tests COMMAND rbt_tests)\n";
+    return "\nfind_package(GTest REQUIRED)\n"
+           "target_compile_definitions(rbt_tests PRIVATE RBT_GOOGLETEST)\n"
+           "target_link_libraries(rbt_tests PRIVATE GTest::GTest)\n\n"
+           "enable_testing()\ninclude(GoogleTest)\ngtest_discover_tests(rbt_tests "
+           "DISCOVERY_TIMEOUT 60)\n";
+  }
+
+  const model::Program &program;
+  const ExportedProject &project;
+  std::string root;
+};
+
+} // namespace
+
+std::string sourceRootOf(const model::Program &program) {
+  std::filesystem::path root = std::filesystem::path(program.sources.front().path).parent_path();
+  for (const model::SourceFile &source : program.sources)
+    while (root.has_relative_path() && !source.path.starts_with(root.string() + "/"))
+      root = root.parent_path();
+  // One above, so that no header beside the sources is found in place of another.
+  return root.parent_path();
+}
+
+std::string cmakeLists(const model::Program &program, const ExportedProject &project) {
+  return CMakeWriter(program, project).text();
+}
+
+} // namespace rbt::emit

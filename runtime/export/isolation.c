@@ -1,0 +1,151 @@
+/* Runs a test in a process of its own, and learns how it ended. Every test ends through exit(), so
+ * that coverage tools see what it ran. */
+#include "rbt_test.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TIMEOUT_SECONDS = 5, MOST_OPEN_FOLDERS = 16 };
+
+/* Shared with the test's process, which may close every descriptor that it has. */
+static struct outcome {
+  int finished, failed, rejected;
+  char explanation[1 << 13];
+} *outcome;
+static pid_t test_process;
+
+const rbt_word *rbt_input;
+unsigned rbt_mode = RBT_DESCRIBE;
+
+__attribute__((format(printf, 1, 2))) static void explain(const char *format, ...) {
+  const size_t used = strlen(outcome->explanation);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(outcome->explanation + used, sizeof outcome->explanation - used, format, arguments);
+  va_end(arguments);
+}
+
+const char *rbt_explanation(void) { return outcome->explanation; }
+
+void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, unsigned line,
+              const char *detail) {
+  static const char *const kinds[] = {
+      "postcondition",  "invariant",          "type",   "frame",     "precondition",
+      "representation", "expected",           "law",    "crash",     "hang",
+      "exit",           "uncaught exception", "memory", "undefined", "specification"};
+  if (!outcome)
+    return;
+  outcome->failed = 1;
+  if (file)
+    explain("%s:%u: ", file, line);
+  explain("%s: %s\n", kinds[kind], clause);
+  if (detail && *detail)
+    explain("  %s\n", detail);
+}
+
+int rbt_has_failed(void) { return outcome && outcome->failed; }
+
+void rbt_reject(void) { outcome->rejected |= !(rbt_mode & RBT_OUTSIDE_PRE); }
+
+void rbt_step(const char *call, const char *state) {
+  explain("  %s: %s\n", call, state ? state : "");
+}
+
+/* Only a search has a use for these two. */
+void rbt_judged(void) {}
+void rbt_output(rbt_word word) { (void)word; }
+
+void *rbt_allocate(size_t size) {
+  /* AddressSanitizer lets one byte of an empty block be read, so give the end of a block. */
+  return size ? rbt_heap(size) : (max_align_t *)rbt_heap(sizeof(max_align_t)) + 1;
+}
+
+void rbt_end_test(void) {
+  /* The code under test may have forked. */
+  if (getpid() != test_process)
+    _exit(0);
+  outcome->finished = 1;
+  /* A coverage tool's file may be named relative to where the tests were started. */
+  if (chdir("..") != 0)
+    perror("..");
+  exit(0);
+}
+
+const char *__asan_default_options(void) { return "detect_leaks=0:allocator_may_return_null=1"; }
+
+static void on_signal(int number) {
+  /* If exit() blocks on a lock that the test holds, the next alarm ends the process. */
+  signal(SIGALRM, SIG_DFL);
+  alarm(1);
+  rbt_fail(number == SIGALRM ? RBT_HANG : RBT_CRASH, strsignal(number), NULL, 0, NULL);
+  rbt_end_test();
+}
+
+static void catch_signals(void) {
+  static char stack[1 << 17];
+  static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
+  const struct sigaction action = {.sa_handler = on_signal,
+                                   .sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER};
+  sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+  for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+    sigaction(fatal[i], &action, NULL);
+  alarm(TIMEOUT_SECONDS);
+}
+
+/* A system call, since the code under test may have stubs in place of the library's functions. */
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+  (void)status;
+  (void)walk;
+  return (int)syscall(SYS_unlinkat, AT_FDCWD, path, type == FTW_DP ? AT_REMOVEDIR : 0);
+}
+
+static _Noreturn void give_up(const char *what) {
+  perror(what);
+  exit(2);
+}
+
+static _Noreturn void run_in(const char *folder, rbt_entry run) {
+  test_process = getpid();
+  if (chdir(folder) != 0 || !freopen("/dev/null", "r", stdin))
+    give_up(folder);
+  catch_signals();
+  run();
+  rbt_end_test();
+}
+
+enum rbt_verdict rbt_run_isolated(rbt_entry run) {
+  char folder[] = "rbt-test-XXXXXX";
+  int status = 0;
+  if (!outcome)
+    outcome =
+        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (outcome == MAP_FAILED || !mkdtemp(folder))
+    give_up("cannot make a folder for the test");
+  memset(outcome, 0, sizeof *outcome);
+  fflush(NULL);
+  const pid_t child = fork();
+  if (child == 0)
+    run_in(folder, run);
+  if (child < 0 || waitpid(child, &status, 0) != child)
+    give_up("cannot run the test");
+  nftw(folder, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+  if (WIFSIGNALED(status) && !outcome->failed)
+    rbt_fail(RBT_CRASH, strsignal(WTERMSIG(status)), NULL, 0, NULL);
+  else if (!outcome->finished || (status != 0 && !outcome->failed))
+    rbt_fail(RBT_EXIT, "the process ended before the test did", NULL, 0, NULL);
+  if (outcome->failed)
+    return RBT_TEST_FAILED;
+  if (outcome->rejected)
+    explain("its input is no longer one that the code may be given\n");
+  return outcome->rejected ? RBT_TEST_SKIPPED : RBT_TEST_PASSED;
+}
