@@ -118,7 +118,7 @@ private:
   static Json summaryOf(const UnitReport &unit) {
     Json summary = {{"name", unit.name},
                     {"kind", nameOf(unit.kind)},
-                    {"stop", describeStop({.stop = unit.stop})},
+                    {"result", resultOf(unit)},
                     {"tests", unit.tests.size()},
                     {"failures", unit.failures.size()},
                     {"gaps", unit.gaps.size()},

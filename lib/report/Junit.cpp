@@ -61,7 +61,7 @@ JunitCases casesOf(const Results &results, const UnitReport &unit) {
   if (unit.stop != Stop::Met) {
     ++cases.skipped;
     const std::uint32_t open = countedGoals(unit).open();
-    const std::string message = open ? counted(open, "open goal") : describeStop(unit);
+    const std::string message = open ? counted(open, "open goal") : describeResult(unit);
     cases.addCase(unit, "all goals",
                   xmlElement("skipped", {{"message", message}}, xmlText(openGoalsOf(unit))));
   } else if (!cases.tests) {

@@ -87,14 +87,42 @@ void addUnits(Results &results, Report shard, const OutFolder &out) {
   }
 }
 
-void sortAsOneRun(Report &report, const OutFolder &out) {
+void sortAsOneRun(Report &report, const std::vector<Unit> &units) {
   std::map<std::string, std::size_t> position;
-  for (const Unit &unit : loadUnits(out.units()).units)
+  for (const Unit &unit : units)
     position.emplace(unit.name, position.size());
   std::ranges::sort(report.units, {}, [&](const UnitReport &unit) { return position[unit.name]; });
 }
 
-void mergeRuns(Results &results, const std::vector<std::string> &folders) {
+/// Code that no reported unit can run is not missed for having no probes.
+void dropUnreachedUnprobed(Results &results, const Program &program,
+                           const std::vector<Unit> &units) {
+  std::set<BodyId> bodies;
+  std::set<std::string> keys;
+  for (const Unit &unit : units)
+    if (results.folderOfUnit.contains(unit.name))
+      for (const BodyId body : unit.reachedBodies) {
+        bodies.insert(body);
+        keys.insert(results.probes.bodies[body].key);
+      }
+  std::set<std::string> calledPlaces;
+  for (const Function &function : program.functions)
+    if (keys.contains(function.bodyKey))
+      for (const FunctionId callee : function.callees)
+        calledPlaces.insert(toString(program.functions[callee].place));
+  // A function with no probes cannot be a unit, so the reader is told of those in the sources.
+  const auto isInSource = [&](const Place &place) {
+    return program.settings.unitGlobs.empty() &&
+           std::ranges::count(program.sources, place.file, &SourceFile::path);
+  };
+  std::erase_if(results.probes.unprobed, [&](const Unprobed &piece) {
+    return piece.body != noId
+               ? !bodies.contains(piece.body)
+               : !calledPlaces.contains(toString(piece.place)) && !isInSource(piece.place);
+  });
+}
+
+void mergeRuns(Results &results, const Program &program, const std::vector<std::string> &folders) {
   std::set<std::uint32_t> given;
   std::uint32_t shards = 1;
   for (const std::string &folder : folders) {
@@ -109,8 +137,10 @@ void mergeRuns(Results &results, const std::vector<std::string> &folders) {
     results.report.notes.push_back(fmt::format(
         "this is not the whole run: of {} shards, only {} given", shards,
         fmt::format("{} {}", fmt::join(given, ", "), given.size() == 1 ? "is" : "are")));
+  const std::vector<Unit> units = loadUnits(OutFolder{folders.front()}.units()).units;
   if (folders.size() > 1)
-    sortAsOneRun(results.report, {folders.front()});
+    sortAsOneRun(results.report, units);
+  dropUnreachedUnprobed(results, program, units);
   inferEntries(results);
 }
 
@@ -135,7 +165,10 @@ Results loadResults(const std::vector<std::string> &folders) {
     for (const std::string &folder : folders)
       addCounts(results, {folder});
   else
-    mergeRuns(results, folders);
+    mergeRuns(results, program, folders);
+  std::ranges::sort(results.probes.unprobed, {}, [](const Unprobed &piece) {
+    return std::tie(piece.place.file, piece.place.line, piece.reason);
+  });
   return results;
 }
 

@@ -37,8 +37,12 @@ Json sarifLocation(const Place &place, const std::string &unit) {
   return location;
 }
 
+/// A single brace would start a placeholder.
 Json sarifMessage(const std::string &text) {
-  return {{"text", printable(llvm::StringRef(text).rtrim())}};
+  std::string escaped;
+  for (const char byte : printable(llvm::StringRef(text).rtrim()))
+    escaped.append(byte == '{' || byte == '}' ? 2 : 1, byte);
+  return {{"text", escaped}};
 }
 
 class SarifLog {
@@ -100,7 +104,7 @@ void addFindings(SarifLog &log, const Results &results, const UnitReport &unit) 
                     goal.place, "open " + describe(goal), explain(goal));
   if (unit.stop != Stop::Met && !unit.reason.empty())
     log.addResult({"unit/not-met", "warning", "The unit was skipped or not finished"}, unit,
-                  unit.place, describeStop(unit));
+                  unit.place, describeResult(unit));
 }
 
 } // namespace

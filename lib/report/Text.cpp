@@ -6,8 +6,10 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
+#include <set>
 
 namespace rbt::report {
 namespace {
@@ -59,6 +61,11 @@ std::string fraction(const Counts &counts) {
                      counts.total);
 }
 
+/// For the rows of a table, where a whole path would crowd out the rest.
+std::string fileAndLine(const Place &place) {
+  return toString({llvm::sys::path::filename(place.file).str(), place.line});
+}
+
 std::string unlessZero(std::size_t count) { return count ? std::to_string(count) : ""; }
 
 /// "#1 #3", or the status of a goal that no test covers.
@@ -90,12 +97,12 @@ std::string coverageLists(const UnitReport &unit) {
     if (goal.kind == GoalKind::Scenario)
       scenarios.push_back({testsOf(goal), describe(goal)});
     if (goal.kind == GoalKind::Mcdc)
-      pairs.push_back({shortPlace(goal.place), goal.text, testsOf(goal),
+      pairs.push_back({fileAndLine(goal.place), goal.text, testsOf(goal),
                        llvm::join(goal.vectors, " against ")});
     if (goal.kind != GoalKind::Branch)
       continue;
     if (!previous || previous->place != goal.place || previous->text != goal.text)
-      branches.push_back({shortPlace(goal.place), goal.text, ""});
+      branches.push_back({fileAndLine(goal.place), goal.text, ""});
     std::string &outcomes = branches.back().back();
     outcomes += (outcomes.empty() ? "" : ", ") + goal.label + ": " + testsOf(goal);
     previous = &goal;
@@ -126,7 +133,7 @@ std::string sequenceLines(const ProbeTable &table, const SequenceCounts &sequenc
                         statements.covered, statements.total, branches.covered, branches.total);
   for (const Goal &goal : reached.goals)
     if (goal.kind == GoalKind::Scenario && !brief)
-      text += fmt::format("    {}  {}\n", shortPlace(goal.place), describe(goal));
+      text += fmt::format("    {}  {}\n", fileAndLine(goal.place), describe(goal));
   return text;
 }
 
@@ -144,8 +151,13 @@ std::string goalsWith(GoalStatus status, const UnitReport &unit, bool brief) {
                     [](auto *goal) { return std::pair(goal->kind == GoalKind::Statement, goal); });
   const std::size_t shown = brief ? std::min(goals.size(), briefListLength) : goals.size();
   std::string text;
+  std::set<std::string> misses;
   for (const Goal *goal : llvm::ArrayRef(goals).take_front(shown)) {
     std::vector<Fact> facts = explain(*goal);
+    if (const auto &miss = goal->nearestMiss;
+        miss && status == GoalStatus::Open &&
+        !misses.insert(toString(miss->place) + miss->text).second)
+      facts = {{"nearest miss", "as above, at " + fileAndLine(miss->place)}};
     if (brief)
       for (Fact &fact : facts)
         fact.text = abridged(fact.text);
@@ -180,17 +192,17 @@ std::string unitSection(const Results &results, const UnitReport &unit, bool bri
   if (body.empty() && unit.reason.empty())
     return "";
   const std::string where = unit.place.file.empty() ? "" : " (" + shortPlace(unit.place) + ")";
-  return unit.name + where + " " + describeStop(unit) + "\n" + body + "\n";
+  return unit.name + where + " " + describeResult(unit) + "\n" + body + "\n";
 }
 
 std::string unitSummary(const Report &report) {
   constexpr GoalKind kinds[] = {GoalKind::Scenario, GoalKind::Partition, GoalKind::Statement,
                                 GoalKind::Branch, GoalKind::Mcdc};
-  std::vector<Row> rows = {{"unit", "stop", "tests", "scenarios", "partitions", "statements",
+  std::vector<Row> rows = {{"unit", "result", "tests", "scenarios", "partitions", "statements",
                             "branches", "MC/DC", "sequences", "gaps", "failures"}};
   bool excused = false;
   for (const UnitReport &unit : report.units) {
-    Row row = {unit.name, describeStop({.stop = unit.stop}), unlessZero(unit.tests.size())};
+    Row row = {unit.name, resultOf(unit), unlessZero(unit.tests.size())};
     for (const GoalKind kind : kinds)
       row.push_back(fraction(unit.count(kind)));
     row.push_back(unit.sequences ? std::to_string(unit.sequences->total) : "");
@@ -223,18 +235,22 @@ std::string unprobedSection(const std::vector<Unprobed> &unprobed, bool brief) {
     return "";
   if (brief)
     return counted(unprobed.size(), "piece") + " of code not probed; rbt-report lists why\n\n";
-  std::string text = "Code without probes\n";
+  std::map<std::string, std::vector<std::string>> placesByReason;
   for (const Unprobed &piece : unprobed)
-    text += "  " + shortPlace(piece.place) + ": " + piece.reason + "\n";
+    placesByReason[piece.reason].push_back(shortPlace(piece.place));
+  std::string text = "Code without probes\n";
+  for (const auto &[reason, places] : placesByReason)
+    text += "  " + reason + "\n    " + llvm::join(places, "\n    ") + "\n";
   return text + "\n";
 }
 
 } // namespace
 
 std::string toText(const Results &results, bool brief) {
-  std::string text = unprobedSection(results.probes.unprobed, brief);
+  std::string text;
   for (const UnitReport &unit : results.report.units)
     text += unitSection(results, unit, brief);
+  text += unprobedSection(results.probes.unprobed, brief);
   text +=
       results.measured ? fileSections(coverageByFile(results), brief) : unitSummary(results.report);
   for (const std::string &note : results.report.notes)

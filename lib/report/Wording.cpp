@@ -1,12 +1,12 @@
 #include "Wording.h"
 
 #include "Coverage.h"
+#include "rbt/model/Json.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <filesystem>
 
@@ -22,16 +22,47 @@ bool isControl(llvm::UTF32 code) {
          code == 0xFFFE || code == 0xFFFF;
 }
 
-std::string shellWord(const std::string &word) {
-  std::string quoted;
-  llvm::raw_string_ostream stream(quoted);
-  llvm::sys::printArg(stream, word, word.find_first_of("'`&;|<>()*?#~") != std::string::npos);
-  return quoted;
+std::string shellWord(llvm::StringRef word) {
+  const auto isPlain = [](char c) {
+    return llvm::isAlnum(c) || llvm::StringRef("/._-").contains(c);
+  };
+  return llvm::all_of(word, isPlain) ? word.str()
+                                     : "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
 }
 
 std::string outcomeOf(const Goal &goal) {
   const bool isTruth = goal.label == "true" || goal.label == "false";
   return goal.label.empty() ? goal.text : goal.text + (isTruth ? " is " : ": ") + goal.label;
+}
+
+std::string valueText(const Json &value, bool isElement = false);
+
+std::string fieldsText(const Json &record) {
+  std::vector<std::string> fields;
+  for (const auto &[name, field] : record.items())
+    fields.push_back(name + " = " + valueText(field));
+  return llvm::join(fields, ", ");
+}
+
+bool isPair(const Json &value) {
+  return value.is_object() && value.size() == 2 && value.contains("key") && value.contains("value");
+}
+
+/// An element that chooses one record of arguments is a call: `push(item = 1)`.
+std::string valueText(const Json &value, bool isElement) {
+  if (!value.is_structured())
+    return dump(value);
+  if (isElement && isPair(value))
+    return valueText(value["key"]) + " -> " + valueText(value["value"]);
+  if (isElement && value.is_object() && value.size() == 1 && value.front().is_object())
+    return value.begin().key() + "(" + fieldsText(value.front()) + ")";
+  if (value.is_object())
+    return "{" + fieldsText(value) + "}";
+  std::vector<std::string> elements;
+  for (const Json &element : value)
+    elements.push_back(valueText(element, true));
+  const std::string list = llvm::join(elements, ", ");
+  return !value.empty() && isPair(value.front()) ? "{" + list + "}" : "[" + list + "]";
 }
 
 void addProof(std::vector<Fact> &facts, const Proof &proof) {
@@ -79,7 +110,7 @@ std::string counted(std::uint64_t count, std::string_view one, std::string_view 
 std::string describe(const std::vector<ShownValue> &values) {
   std::string text;
   for (const ShownValue &value : values)
-    text += (text.empty() ? "" : ", ") + value.name + " = " + value.json;
+    text += (text.empty() ? "" : ", ") + value.name + " = " + valueText(Json::parse(value.json));
   return text;
 }
 
@@ -111,11 +142,14 @@ std::string describe(const SequenceCounts &sequences) {
       judged < sequences.total ? fmt::format(", {} not run", sequences.total - judged) : "");
 }
 
-std::string describeStop(const UnitReport &unit) {
-  const char *stop = unit.stop == Stop::Met      ? "met"
-                     : unit.stop == Stop::Budget ? "open"
-                                                 : "skipped";
-  return unit.reason.empty() ? stop : stop + (": " + unit.reason);
+std::string resultOf(const UnitReport &unit) {
+  if (!unit.failures.empty())
+    return "failed";
+  return unit.stop == Stop::Met ? "met" : unit.stop == Stop::Budget ? "open" : "skipped";
+}
+
+std::string describeResult(const UnitReport &unit) {
+  return resultOf(unit) + (unit.reason.empty() ? "" : ": " + unit.reason);
 }
 
 std::vector<Fact> explain(const Goal &goal) {
@@ -129,7 +163,10 @@ std::vector<Fact> explain(const Goal &goal) {
   if (goal.status != GoalStatus::Open)
     return facts;
   if (const auto &miss = goal.nearestMiss) {
-    const std::string where = miss->place.line ? " (" + shortPlace(miss->place) + ")" : "";
+    const bool isElsewhere =
+        miss->place.line != goal.place.line || miss->place.file != goal.place.file;
+    const std::string where =
+        miss->place.line && isElsewhere ? " (" + shortPlace(miss->place) + ")" : "";
     facts.push_back({"nearest miss", miss->text + where});
     if (!miss->inputs.empty())
       facts.push_back({"from", describe(miss->inputs)});
@@ -152,7 +189,8 @@ std::vector<Fact> explain(const Results &results, const UnitReport &unit, const 
   if (failure.sequences > 1)
     add("same cause", counted(failure.sequences, "sequence"));
   add("history", failure.history);
-  add("excluded by", failure.suggestedPrecondition);
+  if (!failure.suggestedPrecondition.empty())
+    add("avoided by", "pre " + failure.suggestedPrecondition);
   if (!failure.test.empty())
     add("replay", replayCommand(results, unit, failure.test));
   return facts;
@@ -186,7 +224,7 @@ std::string verdictOf(const Results &results) {
     failures += unit.failures.size();
     tests += unit.tests.size();
     open += countedGoals(unit).open();
-    met += unit.stop == Stop::Met;
+    met += unit.stop == Stop::Met && unit.failures.empty();
     skipped += unit.stop == Stop::Skipped;
   }
   return fmt::format("{}, {}. {} of {} met{}, with {}.{}", counted(failures, "failure"),

@@ -37,8 +37,11 @@ std::string describe(const model::Gap &gap);
 /// "72 sequences: 60 passed, 2 failed, 10 inconclusive"
 std::string describe(const model::SequenceCounts &sequences);
 
-/// "met", or the stop with its reason.
-std::string describeStop(const model::UnitReport &unit);
+/// "failed", "met", "open" or "skipped".
+std::string resultOf(const model::UnitReport &unit);
+
+/// The same, with any reason why it is not met.
+std::string describeResult(const model::UnitReport &unit);
 
 /// One line of an explanation: "inputs" and "x = 1".
 struct Fact {

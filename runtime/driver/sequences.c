@@ -54,7 +54,7 @@ int rbt_wants_state(void) {
   return wanted_ticket && rbt_static_words() && rbt_static_words() <= MAX_STATIC_WORDS;
 }
 
-static void mix(uint64_t word) {
+void rbt_digest_word(rbt_word word) {
   digest = (digest ^ word) * 0x9E3779B97F4A7C15 + 1;
   digest = (digest ^ digest >> 32) * 0xD6E8FEB86659FD93;
   digest ^= digest >> 29;
@@ -64,11 +64,11 @@ void rbt_digest(const void *bytes, size_t size) {
   uint64_t word;
   for (; size >= sizeof word; size -= sizeof word, bytes = (const char *)bytes + sizeof word) {
     memcpy(&word, bytes, sizeof word);
-    mix(word);
+    rbt_digest_word(word);
   }
   for (word = 0; size; size--)
     word = word << 8 | ((const unsigned char *)bytes)[size - 1];
-  mix(word);
+  rbt_digest_word(word);
 }
 
 void rbt_keep_state(void *object, void (*destroy)(void *)) {
@@ -86,6 +86,12 @@ void rbt_keep_state(void *object, void (*destroy)(void *)) {
   to->ticket = wanted_ticket;
   rbt_digest(to->statics, words * sizeof *to->statics);
   rbt_shared->current.digest = digest | 1;
+}
+
+void rbt_keep_plain_object(const void *object, size_t size) {
+  void *copy = malloc(size);
+  if (copy)
+    rbt_keep_state(memcpy(copy, object, size), free);
 }
 
 void rbt_offer(rbt_value value) {

@@ -27,7 +27,10 @@ void rbt_count_call(unsigned operation);
  * and then call rbt_keep_state, which takes over `object`. Both of its arguments may be null. */
 int rbt_wants_state(void);
 void rbt_digest(const void *bytes, __SIZE_TYPE__ size);
+void rbt_digest_word(rbt_word word);
 void rbt_keep_state(void *object, void (*destroy)(void *));
+/* The same with a copy of an object's bytes. */
+void rbt_keep_plain_object(const void *object, __SIZE_TYPE__ size);
 
 /* Under RBT_OFFER_STATE, gives rbt_output the integers and strings in a value, for the search to
  * try as arguments: 0 and the integer, or the length plus 1 and the characters. */

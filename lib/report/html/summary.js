@@ -24,10 +24,6 @@ function tiles(namedCounts) {
       h("strong", {}, `${Math.floor(100 * settledShare(counts))}%`), meter(counts))));
 }
 
-function statusOf(unit) {
-  return unit.failures ? "failed" : unit.stop;
-}
-
 function meterColumn({ key, title, group }) {
   return { title, group, cell: row => meter(row[key]), rank: row => settledShare(row[key]) };
 }
@@ -89,14 +85,14 @@ function numbered(rows) {
 
 function unitTable() {
   const result = {
-    title: "Result", cell: unit => badge(statusOf(unit)),
-    rank: unit => ["failed", "open", "skipped", "met"].indexOf(statusOf(unit)),
+    title: "Result", cell: unit => badge(unit.result),
+    rank: unit => ["failed", "open", "skipped", "met"].indexOf(unit.result),
   };
   const columns = [
     nameColumn("Unit", "unit"), result,
     ...goalColumns.filter(({ key }) => sumOf(index.units, key).total).map(meterColumn),
-    countColumn("tests", "Tests"), countColumn("gaps", "Gaps", "gap"),
-    countColumn("failures", "Failures", "failed"),
+    ...[["tests", "Tests"], ["gaps", "Gaps", "gap"], ["failures", "Failures", "failed"]]
+      .filter(([key]) => index.units.some(unit => unit[key])).map(column => countColumn(...column)),
   ];
   return index.units.length > 0 && browsableTable("units", numbered(index.units), columns, result);
 }

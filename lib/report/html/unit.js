@@ -66,7 +66,7 @@ function progressChart(unit) {
   const x = executions => 50 + 560 * Math.log10(Math.max(1, executions)) / decades;
   const y = covered => 150 - 130 * covered / top;
   const steps = unit.progress.map(point => `H${x(point.executions)} V${y(point.covered)}`);
-  const summary = `${last.covered} of ${top} goals after ${last.executions} executions`;
+  const summary = `Goals against executions: ${last.covered} of ${top} after ${last.executions}`;
   return [h("p.quiet", {}, summary), svg("svg",
     { class: "chart", viewBox: "0 0 640 180", role: "img", "aria-label": summary },
     svg("path", { class: "axis", d: "M50 20 H610 M50 150 H610" }),
@@ -94,7 +94,7 @@ async function unitPage(number) {
   const explorer = new Explorer(unit);
   document.onkeyup = event => event.key === "Escape" && explorer.choose(null);
   return [
-    h("h1", {}, summary.name, " ", badge(statusOf(summary))),
+    h("h1", {}, summary.name, " ", badge(summary.result)),
     h("p.quiet", {}, `${summary.kind} `, placeLink(unit.place),
       ` · ${unit.executions.toLocaleString("en")} executions · ${unit.seconds.toFixed(3)} s`),
     remarks(unit),
@@ -103,7 +103,8 @@ async function unitPage(number) {
     section("Gaps", unit.gaps.map(gap => card("gap", gap.title, gap.place))),
     section("Sequences", summary.sequences !== "" &&
       [h("p", {}, summary.sequences), table(["Operation", "Calls"], unit.calls)]),
-    section(unit.hasGoals ? "Code and contract" : "What the sequences reached", await explorer.element()),
+    section(!unit.hasGoals ? "What the sequences reached"
+      : explorer.scenarios.length ? "Code and contract" : "Code", await explorer.element()),
     section("Open goals", goalCards(unit, "open")),
     section("Proofs and justifications", goalCards(unit, "infeasible", "justified")),
     section("Scenarios by branch", explorer.matrix()),
