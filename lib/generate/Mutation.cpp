@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <ranges>
 
 namespace rbt::generate {
 
 void Generator::mutateScalarAt(const Input &parent, Word *out) {
   const bool field = !parent.fields.empty() && random.oneIn(2);
-  const Node &node = field ? parent.scalars[random.pick(parent.fields)] : random.pick(parent.scalars);
+  const Node &node =
+      field ? parent.scalars[random.pick(parent.fields)] : random.pick(parent.scalars);
   const Shape &shape = shapes[node.shape];
   const Node &other = random.pick(parent.scalars);
   // Faults gather where two inputs are equal, or nearly so.
@@ -17,6 +19,42 @@ void Generator::mutateScalarAt(const Input &parent, Word *out) {
     out[node.at] = fit(shape, out[other.at] + (random.oneIn(2) ? 0 : random.below(3) - 1));
   else
     out[node.at] = mutateScalar(shape, out[node.at], dictionary, random);
+}
+
+void Generator::replaceEverywhere(const Input &parent, Word *out) {
+  const Node &chosen = random.pick(parent.scalars);
+  const Word from = out[chosen.at];
+  const Word to = mutateScalar(shapes[chosen.shape], from, dictionary, random);
+  for (const Node &node : parent.scalars)
+    if (out[node.at] == from && shapes[node.shape].kind == shapes[chosen.shape].kind)
+      out[node.at] = fit(shapes[node.shape], to);
+}
+
+/// Puts one piece into every sequence of scalars, at the same distance from the start or the end.
+std::size_t Generator::insertEverywhere(const Input &parent, const Input &donor, Word *out) {
+  const bool fromEnd = random.oneIn(4);
+  std::size_t size = parent.words.size();
+  std::optional<Word> distance;
+  for (const Node &node : parent.containers | std::views::reverse) {
+    const Shape &shape = shapes[node.shape];
+    if (shape.kind != model::ShapeKind::Sequence || !shapes[shape.element].isScalar())
+      continue;
+    Word *const head = out + node.at;
+    if (!distance) {
+      part.assign(head, head + node.size);
+      drawPiece(shape, donor);
+      distance = random.mostlySmall(*head + 1);
+    }
+    if (*head + piece.size() > shape.maxLength || size + piece.size() > capacity)
+      continue;
+    const Word offset = std::min(*distance, *head);
+    Word *const gap = head + 1 + (fromEnd ? *head - offset : offset);
+    std::copy_backward(gap, out + size, out + size + piece.size());
+    std::ranges::transform(piece, gap, [&](Word word) { return fit(shapes[shape.element], word); });
+    *head += piece.size();
+    size += piece.size();
+  }
+  return size;
 }
 
 void Generator::mutateChoice(const Node &node) {
@@ -34,7 +72,8 @@ void Generator::mutateRecords(const Node &node, const Word *words) {
       start = skipValue(shapes, shape.element, start);
     return start;
   };
-  const bool canGrow = length < std::min<std::size_t>(shape.maxLength, shape.minLength + usualLength);
+  const bool canGrow =
+      length < std::min<std::size_t>(shape.maxLength, shape.minLength + usualLength);
   const bool removes = length > 0 && (!canGrow || random.oneIn(2));
   const bool inserts = removes ? length <= shape.minLength || random.oneIn(3) : canGrow;
   const Word *cut = element(random.below(length + !removes));
@@ -56,7 +95,8 @@ void Generator::drawPiece(const Shape &sequence, const Input &donor) {
   const auto takeRun = [&](const Word *from, std::size_t length) {
     const std::size_t start = random.oneIn(2) ? 0 : random.below(length);
     const std::size_t rest = length - start;
-    piece.assign(from + start, from + start + (random.oneIn(3) ? rest : random.mostlySmall(rest + 1)));
+    piece.assign(from + start,
+                 from + start + (random.oneIn(3) ? rest : random.mostlySmall(rest + 1)));
   };
   piece.clear();
   const std::uint64_t kind = random.below(isText ? 10 : 6);
@@ -128,6 +168,12 @@ void Generator::mutateScalars(const Node &node, const Word *words, const Input &
 std::size_t Generator::mutate(const Input &parent, const Input &donor, Word *out) {
   std::size_t size = parent.words.size();
   std::memcpy(out, parent.words.data(), size * sizeof(Word));
+  if (parent.scalars.size() > 2 && random.oneIn(16)) {
+    replaceEverywhere(parent, out);
+    return finish(out, size);
+  }
+  if (parent.containers.size() > 1 && random.oneIn(12))
+    return finish(out, insertEverywhere(parent, donor, out));
   const bool reshapes = !parent.containers.empty() && (parent.scalars.empty() || random.oneIn(2));
   if (!parent.scalars.empty() && (!reshapes || random.oneIn(4))) {
     do
@@ -147,7 +193,8 @@ std::size_t Generator::mutate(const Input &parent, const Input &donor, Word *out
   else
     mutateRecords(node, start);
   if (size - node.size + part.size() <= capacity) {
-    std::memmove(start + part.size(), start + node.size, (size - node.at - node.size) * sizeof(Word));
+    std::memmove(start + part.size(), start + node.size,
+                 (size - node.at - node.size) * sizeof(Word));
     std::ranges::copy(part, start);
     size += part.size() - node.size;
   }

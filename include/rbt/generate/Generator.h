@@ -31,6 +31,9 @@ private:
   std::size_t finish(Word *out, std::size_t size);
 
   void mutateScalarAt(const Input &parent, Word *out);
+  /// These two keep what is equal in different parts of the input equal.
+  void replaceEverywhere(const Input &parent, Word *out);
+  std::size_t insertEverywhere(const Input &parent, const Input &donor, Word *out);
   /// Each leaves the container's new words in `part`.
   void mutateChoice(const Node &node);
   void mutateRecords(const Node &node, const Word *words);

@@ -4,6 +4,7 @@
 #include "Repair.h"
 #include "rbt/generate/Keywords.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/xxhash.h>
 
@@ -15,6 +16,7 @@ constexpr std::size_t maxCandidateWords = 1 << 17;
 constexpr std::size_t maxOpenEvaluations = 48;
 constexpr std::size_t evaluationsPerOpenAtom = 4;
 constexpr std::size_t coveredCasesTried = 24;
+constexpr std::uint64_t freeFlipsPerTurn = 8;
 
 /// The differences to aim at, and whether any is for an open outcome.
 struct Aims {
@@ -111,12 +113,41 @@ std::size_t dropRepeats(std::vector<Words> &candidates, std::size_t first,
   return words;
 }
 
+/// For each evaluation, a hash of the way to it and of its own outcome.
+std::vector<std::uint64_t> pathHashes(const model::ProbeTable &probes, std::span<const Log> logs) {
+  std::vector<std::uint64_t> hashes;
+  hashes.reserve(logs.size());
+  std::uint64_t hash = 0;
+  for (const Log &log : logs) {
+    hash = (hash + log.atom + outcomeOf(probes.atoms[log.atom], log)) * 0x9E3779B97F4A7C15;
+    hashes.push_back(hash ^= hash >> 32);
+  }
+  return hashes;
+}
+
+std::uint32_t turnAt(std::span<const Log> logs, std::size_t index) {
+  const Log &before = logs[index - (index > 0)];
+  return (before.atom * 2 + before.outcome) * 40503 + logs[index].atom * 2 + logs[index].outcome;
+}
+
 } // namespace
 
-void flipConditions(Campaign &campaign, Influence &influence) {
+/// An input shares the start of its path with the one that it was made from, which has had its
+/// turn.
+bool Flips::isWorthFlipping(std::uint64_t path, std::uint32_t turn) {
+  auto seen = flippedPaths[path % flippedPaths.size()];
+  std::uint8_t &count = flippedTurns[turn % flippedTurns.size()];
+  if (seen || campaign.context.random.below(count) >= freeFlipsPerTurn)
+    return false;
+  count += count < 255;
+  return seen = true;
+}
+
+std::optional<std::size_t> Flips::flip(Influence &influence) {
   const std::vector<Log> &logs = influence.trace.logs;
+  const std::vector<std::uint64_t> paths = pathHashes(campaign.context.probes, logs);
   llvm::DenseSet<std::uint64_t> seen;
-  std::map<AtomId, std::size_t> attempts;
+  llvm::DenseMap<AtomId, std::size_t> attempts;
   std::vector<std::pair<std::size_t, Aims>> open;
   std::vector<Words> candidates;
   std::size_t words = 0;
@@ -127,7 +158,7 @@ void flipConditions(Campaign &campaign, Influence &influence) {
     if (aims.isOpen && open.size() < maxOpenEvaluations &&
         attempts[logs[index].atom]++ < evaluationsPerOpenAtom * (depends ? 2 : 1)) {
       open.emplace_back(index, std::move(aims));
-    } else if (words < maxCandidateWords) {
+    } else if (words < maxCandidateWords && isWorthFlipping(paths[index], turnAt(logs, index))) {
       const std::size_t first = candidates.size();
       addCandidates(campaign, influence, index, aims, candidates);
       words += dropRepeats(candidates, first, seen);
@@ -136,14 +167,27 @@ void flipConditions(Campaign &campaign, Influence &influence) {
   campaign.run(candidates, "operand copy");
   if (!open.empty())
     influence.keepEqualitiesBefore(open.front().first);
+  std::optional<std::size_t> unmoved;
   for (const auto &[index, aims] : open) {
     candidates.clear();
     addCandidates(campaign, influence, index, aims, candidates);
-    if (influence.slopes[index].empty())
+    if (influence.slopes[index].empty()) {
+      unmoved = unmoved.value_or(index);
       addKeywords(campaign, influence.input, logs[index].atom, candidates);
+    }
     dropRepeats(candidates, 0, seen);
     runWithRepair(campaign, influence, std::move(candidates), index, "operand copy");
   }
+  return unmoved;
+}
+
+void Flips::flipConditionsOf(Influence &influence) {
+  // An operand that no input bears on may have been read from past the end of a sequence.
+  if (const auto unmoved = flip(influence))
+    if (const auto padded = influence.paddedFor(*unmoved)) {
+      Influence longer(campaign, *padded);
+      flip(longer);
+    }
 }
 
 void vibrateGuards(Campaign &campaign, const Influence &influence) {

@@ -6,7 +6,23 @@
 
 namespace rbt::search {
 
-void flipConditions(Campaign &campaign, Influence &influence);
+class Flips {
+public:
+  explicit Flips(Campaign &campaign) : campaign(campaign) {}
+
+  void flipConditionsOf(Influence &influence);
+
+private:
+  /// Gives the last open evaluation that no input bears on, if there is one.
+  std::optional<std::size_t> flip(Influence &influence);
+  bool isWorthFlipping(std::uint64_t path, std::uint32_t turn);
+
+  Campaign &campaign;
+  /// Which ways to a condition have been flipped at their end, by hash.
+  std::vector<bool> flippedPaths = std::vector<bool>(1 << 22);
+  /// How often each outcome has been flipped after each other outcome, by hash.
+  std::vector<std::uint8_t> flippedTurns = std::vector<std::uint8_t>(1 << 16);
+};
 
 /// Keeps each guard of the contract true, and swings the distance between its sides.
 void vibrateGuards(Campaign &campaign, const Influence &influence);

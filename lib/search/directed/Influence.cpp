@@ -13,6 +13,7 @@ using model::ShapeKind;
 constexpr std::size_t maxMovedScalars = 256;
 constexpr std::size_t maxCombinedMoves = 32;
 constexpr std::size_t maxSingleSolutions = 6;
+constexpr std::size_t paddingLength = 32;
 constexpr int eliminationRounds = 4;
 constexpr Wide greatestFactor = 1 << 16;
 
@@ -83,20 +84,40 @@ void Influence::addFirstMoves() {
     if (i - window < maxMovedScalars ||
         (input.scalars[i].sequence == Node::none && ++fields < maxMovedScalars))
       addScalarMoves(i, bitsBetweenSteps);
+  // Lengths that must match, or keep their order, can only grow together.
+  Move together;
   for (std::uint32_t i = 0; i < std::min(input.containers.size(), maxCombinedMoves); ++i) {
     const model::Shape &shape = campaign.context.shapes[input.containers[i].shape];
     if (shape.kind == ShapeKind::Sequence &&
         input.words[input.containers[i].at] < shape.maxLength &&
-        campaign.context.shapes[shape.element].isScalar())
-      moves.push_back({.sequence = i});
+        campaign.context.shapes[shape.element].isScalar()) {
+      moves.push_back({.sequences = {i}});
+      together.sequences.push_back(i);
+    }
   }
+  if (together.sequences.size() > 1)
+    moves.push_back(std::move(together));
+}
+
+std::optional<Words> Influence::paddedFor(std::size_t index) const {
+  std::optional<Words> padded;
+  for (std::size_t move = moves.size(); move-- > 0;) {
+    if (moves[move].sequences.size() != 1 || divergences[move] >= index)
+      continue;
+    const Node &sequence = input.containers[moves[move].sequences.front()];
+    const model::ShapeTable &shapes = campaign.context.shapes;
+    const bool endsAtZero = generate::fit(shapes[shapes[sequence.shape].element], 0) != 0;
+    padded = generate::spliced(shapes, padded.value_or(input.words), sequence, sequence.size - 1, 0,
+                               Words(paddingLength, endsAtZero ? 'a' : 0));
+  }
+  return padded;
 }
 
 Words Influence::moved(const Words &words, const Move &move, Wide steps) const {
-  if (move.sequence != Node::none)
-    return generate::resized(campaign.context.shapes, words, input.containers[move.sequence],
-                             Wide{words[input.containers[move.sequence].at]} + steps);
   Words result = words;
+  for (const std::uint32_t sequence : llvm::reverse(move.sequences))
+    result = generate::resized(campaign.context.shapes, result, input.containers[sequence],
+                               Wide{words[input.containers[sequence].at]} + steps);
   for (const Move::Term &term : move.terms) {
     Word &word = result[input.scalars[term.scalar].at];
     word = generate::fit(shapeOf(term.scalar),

@@ -19,8 +19,8 @@ struct Move {
     std::int64_t step = 0;
   };
   llvm::SmallVector<Term, 2> terms;
-  /// The index in Input::containers of the sequence that it lengthens, if it has no terms.
-  std::uint32_t sequence = generate::Node::none;
+  /// If it has no terms, the indices in Input::containers of the sequences that it lengthens.
+  llvm::SmallVector<std::uint32_t, 2> sequences;
 
   bool sharesScalarWith(const Move &other) const;
 };
@@ -46,6 +46,10 @@ public:
   /// Finds moves that keep the equalities before evaluation `index` true.
   void keepEqualitiesBefore(std::size_t index);
 
+  /// The input with more elements in each sequence whose length matters before evaluation `index`.
+  /// None if no length does.
+  std::optional<Words> paddedFor(std::size_t index) const;
+
   const model::Shape &shapeOf(std::uint32_t scalar) const;
 
   const generate::Input input;
@@ -65,7 +69,7 @@ private:
                    std::vector<Words> &candidates) const;
 
   Campaign &campaign;
-  /// The moves before this one have been combined as far as they can be.
+  /// For each move, whether it has been combined with one that mends what it breaks.
   std::vector<bool> isCombined;
 };
 

@@ -61,6 +61,8 @@ void copyIntoLengths(const model::ShapeTable &shapes, const Input &input, Word f
 void copyNumber(const model::ShapeTable &shapes, const Input &input, unsigned kind, Word from,
                 Word to, std::vector<Words> &candidates) {
   std::size_t places = 0;
+  // Changing all the places at once keeps them equal.
+  Words everywhere;
   for (const Node &node : input.scalars) {
     const model::Shape &shape = shapes[node.shape];
     const Word word = input.words[node.at];
@@ -71,15 +73,22 @@ void copyNumber(const model::ShapeTable &shapes, const Input &input, unsigned ki
                                                       : from == word;
     if (!matches || (shape.bits == 8 && kind != RBT_REAL && to + 128 >= 384))
       continue;
+    const bool isWanted = places++ < maxPlaces;
     if (to == 0 && node.sequence != Node::none && generate::fit(shape, 0) != 0) {
       const Node &text = input.containers[node.sequence];
+      if (!isWanted)
+        break;
       candidates.push_back(generate::resized(shapes, input.words, text, node.at - text.at - 1));
     } else if (const auto copied = asWordOf(shape, kind, to)) {
-      candidates.emplace_back(input.words)[node.at] = *copied;
+      if (everywhere.empty())
+        everywhere = input.words;
+      everywhere[node.at] = *copied;
+      if (isWanted)
+        candidates.emplace_back(input.words)[node.at] = *copied;
     }
-    if (++places == maxPlaces)
-      break;
   }
+  if (places > 1 && !everywhere.empty())
+    candidates.push_back(std::move(everywhere));
   if (kind != RBT_REAL)
     copyIntoLengths(shapes, input, from, to, candidates);
 }

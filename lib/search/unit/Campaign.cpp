@@ -37,27 +37,32 @@ Campaign::Campaign(UnitContext &context, Goals &goals, Checker &checker, Failure
 }
 
 void Campaign::run(std::span<const Words> inputs, std::string_view wonBy) {
-  runAll(inputs, [&](std::uint32_t) { return wonBy; }, nullptr, true);
+  runAll(inputs, [&](std::uint32_t) { return wonBy; }, Reply::Nothing, nullptr, true);
 }
 
 void Campaign::trace(std::span<const Words> inputs, std::string_view wonBy,
                      const ResultHandler &handler) {
-  runAll(inputs, [&](std::uint32_t) { return wonBy; }, handler, true);
+  runAll(inputs, [&](std::uint32_t) { return wonBy; }, Reply::Trace, handler, true);
+}
+
+void Campaign::measure(std::span<const Words> inputs, std::string_view wonBy,
+                       const ResultHandler &handler) {
+  runAll(inputs, [&](std::uint32_t) { return wonBy; }, Reply::Hits, handler, true);
 }
 
 void Campaign::runRegardless(std::span<const Words> inputs, std::string_view wonBy) {
-  runAll(inputs, [&](std::uint32_t) { return wonBy; }, nullptr, false);
+  runAll(inputs, [&](std::uint32_t) { return wonBy; }, Reply::Nothing, nullptr, false);
 }
 
 void Campaign::runEach(std::span<const Words> inputs, std::span<const std::string_view> wonBy) {
-  runAll(inputs, [&](std::uint32_t index) { return wonBy[index]; }, nullptr, true);
+  runAll(inputs, [&](std::uint32_t index) { return wonBy[index]; }, Reply::Nothing, nullptr, true);
 }
 
 std::span<const Result> Campaign::runQueued(std::string_view wonBy) {
-  return runBatch([&](std::uint32_t) { return wonBy; }, false, true);
+  return runBatch([&](std::uint32_t) { return wonBy; }, Reply::Nothing, true);
 }
 
-void Campaign::runAll(std::span<const Words> inputs, const Namer &wonBy,
+void Campaign::runAll(std::span<const Words> inputs, const Namer &wonBy, Reply reply,
                       const ResultHandler &handler, bool withinBudget) {
   for (std::size_t first = 0; first < inputs.size() && !context.interrupted;) {
     if (withinBudget && context.budget.isSpent())
@@ -67,7 +72,7 @@ void Campaign::runAll(std::span<const Words> inputs, const Namer &wonBy,
       ++i;
     const std::uint32_t queued = executor->queued();
     const auto name = [&](std::uint32_t test) { return wonBy(first + test); };
-    const std::span<const Result> results = runBatch(name, handler != nullptr, withinBudget);
+    const std::span<const Result> results = runBatch(name, reply, withinBudget);
     if (handler)
       for (const Result &result : results)
         handler(first + result.test, result);
@@ -77,10 +82,12 @@ void Campaign::runAll(std::span<const Words> inputs, const Namer &wonBy,
   }
 }
 
-std::span<const Result> Campaign::runBatch(const Namer &wonBy, bool traced, bool withinBudget) {
+std::span<const Result> Campaign::runBatch(const Namer &wonBy, Reply reply, bool withinBudget) {
+  const bool traced = reply == Reply::Trace;
   setTracing(traced);
   execute::RunOptions options{.mode = context.mode(),
-                              .flags = traced ? unsigned{RBT_REPORT_ALL} : 0U,
+                              .flags = (reply == Reply::Nothing ? 0U : RBT_REPORT_ALL) |
+                                       (reply == Reply::Hits ? RBT_REPORT_HITS : 0U),
                               .testLimit = Seconds(timeLimit)};
   if (region == Region::OutsidePre) {
     options.mode |= RBT_OUTSIDE_PRE;
@@ -189,21 +196,34 @@ bool Campaign::claim(Entry &entry, std::string_view wonBy) {
   return goals.show(entry.features, entry.standing, wonBy);
 }
 
-void Campaign::absorb(const Result &result, std::string_view wonBy) {
-  const auto entry = std::make_shared<Entry>(
-      Entry{{context.shapes, shape, {result.input.begin(), result.input.end()}}});
+EntryPtr Campaign::entryFor(const Result &result) {
+  auto entry = std::make_shared<Entry>(
+      Entry{.input = {context.shapes, shape, {result.input.begin(), result.input.end()}},
+            .cost = costOf(result)});
   judge(*entry, result);
+  return entry;
+}
+
+void Campaign::adopt(const Result &result) {
+  const EntryPtr entry = entryFor(result);
+  corpus.keep(entry, result.hits, claim(*entry, "shrinking"));
+}
+
+void Campaign::absorb(const Result &result, std::string_view wonBy) {
+  const EntryPtr entry = entryFor(result);
   const bool raisedGoal = claim(*entry, wonBy);
   sawValidInput |= entry->standing >= Standing::Failing;
 
-  bool reachedNew = false;
   for (const execute::Hit &hit : result.hits) {
     // A contract's atoms are evaluated on the way to a rejection too.
     const bool counts =
         entry->standing != Standing::None || context.probes.probes[hit.probe].body == noId;
-    reachedNew |= counts && !reached[hit.probe];
-    reached[hit.probe] = reached[hit.probe] || counts;
+    if (counts && !reached[hit.probe]) {
+      reached[hit.probe] = true;
+      entry->discoveries.push_back(hit.probe);
+    }
   }
+  const bool reachedNew = !entry->discoveries.empty();
   frontierIsStale |= reachedNew || raisedGoal;
   if (raisedGoal)
     lastGain = context.budget.effort();
@@ -226,7 +246,9 @@ void Campaign::absorb(const Result &result, std::string_view wonBy) {
     newEntries.push_front(entry);
     ++urgentEntries;
   } else if (isKept && newEntries.size() < maxNewEntries) {
-    newEntries.insert(newEntries.begin() + urgentEntries, entry);
+    newEntries.insert(std::ranges::lower_bound(newEntries.begin() + urgentEntries, newEntries.end(),
+                                               entry->cost, {}, &Entry::cost),
+                      entry);
   }
 }
 

@@ -31,12 +31,17 @@ public:
   void run(std::span<const Words> inputs, std::string_view wonBy);
   /// The same, with every atom logged. The handler must run no test.
   void trace(std::span<const Words> inputs, std::string_view wonBy, const ResultHandler &handler);
+  /// The same, with the probes that each input hits.
+  void measure(std::span<const Words> inputs, std::string_view wonBy, const ResultHandler &handler);
   /// The same with a name for each input.
   void runEach(std::span<const Words> inputs, std::span<const std::string_view> wonBy);
   /// Runs every input, whatever is left of the budget.
   void runRegardless(std::span<const Words> inputs, std::string_view wonBy);
   /// Runs what has been queued in `executor`.
   std::span<const Result> runQueued(std::string_view wonBy);
+
+  /// Keeps a measured input that shows nothing new.
+  void adopt(const Result &result);
 
   /// Gives the whole timeout to one input that was cut early. False when none is worth it.
   bool settleSlowInput(bool onlyForGoals);
@@ -56,7 +61,7 @@ public:
   const std::unique_ptr<execute::Executor> executor;
   Corpus corpus;
   generate::Generator generator;
-  /// Entries that no directed strategy has looked at: those that raised a goal come first.
+  /// Entries that no directed strategy has looked at: those that raised a goal, then the cheapest.
   std::deque<EntryPtr> newEntries;
   std::size_t urgentEntries = 0;
   /// The effort spent when a goal was last raised, and when any count was.
@@ -73,9 +78,13 @@ private:
   };
   using Namer = std::function<std::string_view(std::uint32_t test)>;
 
-  void runAll(std::span<const Words> inputs, const Namer &wonBy, const ResultHandler &handler,
-              bool withinBudget);
-  std::span<const Result> runBatch(const Namer &wonBy, bool traced, bool withinBudget);
+  /// What comes back of a test that shows nothing new.
+  enum class Reply { Nothing, Hits, Trace };
+
+  void runAll(std::span<const Words> inputs, const Namer &wonBy, Reply reply,
+              const ResultHandler &handler, bool withinBudget);
+  std::span<const Result> runBatch(const Namer &wonBy, Reply reply, bool withinBudget);
+  EntryPtr entryFor(const Result &result);
   void setTracing(bool on);
   void adaptTimeLimit(std::span<const Result> results);
   void absorb(const Result &result, std::string_view wonBy);

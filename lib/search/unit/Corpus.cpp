@@ -5,10 +5,19 @@ namespace {
 
 /// With its index a word takes about 32 bytes, so this is about 32 MB.
 constexpr std::size_t maxWordsKept = 1 << 20;
+constexpr std::size_t stepsPerCost = 32;
 constexpr std::size_t maxOthers = 48;
 constexpr std::size_t maxWordsOfOther = 1024;
 
 } // namespace
+
+std::uint32_t costOf(const Result &result) {
+  std::size_t steps = 2 * result.input.size();
+  // A counter stops at its greatest value, so the true count may be far higher.
+  for (const execute::Hit &hit : result.hits)
+    steps += hit.count == UINT8_MAX ? 4 * UINT8_MAX : hit.count;
+  return 1 + steps / stepsPerCost;
+}
 
 void Corpus::keep(const EntryPtr &entry, std::span<const execute::Hit> hits, bool raisedGoal) {
   const auto isNew = [&](const execute::Hit &hit) { return !hasReached(hit.probe); };
@@ -22,8 +31,7 @@ void Corpus::keep(const EntryPtr &entry, std::span<const execute::Hit> hits, boo
     if (isFirst)
       reached.push_back(hit.probe);
     if (isFirst || entry->standing > first->standing ||
-        (entry->standing == first->standing &&
-         entry->input.words.size() < first->input.words.size()))
+        (entry->standing == first->standing && entry->cost < first->cost))
       first = entry;
     if (hit.count > place->second.greatestCount) {
       place->second.greatestCount = hit.count;
@@ -87,7 +95,7 @@ EntryPtr Corpus::pick() {
   };
   EntryPtr best = candidate();
   for (int i = 0; i < 2; ++i)
-    if (EntryPtr other = candidate(); other->wear < best->wear)
+    if (EntryPtr other = candidate(); isFresher(other, best))
       best = std::move(other);
   return best;
 }

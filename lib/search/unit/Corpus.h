@@ -12,12 +12,23 @@ struct Entry {
   /// None for an input that is only a stepping stone.
   Standing standing = Standing::None;
   Features features;
-  /// How often it has been mutated, with slow mutants counted many times.
+  /// The cost of its mutants so far.
   std::uint32_t wear = 0;
+  /// Roughly what it takes to make and run one mutant: 1 for the shortest and quickest.
+  std::uint32_t cost = 1;
+  /// The probes that no earlier entry reached.
+  std::vector<ProbeId> discoveries;
   /// It outlasts the time that the search gives a test.
   bool isSlow = false;
 };
 using EntryPtr = std::shared_ptr<Entry>;
+
+std::uint32_t costOf(const Result &result);
+
+/// Whether `a` would have cost less than `b` after a few more turns of each.
+inline bool isFresher(const EntryPtr &a, const EntryPtr &b) {
+  return a->wear + 8 * a->cost < b->wear + 8 * b->cost;
+}
 
 /// How near the inputs have come to an atom's other outcome.
 struct Approach {

@@ -1,8 +1,8 @@
 #include "Explorer.h"
 
 #include "../directed/Descent.h"
-#include "../directed/Flips.h"
 #include "../directed/Repair.h"
+#include "../directed/Trimming.h"
 #include "rbt/generate/Relations.h"
 
 namespace rbt::search {
@@ -10,11 +10,14 @@ namespace {
 
 constexpr std::size_t maxCatalogueWords = 1 << 18;
 constexpr std::size_t mutantsPerParent = 64;
+constexpr std::size_t costPerParent = 256;
 constexpr std::size_t maxVibratedEntries = 16;
 /// A batch of mutants should take about this long: enough to hide the round trip.
 constexpr double batchSeconds = 0.001;
 /// What a second of each arm is charged, so the inverse of its share.
-constexpr std::array armPrices = {1.0, 3.0, 0.6};
+constexpr std::array armPrices = {1.0, 3.0, 1.0};
+/// A directed arm's price rises by its first amount with each such time that it gains nothing.
+constexpr double directedPatience = 0.01;
 
 bool bearsOn(const model::Atom &atom, const std::string &input) {
   return std::ranges::find(atom.inputs, input) != atom.inputs.end();
@@ -61,8 +64,13 @@ void Explorer::step() {
     descendOnOpenOutcome();
   else
     mutate();
-  const double cost = std::max(context.budget.effort() - before, 1e-6) * armPrices[arm];
-  charged[arm] += campaign.lastGain == gainBefore ? cost : cost / 4;
+  const double spent = std::max(context.budget.effort() - before, 1e-6);
+  const bool gained = campaign.lastGain != gainBefore;
+  for (double &effort : fruitless)
+    effort /= gained ? 2 : 1;
+  fruitless[arm] = gained ? 0 : fruitless[arm] + spent;
+  const double weariness = arm == Mutating ? 1 : 1 + fruitless[arm] / directedPatience;
+  charged[arm] += spent * armPrices[arm] * (gained ? 0.25 : weariness);
 }
 
 Explorer::Arm Explorer::chooseArm() {
@@ -81,8 +89,8 @@ void Explorer::flipNewEntry() {
   const EntryPtr entry = campaign.takeNewEntry();
   if (!entry)
     return;
-  Influence influence(campaign, entry->input.words);
-  flipConditions(campaign, influence);
+  Influence influence(campaign, trim(campaign, *entry));
+  flips.flipConditionsOf(influence);
   if (isUrgent && entry->standing >= Standing::Failing && !context.unit.process.empty() &&
       vibrated++ < maxVibratedEntries)
     vibrateGuards(campaign, influence);
@@ -105,7 +113,7 @@ void Explorer::descendOnOpenOutcome() {
   Influence influence(campaign, start->input.words);
   descend(campaign, influence, goal);
   if (context.random.oneIn(2))
-    flipConditions(campaign, influence);
+    flips.flipConditionsOf(influence);
 }
 
 /// Mutants of a valid input that break `pre`, a checksum in it for instance, are mended.
@@ -129,7 +137,7 @@ EntryPtr Explorer::pickParent() {
   for (int i = 0; i < 2 && !frontier.empty() && context.random.oneIn(2); ++i) {
     const AtomId atom = context.random.pick(frontier).atom;
     if (EntryPtr near = campaign.corpus.pickNear(atom, context.probes.atoms[atom]))
-      parent = !parent || near->wear < parent->wear ? std::move(near) : std::move(parent);
+      parent = !parent || isFresher(near, parent) ? std::move(near) : std::move(parent);
   }
   return parent ? parent : campaign.corpus.pick();
 }
@@ -152,24 +160,36 @@ void Explorer::mutate() {
   execute::Executor &executor = *campaign.executor;
   generate::Generator &generator = campaign.generator;
   const double before = context.budget.effort();
-  // Longer sequences are tried as the search runs dry.
-  const auto doublings = static_cast<unsigned>(std::log2(1 + (before - campaign.lastGain) * 200));
-  generator.usualLength = std::size_t{8} << context.random.mostlySmall(std::min(3 + doublings, 7U));
+  // Each doubling of length is half as likely, so that each gets about the same time.
+  generator.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
 
   std::vector<EntryPtr> parents;
+  std::vector<std::uint32_t> firstMutants;
   while (executor.queued() < batchSize() && !executor.isFull()) {
     const EntryPtr &parent = parents.emplace_back(pickParent());
     const EntryPtr donor = context.random.pick(campaign.corpus.entries);
     const bool draws = context.random.oneIn(16);
-    parent->wear += 1 + parent->input.words.size() / 32;
-    for (std::size_t i = 0;
-         i < mutantsPerParent && executor.queued() < batchSize() && !executor.isFull(); ++i)
-      executor.commit(draws ? generator.draw(executor.nextInput())
-                            : generator.mutate(parent->input, donor->input, executor.nextInput()));
+    // A costly parent gets fewer mutants.
+    const std::size_t mutants =
+        std::clamp<std::size_t>(costPerParent / parent->cost, 4, mutantsPerParent);
+    firstMutants.push_back(executor.queued());
+    parent->wear += parent->cost;
+    for (std::size_t i = 0; i < mutants && executor.queued() < batchSize() && !executor.isFull();
+         ++i) {
+      Word *const words = executor.nextInput();
+      const std::size_t size =
+          draws ? generator.draw(words) : generator.mutate(parent->input, donor->input, words);
+      pace.tame(parent->input, {words, size});
+      executor.commit(size);
+    }
   }
   for (const Result &result : campaign.runQueued("mutation"))
-    if (result.status == Status::Cut)
-      parents[result.test / mutantsPerParent]->wear += 64;
+    if (result.status == Status::Cut) {
+      Entry &parent =
+          *parents[std::ranges::upper_bound(firstMutants, result.test) - firstMutants.begin() - 1];
+      parent.wear += costPerParent;
+      pace.blame(parent.input, result.input);
+    }
 
   const bool wasQuick = context.budget.effort() - before < batchSeconds;
   testsPerBatch = std::clamp<std::size_t>(wasQuick ? testsPerBatch * 3 / 2 : testsPerBatch * 2 / 3,

@@ -2,7 +2,8 @@
 // on an open outcome, or mutating. Effort goes to what has been paying.
 #pragma once
 
-#include "Campaign.h"
+#include "../directed/Flips.h"
+#include "Pace.h"
 
 namespace rbt::search {
 
@@ -33,6 +34,10 @@ private:
   UnitContext &context;
   /// Effort spent on each arm, less a reward for each gain.
   std::array<double, armCount> charged{};
+  /// Effort spent on each arm since its last gain, halved by each gain of another.
+  std::array<double, armCount> fruitless{};
+  Flips flips{campaign};
+  Pace pace{context.shapes, context.random};
   std::map<ProbeId, unsigned> descents;
   std::size_t testsPerBatch = 256;
   std::size_t vibrated = 0;

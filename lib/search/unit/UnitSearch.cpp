@@ -16,7 +16,9 @@ using model::GoalStatus;
 
 // All of these are seconds of effort, or shares of the effort so far.
 constexpr double stallBeforeSolving = 0.02;
-constexpr double solverShare = 0.4;
+constexpr double leastSolverShare = 0.2;
+constexpr double greatestSolverShare = 0.5;
+constexpr double longStall = 2;
 constexpr double outsideShare = 0.3;
 constexpr double slowInputShare = 0.25;
 constexpr double longestStallInsidePre = 0.5;
@@ -150,9 +152,12 @@ private:
   }
 
   bool isSolversTurn() {
-    const bool stalled =
-        goals.areMet() || stall() > std::max(stallBeforeSolving, budget.effort() / 16);
-    return stalled && solverEffort < solverShare * budget.effort() && solving.nextLevel();
+    if (!goals.areMet() && stall() < std::max(stallBeforeSolving, budget.effort() / 8))
+      return false;
+    // The longer the search has gained nothing, the more the solvers get.
+    const double share =
+        std::lerp(leastSolverShare, greatestSolverShare, std::min(stall() / longStall, 1.0));
+    return solverEffort < share * budget.effort() && solving.nextLevel();
   }
 
   bool isOutsidesTurn() const {

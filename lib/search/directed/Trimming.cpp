@@ -1,0 +1,58 @@
+#include "Trimming.h"
+
+namespace rbt::search {
+namespace {
+
+constexpr int trimRounds = 8;
+constexpr std::size_t shortestTrimmed = 8;
+constexpr std::size_t finestCut = 8;
+constexpr std::size_t maxCuts = 128;
+
+/// The input with each half, quarter or eighth of each sequence of scalars left out.
+std::vector<Words> cutsOf(const model::ShapeTable &shapes, const generate::Input &input) {
+  std::vector<Words> cuts;
+  for (const generate::Node &node : input.containers) {
+    const model::Shape &shape = shapes[node.shape];
+    const Word length = input.words[node.at];
+    if (shape.kind != model::ShapeKind::Sequence || !shapes[shape.element].isScalar() ||
+        length == shape.minLength || cuts.size() > maxCuts)
+      continue;
+    for (std::size_t run = length / 2; run > length / (2 * finestCut); run /= 2)
+      for (std::size_t end = length; end >= run; end -= run)
+        cuts.push_back(generate::spliced(shapes, input.words, node, end - run, run, {}));
+  }
+  return cuts;
+}
+
+} // namespace
+
+Words trim(Campaign &campaign, const Entry &entry) {
+  Words shortest = entry.input.words;
+  if (entry.discoveries.empty() || entry.standing != Standing::Passing)
+    return shortest;
+  const auto isShorter = [&](const Result &result) {
+    return result.status == Status::Clean && result.input.size() < shortest.size() &&
+           std::ranges::includes(
+               result.hits, entry.discoveries, {},
+               [](const execute::Hit &hit) -> ProbeId { return hit.probe; });
+  };
+  for (int round = 0; round < trimRounds && shortest.size() > shortestTrimmed; ++round) {
+    const std::size_t before = shortest.size();
+    const model::ShapeTable &shapes = campaign.context.shapes;
+    campaign.measure(cutsOf(shapes, {shapes, campaign.shape, shortest}), "shrinking",
+                     [&](std::size_t, const Result &result) {
+                       if (isShorter(result))
+                         shortest.assign(result.input.begin(), result.input.end());
+                     });
+    if (shortest.size() == before)
+      break;
+  }
+  if (shortest.size() < entry.input.words.size())
+    campaign.measure({&shortest, 1}, "shrinking", [&](std::size_t, const Result &result) {
+      if (result.status == Status::Clean)
+        campaign.adopt(result);
+    });
+  return shortest;
+}
+
+} // namespace rbt::search
