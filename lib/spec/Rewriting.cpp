@@ -28,6 +28,9 @@ bool sameUnder(const Expr &left, const Expr &right, Renaming &renaming) {
     return false;
   if (left.op == Op::Literal)
     return sameLiteral(left, right);
+  // Without the program, only the text tells `p.x` from `p.y`.
+  if (left.op == Op::Convert && left.type->is(TypeKind::Unknown) && left.text != right.text)
+    return false;
   const auto renamed = renaming.find(left.variable);
   if ((renamed == renaming.end() ? left.variable : renamed->second) != right.variable ||
       left.initial != right.initial || left.integer != right.integer ||

@@ -1,0 +1,107 @@
+#include "Question.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::solve::guard {
+namespace {
+
+constexpr std::size_t firstBound = 2;
+
+class Attempts {
+public:
+  Attempts(const Setting &setting, const Budget &budget, const Question &question)
+      : setting(setting), budget(budget), question(question) {}
+
+  Verdict run() {
+    if (attempt(firstBound) || (question.wantsProof && attempt(std::nullopt)) || !isCut)
+      return verdict;
+    const std::size_t larger = (std::size_t{5} << budget.level);
+    if (!attempt(larger) && budget.level > 0 && largestCount >= larger)
+      attempt(largestCount + 1);
+    return verdict;
+  }
+
+private:
+  /// Whether it settles the question.
+  bool attempt(std::optional<std::size_t> bound) {
+    try {
+      Problem problem(setting, budget, bound, longestText);
+      question.pose(problem);
+      const z3::check_result result = problem.check();
+      longestText = problem.evaluator.longestText + 1;
+      largestCount = problem.evaluator.largestCount;
+      if (bound)
+        noteBoundedResult(problem, result);
+      else if (result == z3::unsat)
+        verdict = {.kind = Verdict::Kind::Impossible, .proof = problem.proof()};
+    } catch (const TooLarge &) {
+      return false;
+    } catch (const std::bad_optional_access &) {
+      // A number beyond 128 bits, or a value whose type is left to the program.
+      return false;
+    } catch (const z3::exception &) {
+      return false;
+    }
+    return verdict.kind == Verdict::Kind::Found || verdict.kind == Verdict::Kind::Impossible;
+  }
+
+  void noteBoundedResult(Problem &problem, z3::check_result result) {
+    const Encoding &encoding = problem.encoding;
+    isCut = encoding.isCut;
+    if (result == z3::unsat)
+      verdict = {.kind = Verdict::Kind::NoneWithinBound,
+                 .bound = isCut ? *encoding.bound : 0,
+                 .isUnrounded = encoding.isUnrounded};
+    if (result != z3::sat)
+      return;
+    if (question.wantsSimpleValues)
+      problem.simplify();
+    verdict = {Verdict::Kind::Found, problem.assignment(), encoding.isGuess};
+    const auto fault = llvm::find_if(
+        encoding.faults, [&](const Fault &each) { return problem.valueOf(each.when).is_true(); });
+    if (fault != encoding.faults.end())
+      verdict.faultSite = fault->site;
+    if (question.onModel)
+      question.onModel(problem);
+  }
+
+  const Setting &setting;
+  const Budget &budget;
+  const Question &question;
+  Verdict verdict;
+  bool isCut = true;
+  std::size_t longestText = 0;
+  std::size_t largestCount = 0;
+};
+
+} // namespace
+
+Term isUnspecified(Problem &problem) {
+  const spec::Process &process = *problem.setting.process;
+  if (process.notation == spec::Notation::Acsl)
+    return problem.holds(process.memory.unspecified);
+  Term hasNone = problem.encoding.truth(true);
+  for (const spec::Scenario &scenario : process.scenarios)
+    hasNone = both(hasNone, negate(problem.holds(scenario.guard)));
+  return hasNone;
+}
+
+Term isOverlapping(Problem &problem) {
+  const spec::Process &process = *problem.setting.process;
+  if (process.notation == spec::Notation::Acsl)
+    return problem.holds(process.memory.overlap);
+  Term hasOne = problem.encoding.truth(false);
+  Term hasTwo = hasOne;
+  for (const spec::Scenario &scenario : process.scenarios) {
+    const Term holds = problem.holds(scenario.guard);
+    hasTwo = either(hasTwo, both(hasOne, holds));
+    hasOne = either(hasOne, holds);
+  }
+  return hasTwo;
+}
+
+Verdict decide(const Setting &setting, const Budget &budget, const Question &question) {
+  return Attempts(setting, budget, question).run();
+}
+
+} // namespace rbt::solve::guard
