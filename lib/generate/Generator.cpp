@@ -12,6 +12,12 @@ using model::Value;
 /// Below this depth of sequences and choices, values take their simplest form.
 constexpr unsigned deepestDraw = 7;
 
+const model::Field &firstOfItsLength(const Shape &record, const model::Field &field) {
+  return field.lengthName.empty()
+             ? field
+             : *std::ranges::find(record.fields, field.lengthName, &model::Field::lengthName);
+}
+
 bool isConstrained(const ShapeTable &shapes, ShapeId id, std::set<ShapeId> &seen) {
   const Shape &shape = shapes[id];
   if (!seen.insert(id).second)
@@ -20,8 +26,24 @@ bool isConstrained(const ShapeTable &shapes, ShapeId id, std::set<ShapeId> &seen
     return shape.uniqueness != model::Uniqueness::None || shape.order != model::Order::None ||
            isConstrained(shapes, shape.element, seen);
   return std::ranges::any_of(shape.fields, [&](const model::Field &field) {
-    return isConstrained(shapes, field.shape, seen);
+    return &firstOfItsLength(shape, field) != &field || isConstrained(shapes, field.shape, seen);
   });
+}
+
+/// Sequences that give their length to one name are as long as the first of them.
+void matchLengths(const ShapeTable &shapes, const Shape &record, Value &value) {
+  for (std::size_t i = 0; i < record.fields.size(); ++i) {
+    const std::size_t first = &firstOfItsLength(record, record.fields[i]) - record.fields.data();
+    const Shape &shape = shapes[record.fields[i].shape];
+    if (first == i || shape.kind != ShapeKind::Sequence ||
+        shapes[record.fields[first].shape].kind != ShapeKind::Sequence)
+      continue;
+    std::vector<Value> &items = value.items[i].items;
+    const Value filler = items.empty() ? model::simplestValue(shapes, shape.element) : items.back();
+    items.resize(
+        std::clamp<std::size_t>(value.items[first].items.size(), shape.minLength, shape.maxLength),
+        filler);
+  }
 }
 
 void dropDuplicates(const Shape &shape, std::vector<Value> &items) {
@@ -49,6 +71,7 @@ void normalize(const ShapeTable &shapes, ShapeId id, Value &value) {
   for (std::size_t i = 0; i < value.items.size(); ++i)
     normalize(shapes, shape.kind == ShapeKind::Record ? shape.fields[i].shape : shape.element,
               value.items[i]);
+  matchLengths(shapes, shape, value);
   if (shape.uniqueness != model::Uniqueness::None)
     dropDuplicates(shape, value.items);
   if (shape.order != model::Order::None)
@@ -84,7 +107,8 @@ std::size_t Generator::finish(Word *out, std::size_t size) {
 std::size_t Generator::drawLength(const Shape &sequence, unsigned depth) {
   const bool flat = shapes[sequence.element].isScalar();
   const std::size_t usual = depth >= deepestDraw ? 0 : (flat ? usualLength : 8) >> depth / 2;
-  const std::size_t extra = random.oneIn(2) ? random.below(usual + 1) : random.mostlySmall(usual + 1);
+  const std::size_t extra =
+      random.oneIn(2) ? random.below(usual + 1) : random.mostlySmall(usual + 1);
   return std::min<std::size_t>(sequence.minLength + extra, sequence.maxLength);
 }
 

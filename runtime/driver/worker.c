@@ -1,5 +1,6 @@
 /* The server, which runs no test and so stays pristine, and the workers that it forks. */
 #include "driver.h"
+#include "rbt_monitors.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,6 +64,7 @@ static int run_batch(void) {
       rbt_restore_statics();
     used = 1;
     rbt_input = shared->input + shared->test_starts[shared->next_test];
+    rbt_begin_contracts();
     *error_number = 0;
     shared->serial++;
     __atomic_store_n(&shared->running, 1, __ATOMIC_RELEASE);

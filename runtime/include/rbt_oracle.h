@@ -26,6 +26,11 @@ void rbt_log_position(unsigned atom, rbt_value element, rbt_value collection);
 }
 #endif
 
+RBT_INLINE int rbt_truth(unsigned atom, unsigned probe, int outcome) {
+  RBT_LOG(atom, rbt_log_outcome(atom, outcome));
+  return rbt_outcome(probe, outcome);
+}
+
 RBT_INLINE int rbt_integer_atom(unsigned atom, unsigned probe, int op, rbt_int a, rbt_int b) {
   RBT_LOG(atom, rbt_log_integers(atom, a, b, RBT_APPLY(op, a, b)));
   return rbt_outcome(probe, RBT_APPLY(op, a, b));

@@ -26,6 +26,10 @@ extern "C" {
 #define RBT_TRUTH_OF !!
 #endif
 
+/* For the hooks of functions that have contracts: see rbt_monitors.h. */
+int rbt_is_nested_call(unsigned function);
+int rbt_check_watched(unsigned function, unsigned line);
+
 #if defined RBT_MEASURE
 extern rbt_word rbt_counts[];
 extern char __libc_single_threaded;

@@ -16,4 +16,8 @@ rbt_value rbt_no_value(const char *reason);
 /* Appends an item to the detail of rbt_breach. */
 void rbt_add_detail(const char *text);
 
+/* What a test has built and the state does not show, by a key. The second gives nil for none. */
+void rbt_note(rbt_value key, rbt_value value);
+rbt_value rbt_noted(rbt_value key);
+
 #endif

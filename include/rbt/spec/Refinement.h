@@ -38,8 +38,11 @@ enum class LayoutKind {
 struct Layout {
   LayoutKind kind = LayoutKind::Default;
   model::Place place;
-  /// An array's `used` or a ring's `count`.
+  /// An array's `used`, a ring's `count`, or `count = NAME` in a list or a tree.
   CodeName count;
+  /// `capacity = NAME` in an array or a ring.
+  CodeName capacity;
+  /// A list has a tail too, with `tail = NAME`.
   CodeName head, tail;
   CodeName next, previous;
   CodeName left, right, parent;

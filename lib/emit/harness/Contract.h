@@ -32,6 +32,7 @@ public:
   std::vector<model::Field> inputs;
   /// The positions of the parameters that `build` defines.
   std::set<std::size_t> boundParameters;
+  std::set<model::GlobalId> boundGlobals;
   /// Whether it sets members. The object then starts default-constructed or zeroed if it can, and
   /// has no earlier calls.
   bool setsState = false;

@@ -28,7 +28,10 @@ public:
     llvm::append_range(fields, arguments.inputs());
     roots = {id};
     llvm::append_range(roots, context.callsToBuild(fields));
-    environment.emplace(context, roots, contract ? Environment::Globals::LeftAlone : Environment::Globals::Generated);
+    environment.emplace(context, roots,
+                        contract ? Environment::Globals::LeftAlone
+                                 : Environment::Globals::Generated,
+                        contract ? contract->boundGlobals : std::set<model::GlobalId>{});
     fields.insert(fields.begin(), environment->inputs().begin(), environment->inputs().end());
     unit.input = context.addRecord(std::move(fields));
     planOutputs(context);
@@ -40,11 +43,13 @@ public:
   void write(Code &code, Datum input, const Recording *recording) const override {
     environment->build(code, input);
     if (initialiser)
-      code.inSource(initialiser->function.source, "initialise",
-                    [&, datum = input.next()](Code &there) { initialiser->write(there, "", datum); });
+      code.inSource(
+          initialiser->function.source, "initialise",
+          [&, datum = input.next()](Code &there) { initialiser->write(there, "", datum); });
     if (history)
       history->write(code, "", input.next());
-    CallSite site{.object = defineObject(code, input), .arguments = std::vector<std::string>(function.parameters.size())};
+    CallSite site{.object = defineObject(code, input),
+                  .arguments = std::vector<std::string>(function.parameters.size())};
     if (contract)
       contract->build(code, input, site);
     const Arguments::Built built = arguments.build(code, input);
@@ -54,7 +59,8 @@ public:
     if (contract)
       contract->before(code, site);
     const bool constructs = function.kind == FunctionKind::Constructor;
-    (constructs ? site.object : site.result) = writeCall(code, function, site.object, site.arguments, constructs ? "object" : "result");
+    (constructs ? site.object : site.result) =
+        writeCall(code, function, site.object, site.arguments, constructs ? "object" : "result");
     if (contract)
       contract->after(code, site);
     observe(code, constructs ? site.object : site.result, built, recording);
@@ -67,7 +73,8 @@ private:
     const PrivateState state = privateStateOf(context, id);
     if (state.initialiser) {
       initialiser = context.catalogue().ownCall(*state.initialiser);
-      fields.push_back({initialiser->function.name + "() first", initialiser->shape, model::Role::History});
+      fields.push_back(
+          {initialiser->function.name + "() first", initialiser->shape, model::Role::History});
     }
     history.emplace(context, state.mutators, std::nullopt);
     if (history->empty())
@@ -78,7 +85,8 @@ private:
 
   void planObject(Context &context, std::vector<model::Field> &fields) {
     if (function.kind == FunctionKind::Constructor && context.type(*function.owner).isAbstract)
-      throw Unsupported("its class is abstract; it runs when the constructor of a derived class does");
+      throw Unsupported(
+          "its class is abstract; it runs when the constructor of a derived class does");
     if (function.kind != FunctionKind::Method && function.kind != FunctionKind::Destructor)
       return;
     const model::Type &owner = context.type(*function.owner);
@@ -89,7 +97,8 @@ private:
     else
       object = constructedRecipe(context, *function.owner);
     const model::Shape &shape = context.shapes[object->shape];
-    objectIsInput = shape.kind != model::ShapeKind::Record || !shape.fields.empty() || !context.callsToBuild({{"", object->shape}}).empty();
+    objectIsInput = shape.kind != model::ShapeKind::Record || !shape.fields.empty() ||
+                    !context.callsToBuild({{"", object->shape}}).empty();
     if (objectIsInput)
       fields.push_back({"this", object->shape, model::Role::Object});
   }
@@ -106,10 +115,13 @@ private:
 
   void planOutputs(Context &context) {
     const model::Type &type = context.type(function.result);
-    const bool isString = type.kind == model::TypeKind::Pointer && isText(context.type(type.target)) &&
-                          !arguments.hasBuffers() && !suggests(function.name, Meaning::Creates);
+    const bool isString = type.kind == model::TypeKind::Pointer &&
+                          isText(context.type(type.target)) && !arguments.hasBuffers() &&
+                          !suggests(function.name, Meaning::Creates);
     result = isString ? stringObserver(context, function.result)
-                      : observerFor(context, function.kind == FunctionKind::Constructor ? *function.owner : function.result);
+                      : observerFor(context, function.kind == FunctionKind::Constructor
+                                                 ? *function.owner
+                                                 : function.result);
     std::vector<model::Field> fields;
     if (result)
       fields.push_back({"result", result->shape});
@@ -126,7 +138,8 @@ private:
     unit.output = context.addRecord(std::move(fields));
   }
 
-  void observe(Code &code, const std::string &returned, const Arguments::Built &built, const Recording *recording) const {
+  void observe(Code &code, const std::string &returned, const Arguments::Built &built,
+               const Recording *recording) const {
     std::vector<std::pair<std::string, Observer>> outputs;
     if (result)
       outputs.emplace_back(returned, *result);
@@ -134,7 +147,8 @@ private:
       outputs.emplace_back(observed, arguments.observer(index));
     llvm::append_range(outputs, globals);
     if (recording) {
-      for (const auto &[output, field, value] : llvm::zip(outputs, outputFields, recording->value.items))
+      for (const auto &[output, field, value] :
+           llvm::zip(outputs, outputFields, recording->value.items))
         if (recording->stableFields.contains(field.name))
           output.second.write(code, output.first, Datum(value));
     } else if (!code.exporting() && !outputs.empty()) {
@@ -160,7 +174,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Driver> functionDriver(Context &context, model::FunctionId function, std::unique_ptr<Contract> contract) {
+std::unique_ptr<Driver> functionDriver(Context &context, model::FunctionId function,
+                                       std::unique_ptr<Contract> contract) {
   return std::make_unique<FunctionDriver>(context, function, std::move(contract));
 }
 

@@ -86,7 +86,7 @@ public:
 private:
   void fire(Routine &in, model::Probe probe) {
     if (probes)
-      in.line("rbt_mark({});", addProbe(in, std::move(probe)));
+      in.line("RBT_MARK({});", addProbe(in, std::move(probe)));
   }
   void fireIf(Routine &in, const ExprPtr &predicate, const model::Probe &probe) {
     in.block("if (rbt_surely(" + condition(in, predicate).code + "))", [&] { fire(in, probe); });

@@ -93,8 +93,22 @@ void Parser::parseLayoutNames(Layout &layout, const std::string &form) {
   const bool isSpan = form == "ring" && accept("..");
   if (isSpan)
     names.push_back(parseCodeName());
-  while (accept(","))
-    names.push_back(parseCodeName());
+  const bool hasSlots = form == "array" || form == "ring";
+  while (accept(",")) {
+    CodeName *option = !at("=", 1)                                 ? &names.emplace_back()
+                       : at("capacity") && hasSlots                ? &layout.capacity
+                       : at("count") && !hasSlots && form != "ref" ? &layout.count
+                       : at("tail") && form == "list"              ? &layout.tail
+                                                                   : nullptr;
+    if (!option)
+      fail(here(), "an array or a ring takes 'capacity =', a list or a tree 'count =', and a list "
+                   "'tail ='");
+    if (at("=", 1)) {
+      next();
+      next();
+    }
+    *option = parseCodeName();
+  }
 
   const auto assign = [&](LayoutKind kind, std::size_t least, std::vector<CodeName *> slots,
                           const std::string &usage) {

@@ -1,0 +1,368 @@
+#include "CallChecks.h"
+
+#include "../harness/Literals.h"
+#include "../harness/TypeTraits.h"
+#include "Monitors.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::emit::binding {
+namespace {
+
+using spec::VariableKind;
+
+std::string allOf(std::vector<std::string> checks) {
+  std::erase(checks, "1");
+  return checks.empty() ? "1" : llvm::join(checks, " &&\n");
+}
+
+std::string initialMember(const spec::Variable &variable) {
+  return (variable.kind == VariableKind::State ? "old_" : "given_") + identifierFrom(variable.name);
+}
+
+bool carriesInvariants(const spec::Type &type, std::set<const spec::Type *> &seen) {
+  const auto carries = [&](const spec::Type *part) {
+    return part && carriesInvariants(*part, seen);
+  };
+  return seen.insert(&type).second &&
+         (!type.invariants.empty() || carries(type.key) || carries(type.element) ||
+          llvm::any_of(type.fields, [&](const auto &field) { return carries(field.type); }));
+}
+
+} // namespace
+
+CallChecks::CallChecks(const BoundProcess &bound, Caller caller)
+    : bound(bound), binder(bound.binder), process(bound.process), caller(caller) {
+  const std::string name = (caller == Caller::Program ? "nested " : "") + process.name;
+  structName = binder.freshName("call " + name);
+  beforeName = binder.freshName("before " + name);
+  afterName = binder.freshName("after " + name);
+  betweenName = binder.freshName("inside " + name);
+  chooseState();
+  chooseOperands();
+}
+
+void CallChecks::chooseState() {
+  std::set<const spec::Variable *> own;
+  for (const BoundVariable &each : bound.variables)
+    if (caller == Caller::Test || process.find(each.variable->name) == each.variable ||
+        spec::mentions(process.pre, *each.variable) || spec::mentions(process.post, *each.variable))
+      own.insert(each.variable);
+  for (const spec::ExprPtr &invariant : bound.invariants)
+    if (caller == Caller::Test || llvm::any_of(own, [&](const spec::Variable *variable) {
+          return spec::mentions(invariant, *variable);
+        }))
+      invariants.push_back(invariant);
+  bool isWhole = true;
+  for (const BoundVariable &each : bound.variables) {
+    const bool isInInvariant = llvm::any_of(invariants, [&](const spec::ExprPtr &invariant) {
+      return spec::mentions(invariant, *each.variable);
+    });
+    if (!isInInvariant && !own.contains(each.variable))
+      continue;
+    variables.push_back(&each);
+    std::set<const spec::Type *> seen;
+    if (each.is(VariableKind::State) &&
+        (isInInvariant || carriesInvariants(*each.variable->type, seen))) {
+      watched.push_back(&each);
+      isWhole &= each.hasInitial && each.hasFinal;
+    }
+  }
+  if (!isWhole || process.isImplicit)
+    watched.clear();
+}
+
+void CallChecks::chooseOperands() {
+  const model::Function &function = bound.function;
+  const auto operandOf = [&](std::string name, model::TypeId declared) {
+    const model::Type &type = binder.type(declared);
+    return Operand{std::move(name), valueType(binder.program, declared),
+                   !isScalar(type) && type.kind != model::TypeKind::Pointer};
+  };
+  std::set<std::size_t> parameters;
+  bool hasObject = false;
+  for (const BoundVariable *each : variables) {
+    if (!each->placement)
+      continue;
+    for (const Path &path :
+         llvm::concat<const Path>(each->placement->paths, each->placement->prerequisites)) {
+      const Path &root = path.root();
+      if (root.kind == Path::Kind::Parameter)
+        parameters.insert(root.index);
+      else if (root.kind == Path::Kind::Result)
+        result = operandOf("rbt_result", function.result);
+      else
+        hasObject |= root.kind == Path::Kind::Object;
+    }
+  }
+  if (hasObject && function.kind == model::FunctionKind::Constructor)
+    result = operandOf("rbt_object", *function.owner);
+  else if (hasObject)
+    operands.push_back(operandOf("rbt_object", *function.owner));
+  for (const std::size_t index : parameters) {
+    const model::Parameter &parameter = function.parameters[index];
+    operands.push_back(operandOf("rbt_argument_" + parameter.name, parameter.type));
+    operands.back().parameter = index;
+  }
+}
+
+std::string CallChecks::declareOperand(const Code &code, const Operand &operand) const {
+  return operand.isByAddress ? code.declarePointer(operand.type, operand.name)
+                             : code.declare(operand.type, operand.name);
+}
+
+std::string CallChecks::passOperand(const Code &code, const Operand &operand,
+                                    const std::string &lvalue) const {
+  return operand.isByAddress
+             ? fmt::format("({}){}", code.declarePointer(operand.type), code.addressOf(lvalue))
+             : lvalue;
+}
+
+CallSite CallChecks::keptSite(const std::string &call) const {
+  CallSite site{.arguments = std::vector<std::string>(bound.function.parameters.size())};
+  for (const Operand &operand : operands) {
+    const std::string kept = emit::memberOf(call, operand.name);
+    (operand.parameter ? site.arguments[*operand.parameter] : site.object) =
+        operand.isByAddress ? dereferenced(kept) : kept;
+  }
+  return site;
+}
+
+std::string CallChecks::initialValue(const std::string &call,
+                                     const spec::Variable &variable) const {
+  return emit::memberOf(call, initialMember(variable));
+}
+
+std::string CallChecks::declareCall(Code &code) const {
+  code.files.include(code.source, code.exporting() ? "\"rbt_binding.h\"" : "\"rbt_monitors.h\"");
+  if (code.files.isFirst(code.source, structName)) {
+    std::string members = "  int admission;\n";
+    for (const Operand &operand : operands)
+      members += fmt::format("  {};\n", declareOperand(code, operand));
+    for (const BoundVariable *each : variables)
+      if (!each->is(VariableKind::Output))
+        members += fmt::format("  {} {};\n", representation(*each->variable->type),
+                               initialMember(*each->variable));
+    code.files.add(code.source, fmt::format("\nstruct {} {{\n{}}};\n", structName, members));
+  }
+  return "struct " + structName;
+}
+
+std::string CallChecks::defineCall(Code &code) const {
+  std::string name = code.fresh("call");
+  code.line("{} {};", declareCall(code), name);
+  return name;
+}
+
+std::string CallChecks::before(Code &code, const std::string &call, const CallSite &site) const {
+  defineOnce(code.files, code.source, beforeName, [&](Code &inner) { return writeBefore(inner); });
+  std::string arguments;
+  for (const Operand &operand : operands)
+    arguments +=
+        ", " + passOperand(code, operand,
+                           operand.parameter ? site.arguments[*operand.parameter] : site.object);
+  return fmt::format("{}(&{}{})", beforeName, call, arguments);
+}
+
+std::string CallChecks::after(Code &code, const std::string &call, const CallSite &site) const {
+  defineOnce(code.files, code.source, afterName, [&](Code &inner) { return writeAfter(inner); });
+  const bool constructs = bound.function.kind == model::FunctionKind::Constructor;
+  return fmt::format(
+      "{}(&{}{})", afterName, call,
+      result ? ", " + passOperand(code, *result, constructs ? site.object : site.result) : "");
+}
+
+std::string CallChecks::check(Code &code, const std::string &call, const Values &now,
+                              const std::function<OracleFunction(Oracle &)> &compile) const {
+  return binder.callOracle(code, compile, [&](const Reading &reading) {
+    const spec::Variable &variable = *reading.variable;
+    // A constructor has no earlier state, so what the process does not list is as it leaves it.
+    const bool isFinal = !reading.initial || !bound.find(variable)->hasInitial;
+    return isFinal && now.contains(&variable) ? now.at(&variable) : initialValue(call, variable);
+  });
+}
+
+std::string CallChecks::conforms(Code &code, const std::string &call, const Values &now,
+                                 const spec::Variable &variable) const {
+  return check(code, call, now, [&](Oracle &oracle) { return oracle.conformance(variable); });
+}
+
+std::string CallChecks::anyHolds(Code &code, const std::string &call,
+                                 const std::vector<spec::ExprPtr> &guards) const {
+  if (llvm::any_of(guards, [](const spec::ExprPtr &guard) { return spec::isTrue(*guard); }))
+    return "1";
+  std::vector<std::string> tests;
+  tests.reserve(guards.size());
+  for (const spec::ExprPtr &guard : guards)
+    tests.push_back(fmt::format("rbt_surely({})", check(code, call, {}, [&](Oracle &oracle) {
+                                  return oracle.value(guard);
+                                })));
+  return tests.empty() ? "0" : "(" + llvm::join(tests, " || ") + ")";
+}
+
+bool CallChecks::isAbout(const spec::ExprPtr &invariant,
+                         const std::function<bool(const BoundVariable &)> &test) const {
+  return llvm::all_of(variables, [&](const BoundVariable *each) {
+    return test(*each) || !spec::mentions(invariant, *each->variable);
+  });
+}
+
+std::string CallChecks::writeBefore(Code &code) const {
+  const std::string call = "(*rbt_call)";
+  const CallSite site = keptSite(call);
+  std::string parameters = declareCall(code) + " *rbt_call";
+  for (const Operand &operand : operands) {
+    parameters += ", " + declareOperand(code, operand);
+    code.line("rbt_call->{0} = {0};", operand.name);
+  }
+  code.line("rbt_call->admission = 0;");
+  code.line("rbt_begin_reading();");
+  std::vector<std::string> ofState{"rbt_end_reading()"};
+  std::vector<std::string> ofInputs;
+  for (const BoundVariable *each : variables) {
+    if (!each->hasInitial)
+      continue;
+    code.line("{} = {};", initialValue(call, *each->variable), bound.read(code, site, *each));
+    (each->is(VariableKind::State) ? ofState : ofInputs)
+        .push_back(conforms(code, call, {}, *each->variable));
+  }
+  for (const spec::ExprPtr &invariant : invariants)
+    if (isAbout(invariant, &BoundVariable::hasInitial))
+      ofState.push_back(check(code, call, {}, [&](Oracle &oracle) {
+        return oracle.predicate(invariant, model::FailureKind::Invariant);
+      }));
+  if (caller == Caller::Test) {
+    code.line("if (!({}))\nreturn rbt_refuse_state();", allOf(ofState));
+    ofInputs.push_back(fmt::format(
+        "(rbt_call->admission = {})",
+        check(code, call, {}, [&](Oracle &oracle) { return oracle.admission(process); })));
+    code.line("if (!({}))\nreturn rbt_refuse_inputs();", allOf(ofInputs));
+  } else {
+    llvm::append_range(ofState, ofInputs);
+    ofState.push_back(
+        check(code, call, {}, [&](Oracle &oracle) { return oracle.precondition(process); }));
+    code.line("if (!({}))\nreturn rbt_blame({});", allOf(ofState),
+              stringLiteral("on a call of " + bound.function.name));
+    std::vector<spec::ExprPtr> guards;
+    for (const spec::Scenario &scenario : process.scenarios)
+      guards.push_back(scenario.guard);
+    code.line("rbt_call->admission = 1 + {};", anyHolds(code, call, guards));
+  }
+  if (hasInvariants() && !code.exporting()) {
+    defineOnce(code.files, code.source, betweenName,
+               [&](Code &inner) { return writeBetween(inner); });
+    code.line("rbt_watch_call({}, {}, rbt_call);", runtimeNumberOf(*process.function), betweenName);
+  }
+  code.line("return 1;");
+  return fmt::format("static RBT_GENERATED int {}({})", beforeName, parameters);
+}
+
+// An output is read only where the contract says something of it: a function that fails need not
+// set its out-parameters.
+void CallChecks::readOutput(Code &code, const std::string &call, const CallSite &site,
+                            const BoundVariable &output, Values &finals) const {
+  const spec::Variable &variable = *output.variable;
+  std::vector<spec::ExprPtr> guards;
+  for (const spec::Scenario &scenario : process.scenarios)
+    if (spec::mentions(scenario.defining, variable))
+      guards.push_back(scenario.guard);
+  const bool isResult = output.chiefPath() && output.chiefPath()->kind == Path::Kind::Result;
+  const bool isAlwaysOwed = isResult || guards.empty() || guards.size() == process.scenarios.size();
+  const std::string isOwed = code.fresh("has " + variable.name);
+  code.line("const int {} = rbt_call->admission == 2{};", isOwed,
+            isAlwaysOwed ? "" : " && " + anyHolds(code, call, guards));
+  finals[&variable] = readIf(code, *variable.type, isOwed, "rbt_nil()", [&] {
+    if (!output.room)
+      return bound.read(code, site, output);
+    return bound.readFilled(code, site, output, check(code, call, finals, [&](Oracle &oracle) {
+                              return oracle.value(output.room);
+                            }));
+  });
+  if (const std::string inType = conforms(code, call, finals, variable); inType != "1")
+    code.line("if (!rbt_end_reading() || ({} && !{}))\nreturn 0;", isOwed, inType);
+}
+
+std::string CallChecks::writeAfter(Code &code) const {
+  const std::string call = "(*rbt_call)";
+  CallSite site = keptSite(call);
+  std::string parameters = fmt::format("const {} *rbt_call", declareCall(code));
+  if (result) {
+    parameters += ", " + declareOperand(code, *result);
+    (bound.function.kind == model::FunctionKind::Constructor ? site.object : site.result) =
+        result->isByAddress ? dereferenced(result->name) : result->name;
+  }
+  if (hasInvariants() && !code.exporting())
+    code.line("rbt_watch_call(0, 0, 0);");
+  code.line("if (!rbt_call->admission || !rbt_is_judging())\nreturn 1;");
+  code.line("rbt_begin_reading();");
+  Values finals;
+  std::vector<std::string> checks{"rbt_end_reading()"};
+  for (const BoundVariable *each : variables) {
+    const spec::Variable &variable = *each->variable;
+    if (!each->hasFinal || each->is(VariableKind::Output))
+      continue;
+    const std::string value =
+        defineValue(code, *variable.type, "new " + variable.name, bound.read(code, site, *each));
+    if (each->mayChange) {
+      finals[&variable] = value;
+      checks.push_back(conforms(code, call, finals, variable));
+    } else {
+      checks.push_back(fmt::format(
+          "rbt_unchanged({}, {}, {}, {}, {})", stringLiteral(variable.name + " is unchanged"),
+          box(*variable.type, initialValue(call, variable)), box(*variable.type, value),
+          stringLiteral(process.place.file), process.place.line));
+    }
+  }
+  // An output's length may be another output.
+  for (const bool hasRoom : {false, true})
+    for (const BoundVariable *each : variables)
+      if (each->is(VariableKind::Output) && (each->room != nullptr) == hasRoom)
+        readOutput(code, call, site, *each, finals);
+  for (const spec::ExprPtr &invariant : invariants)
+    if (isAbout(invariant, &BoundVariable::hasFinal) &&
+        !isAbout(invariant, [](const BoundVariable &each) { return !each.mayChange; }))
+      checks.push_back(check(code, call, finals, [&](Oracle &oracle) {
+        return oracle.predicate(invariant, model::FailureKind::Invariant);
+      }));
+  const std::string post =
+      check(code, call, finals, [&](Oracle &oracle) { return oracle.postcondition(process); });
+  checks.push_back(post == "1" ? post : "(rbt_call->admission != 2 || " + post + ")");
+  code.line("return {};", allOf(checks));
+  return fmt::format("static RBT_GENERATED int {}({})", afterName, parameters);
+}
+
+// A structure that is half way through a change may not be readable, and then has no value.
+std::string CallChecks::writeBetween(Code &code) const {
+  const std::string call = "(*rbt_call)";
+  code.line("const {0} *rbt_call = (const {0} *)rbt_kept;", declareCall(code));
+  code.line("rbt_begin_reading();");
+  Values now;
+  std::vector<std::string> checks;
+  for (const BoundVariable *each : watched) {
+    const spec::Variable &variable = *each->variable;
+    now[&variable] =
+        defineValue(code, *variable.type, variable.name, bound.read(code, keptSite(call), *each));
+    checks.push_back(conforms(code, call, now, variable));
+  }
+  for (const spec::ExprPtr &invariant : invariants)
+    checks.push_back(check(code, call, now, [&](Oracle &oracle) {
+      return oracle.predicate(invariant, model::FailureKind::Invariant);
+    }));
+  code.line("return !rbt_end_reading() || ({});", allOf(checks));
+  return fmt::format("static RBT_GENERATED int {}(const void *rbt_kept)", betweenName);
+}
+
+std::vector<OracleFunction> CallChecks::oracleFunctions() const {
+  Oracle &oracle = binder.oracle(bound.function.source, Destination::Harness);
+  std::vector<OracleFunction> functions{caller == Caller::Test ? oracle.admission(process)
+                                                               : oracle.precondition(process),
+                                        oracle.postcondition(process)};
+  for (const BoundVariable *each : variables)
+    functions.push_back(oracle.conformance(*each->variable));
+  for (const spec::ExprPtr &invariant : invariants)
+    functions.push_back(oracle.predicate(invariant, model::FailureKind::Invariant));
+  return functions;
+}
+
+} // namespace rbt::emit::binding

@@ -1,0 +1,103 @@
+#include "ProcessContract.h"
+
+#include "../harness/Literals.h"
+#include "ValidShapes.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::emit::binding {
+namespace {
+
+class ProcessContract : public Contract {
+public:
+  ProcessContract(Bindings &bindings, const BoundContract &contract)
+      : bindings(bindings), contract(contract), bound(contract.bound) {
+    for (const BoundVariable &each : bound.variables)
+      llvm::append_range(inputs, each.fields);
+    for (const Path &path : bound.builtPaths()) {
+      const Path &root = path.root();
+      if (root.kind == Path::Kind::Parameter)
+        boundParameters.insert(root.index);
+      if (root.kind == Path::Kind::Global)
+        boundGlobals.insert(root.index);
+      setsState |= root.kind == Path::Kind::Global || root.kind == Path::Kind::Object;
+    }
+  }
+
+  void describe(model::Unit &unit) const override {
+    unit.process = bound.process.name;
+    unit.validInput = validInputOf(bound, unit.input, bound.process.pre);
+    llvm::append_range(unit.notes, bound.process.notes);
+    describeChecks(unit, contract.own);
+    bindings.describeNestedCalls(unit, {*bound.process.function});
+  }
+
+  void build(Code &code, Datum &record, CallSite &site) const override {
+    bound.buildConstants(code, site);
+    for (const BoundVariable &each : bound.variables)
+      bound.build(code, site, each, record);
+  }
+
+  void before(Code &code, const CallSite &site) const override {
+    call = contract.beginOwnCall(code, site, "return;");
+  }
+
+  void after(Code &code, const CallSite &site) const override {
+    if (code.exporting())
+      return contract.endOwnCall(code, call, site);
+    code.block(fmt::format("if (!{})", contract.own.after(code, call, site)), [&] {
+      // No field shows the value that a definition gave.
+      for (const BoundVariable &each : bound.variables)
+        if (const spec::Variable &variable = *each.variable; each.definition)
+          code.line("rbt_explain({}, {});",
+                    stringLiteral((each.mayChange ? "~" : "") + variable.name),
+                    box(*variable.type, contract.own.initialValue(call, variable)));
+      code.line("rbt_require(0);");
+    });
+    code.line("if ({}.admission == {})\nrbt_judged();", call, static_cast<int>(Admission::Judged));
+  }
+
+private:
+  Bindings &bindings;
+  const BoundContract &contract;
+  const BoundProcess &bound;
+  /// The variable of the call that is being written.
+  mutable std::string call;
+};
+
+} // namespace
+
+std::unique_ptr<Contract> processContract(Bindings &bindings, const BoundContract &contract) {
+  return std::make_unique<ProcessContract>(bindings, contract);
+}
+
+model::ShapeId validInputOf(const BoundProcess &bound, model::ShapeId input,
+                            const spec::ExprPtr &pre) {
+  Context &context = bound.binder.context;
+  ValidShapes valid(bound.binder);
+  std::vector<model::Field> fields = context.shapes[input].fields;
+  for (const BoundVariable &each : bound.variables) {
+    const auto field = llvm::find_if(fields, [&](const model::Field &candidate) {
+      return !each.fields.empty() && candidate.shape == each.fields.back().shape &&
+             llvm::StringRef(candidate.name).rtrim('\'') == each.fields.back().name;
+    });
+    if (field == fields.end())
+      continue;
+    if (each.definition) {
+      model::Shape zero = context.shapes[field->shape];
+      zero.least = zero.greatest = 0;
+      field->shape = context.addShape(std::move(zero));
+      continue;
+    }
+    field->shape = valid.add(*each.variable, field->shape);
+    for (const BoundVariable &length : bound.variables)
+      if (length.hasInitial && length.fields.empty() && length.variable->name == field->lengthName)
+        valid.addLength(*length.variable, field->shape);
+  }
+  for (const spec::ExprPtr &invariant : bound.invariants)
+    valid.assume(invariant);
+  valid.assume(pre);
+  return context.addRecord(std::move(fields));
+}
+
+} // namespace rbt::emit::binding

@@ -1,0 +1,117 @@
+// Truth values, characters, numbers and enumerations.
+#include "Layout.h"
+
+#include "../../harness/Literals.h"
+#include "../../harness/Recipes.h"
+#include "../../harness/TypeTraits.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <climits>
+
+namespace rbt::emit::binding {
+namespace {
+
+/// By the whole name or else, as in COLOUR_RED and kRed, by the end of just one name.
+const model::Enumerator &enumeratorFor(const Binder &binder, const Item &item,
+                                       const model::Type &holder, const std::string &name) {
+  std::vector<const model::Enumerator *> endings;
+  std::vector<std::string> names;
+  for (const model::Enumerator &enumerator : holder.enumerators) {
+    const llvm::StringRef written = enumerator.name;
+    if (written.equals_insensitive(name))
+      return enumerator;
+    if (written.ends_with_insensitive("_" + name) || written.equals_insensitive("k" + name))
+      endings.push_back(&enumerator);
+    names.push_back(written.lower());
+  }
+  if (endings.size() == 1)
+    return *endings.front();
+  binder.refuse(item.place, "cannot-bind",
+                fmt::format("'{}' has no enumerator for <{}> of '{}'{}", holder.spelling, name,
+                            item.name, suggestion(name, names)));
+}
+
+model::Shape enumerationShape(const Binder &binder, const Item &item, const model::Type &holder) {
+  model::Shape shape = scalarShape(holder);
+  shape.enumerators.clear();
+  for (const spec::Enumerator &enumerator : item.type->enumerators)
+    shape.enumerators.push_back(
+        {enumerator.name,
+         static_cast<model::Word>(enumeratorFor(binder, item, holder, enumerator.name).value)});
+  return shape;
+}
+
+std::optional<model::Shape> shapeInHolder(const Binder &binder, const Item &item,
+                                          const model::Type &holder) {
+  using spec::TypeKind;
+  if (holder.kind == model::TypeKind::Void && item.isAnonymous)
+    return shapeInHolder(binder, item, {.kind = model::TypeKind::Integer, .bytes = 1});
+  if (!isScalar(holder) || (holder.kind == model::TypeKind::Real) != item.type->is(TypeKind::Real))
+    return std::nullopt;
+  model::Shape shape = scalarShape(holder, item.bitWidth);
+  switch (item.type->kind) {
+  case TypeKind::Real: return shape;
+  case TypeKind::Integer:
+    return holder.kind == model::TypeKind::Character
+               ? model::integerShape(shape.bits, holder.isSigned)
+               : shape;
+  case TypeKind::Bool:
+    shape = model::integerShape(1, false);
+    shape.kind = model::ShapeKind::Boolean;
+    return shape;
+  case TypeKind::Char:
+    if (holder.kind != model::TypeKind::Character)
+      shape = model::integerShape(CHAR_BIT, false);
+    shape.kind = model::ShapeKind::Character;
+    return shape;
+  case TypeKind::Enumeration:
+    return holder.kind == model::TypeKind::Enum
+               ? std::optional(enumerationShape(binder, item, holder))
+               : std::nullopt;
+  default: return std::nullopt;
+  }
+}
+
+std::string readEnumerator(const Item &item, const model::Shape &shape, const std::string &object) {
+  std::string choice;
+  for (const auto &[position, enumerator] : llvm::enumerate(shape.enumerators))
+    choice += fmt::format("(long long){} == {} ? {} : ", object,
+                          integerLiteral(enumerator.value, true), position);
+  const std::string clause = fmt::format("{}: {}", item.name, spec::toString(*item.type));
+  return fmt::format("({}{})", choice, unbox(*item.type, mistyped(clause, item.place)));
+}
+
+} // namespace
+
+std::optional<Layout> scalarLayout(Binder &binder, const Item &item, model::TypeId holder) {
+  const model::Type &held = binder.type(holder);
+  const std::optional<model::Shape> shape = shapeInHolder(binder, item, held);
+  if (!shape)
+    return std::nullopt;
+  const auto read = [item, shape, &held](Code &, const std::string &object) -> std::string {
+    switch (item.type->kind) {
+    case spec::TypeKind::Bool: return "!!(rbt_int)" + object;
+    case spec::TypeKind::Real: return "(double)" + object;
+    case spec::TypeKind::Enumeration: return readEnumerator(item, *shape, object);
+    case spec::TypeKind::Char: return (held.bytes <= 1 ? "(unsigned char)" : "(rbt_int)") + object;
+    default: return held.kind == model::TypeKind::Enum ? "(rbt_int)" + object : object;
+    }
+  };
+  return Layout{scalarRecipe(binder.context, holder, *shape), read};
+}
+
+std::string concreteScalar(const Binder &binder, const Code &code, const Item &item,
+                           model::TypeId holder, const std::string &value) {
+  if (!item.type->is(spec::TypeKind::Enumeration))
+    return code.cast(holder, "(" + value + ")");
+  const model::Shape shape = enumerationShape(binder, item, binder.type(holder));
+  std::string choice;
+  for (const auto &[position, enumerator] : llvm::enumerate(shape.enumerators))
+    choice +=
+        fmt::format("{} == {} ? {} : ", value, position, integerLiteral(enumerator.value, true));
+  return code.cast(holder, "(" + choice + "0)");
+}
+
+} // namespace rbt::emit::binding
