@@ -3,8 +3,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
+#include <llvm/Support/Threading.h>
 
 #include <csignal>
 
@@ -28,6 +27,16 @@ void setShard(const std::string &text, search::Options &options) {
       !llvm::to_integer(shards, options.shards, 10) || options.shard < 1 ||
       options.shard > options.shards)
     throw BadValue{"K/N with K from 1 to N"};
+}
+
+std::string planText(std::size_t units, const search::Options &options) {
+  const std::string budget = options.runs && !options.seconds
+                                 ? counted(*options.runs, "run")
+                                 : fmt::format("{} s", options.seconds.value_or(10));
+  const std::size_t jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count();
+  return fmt::format(
+      "searching {} units, {} at a time, each for up to {}; Ctrl-C keeps what is found", units,
+      std::min(jobs, units), budget);
 }
 
 std::string progressText(const search::Progress &progress) {
@@ -106,7 +115,11 @@ model::Report searchUnits(const search::Options &options) {
   std::size_t done = 0;
   double lastPlainLine = 0;
   search::Observer observer;
-  observer.started = [&](std::size_t units) { total = units; };
+  observer.started = [&](std::size_t units) {
+    total = units;
+    if (units > 1)
+      status.print(planText(units, options));
+  };
   observer.progressed = [&](const search::Progress &progress) {
     const std::string text =
         fmt::format("[{}/{}] {}: {}", done, total, progress.unit, progressText(progress));
@@ -127,20 +140,11 @@ model::Report searchUnits(const search::Options &options) {
   return report;
 }
 
-model::OutFolder existingOutFolder(const std::string &path) {
-  model::OutFolder out{path};
-  if (llvm::sys::fs::is_regular_file(path))
-    out.root = llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path) : ".";
-  if (!llvm::sys::fs::exists(out.program()))
-    throw model::InputError(
-        {path}, "this is not what rbt-instrument wrote; run 'rbt-instrument' or 'rbt run' first");
-  return out;
-}
-
 int genCommand(CommandLine &line) {
   search::Options options;
   addSearchOptions(line, options);
   options.out = existingOutFolder(line.parse(1, 1).front());
+  claimOutFolder(options.out);
   return model::exitStatus(searchUnits(options));
 }
 

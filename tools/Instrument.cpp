@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace rbt::tools {
 namespace {
@@ -67,8 +68,13 @@ void addInstrumentOptions(CommandLine &line, prepare::Options &options) {
 void takeSources(const CommandLine &line, Operands operands, prepare::Options &options) {
   options.sources = std::move(operands.words);
   options.compileFlags = std::move(operands.passedOn);
-  if (options.sources.empty() && options.database.empty())
-    throw line.usageError("name the sources, or give a compile_commands.json with -p");
+  if (!options.sources.empty() || !options.database.empty())
+    return;
+  const std::string message = "name the sources, or give a compile_commands.json with -p";
+  for (const std::string folder : {".", "build"})
+    if (llvm::sys::fs::exists(folder + "/compile_commands.json"))
+      throw line.usageError(fmt::format("{}, as in '-p {}'", message, folder));
+  throw line.usageError(message);
 }
 
 void instrumentProject(const prepare::Options &options) {
@@ -99,6 +105,7 @@ int instrumentCommand(CommandLine &line) {
   takeSources(line, line.parseWithFlags(), options);
   if (options.out.root.empty())
     throw line.usageError("give the output folder with -o");
+  claimOutFolder(options.out);
   instrumentProject(options);
   return 0;
 }

@@ -4,6 +4,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
+#include <system_error>
+
 namespace rbt::tools {
 namespace {
 
@@ -21,13 +23,13 @@ const std::vector<Command> commands = {
      "Build the code with probes and a harness as OUT/target.", instrumentCommand},
     {"gen", "[OPTION]... OUT/target", "Generate tests until the goals are met or the budget ends.",
      genCommand},
-    {"report", "[OPTION]... OUT...",
+    {"report", "[OPTION]... [OUT]...",
      "Show the coverage, failures and gaps of one run, or of several merged.", reportCommand},
-    {"export", "[OPTION]... OUT -o DIR",
+    {"export", "[OPTION]... [OUT] -o DIR",
      "Write the kept tests as a CMake project that needs no rbt.", exportCommand},
-    {"replay", "[OPTION]... OUT [TEST]",
+    {"replay", "[OPTION]... [OUT [TEST]]",
      "Run the kept tests again, or one of them in the foreground.", replayCommand},
-    {"justify", "[OPTION]... OUT",
+    {"justify", "[OPTION]... [OUT]",
      "Draft an entry for each open goal, for a person to give its reason.", justifyCommand},
 };
 
@@ -38,7 +40,7 @@ std::string overview() {
   for (const Command &command : commands)
     text += fmt::format("  {:12}{}\n", command.name, command.summary);
   return text + R"(
-'rbt COMMAND --help' lists a command's options.
+'rbt COMMAND --help' lists a command's options. OUT is rbt-out unless you name another.
 
 Examples:
   rbt run parser.c -- -Iinclude
@@ -92,12 +94,18 @@ int dispatch(const std::string &program, std::vector<std::string> arguments) {
 
 int main(int argc, char **argv) {
   try {
-    return rbt::tools::dispatch(llvm::sys::path::filename(argv[0]).str(), {argv + 1, argv + argc});
+    const int status =
+        rbt::tools::dispatch(llvm::sys::path::filename(argv[0]).str(), {argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    return status;
   } catch (const rbt::tools::HelpRequest &help) {
     std::fputs(help.text.c_str(), stdout);
     return 0;
   } catch (const rbt::model::InputError &error) {
     std::fputs(error.what(), stderr);
+  } catch (const std::system_error &error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
   } catch (const std::exception &error) {
     std::fprintf(stderr, "internal error of rbt: %s\n", error.what());
   }

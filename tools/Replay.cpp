@@ -48,8 +48,8 @@ int replayCommand(CommandLine &line) {
   line.list("unit", "GLOB", "replay only the tests of these units", options.unitGlobs);
   line.text("under", "COMMAND", "start TEST through this command, such as 'gdb --args'", wrapper);
   addExecutionOptions(line, options);
-  const std::vector<std::string> operands = line.parse(1, 2);
-  options.out = existingOutFolder(operands.front());
+  const std::vector<std::string> operands = line.parse(0, 2);
+  options.out = existingOutFolder(operands);
   if (operands.size() == 2)
     becomeTest(search::foregroundCommand(options, operands.back()), wrapper);
   if (!wrapper.empty())

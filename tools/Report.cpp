@@ -33,6 +33,8 @@ void addReportOptions(CommandLine &line, ReportOptions &options) {
 int writeReport(const std::vector<std::string> &folders, const ReportOptions &options) {
   const report::Results results = report::loadResults(folders);
   fmt::print("{}", report::publish(results, options));
+  if (options.format == report::Format::Html)
+    fmt::print(stderr, "wrote {}/index.html\n", options.path);
   const auto shortfall =
       options.failUnder ? report::shortfall(results, *options.failUnder) : std::nullopt;
   if (shortfall)
@@ -45,7 +47,8 @@ int reportCommand(CommandLine &line) {
   addReportOptions(line, options);
   line.text("output", "PATH", "where the report goes (default: standard output)", options.path,
             'o');
-  return writeReport(line.parse(1), options);
+  const std::vector<std::string> folders = line.parse(0);
+  return writeReport(folders.empty() ? std::vector<std::string>{defaultOut} : folders, options);
 }
 
 } // namespace rbt::tools

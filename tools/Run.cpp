@@ -32,6 +32,7 @@ int runCommand(CommandLine &line) {
   if (reporting.format == report::Format::Html && reporting.path.empty())
     reporting.path = preparing.out.root + "/html";
 
+  claimOutFolder(preparing.out);
   instrumentProject(preparing);
   searching.out = preparing.out;
   const int status = model::exitStatus(searchUnits(searching));

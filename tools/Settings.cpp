@@ -46,17 +46,22 @@ void CommandLine::readSettings(const std::string &path, Operands &operands) {
                               fmt::format("unknown setting \"{}\"{}", key, suggestion(key, "")));
     }
   };
-  model::readJsonFile(path, [&](const model::Json &settings) {
-    for (const auto &[key, setting] : settings.items())
-      try {
-        // "format" is the file's version, as in all of rbt's files, so --format has another key.
-        if (key != "format")
-          read(key == "report-format" ? "format" : key, setting);
-      } catch (const BadValue &bad) {
-        throw model::InputError(
-            {path}, fmt::format("\"{}\" takes {}, not {}", key, bad.wanted, model::dump(setting)));
-      }
-  });
+  const model::Json settings = model::parseJsonFile(path);
+  if (!settings.is_object())
+    throw model::InputError({path}, R"(expected an object, such as {"database": "build"})");
+  for (const auto &[key, setting] : settings.items())
+    try {
+      // "format" is the file's version, as in all of rbt's files, so --format has another key.
+      if (key != "format")
+        read(key == "report-format" ? "format" : key, setting);
+      else if (setting != model::formatVersion)
+        throw BadValue{fmt::format("this file's version, {} (--format is \"report-format\")",
+                                   model::formatVersion)};
+    } catch (const BadValue &bad) {
+      throw model::InputError(
+          {path}, fmt::format("\"{}\" takes {}{}", key, bad.wanted,
+                              setting.is_structured() ? "" : ", not " + model::dump(setting)));
+    }
 }
 
 } // namespace rbt::tools

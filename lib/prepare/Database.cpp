@@ -24,8 +24,11 @@ bool namesCompiler(llvm::StringRef word) {
 
 /// Drops launchers such as ccache and env, but keeps the include paths that env sets.
 void takeCommand(const std::vector<std::string> &words, CompileCommand &command) {
-  const auto compiler = llvm::find_if(words, namesCompiler);
-  if (compiler == words.end()) {
+  static const llvm::Regex compilersFlag("^-([DIWo]|isystem|std=)");
+  const auto compiler = llvm::find_if(words, [](const std::string &word) {
+    return namesCompiler(word) || compilersFlag.match(word);
+  });
+  if (compiler == words.end() || !namesCompiler(*compiler)) {
     command.arguments = words;
     return;
   }

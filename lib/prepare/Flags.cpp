@@ -59,7 +59,7 @@ bool changesMeaning(llvm::StringRef flag) {
                                    "constexpr|template|bracket)-(depth|steps).*)$");
   // The target is built for this machine and its usual calling convention.
   static const llvm::Regex otherMachine(
-      "^-m(16|32|x32|no-.*|soft-float|general-regs-only|cmodel=.*|llvm.*|tune=.*)$");
+      "^-m(no-.*|soft-float|general-regs-only|cmodel=.*|llvm.*|tune=.*)$");
   return flag.starts_with("-std=") || dialect.match(flag) ||
          (flag.starts_with("-m") && !otherMachine.match(flag));
 }
@@ -124,6 +124,8 @@ std::optional<model::Language> languageOf(const CompileCommand &command,
                                           const llvm::opt::ArgList &arguments, bool isNamed) {
   namespace types = clang::driver::types;
   const llvm::opt::Arg *stated = arguments.getLastArg(driver::OPT_x);
+  if (stated && stated->containsValue("none"))
+    stated = nullptr;
   const types::ID type =
       stated ? types::lookupTypeForTypeSpecifier(stated->getValue())
              : types::lookupTypeForExtension(llvm::sys::path::extension(command.file).ltrim('.'));
@@ -139,6 +141,11 @@ std::optional<model::Language> languageOf(const CompileCommand &command,
 }
 
 bool clangAccepts(const Words &flags, model::Language language) {
+  // The runtime has this machine's word size.
+  if (llvm::any_of(flags, [](llvm::StringRef flag) {
+        return flag == "-m16" || flag == "-m32" || flag == "-mx32";
+      }))
+    return false;
   const std::string clang = model::llvmTool("clang");
   std::vector<llvm::StringRef> command = {clang, "-fsyntax-only", "-x",
                                           language == model::Language::C ? "c" : "c++", "-"};
@@ -183,10 +190,15 @@ void FlagReader::dropRefusedFlags(model::SourceFile &source) {
       warnings.push_back(
           {model::Severity::Warning,
            {shownPath(source.path)},
-           fmt::format("left out '{}', which Clang does not take for this machine", flag)});
+           fmt::format("left out '{}', as the target is built by Clang for this machine", flag)});
   std::erase_if(source.flags, [&](const std::string &flag) {
     return flag.starts_with("-m") && !accepted.at({source.language, flag});
   });
+}
+
+std::string objectOf(const CompileCommand &command) {
+  const std::string output = parseArguments(command.arguments).getLastArgValue(driver::OPT_o).str();
+  return output.empty() ? "" : absolutePath(output, command.directory);
 }
 
 Words linkerArguments(const Words &arguments) {

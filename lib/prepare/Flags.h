@@ -26,6 +26,9 @@ private:
   std::map<std::pair<model::Language, std::string>, bool> accepted;
 };
 
+/// The file that the command writes; empty when it does not say.
+std::string objectOf(const CompileCommand &command);
+
 /// The libraries, their folders and the linker's options among compile flags.
 std::vector<std::string> linkerArguments(const std::vector<std::string> &arguments);
 

@@ -37,9 +37,10 @@ Flavour sanitizedFlavour(std::string target, const char *optimisation) {
       "-fsanitize=address,undefined", "-fno-sanitize=vptr,function", "-fno-sanitize-recover=all"};
   Flavour flavour{"sanitized", std::move(target), sanitizers, sanitizers};
   // Unset variables differ from the fast target's, so a result that depends on one is not recorded.
+  // Adding 0 to a null pointer is common and harmless, so it is not reported.
   llvm::append_values(flavour.compileFlags, optimisation, "-fno-optimize-sibling-calls",
                       "-fno-omit-frame-pointer", "-fno-finite-loops",
-                      "-ftrivial-auto-var-init=pattern");
+                      "-ftrivial-auto-var-init=pattern", "-fno-delete-null-pointer-checks", "-g");
   return flavour;
 }
 
@@ -64,10 +65,10 @@ std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
 
 Job compileJob(const Builder &builder, const Flavour &flavour, const std::string &origin,
                std::vector<std::string> arguments) {
+  arguments.emplace_back("-gline-tables-only");
   llvm::append_range(arguments, flavour.compileFlags);
   llvm::append_values(arguments, "-Wno-everything", "-ferror-limit=0", "-fno-caret-diagnostics",
-                      "-fno-crash-diagnostics", "-fPIE", "-fno-common", "-ffp-contract=off",
-                      "-gline-tables-only");
+                      "-fno-crash-diagnostics", "-fPIE", "-fno-common", "-ffp-contract=off");
   const std::string object =
       fmt::format("objects/{}-{:x}-{}.o", llvm::sys::path::stem(origin).take_front(64).str(),
                   llvm::xxh3_64bits(origin), flavour.name);

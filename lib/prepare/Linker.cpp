@@ -22,10 +22,11 @@ model::InputError linkError(const std::string &messages) {
 
 } // namespace
 
-Linker::Linker(const model::Program &program, std::vector<model::SourceFile> others,
+Linker::Linker(const model::Program &program, const std::vector<OtherSource> &others,
                Builder &builder, const Flavour &flavour)
     : program(program), builder(builder), others(others, builder, flavour),
-      hasCxx(llvm::any_of(program.sources, isCxx) || llvm::any_of(others, isCxx)) {}
+      hasCxx(llvm::any_of(program.sources, isCxx) ||
+             llvm::any_of(others, [](const OtherSource &other) { return isCxx(other.source); })) {}
 
 void Linker::findDefinitions(model::Program &described) {
   std::multimap<std::string, model::Definition *> missing;

@@ -7,7 +7,7 @@ namespace rbt::prepare {
 
 class Linker {
 public:
-  Linker(const model::Program &program, std::vector<model::SourceFile> others, Builder &builder,
+  Linker(const model::Program &program, const std::vector<OtherSource> &others, Builder &builder,
          const Flavour &flavour);
 
   /// Changes Definition::Missing to Linked for all that another file or a library defines.

@@ -9,27 +9,19 @@
 
 namespace rbt::prepare {
 
-OtherFiles::OtherFiles(std::vector<model::SourceFile> sources, Builder &builder, Flavour flavour)
+OtherFiles::OtherFiles(const std::vector<OtherSource> &sources, Builder &builder, Flavour flavour)
     : builder(builder), flavour(std::move(flavour)) {
-  for (model::SourceFile &source : sources)
-    files.push_back({std::move(source)});
+  for (const OtherSource &other : sources) {
+    const bool isRepeat = !files.empty() && files.back().source.path == other.source.path;
+    files.push_back({other, (isRepeat ? files.back().origin : other.source.path) + "+"});
+  }
 }
 
 SymbolSet OtherFiles::find(const SymbolSet &symbols, const SymbolSet &lastHope) {
+  tryFiles(symbols, Evidence::Definition);
+  tryFiles(lastHope, Evidence::Mention);
+  tryFiles(lastHope, Evidence::None);
   const auto isDefined = [&](const std::string &symbol) { return definer(symbol) != nullptr; };
-  std::set<std::string> identifiers;
-  for (const std::string &symbol : symbols)
-    if (!isDefined(symbol))
-      identifiers.insert(identifierOf(symbol));
-  if (!identifiers.empty())
-    tryFiles([&](const File &file) {
-      const std::string text = model::readBytes(file.source.path);
-      return llvm::any_of(identifiers, [&](const std::string &name) {
-        return llvm::StringRef(text).contains(name);
-      });
-    });
-  if (!llvm::all_of(lastHope, isDefined))
-    tryFiles([](const File &) { return true; });
   const auto found = llvm::make_filter_range(symbols, isDefined);
   return {found.begin(), found.end()};
 }
@@ -61,7 +53,7 @@ std::vector<std::string> OtherFiles::objects(const Flavour &wanted) {
   std::vector<std::string> paths;
   for (const auto &[job, result] : llvm::zip(jobs, builder.run(jobs))) {
     if (!result.succeeded)
-      throw model::InputError(job.title + " failed:\n" + result.messages);
+      throw model::InputError("a file to link does not compile:\n" + result.messages);
     paths.push_back(job.output);
   }
   return paths;
@@ -82,16 +74,38 @@ Job OtherFiles::jobFor(const File &file, const Flavour &wanted) const {
   std::vector<std::string> arguments = file.source.flags;
   llvm::append_values(arguments, "-x", file.source.language == model::Language::C ? "c" : "c++",
                       file.source.path);
-  Job job = compileJob(builder, wanted, file.source.path, std::move(arguments));
-  job.title = "compiling " + shownPath(file.source.path) + " to link it";
+  Job job = compileJob(builder, wanted, file.origin, std::move(arguments));
+  if (wanted.name == flavour.name)
+    job.title = "compiling " + shownPath(file.source.path) + " to link it";
   return job;
 }
 
-void OtherFiles::tryFiles(const std::function<bool(const File &)> &isLikely) {
+bool OtherFiles::mayDefine(File &file, const SymbolSet &identifiers, Evidence wanted) {
+  if (const std::string object = std::exchange(file.builtObject, ""); !object.empty())
+    file.builtNames = identifiersBuiltFrom(file.source.path, object);
+  if (file.builtNames)
+    return llvm::any_of(identifiers,
+                        [&](const std::string &name) { return file.builtNames->contains(name); });
+  if (wanted == Evidence::None)
+    return true;
+  const std::string text = model::readBytes(file.source.path);
+  return llvm::any_of(identifiers, [&](const std::string &name) {
+    return wanted == Evidence::Definition ? seemsToDefine(text, name)
+                                          : llvm::StringRef(text).contains(name);
+  });
+}
+
+void OtherFiles::tryFiles(const SymbolSet &symbols, Evidence wanted) {
+  SymbolSet identifiers;
+  for (const std::string &symbol : symbols)
+    if (!definer(symbol))
+      identifiers.insert(identifierOf(symbol));
+  if (identifiers.empty())
+    return;
   std::vector<File *> chosen;
   std::vector<Job> jobs;
   for (File &file : files)
-    if (!file.tried && isLikely(file)) {
+    if (!file.tried && mayDefine(file, identifiers, wanted)) {
       chosen.push_back(&file);
       jobs.push_back(jobFor(file, flavour));
     }

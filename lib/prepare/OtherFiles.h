@@ -3,16 +3,19 @@
 #pragma once
 
 #include "Flavour.h"
+#include "Project.h"
 #include "Symbols.h"
+
+#include <optional>
 
 namespace rbt::prepare {
 
 class OtherFiles {
 public:
-  OtherFiles(std::vector<model::SourceFile> sources, Builder &builder, Flavour flavour);
+  OtherFiles(const std::vector<OtherSource> &sources, Builder &builder, Flavour flavour);
 
-  /// Those of `symbols` that some file defines. Every file is tried before one of `lastHope` is
-  /// given up; for the rest, only the files that mention them.
+  /// Those of `symbols` that some file defines. Every file that could is tried before one of
+  /// `lastHope` is given up; for the rest, only the files that seem to define them.
   SymbolSet find(const SymbolSet &symbols, const SymbolSet &lastHope);
   /// Marks the files that define `symbols` as needed, and says whether any was not already.
   bool require(const SymbolSet &symbols);
@@ -24,8 +27,13 @@ public:
   std::vector<model::Diagnostic> failures() const;
 
 private:
-  struct File {
-    model::SourceFile source;
+  enum class Evidence { Definition, Mention, None };
+
+  struct File : OtherSource {
+    /// What tells its objects from those of the file's other entries.
+    std::string origin;
+    /// The identifiers that the user's build of it defines, where that is up to date.
+    std::optional<SymbolSet> builtNames;
     bool tried = false;
     bool needed = false;
     ObjectSymbols symbols;
@@ -33,7 +41,8 @@ private:
   };
 
   Job jobFor(const File &file, const Flavour &wanted) const;
-  void tryFiles(const std::function<bool(const File &)> &isLikely);
+  static bool mayDefine(File &file, const SymbolSet &identifiers, Evidence wanted);
+  void tryFiles(const SymbolSet &symbols, Evidence wanted);
   File *definer(const std::string &symbol);
 
   std::vector<File> files;

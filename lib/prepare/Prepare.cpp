@@ -34,6 +34,18 @@ instrument::AnalysisOptions analysisOptions(const model::Program &program, unsig
           [](const std::string &) {}};
 }
 
+/// For a source that does not compile.
+model::InputError withAdvice(const model::InputError &error, const Options &options) {
+  std::vector<model::Diagnostic> diagnostics = error.diagnostics();
+  for (model::Diagnostic &diagnostic : diagnostics)
+    diagnostic.place.file = shownPath(diagnostic.place.file);
+  if (options.database.empty() && options.compileFlags.empty())
+    diagnostics.back().message += "; give flags after '--', or a compile_commands.json with -p";
+  else if (options.sources.empty())
+    diagnostics.back().message += "; to do without it, name the sources or folders to instrument";
+  return model::InputError(std::move(diagnostics));
+}
+
 /// What the runtime for --keep-main needs to know, in place of a harness.
 emit::Harness countingHarness(const model::Program &program, std::size_t probes,
                               const model::OutFolder &out) {
@@ -59,12 +71,12 @@ emit::Harness countingHarness(const model::Program &program, std::size_t probes,
 
 class Pipeline {
 public:
-  Pipeline(const Options &options, const ProgressListener &progress, Project project,
+  Pipeline(const Options &options, const ProgressListener &progress, const Project &project,
            Summary &summary)
       : options(options), progress(progress), summary(summary), out{absolutePath(options.out.root)},
         program(programOf(project, options)), builder(out.work(), options.jobs, progress),
         flavours(flavoursFor(options.settings, out)),
-        linker(program, std::move(project.others), builder, flavours.front()) {}
+        linker(program, project.others, builder, flavours.front()) {}
 
   void run() {
     analyse();
@@ -93,7 +105,11 @@ private:
     instrument::AnalysisOptions how = analysisOptions(program, options.jobs);
     how.cacheFolder = builder.path("analysis");
     how.onParse = [&](const std::string &path) { progress("reading " + shownPath(path)); };
-    analysis = instrument::analyse(program, how);
+    try {
+      analysis = instrument::analyse(program, how);
+    } catch (const model::InputError &error) {
+      throw withAdvice(error, options);
+    }
   }
 
   /// Writes the harness again without each unit that the compiler refuses, until the rest compile.

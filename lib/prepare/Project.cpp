@@ -30,15 +30,23 @@ public:
     if (!options.database.empty())
       for (const CompileCommand &command : readDatabase(options.database, warnings))
         addEntry(command);
+    warnOfLeftOut(absent, "it does not exist; if the build writes it, build first");
+    warnOfLeftOut(foreign, "it is not a C or C++ source; --link takes its object");
     for (const std::string &source : options.sources)
       choose(source);
 
     Project project;
-    for (auto &[identity, source] : files) {
-      source.instrumented = options.sources.empty() || chosen.contains(identity);
-      if (source.instrumented && ambiguous.contains(identity))
-        warn(source.path, "the database compiles this file in several ways; the first is used");
-      (source.instrumented ? project.instrumented : project.others).push_back(std::move(source));
+    for (auto &[identity, entries] : files) {
+      llvm::ArrayRef<OtherSource> rest = entries;
+      if (options.sources.empty() || chosen.contains(identity)) {
+        project.instrumented.push_back(entries.front().source);
+        project.instrumented.back().instrumented = true;
+        rest = rest.drop_front();
+        if (!rest.empty())
+          warn(entries.front().source.path,
+               "the database compiles this file in several ways; the first is instrumented");
+      }
+      llvm::append_range(project.others, rest);
     }
     if (project.instrumented.empty())
       throw model::InputError({options.database},
@@ -58,9 +66,7 @@ private:
     const auto identity = identityOf(command.file);
     auto source = identity ? flags.read(command, false) : std::nullopt;
     if (!source) {
-      warn(command.file,
-           identity ? "left out, as it is not a C or C++ source"
-                    : "left out, as it does not exist; if the build writes it, build first");
+      (identity ? foreign : absent).push_back(command.file);
       return;
     }
     // The user's own flags have paths from the working directory.
@@ -68,9 +74,20 @@ private:
     CompileCommand extra{command.file, absolutePath("."), "", extraFlags};
     extra.arguments.emplace_back(language);
     llvm::append_range(source->flags, flags.read(extra, false)->flags);
-    if (const auto [known, isNew] = files.insert({*identity, *source});
-        !isNew && known->second.flags != source->flags)
-      ambiguous.insert(*identity);
+    source->instrumented = false;
+    std::vector<OtherSource> &entries = files[*identity];
+    if (llvm::none_of(entries, [&](const OtherSource &known) {
+          return known.source.flags == source->flags && known.source.language == source->language;
+        }))
+      entries.push_back({*source, extraFlags.empty() ? objectOf(command) : ""});
+  }
+
+  void warnOfLeftOut(const std::vector<std::string> &paths, const std::string &reason) {
+    constexpr std::size_t mostShown = 3;
+    for (const std::string &path : llvm::ArrayRef(paths).take_front(mostShown))
+      warn(path, "left out, as " + reason);
+    if (paths.size() > mostShown)
+      warnings.back().message += fmt::format(" (and {} more like it)", paths.size() - mostShown);
   }
 
   void choose(const std::string &path) {
@@ -80,27 +97,31 @@ private:
     if (llvm::sys::fs::is_directory(path))
       chooseFolder(path);
     else if (!files.contains(*identity))
-      files.insert({*identity, unlistedSource(path)});
+      files[*identity].push_back({unlistedSource(path)});
     chosen.insert(*identity);
   }
 
   void chooseFolder(const std::string &path) {
     const std::string prefix = std::filesystem::canonical(path) / "";
     bool found = false;
-    for (const auto &[identity, source] : files)
-      if (std::filesystem::canonical(source.path).string().starts_with(prefix)) {
+    for (const auto &[identity, entries] : files)
+      if (std::filesystem::canonical(entries.front().source.path).string().starts_with(prefix)) {
         chosen.insert(identity);
         found = true;
       }
-    if (!found || options.database.empty())
-      throw model::InputError({path},
-                              "a folder stands for the database's files in it, and there are none");
+    if (options.database.empty())
+      throw model::InputError({path}, "this is a folder; name its sources, or give the "
+                                      "compile_commands.json that lists them with -p");
+    if (!found)
+      throw model::InputError({path}, "the database has no file in this folder");
   }
 
   model::SourceFile unlistedSource(const std::string &path) {
     if (!options.database.empty())
       throw model::InputError(
-          {path}, fmt::format("the database {} has no entry for this file", options.database));
+          {path}, fmt::format("the database {} has no entry for this file; if a listed source "
+                              "includes it, name that one and choose functions with --unit",
+                              options.database));
     const auto source = flags.read({absolutePath(path), absolutePath("."), "", extraFlags}, true);
     if (!source)
       throw model::InputError(
@@ -123,9 +144,11 @@ private:
   std::vector<model::Diagnostic> &warnings;
   FlagReader flags;
   const std::vector<std::string> extraFlags;
-  llvm::MapVector<UniqueID, model::SourceFile> files;
+  /// The different ways in which each file is compiled.
+  llvm::MapVector<UniqueID, std::vector<OtherSource>> files;
   std::set<UniqueID> chosen;
-  std::set<UniqueID> ambiguous;
+  std::vector<std::string> absent;
+  std::vector<std::string> foreign;
 };
 
 } // namespace

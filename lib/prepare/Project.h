@@ -5,10 +5,17 @@
 
 namespace rbt::prepare {
 
+struct OtherSource {
+  model::SourceFile source;
+  /// Where the user's own build puts its object; may be empty.
+  std::string builtObject;
+};
+
 struct Project {
   std::vector<model::SourceFile> instrumented;
-  /// The database's other files, which are linked if they are needed.
-  std::vector<model::SourceFile> others;
+  /// The database's other files, and the later entries of a file that is compiled in several ways.
+  /// They are linked if they are needed.
+  std::vector<OtherSource> others;
   std::vector<std::string> linkFlags;
 };
 

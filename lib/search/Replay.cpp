@@ -70,17 +70,16 @@ ForegroundCommand foregroundCommand(const Options &options, const std::string &n
       names.push_back(test.name);
       if (test.name != name)
         continue;
-      const bool needsSanitizer =
-          context.hasSanitizedBuild() && (test.failure == model::FailureKind::Memory ||
-                                          test.failure == model::FailureKind::Undefined);
+      // The sanitized build is the one with variables for a debugger to show.
+      const bool sanitized = context.hasSanitizedBuild();
       const bool outside = test.verdict == model::Verdict::OutsidePre;
       const std::string directory = absolute(options.out.scratch() + "/replay");
-      command = {
-          execute::foregroundArguments(
-              absolute(needsSanitizer ? options.out.sanitizedTarget() : options.out.target()),
-              context.unitIndex, context.mode() | RBT_DESCRIBE | (outside ? RBT_OUTSIDE_PRE : 0),
-              context.fromShown(test.inputs), directory + "/input"),
-          directory};
+      command = {execute::foregroundArguments(
+                     absolute(sanitized ? options.out.sanitizedTarget() : options.out.target()),
+                     context.unitIndex,
+                     context.mode() | RBT_DESCRIBE | (outside ? RBT_OUTSIDE_PRE : 0),
+                     context.fromShown(test.inputs), directory + "/input"),
+                 directory};
     }
   });
   if (command)

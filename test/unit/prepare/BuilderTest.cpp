@@ -44,6 +44,27 @@ TEST_F(BuilderTest, ReadsTheSymbolsOfAnObject) {
   EXPECT_EQ(calledSymbols(root + "/a.o"), SymbolSet{"callee"});
 }
 
+TEST_F(BuilderTest, TrustsOnlyAnObjectThatIsUpToDate) {
+  const std::string source = write("a.c", "int shown(void) { return 0; }");
+  const std::string object = root + "/a.o";
+  EXPECT_EQ(identifiersBuiltFrom(source, object), std::nullopt);
+  ASSERT_TRUE(compile().succeeded);
+  EXPECT_EQ(identifiersBuiltFrom(source, object), SymbolSet{"shown"});
+  EXPECT_EQ(identifiersBuiltFrom(source, write("b.o", "no object")), std::nullopt);
+  std::filesystem::last_write_time(source, std::filesystem::last_write_time(object) +
+                                               std::chrono::hours(1));
+  EXPECT_EQ(identifiersBuiltFrom(source, object), std::nullopt);
+}
+
+TEST(Symbols, DefinitionsAreToldFromUses) {
+  for (const char *text : {"int f(void (*g)(int))\n{}", "int\nf(a) int a; {}", "A::f() const {}",
+                           "f::f() : x(0) {}", "int a;\nint f = 1;", "char f[4];"})
+    EXPECT_TRUE(seemsToDefine(text, "f")) << text;
+  for (const char *text : {"int f(void);", "  if (f(1)) {}", "int off(void) {}", "int fee() {}",
+                           "extern int f;", "  f = 1;", "f("})
+    EXPECT_FALSE(seemsToDefine(text, "f")) << text;
+}
+
 TEST(Symbols, AreFoundInASourceByTheirLastIdentifier) {
   EXPECT_EQ(identifierOf("plain"), "plain");
   EXPECT_EQ(identifierOf("_ZN4shop5Stock4takeEi"), "take");

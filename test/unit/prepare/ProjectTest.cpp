@@ -60,10 +60,8 @@ TEST_F(ProjectTest, DropsWhatOnlyGccKnowsAndWhatWritesFiles) {
 }
 
 TEST_F(ProjectTest, WarnsOfFlagsForAnotherMachine) {
-  EXPECT_EQ(
-      compiledBy("arm-none-eabi-gcc -mfloat-abi=hard -mno-such -march=armv7e-m -mms-bitfields a.c")
-          .flags,
-      Strings{"-mms-bitfields"});
+  EXPECT_EQ(compiledBy("arm-none-eabi-gcc -m32 -mno-sse -march=armv7e-m -mms-bitfields a.c").flags,
+            Strings{"-mms-bitfields"});
   ASSERT_EQ(warnings.size(), 2);
   EXPECT_HAS(warnings.back().message, "-march=armv7e-m");
 }
@@ -73,6 +71,7 @@ TEST_F(ProjectTest, LooksPastLaunchers) {
       compiledBy("env -u LANG CC=gcc CPATH=/more ccache /usr/bin/g++-12 -DA a.c");
   EXPECT_EQ(source.language, model::Language::Cxx);
   EXPECT_EQ(source.flags, (Strings{"-DA", "-I/more"}));
+  EXPECT_EQ(compiledBy("mpicc -DA -o tools/my-cc a.c").flags, Strings{"-DA"});
 }
 
 TEST_F(ProjectTest, TakesTheLanguageFromDashX) {
@@ -125,6 +124,8 @@ TEST_F(ProjectTest, UsesTheFirstOfAFilesEntriesAndSaysSo) {
   EXPECT_EQ(project.instrumented.front().flags, Strings{"-DSTATIC"});
   ASSERT_EQ(warnings.size(), 1);
   EXPECT_HAS(warnings.front().message, "several ways");
+  ASSERT_EQ(project.others.size(), 1);
+  EXPECT_EQ(project.others.front().source.flags, Strings{"-DSHARED"});
 }
 
 TEST_F(ProjectTest, NamesTheEntriesThatItLeavesOut) {
@@ -147,7 +148,7 @@ TEST_F(ProjectTest, SourcesPickTheFilesToInstrumentAndFlagsAreAdded) {
   const Project project = read(
       R"([{"file": "../src/a.c", "command": "cc"}, {"file": "../src/b.c", "command": "cc -DB"}])");
   EXPECT_EQ(project.instrumented.at(0).flags, (Strings{"-DB", "-DMORE"}));
-  EXPECT_EQ(project.others.at(0).path, root + "/src/a.c");
+  EXPECT_EQ(project.others.at(0).source.path, root + "/src/a.c");
   EXPECT_EQ(project.linkFlags, (Strings{"-lz", "-L/opt/lib", "-Wl,-rpath,/opt/lib", "-lfoo"}));
 }
 
