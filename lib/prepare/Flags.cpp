@@ -49,14 +49,12 @@ Words unwrapped(const Words &arguments) {
 }
 
 bool changesMeaning(llvm::StringRef flag) {
-  static const llvm::Regex dialect("^-f(no-)?((un)?signed-char|short-enums|short-wchar|pack-struct."
-                                   "*|wrapv|strict-overflow|strict-aliasing|"
-                                   "strict-flex-arrays.*|builtin.*|freestanding|(cxx-)?exceptions|"
-                                   "rtti|ms-extensions|declspec|asm|gnu-keywords|"
-                                   "gnu89-inline|dollars-in-identifiers|operator-names|char8_t|"
-                                   "permissive|sized-deallocation|aligned-new.*|"
-                                   "elide-constructors|lax-vector-conversions.*|rounding-math|("
-                                   "constexpr|template|bracket)-(depth|steps).*)$");
+  static const llvm::Regex dialect(
+      "^-f(no-)?((un)?signed-char|short-enums|short-wchar|pack-struct.*|wrapv|strict-overflow|"
+      "strict-aliasing|strict-flex-arrays.*|builtin.*|freestanding|(cxx-)?exceptions|rtti|common|"
+      "ms-extensions|declspec|asm|gnu-keywords|gnu89-inline|dollars-in-identifiers|operator-names|"
+      "char8_t|permissive|sized-deallocation|aligned-new.*|elide-constructors|rounding-math|"
+      "lax-vector-conversions.*|(constexpr|template|bracket)-(depth|steps).*)$");
   // The target is built for this machine and its usual calling convention.
   static const llvm::Regex otherMachine(
       "^-m(no-.*|soft-float|general-regs-only|cmodel=.*|llvm.*|tune=.*)$");

@@ -68,7 +68,7 @@ Job compileJob(const Builder &builder, const Flavour &flavour, const std::string
   arguments.emplace_back("-gline-tables-only");
   llvm::append_range(arguments, flavour.compileFlags);
   llvm::append_values(arguments, "-Wno-everything", "-ferror-limit=0", "-fno-caret-diagnostics",
-                      "-fno-crash-diagnostics", "-fPIE", "-fno-common", "-ffp-contract=off");
+                      "-fno-crash-diagnostics", "-fPIE", "-ffp-contract=off");
   const std::string object =
       fmt::format("objects/{}-{:x}-{}.o", llvm::sys::path::stem(origin).take_front(64).str(),
                   llvm::xxh3_64bits(origin), flavour.name);

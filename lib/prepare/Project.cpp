@@ -7,6 +7,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <set>
 
@@ -66,7 +67,9 @@ private:
     const auto identity = identityOf(command.file);
     auto source = identity ? flags.read(command, false) : std::nullopt;
     if (!source) {
-      (identity ? foreign : absent).push_back(command.file);
+      // A precompiled header is not lost: its text comes in through the sources.
+      if (!llvm::sys::path::extension(command.file).starts_with(".h"))
+        (identity ? foreign : absent).push_back(command.file);
       return;
     }
     // The user's own flags have paths from the working directory.

@@ -43,7 +43,7 @@ ObjectSymbols definedSymbols(const std::string &object) {
   for (const SymbolRef &symbol : file.getBinary()->symbols()) {
     const std::uint32_t flags = llvm::cantFail(symbol.getFlags());
     if ((flags & SymbolRef::SF_Global) && !(flags & SymbolRef::SF_Undefined))
-      (flags & SymbolRef::SF_Weak ? symbols.weak : symbols.strong)
+      (flags & (SymbolRef::SF_Weak | SymbolRef::SF_Common) ? symbols.weak : symbols.strong)
           .insert(llvm::cantFail(symbol.getName()).str());
   }
   return symbols;

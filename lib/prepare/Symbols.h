@@ -12,7 +12,7 @@ using SymbolSet = std::set<std::string>;
 
 struct ObjectSymbols {
   SymbolSet strong;
-  /// Inline functions and instantiations are among them.
+  /// Inline functions, instantiations and common variables are among them.
   SymbolSet weak;
 };
 

@@ -6,15 +6,17 @@
 #include <unistd.h>
 
 extern char rbt_data_begin[], rbt_data_end[], rbt_bss_begin[], rbt_bss_end[];
-extern char end[];
+extern char rbt_common_begin[], rbt_common_end[], end[];
 const void *__sanitizer_get_allocated_begin(const void *address) __attribute__((weak));
 
 typedef uintptr_t word __attribute__((may_alias));
 
+enum { REGIONS = 3 };
+
 static struct region {
   word *live, *saved;
   size_t words;
-} regions[2];
+} regions[REGIONS];
 static size_t saved_words;
 
 /* Not memcpy, which under AddressSanitizer refuses the red zones between globals. */
@@ -45,13 +47,14 @@ int rbt_save_statics(void) {
   /* A large block is mapped on its own, outside the heap that points_to_heap knows. */
   const int has_large_blocks = !rbt_is_sanitized() && mallinfo2().hblks > 0;
   const int owns_heap = has_large_blocks || save(&regions[0], rbt_data_begin, rbt_data_end) ||
-                        save(&regions[1], rbt_bss_begin, rbt_bss_end);
-  saved_words = owns_heap ? 0 : regions[0].words + regions[1].words;
+                        save(&regions[1], rbt_bss_begin, rbt_bss_end) ||
+                        save(&regions[2], rbt_common_begin, rbt_common_end);
+  saved_words = owns_heap ? 0 : regions[0].words + regions[1].words + regions[2].words;
   return owns_heap;
 }
 
 void rbt_restore_statics(void) {
-  for (size_t i = 0; i < 2; i++)
+  for (size_t i = 0; i < REGIONS; i++)
     copy_words(regions[i].live, regions[i].saved, regions[i].words);
 }
 
@@ -65,7 +68,7 @@ static int may_point_outside(word value) {
 }
 
 int rbt_copy_statics(uintptr_t *copy) {
-  for (const struct region *region = regions; region < regions + 2; region++)
+  for (const struct region *region = regions; region < regions + REGIONS; region++)
     for (size_t i = 0; i < region->words; i++) {
       const word value = *copy++ = region->live[i];
       if (value != region->saved[i] && may_point_outside(value))
@@ -75,6 +78,6 @@ int rbt_copy_statics(uintptr_t *copy) {
 }
 
 void rbt_load_statics(const uintptr_t *copy) {
-  copy_words(regions[0].live, copy, regions[0].words);
-  copy_words(regions[1].live, copy + regions[0].words, regions[1].words);
+  for (size_t i = 0; i < REGIONS; copy += regions[i++].words)
+    copy_words(regions[i].live, copy, regions[i].words);
 }

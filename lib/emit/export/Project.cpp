@@ -80,23 +80,42 @@ private:
         arguments(linkFlags));
   }
 
+  /// CMake keeps one set of flags for a path, so a source that is linked twice, built in two ways,
+  /// goes through a file that includes it.
+  bool isRepeated(std::size_t id) const {
+    return id > 0 && !project.testFiles.contains(id - 1) &&
+           program.sources[id - 1].path == program.sources[id].path;
+  }
+
+  std::string compiledFile(std::size_t id) const {
+    if (const auto test = project.testFiles.find(id); test != project.testFiles.end())
+      return argument(test->second);
+    return isRepeated(id) ? fmt::format("\"${{CMAKE_CURRENT_BINARY_DIR}}/variant_{}.c\"", id)
+                          : argument(program.sources[id].path);
+  }
+
   std::string otherSources() const {
-    std::vector<std::string> paths;
-    for (const auto &[id, source] : llvm::enumerate(program.sources))
-      if (!project.testFiles.contains(id))
-        paths.push_back(source.path);
+    std::string wrappers;
+    std::string paths;
+    for (const auto &[id, source] : llvm::enumerate(program.sources)) {
+      if (project.testFiles.contains(id))
+        continue;
+      paths += "\n  " + compiledFile(id);
+      if (isRepeated(id))
+        wrappers += fmt::format("file(GENERATE OUTPUT {} CONTENT {})\n", compiledFile(id),
+                                argument("#include \"" + source.path + "\"\n"));
+    }
     if (paths.empty())
       return "target_link_libraries(rbt_tests PRIVATE ${libraries})\n";
     return fmt::format("\n# Linked as far as the tests need them.\n"
-                       "add_library(other_sources STATIC{})\n"
+                       "{}add_library(other_sources STATIC{})\n"
                        "target_link_libraries(rbt_tests PRIVATE other_sources ${{libraries}})\n",
-                       arguments(paths));
+                       wrappers, paths);
   }
 
   std::string flags() const {
     std::string text = "\n# Each source keeps the flags of its own build.\n";
     for (const auto &[id, source] : llvm::enumerate(program.sources)) {
-      const auto test = project.testFiles.find(id);
       std::vector<std::string> words = source.flags;
       words.emplace_back("-w");
       if (source.definesMain)
@@ -109,9 +128,8 @@ private:
       // A function can be redirected to its stub only where it is really called.
       if (!program.settings.stubs.empty())
         words.emplace_back("-O0");
-      const std::string file =
-          argument(test == project.testFiles.end() ? source.path : test->second);
-      if (test == project.testFiles.end())
+      const std::string file = compiledFile(id);
+      if (!project.testFiles.contains(id))
         text += fmt::format("set_property(SOURCE {} PROPERTY LANGUAGE {})\n", file,
                             isCxx(source) ? "CXX" : "C");
       text += fmt::format("set_property(SOURCE {} PROPERTY COMPILE_OPTIONS{})\n", file,
