@@ -13,7 +13,7 @@
 namespace rbt::execute {
 namespace {
 
-/// How long a worker has to obey the cut signal, which the code under test may have blocked.
+/// The most that a worker has to obey the cut signal, which the code under test may have blocked.
 constexpr Seconds cutGrace{0.2};
 /// A server that shows no progress for this long after a test's limit is replaced.
 constexpr Seconds serverGrace{10};
@@ -162,7 +162,8 @@ bool Executor::awaitReply(const RunOptions &options) {
       outOfMemory.push_back(shared->next_test);
     if (std::atomic_ref(shared->cut_serial).exchange(serial) != serial)
       firstCut = now;
-    server->signalWorker(now - firstCut > cutGrace ? SIGKILL : RBT_CUT_SIGNAL);
+    const bool disobeys = now - firstCut > std::min(cutGrace, options.testLimit);
+    server->signalWorker(disobeys ? SIGKILL : RBT_CUT_SIGNAL);
   }
   return true;
 }

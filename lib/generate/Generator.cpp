@@ -46,6 +46,15 @@ void matchLengths(const ShapeTable &shapes, const Shape &record, Value &value) {
   }
 }
 
+/// A node with many pointers counts for several levels, or random trees would be huge.
+unsigned depthOf(const ShapeTable &shapes, ShapeId alternative) {
+  const std::size_t pointers =
+      std::ranges::count_if(shapes[alternative].fields, [&](const model::Field &field) {
+        return shapes[field.shape].kind == ShapeKind::Choice;
+      });
+  return std::clamp<std::size_t>(pointers, 1, 3);
+}
+
 void dropDuplicates(const Shape &shape, std::vector<Value> &items) {
   const bool byKey = shape.uniqueness == model::Uniqueness::Keys;
   std::vector<Value> kept;
@@ -124,7 +133,8 @@ void Generator::append(ShapeId id, Words &out, unsigned depth) {
   } else if (shape.kind == ShapeKind::Choice) {
     const Word free = shape.isOptional ? !random.oneIn(4) : random.below(shape.fields.size());
     out.push_back(depth >= deepestDraw ? 0 : free);
-    append(shape.fields[out.back()].shape, out, depth + 1);
+    const ShapeId alternative = shape.fields[out.back()].shape;
+    append(alternative, out, depth + depthOf(shapes, alternative));
   } else {
     out.push_back(drawLength(shape, depth));
     for (Word left = out.back(); left > 0; --left)

@@ -60,7 +60,7 @@ std::size_t Generator::insertEverywhere(const Input &parent, const Input &donor,
 void Generator::mutateChoice(const Node &node) {
   const Shape &shape = shapes[node.shape];
   part.assign(1, random.below(shape.fields.size()));
-  append(shape.fields[part[0]].shape, part, 2);
+  append(shape.fields[part[0]].shape, part, 2 + random.below(6));
 }
 
 void Generator::mutateRecords(const Node &node, const Word *words) {

@@ -1,6 +1,7 @@
 #include "rbt/spec/ProgramTypes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace rbt::spec {
 namespace {

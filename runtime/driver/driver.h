@@ -39,6 +39,9 @@ void rbt_catch_faults(void);
 void rbt_record_death(int wait_status);
 void rbt_check_leaks(void);
 
+/* confinement.c */
+void rbt_confine(void);
+
 /* worker.c */
 _Noreturn void rbt_serve(void);
 

@@ -52,6 +52,7 @@ static int replay(const char *unit, const char *mode, const char *path) {
   }
   (void)fread(rbt_shared->input, sizeof(rbt_word), RBT_MAX_TEST_WORDS, file);
   fclose(file);
+  rbt_confine();
   rbt_input = rbt_shared->input;
   rbt_mode = strtoul(mode, NULL, 10);
   if (!_setjmp(rbt_test_exit))
@@ -64,6 +65,7 @@ static int replay(const char *unit, const char *mode, const char *path) {
 int main(int argc, char **argv) {
   if (argc == 2 && strcmp(argv[1], "--serve") == 0) {
     attach();
+    rbt_confine();
     rbt_serve();
   }
   if (argc == 5 && strcmp(argv[1], "--replay") == 0)

@@ -13,7 +13,7 @@ using model::ShapeKind;
 using model::Value;
 
 constexpr std::size_t maxQuantities = 12;
-constexpr std::size_t mutantCount = 48;
+constexpr std::size_t mutantCount = 96;
 
 /// A number that a precondition can name: a scalar, a length, or whether a pointer is not nil.
 struct Quantity {
@@ -118,11 +118,27 @@ std::vector<Condition> conditionsAgainst(const std::vector<Quantity> &quantities
   return conditions;
 }
 
-/// Each scalar moved a little and far, then random mutants.
+void addOtherLengths(const UnitContext &context, const Words &failing, const Quantity &length,
+                     std::vector<Words> &neighbours) {
+  for (const std::int64_t step : {1, -1, 7, -7}) {
+    Value moved = context.decode(failing);
+    std::vector<Value> &items = length.in(moved)->items;
+    const Value filler =
+        items.empty() ? model::simplestValue(context.shapes, length.shape->element) : items.back();
+    items.resize(std::clamp<std::int64_t>(std::ssize(items) + step, length.shape->minLength,
+                                          length.shape->maxLength),
+                 filler);
+    neighbours.push_back(context.encode(moved));
+  }
+}
+
+/// Each scalar and length moved a little and far, then random mutants and random inputs.
 std::vector<Words> neighboursOf(UnitContext &context, const Words &failing,
                                 const std::vector<Quantity> &quantities) {
   std::vector<Words> neighbours;
   for (const Quantity &quantity : quantities) {
+    if (quantity.kind == Quantity::Kind::Length)
+      addOtherLengths(context, failing, quantity, neighbours);
     if (quantity.kind != Quantity::Kind::Scalar)
       continue;
     for (const generate::Wide step : {1, -1, 7, -7, 1 << 20, -(1 << 20)}) {
@@ -140,7 +156,9 @@ std::vector<Words> neighboursOf(UnitContext &context, const Words &failing,
   Words buffer(RBT_MAX_TEST_WORDS);
   for (std::size_t i = 0; i < mutantCount; ++i)
     neighbours.emplace_back(buffer.data(),
-                            buffer.data() + generator.mutate(parent, parent, buffer.data()));
+                            buffer.data() +
+                                (i % 4 == 3 ? generator.draw(buffer.data())
+                                            : generator.mutate(parent, parent, buffer.data())));
   return neighbours;
 }
 

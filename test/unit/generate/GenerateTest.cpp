@@ -1,0 +1,181 @@
+#include "rbt/generate/Keywords.h"
+#include "rbt/generate/Relations.h"
+#include "rbt/generate/Shrink.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <set>
+
+namespace rbt::generate {
+namespace {
+
+using model::ShapeKind;
+using model::Value;
+
+class Generate : public testing::Test {
+protected:
+  static constexpr std::size_t capacity = 4096;
+
+  ShapeId add(const Shape &shape) {
+    shapes.push_back(shape);
+    return shapes.size() - 1;
+  }
+  ShapeId integer() { return add(model::integerShape(32, true)); }
+  ShapeId sequenceOf(ShapeId element, std::uint32_t least = 0, std::uint32_t greatest = 64) {
+    return add({.kind = ShapeKind::Sequence,
+                .element = element,
+                .minLength = least,
+                .maxLength = greatest});
+  }
+  ShapeId text() {
+    return sequenceOf(add({.kind = ShapeKind::Character, .bits = 8, .least = 1, .greatest = 255}));
+  }
+  ShapeId recordOf(const std::vector<ShapeId> &parts) {
+    Shape record;
+    for (const ShapeId part : parts)
+      record.fields.push_back({"field" + std::to_string(record.fields.size()), part});
+    return add(record);
+  }
+  ShapeId treeWith(std::size_t pointers) {
+    const ShapeId pointer = add({.kind = ShapeKind::Choice, .isOptional = true});
+    std::vector<ShapeId> members(pointers, pointer);
+    members.push_back(integer());
+    const std::vector<model::Field> alternatives = {{"nil", recordOf({})},
+                                                    {"node", recordOf(members)}};
+    shapes[pointer].fields = alternatives;
+    return pointer;
+  }
+
+  void expectValid(ShapeId id, const Value &value) {
+    const Shape &shape = shapes[id];
+    if (shape.isScalar() && shape.kind != ShapeKind::Real) {
+      EXPECT_TRUE(position(shape, value.word) >= position(shape, shape.least) &&
+                  position(shape, value.word) <= position(shape, shape.greatest));
+    } else if (shape.kind == ShapeKind::Real) {
+      EXPECT_TRUE(std::isfinite(asReal(value.word)));
+    } else if (shape.kind == ShapeKind::Sequence) {
+      EXPECT_GE(value.items.size(), shape.minLength);
+      EXPECT_LE(value.items.size(), shape.maxLength);
+    }
+    for (std::size_t i = 0; i < value.items.size(); ++i) {
+      if (shape.order == model::Order::Ascending && i > 0)
+        EXPECT_LT(std::int64_t(value.items[i - 1].word), std::int64_t(value.items[i].word));
+      expectValid(shape.kind == ShapeKind::Sequence ? shape.element
+                  : shape.kind == ShapeKind::Choice ? shape.fields[value.word].shape
+                                                    : shape.fields[i].shape,
+                  value.items[i]);
+    }
+  }
+
+  std::vector<Value> catalogueOf(ShapeId root) {
+    Generator generator(shapes, root, dictionary, random, capacity);
+    std::vector<Value> inputs;
+    runCatalogue(shapes, root, generator, random,
+                 {[](const auto &, const auto &) { return 0; },
+                  [&](const Value &input, std::string_view) {
+                    inputs.push_back(input);
+                    return true;
+                  }});
+    return inputs;
+  }
+
+  static std::string textOf(const Value &value) {
+    std::string characters;
+    for (const Value &item : value.items)
+      characters += static_cast<char>(item.word);
+    return characters;
+  }
+
+  ShapeTable shapes;
+  Dictionary dictionary;
+  Random random{1};
+};
+
+TEST_F(Generate, EveryDescendantOfAValueIsAValueOfItsShape) {
+  const ShapeId sorted = sequenceOf(integer());
+  shapes[sorted].order = model::Order::Ascending;
+  shapes[sorted].uniqueness = model::Uniqueness::Elements;
+  const ShapeId month = add({.kind = ShapeKind::Integer, .bits = 8, .least = 1, .greatest = 12});
+  const ShapeId real = add({.kind = ShapeKind::Real, .bits = 32, .finite = true});
+  const ShapeId root = recordOf({month, text(), sorted, sequenceOf(month, 3, 3), real, treeWith(2),
+                                 sequenceOf(recordOf({month, text()}), 1, 4)});
+  dictionary.addString("keyword");
+  dictionary.addInteger(1000);
+  Generator generator(shapes, root, dictionary, random, capacity);
+  Words buffer(capacity);
+  Input parent(shapes, root, {buffer.data(), buffer.data() + generator.draw(buffer.data())});
+  for (int generation = 0; generation < 2000 && !HasFailure(); ++generation) {
+    const Words words(buffer.data(),
+                      buffer.data() + generator.mutate(parent, parent, buffer.data()));
+    const Value value = model::decode(shapes, root, words).value();
+    EXPECT_EQ(model::encode(shapes, root, value), words);
+    expectValid(root, value);
+    parent = Input(shapes, root, words);
+  }
+}
+
+TEST_F(Generate, TreesWithManyPointersStaySmall) {
+  const ShapeId root = recordOf({treeWith(5)});
+  Generator generator(shapes, root, dictionary, random, capacity);
+  Words buffer(capacity);
+  for (int i = 0; i < 200; ++i)
+    EXPECT_LE(generator.draw(buffer.data()), 256U);
+}
+
+TEST_F(Generate, TwoNumbersMeetInEveryOrderAndAtEveryLimit) {
+  std::set<std::pair<int, int>> pairs;
+  for (const Value &input : catalogueOf(recordOf({integer(), integer()})))
+    pairs.emplace(input.items[0].word, input.items[1].word);
+  for (const int x : {INT32_MIN, 0, INT32_MAX})
+    for (const int y : {INT32_MIN, 0, INT32_MAX})
+      EXPECT_TRUE(pairs.contains({x, y})) << x << ", " << y;
+  for (const std::int64_t d : {-1, 0, 1})
+    EXPECT_TRUE(std::ranges::any_of(
+        pairs, [&](auto p) { return p.second > 1 && p.second < 99 && p.first == p.second + d; }));
+}
+
+TEST_F(Generate, TwoStringsAreEqualEmptyAndEqualButForCase) {
+  std::set<std::pair<std::string, std::string>> pairs;
+  for (const Value &input : catalogueOf(recordOf({text(), text()})))
+    pairs.emplace(textOf(input.items[0]), textOf(input.items[1]));
+  EXPECT_TRUE(pairs.contains({"", ""}));
+  EXPECT_TRUE(pairs.contains({"abc", "abc"}));
+  EXPECT_TRUE(pairs.contains({"abc", "ABC"}));
+  EXPECT_TRUE(pairs.contains({std::string(64, 'a'), std::string(64, 'a')}));
+}
+
+TEST_F(Generate, AKeyIsPresentInATableAndAbsentFromIt) {
+  std::set<bool> memberships;
+  for (const Value &input : catalogueOf(recordOf({sequenceOf(recordOf({text()})), text()})))
+    if (input.items[0].items.size() > 1 && !input.items[1].items.empty())
+      memberships.insert(std::ranges::count(input.items[0].items, Value{0, {input.items[1]}}) > 0);
+  EXPECT_EQ(memberships.size(), 2U);
+}
+
+TEST_F(Generate, ShrinkingGivesTheShortestThenTheNearestToZero) {
+  const ShapeId root = sequenceOf(integer());
+  const auto hasLarge = [](const Value &value) {
+    return std::ranges::any_of(value.items,
+                               [](auto &item) { return std::int64_t(item.word) > 1000; });
+  };
+  const Value start{0, {{7}, {123456}, {Word(-3)}, {99999}}};
+  EXPECT_EQ(shrink(shapes, root, start, dictionary, 1000, hasLarge), (Value{0, {{1001}}}));
+}
+
+TEST_F(Generate, EqualValuesShrinkTogether) {
+  const auto areEqual = [](const Value &value) {
+    return value.items[0] == value.items[1] && value.items[0].word != 0;
+  };
+  EXPECT_EQ(shrink(shapes, recordOf({integer(), integer()}), {0, {{777}, {777}}}, dictionary, 1000,
+                   areEqual),
+            (Value{0, {{1}, {1}}}));
+}
+
+TEST(Keywords, AreTheLastWordsOfConstants) {
+  const std::vector<std::string> words = keywordsIn("kind == TOKEN_WHILE");
+  EXPECT_EQ(std::set(words.begin(), words.end()), (std::set<std::string>{"WHILE", "while"}));
+}
+
+} // namespace
+} // namespace rbt::generate
