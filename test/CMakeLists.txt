@@ -23,3 +23,8 @@ foreach(group core export programs projects search specs sequences proofs)
   add_test(NAME acceptance.${group} COMMAND Python3::Interpreter
     ${CMAKE_CURRENT_SOURCE_DIR}/acceptance/check.py --bin ${PROJECT_BINARY_DIR}/bin ${group})
 endforeach()
+
+option(RBT_FUZZ "Build the parsers' libFuzzer programs" OFF)
+if(RBT_FUZZ)
+  add_subdirectory(fuzz)
+endif()

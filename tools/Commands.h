@@ -12,6 +12,7 @@ int instrumentCommand(CommandLine &line);
 int genCommand(CommandLine &line);
 int reportCommand(CommandLine &line);
 int runCommand(CommandLine &line);
+int checkCommand(CommandLine &line);
 int exportCommand(CommandLine &line);
 int replayCommand(CommandLine &line);
 int justifyCommand(CommandLine &line);

@@ -25,6 +25,8 @@ const std::vector<Command> commands = {
      genCommand},
     {"report", "[OPTION]... [OUT]...",
      "Show the coverage, failures and gaps of one run, or of several merged.", reportCommand},
+    {"check", "[OPTION]... SPEC... [SOURCE]... [-- COMPILE FLAGS]",
+     "Check contracts, and print their scenarios and their own faults.", checkCommand},
     {"export", "[OPTION]... [OUT] -o DIR",
      "Write the kept tests as a CMake project that needs no rbt.", exportCommand},
     {"replay", "[OPTION]... [OUT [TEST]]",

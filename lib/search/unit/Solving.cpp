@@ -18,6 +18,9 @@ constexpr unsigned highestLevel = 4;
 constexpr unsigned highestOptionalLevel = 0;
 constexpr double shortestQuestion = 0.05;
 constexpr double secondsAtLevelZero = 0.002;
+/// Of a unit's time.
+constexpr double suggestionShare = 0.25;
+constexpr double vibrationShare = 0.01;
 
 } // namespace
 
@@ -52,7 +55,43 @@ solve::GuardSolver &Solving::guardSolver() {
   return *guards;
 }
 
-void Solving::runSuggestions() {}
+void Solving::run(std::vector<solve::Suggestion> suggestions) {
+  context.budget.chargeEstimate(secondsAtLevelZero * static_cast<double>(suggestions.size()) / 4);
+  for (solve::Suggestion &suggestion : suggestions) {
+    Words input = context.encode(suggestion.input);
+    if (suggestion.isOutsidePre) {
+      outsideCandidates.push_back(std::move(input));
+      continue;
+    }
+    inside.generator.normalize(input);
+    inside.runRegardless({&input, 1}, *origins.insert(std::move(suggestion.origin)).first);
+  }
+}
+
+void Solving::runSuggestions() {
+  const spec::Specification &specification = context.target.specification;
+  const spec::Process *process = specification.findProcess(context.unit.process);
+  if (specification.seeds.empty() && specification.relations.empty() &&
+      (!process || process->tactics.empty()))
+    return;
+  solve::Suggestions suggestions =
+      guardSolver().suggest(model::simplestValue(context.shapes, inside.shape),
+                            {.level = 1, .deadline = allowance(suggestionShare, 1)});
+  notes = std::move(suggestions.notes);
+  run(std::move(suggestions.inputs));
+}
+
+void Solving::runVibration() {
+  if (hasContract && context.options.strategy == Strategy::Guided)
+    run(guardSolver().vibrate(latestValidInput(),
+                              {.deadline = allowance(vibrationShare, shortestQuestion)}));
+}
+
+std::optional<Clock::time_point> Solving::allowance(double share, double leastSeconds) const {
+  if (!context.budget.isTimed())
+    return std::nullopt;
+  return context.budget.allowance(share, leastSeconds);
+}
 
 bool Solving::isAboutContract(const Question &question) const {
   return question.feature < context.probes.probes.size() &&
@@ -105,6 +144,10 @@ model::Value Solving::nearestInput(const Question &question) const {
   const ProbeId probe = isProbe ? question.feature : goals.pathOf(question.feature).outcomes.back();
   if (const Approach *approach = inside.corpus.approachTo(context.probes.probes[probe].atom))
     return context.decode(approach->nearest->input.words);
+  return latestValidInput();
+}
+
+model::Value Solving::latestValidInput() const {
   for (const EntryPtr &entry : inside.corpus.entries | std::views::reverse)
     if (entry->standing == Standing::Passing)
       return context.decode(entry->input.words);
@@ -146,13 +189,12 @@ void Solving::askNext() {
   if (answer.kind != Answer::Kind::Candidate)
     return;
   Words input = context.encode(answer.input);
+  if (isAboutContract(question) &&
+      context.probes.probes[question.feature].kind == model::ProbeKind::PreFails)
+    return outsideCandidates.push_back(std::move(input));
   inside.generator.normalize(input);
   inside.runRegardless({&input, 1}, "solver");
-  const bool mayBeOutside =
-      isAboutContract(question)
-          ? context.probes.probes[question.feature].kind == model::ProbeKind::PreFails
-          : hasContract && question.scope == Scope::AnyInput;
-  if (mayBeOutside)
+  if (hasContract && question.scope == Scope::AnyInput && !isAboutContract(question))
     outsideCandidates.push_back(std::move(input));
 }
 

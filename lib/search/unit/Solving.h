@@ -12,8 +12,9 @@ class Solving {
 public:
   Solving(UnitContext &context, Goals &goals, Campaign &inside);
 
-  /// Runs the user's seeds and relations, and the contract's own suggestions.
+  /// Runs the user's seeds and relations.
   void runSuggestions();
+  void runVibration();
 
   /// The level of effort of the next question, if there is one.
   std::optional<unsigned> nextLevel();
@@ -22,6 +23,8 @@ public:
 
   /// Models that may lie outside `pre`, for the campaign there.
   std::vector<Words> outsideCandidates;
+  /// For the report: what the user asked for and could not have.
+  std::vector<std::string> notes;
 
 private:
   struct Question {
@@ -44,6 +47,9 @@ private:
   void acceptProof(Question &question, model::Proof proof);
   void concludeMcdc(std::uint32_t goal);
   solve::GuardSolver &guardSolver();
+  void run(std::vector<solve::Suggestion> suggestions);
+  std::optional<Clock::time_point> allowance(double share, double leastSeconds) const;
+  model::Value latestValidInput() const;
 
   UnitContext &context;
   Goals &goals;
@@ -51,6 +57,8 @@ private:
   const bool hasContract;
   std::vector<Question> questions;
   std::map<Feature, model::Proof> impossiblePaths;
+  /// The campaign refers to these by view.
+  std::set<std::string> origins;
   std::unique_ptr<solve::GuardSolver> guards;
   std::unique_ptr<solve::PathSolver> paths;
 };

@@ -108,8 +108,9 @@ private:
       return;
     const Words simplest = context.encode(model::simplestValue(context.shapes, inside.shape));
     inside.run({&simplest, 1}, "simplest input");
-    catalogue = explorer.runCatalogue();
     solving.runSuggestions();
+    catalogue = explorer.runCatalogue();
+    solving.runVibration();
   }
 
   std::uint32_t coveredGoals() const {
@@ -317,6 +318,7 @@ private:
   }
 
   void addNotes(model::UnitReport &report) const {
+    llvm::append_range(report.notes, solving.notes);
     if (!inside.sawValidInput && failures.found.empty())
       report.reason = hasContract ? "no input was found that satisfies the precondition"
                                   : "no input ran to its end";

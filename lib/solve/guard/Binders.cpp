@@ -187,14 +187,15 @@ Value Evaluator::call(const ExprPtr &expr, const Values &arguments, const Scope 
   }
   // A `real` that is not finite is a fault too, which only rounding can tell.
   const auto checkType = [&](const Value &value, const spec::Type &type) {
-    requireThat(conforms(value, type, false), expr, scope);
+    Term isInType = conforms(value, type, false);
+    requireThat(isInType, expr, scope);
     if (!encoding.bound && type.is(spec::TypeKind::Real) && type.finite && !value.isFinite)
       requireThat(opaqueTerm(expr, scope, encoding.context.bool_sort()), expr, scope);
+    return isInType;
   };
   Scope inner{scope.path, nullptr, scope.recursion + function.isRecursive};
   for (const auto &[parameter, argument] : llvm::zip(function.parameters, arguments)) {
-    checkType(argument, *parameter->type);
-    inner = inner.with(parameter, argument);
+    inner = inner.where(checkType(argument, *parameter->type)).with(parameter, argument);
   }
   Value result = evaluate(function.body, inner);
   checkType(result, *function.result);

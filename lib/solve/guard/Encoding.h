@@ -74,6 +74,8 @@ Value recordValue(std::vector<Value> fields);
 struct Fault {
   spec::ExprPtr site;
   Term when;
+  /// What the operator demands of its operands.
+  Term domain;
 };
 
 class Encoding {

@@ -269,7 +269,7 @@ Term Evaluator::precedes(const ExprPtr &expr, const Value &left, const Value &ri
 
 void Evaluator::requireThat(const Term &condition, const ExprPtr &site, const Scope &scope) {
   if (const Term when = both(scope.path, negate(condition)); !when.is_false())
-    encoding.faults.push_back({site, when});
+    encoding.faults.push_back({site, when, condition});
 }
 
 Term Evaluator::opaqueTerm(const ExprPtr &expr, const Scope &scope, const z3::sort &sort) {

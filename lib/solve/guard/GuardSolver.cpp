@@ -1,6 +1,7 @@
 #include "rbt/solve/GuardSolver.h"
 
 #include "Question.h"
+#include "Suggestions.h"
 
 namespace rbt::solve {
 namespace {
@@ -40,11 +41,13 @@ void poseGoal(Problem &problem, const model::Probe &goal) {
 struct GuardSolver::State {
   z3::context context;
   guard::Setting setting;
+  const model::Unit &unit;
 
   State(const spec::Specification &specification, const model::ShapeTable &shapes,
         const model::Unit &unit)
       : setting{context, specification, specification.findProcess(unit.process), &shapes,
-                &shapes[unit.input]} {}
+                &shapes[unit.input]},
+        unit(unit) {}
 };
 
 GuardSolver::GuardSolver(const spec::Specification &specification, const model::ShapeTable &shapes,
@@ -69,6 +72,14 @@ Answer GuardSolver::solve(const model::Probe &goal, const model::Value &base,
   Answer answer{Answer::Kind::Candidate, base};
   store(verdict.values, setting, answer.input);
   return answer;
+}
+
+Suggestions GuardSolver::suggest(const model::Value &base, const Effort &effort) {
+  return usersSuggestions(state->setting, state->unit, base, guard::Budget(effort));
+}
+
+std::vector<Suggestion> GuardSolver::vibrate(const model::Value &base, const Effort &effort) {
+  return vibrations(state->setting, base, guard::Budget(effort));
 }
 
 } // namespace rbt::solve

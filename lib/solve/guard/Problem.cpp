@@ -43,6 +43,14 @@ std::vector<const Variable *> Setting::inputs() const {
   return all;
 }
 
+std::vector<const Variable *> Setting::results() const {
+  std::vector<const Variable *> all = process->outputs;
+  for (const spec::External &external : process->externals)
+    if (external.writable)
+      all.push_back(external.variable);
+  return all;
+}
+
 void store(const Assignment &values, const Setting &setting, model::Value &input) {
   const auto itemOf = [&](const model::Field *field) -> model::Value & {
     return input.items[field - setting.input->fields.data()];
@@ -93,26 +101,38 @@ void Problem::declareRestrictedInputs() {
       declare(*variable);
 }
 
-void Problem::fix(const Variable &variable, const spec::ExprPtr &value) {
+void Problem::fix(const Variable &variable, const spec::ExprPtr &value, bool isInType) {
   Value fixed = evaluator.evaluate(value, evaluator.outermost());
-  variables.push_back({&variable, false, std::move(fixed), layoutOf(variable, false)});
+  for (const Fault &fault : std::exchange(encoding.faults, {}))
+    require(negate(fault.when), {value->place, value->text});
+  variables.push_back(
+      {&variable, false, std::move(fixed), layoutOf(variable, false), true, isInType});
 }
 
 void Problem::defineResult(const Variable &variable, Value value) {
   variables.push_back({&variable, true, std::move(value), {}, false});
 }
 
+void Problem::forgetDefinedResults() {
+  std::erase_if(variables, [](const Declared &declared) { return !declared.isShown; });
+}
+
 void Problem::constrain(const Declared &declared) {
   const Variable &variable = *declared.variable;
   Term isInType = encoding.isWellFormed(declared.value, declared.layout);
-  isInType = both(isInType, evaluator.conforms(declared.value, *variable.type, true));
+  if (declared.isInType)
+    isInType = both(isInType, evaluator.conforms(declared.value, *variable.type, true));
   if (const model::Field *field = declared.isResult ? nullptr : setting.fieldCountedBy(variable)) {
     const Term &count = declared.value.term();
     const Layout sequence{spec::stringType(), setting.shapes, &(*setting.shapes)[field->shape]};
     isInType = both(isInType, isAtMost(encoding.number(sequence.leastElements()), count));
     if (const auto most = encoding.bound ? sequence.shape->maxLength : sequence.mostElements())
       isInType = both(isInType, isAtMost(count, encoding.number(*most)));
-    for (const Variable *other : setting.inputs())
+    std::vector<const Variable *> others = setting.inputs();
+    for (const Declared &other : variables)
+      if (!other.isResult)
+        others.push_back(other.variable);
+    for (const Variable *other : others)
       if (setting.fieldOf(*other) == field && other->type->isCollection())
         isInType = both(isInType, isSame(count, encoding.sizeOf(declare(*other)).value()));
   }
@@ -151,6 +171,23 @@ void Problem::requireInvariants() {
 void Problem::requireValidInput() {
   requireInvariants();
   require(setting.process->pre);
+}
+
+bool Problem::dependsOnResult(const Term &term) const {
+  std::set<unsigned> seen;
+  for (std::vector<Term> pending{term}; !pending.empty();) {
+    const Term next = pending.back();
+    pending.pop_back();
+    if (!seen.insert(next.id()).second)
+      continue;
+    if (next.is_quantifier())
+      pending.emplace_back(next.body());
+    for (unsigned index = 0; next.is_app() && index < next.num_args(); ++index)
+      pending.emplace_back(next.arg(index));
+  }
+  return llvm::any_of(variables, [&](const Declared &declared) {
+    return declared.isResult && declared.value.handle && seen.contains(declared.value.handle->id());
+  });
 }
 
 void Problem::settle() {

@@ -22,6 +22,8 @@ struct Setting {
   const model::Field *fieldCountedBy(const spec::Variable &variable) const;
   /// The inputs and the state that concern the process.
   std::vector<const spec::Variable *> inputs() const;
+  /// Its outputs and the state that it writes.
+  std::vector<const spec::Variable *> results() const;
 };
 
 struct Assigned {
@@ -46,9 +48,10 @@ public:
   /// Declares the inputs whose types have invariants, which no other input can be trusted to keep.
   void declareRestrictedInputs();
   /// Gives it the value of an expression, before anything has mentioned it.
-  void fix(const spec::Variable &variable, const spec::ExprPtr &value);
+  void fix(const spec::Variable &variable, const spec::ExprPtr &value, bool isInType = true);
   /// The same for a result, which is not thereby held to its type.
   void defineResult(const spec::Variable &variable, Value value);
+  void forgetDefinedResults();
 
   Term holds(const spec::ExprPtr &predicate);
   void require(const spec::ExprPtr &predicate);
@@ -57,6 +60,9 @@ public:
   void requireInvariants();
   /// Those and `pre`.
   void requireValidInput();
+
+  /// Whether the term is made from a result.
+  bool dependsOnResult(const Term &term) const;
 
   /// `assumptions` hold for this check alone.
   z3::check_result check(const std::vector<Term> &assumptions = {});
@@ -79,6 +85,7 @@ private:
     Value value;
     Layout layout;
     bool isShown = true;
+    bool isInType = true;
   };
 
   Layout layoutOf(const spec::Variable &variable, bool isResult) const;

@@ -1,11 +1,11 @@
 #include "Question.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace rbt::solve::guard {
 namespace {
 
 constexpr std::size_t firstBound = 2;
+/// Each level of effort doubles it.
+constexpr std::size_t secondBound = 5;
 
 class Attempts {
 public:
@@ -15,8 +15,10 @@ public:
   Verdict run() {
     if (attempt(firstBound) || (question.wantsProof && attempt(std::nullopt)) || !isCut)
       return verdict;
-    const std::size_t larger = (std::size_t{5} << budget.level);
-    if (!attempt(larger) && budget.level > 0 && largestCount >= larger)
+    for (unsigned level = 0; level <= budget.level; ++level)
+      if (attempt(secondBound << level) || verdict.bound != secondBound << level)
+        return verdict;
+    if (budget.level > 0 && largestCount >= verdict.bound)
       attempt(largestCount + 1);
     return verdict;
   }
@@ -24,8 +26,7 @@ public:
 private:
   /// Whether it settles the question.
   bool attempt(std::optional<std::size_t> bound) {
-    try {
-      Problem problem(setting, budget, bound, longestText);
+    withProblem(setting, budget, bound, longestText, [&](Problem &problem) {
       question.pose(problem);
       const z3::check_result result = problem.check();
       longestText = problem.evaluator.longestText + 1;
@@ -34,14 +35,7 @@ private:
         noteBoundedResult(problem, result);
       else if (result == z3::unsat)
         verdict = {.kind = Verdict::Kind::Impossible, .proof = problem.proof()};
-    } catch (const TooLarge &) {
-      return false;
-    } catch (const std::bad_optional_access &) {
-      // A number beyond 128 bits, or a value whose type is left to the program.
-      return false;
-    } catch (const z3::exception &) {
-      return false;
-    }
+    });
     return verdict.kind == Verdict::Kind::Found || verdict.kind == Verdict::Kind::Impossible;
   }
 
@@ -57,10 +51,6 @@ private:
     if (question.wantsSimpleValues)
       problem.simplify();
     verdict = {Verdict::Kind::Found, problem.assignment(), encoding.isGuess};
-    const auto fault = llvm::find_if(
-        encoding.faults, [&](const Fault &each) { return problem.valueOf(each.when).is_true(); });
-    if (fault != encoding.faults.end())
-      verdict.faultSite = fault->site;
     if (question.onModel)
       question.onModel(problem);
   }
@@ -75,6 +65,22 @@ private:
 };
 
 } // namespace
+
+bool withProblem(const Setting &setting, const Budget &budget, std::optional<std::size_t> bound,
+                 std::size_t textBound, const std::function<void(Problem &)> &work) {
+  try {
+    Problem problem(setting, budget, bound, textBound);
+    work(problem);
+    return true;
+  } catch (const TooLarge &) {
+    return false;
+  } catch (const std::bad_optional_access &) {
+    // A number beyond 128 bits, or a value whose type is left to the program.
+    return false;
+  } catch (const z3::exception &) {
+    return false;
+  }
+}
 
 Term isUnspecified(Problem &problem) {
   const spec::Process &process = *problem.setting.process;

@@ -12,8 +12,6 @@ struct Verdict {
   Assignment values;
   /// The values may be wrong, since the contract has a part that is not encoded.
   bool isGuess = false;
-  /// The partial operator that the values take outside its domain first, if any.
-  spec::ExprPtr faultSite;
   model::Proof proof;
   /// What NoneWithinBound rests on: 0 where no size was cut.
   std::size_t bound = 0;
@@ -28,6 +26,10 @@ struct Question {
   /// If set, it gets the problem in which a model was found.
   std::function<void(Problem &)> onModel;
 };
+
+/// False if the work was given up, because the contract is beyond the encoding or its budget.
+bool withProblem(const Setting &setting, const Budget &budget, std::optional<std::size_t> bound,
+                 std::size_t textBound, const std::function<void(Problem &)> &work);
 
 /// Whether no guard holds, and whether two do.
 Term isUnspecified(Problem &problem);

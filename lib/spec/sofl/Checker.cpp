@@ -2,6 +2,9 @@
 
 #include "Parser.h"
 #include "rbt/model/Files.h"
+#include "rbt/spec/SourceLines.h"
+
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +13,7 @@ namespace rbt::spec {
 namespace {
 
 constexpr std::size_t maxFileBytes = std::size_t{4} << 20;
+constexpr std::size_t maxShownLine = 400;
 
 void requireModestSize(const std::string &path, std::uintmax_t bytes) {
   if (bytes > maxFileBytes)
@@ -73,6 +77,19 @@ std::vector<model::SpecificationFile> readFiles(const std::vector<std::string> &
   }
   missing.throwErrors();
   return files;
+}
+
+std::string sourceLineAt(const std::vector<model::SpecificationFile> &files,
+                         const model::Place &place) {
+  const auto file = std::ranges::find(files, place.file, &model::SpecificationFile::path);
+  if (file == files.end() || place.line == 0)
+    return "";
+  llvm::StringRef rest = file->text;
+  for (std::uint32_t line = 1; line < place.line; ++line)
+    rest = rest.split('\n').second;
+  const llvm::StringRef line = rest.split('\n').first;
+  const auto isControl = [](unsigned char byte) { return byte < ' ' && byte != '\t'; };
+  return line.size() <= maxShownLine && std::ranges::none_of(line, isControl) ? line.str() : "";
 }
 
 std::set<std::string> mentionedNames(const std::vector<model::SpecificationFile> &files) {

@@ -9,6 +9,13 @@ const std::initializer_list<std::string_view> declarationWords{
     "module", "end_module", "import", "const",  "type",   "var", "inv",      "function", "process",
     "refine", "tactics",    "group",  "schema", "action", "law", "relation", "seeds"};
 
+std::size_t partsOf(const syntax::TypeNode &type) {
+  std::size_t parts = 1 + type.members.size();
+  for (const syntax::TypeNode &part : type.parts)
+    parts += partsOf(part);
+  return parts;
+}
+
 } // namespace
 
 void Parser::parseFile() {
@@ -141,6 +148,7 @@ void Parser::parseState() {
   while (accept(","));
   const std::optional<syntax::TypeNode> type =
       accept(":") ? std::optional(parseType()) : std::nullopt;
+  countCopies(type ? (names.size() - 1) * partsOf(*type) : 0);
   for (syntax::Name &name : names)
     document.state.push_back({{std::move(name), module}, type});
 }
@@ -328,7 +336,9 @@ void Parser::parseFields(syntax::TypeNode &record) {
       record.members.push_back(parseName("a field's name"));
     while (accept(","));
     expect(":");
-    record.parts.resize(record.members.size(), parseType());
+    const syntax::TypeNode type = parseType();
+    countCopies((record.members.size() - record.parts.size() - 1) * partsOf(type));
+    record.parts.resize(record.members.size(), type);
     if (!accept(","))
       accept(";");
   }

@@ -89,10 +89,15 @@ bool Parser::atInfixOperator(std::size_t ahead) const {
 Parser::Node Parser::finish(Form form, Op op, std::size_t first, std::vector<Node> children,
                             std::vector<syntax::BinderNode> binders) {
   Node node{form, op, placeOf(first), textSince(first)};
-  for (const Node &child : children)
+  node.size += node.text.size() / sizeof(Node);
+  for (const Node &child : children) {
     node.height = std::max(node.height, child.height + 1);
-  for (const syntax::BinderNode &binder : binders)
+    node.size += child.size;
+  }
+  for (const syntax::BinderNode &binder : binders) {
     node.height = std::max(node.height, binder.domain.height) + 1;
+    node.size += binder.domain.size;
+  }
   // The arms of a `case` become a nest of conditions.
   if (form == Form::Case)
     node.height += children.size() / 4;
@@ -158,6 +163,8 @@ Parser::Node Parser::parseChain(Node left, std::size_t first) {
     if (!links.empty() && !(isOrdering(op) && isOrdering(links.back().op)))
       fail(here(), "only <, <=, > and >= chain; add parentheses or 'and'");
     next();
+    if (!links.empty())
+      countCopies(left.size);
     const std::size_t rightStart = position;
     Node right = parseInfix(Relation + 1);
     links.push_back(finish(Form::Operator, op, start, listOf(std::move(left), right)));
@@ -293,6 +300,7 @@ std::vector<syntax::BinderNode> Parser::parseBinders() {
     if (!accept("inset"))
       expect(":");
     const Node domain = parseEnclosed();
+    countCopies((names.size() - 1) * domain.size);
     for (syntax::Name &name : names)
       binders.push_back({std::move(name), domain});
     if (binders.size() > syntax::maxNesting)

@@ -105,6 +105,17 @@ void Parser::failTooDeep() {
   throw Abandoned();
 }
 
+void Parser::countCopies(std::size_t parts) {
+  copiedParts += parts;
+  if (copiedParts <= syntax::maxParts)
+    return;
+  problems.error(
+      here(), "limit",
+      fmt::format("chains and shared declarations repeat more than {} parts in this file",
+                  syntax::maxParts));
+  problems.throwErrors();
+}
+
 syntax::Name Parser::parseName(const std::string &what) {
   if (!atName())
     failExpected(what);

@@ -49,6 +49,8 @@ private:
   /// "expected WHAT", with a suggestion if the word here is a misspelling of one of `words`.
   [[noreturn]] void failExpected(const std::string &what, Words words = {});
   [[noreturn]] void failTooDeep();
+  /// Before a part is repeated.
+  void countCopies(std::size_t parts);
   syntax::Name parseName(const std::string &what);
   syntax::Name parseQualifiedName(const std::string &what);
 
@@ -137,6 +139,7 @@ private:
   std::vector<Token> tokens;
   std::size_t position = 0;
   unsigned depth = 0;
+  std::size_t copiedParts = 0;
   std::string module;
   /// In an FSF list, `&&` and `||` separate; in a refinement, `==>` does.
   bool inScenarioList = false;

@@ -1,6 +1,6 @@
 #include "Problems.h"
 
-#include <llvm/ADT/StringRef.h>
+#include "rbt/spec/SourceLines.h"
 
 #include <algorithm>
 
@@ -8,24 +8,12 @@ namespace rbt::spec::sofl {
 namespace {
 
 constexpr std::size_t maxErrors = 30;
-constexpr std::size_t maxShownLine = 400;
 
 } // namespace
 
 model::Diagnostic Problems::describe(model::Severity severity, const model::Place &place,
                                      std::string code, std::string message) const {
-  model::Diagnostic diagnostic{severity, place, std::move(message), "", std::move(code)};
-  const auto file = std::ranges::find(files, place.file, &model::SpecificationFile::path);
-  if (file == files.end() || place.line == 0)
-    return diagnostic;
-  llvm::StringRef rest = file->text;
-  for (std::uint32_t line = 1; line < place.line; ++line)
-    rest = rest.split('\n').second;
-  const llvm::StringRef line = rest.split('\n').first;
-  const auto isControl = [](unsigned char byte) { return byte < ' ' && byte != '\t'; };
-  if (line.size() <= maxShownLine && std::ranges::none_of(line, isControl))
-    diagnostic.sourceLine = line.str();
-  return diagnostic;
+  return {severity, place, std::move(message), sourceLineAt(files, place), std::move(code)};
 }
 
 void Problems::error(const model::Place &place, std::string code, std::string message) {

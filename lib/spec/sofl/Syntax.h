@@ -8,6 +8,8 @@ namespace rbt::spec::sofl::syntax {
 
 /// How deep expressions, types, layouts and schemas may nest, and helpers of constants may chain.
 inline constexpr unsigned maxNesting = 200;
+/// Chains, and names that share a domain or a type, repeat a part. So a short text can be large.
+inline constexpr std::size_t maxParts = 200000;
 
 struct Name {
   std::string text;
@@ -60,6 +62,8 @@ struct Node {
   std::vector<Node> children;
   std::vector<BinderNode> binders;
   unsigned height = 1;
+  /// Its nodes, a long text counting as several.
+  std::size_t size = 1;
 };
 
 struct BinderNode {

@@ -1,0 +1,15 @@
+# One libFuzzer program, fuzz_NAME, for each NAME.cpp here. docs/language.md says how to run one.
+file(GLOB_RECURSE spec_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/spec/*.cpp)
+add_library(fuzzed_spec STATIC ${spec_sources})
+set_target_properties(fuzzed_spec PROPERTIES UNITY_BUILD ON)
+target_compile_options(fuzzed_spec PUBLIC -O1 -g1 -fsanitize=fuzzer-no-link,address)
+target_link_libraries(fuzzed_spec PUBLIC rbt_model)
+
+file(GLOB fuzzers CONFIGURE_DEPENDS *.cpp)
+foreach(source ${fuzzers})
+  cmake_path(GET source STEM name)
+  add_executable(fuzz_${name} ${source})
+  target_link_libraries(fuzz_${name} PRIVATE fuzzed_spec)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer,address)
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+endforeach()
