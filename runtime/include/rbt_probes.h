@@ -81,12 +81,13 @@ RBT_PROBE RBT_BOOL rbt_outcome(unsigned probe, RBT_BOOL outcome) {
 /* clang-format on */
 #define RBT_HOOKS 0
 #else
+/* No ?: may choose between two probes. In C++ both are constant expressions, so Clang runs both. */
 RBT_PROBE RBT_BOOL rbt_outcome(unsigned probe, RBT_BOOL outcome) {
-  return outcome ? !RBT_CASE(probe) : RBT_CASE(probe + 1);
+  return (outcome && !RBT_CASE(probe)) || RBT_CASE(probe + 1);
 }
 /* clang-format off */
-#define RBT_TEST(probe) (
-#define RBT_TESTED(atom, probe) ? RBT_TRUE(atom, probe) : RBT_FALSE(atom, probe))
+#define RBT_TEST(probe) (((
+#define RBT_TESTED(atom, probe) ? 1 : 0) && RBT_TRUE(atom, probe)) || RBT_FALSE(atom, probe))
 /* clang-format on */
 #define RBT_HOOKS 1
 #endif
