@@ -149,7 +149,8 @@ void rbt_catch_faults(void) {
 }
 
 void rbt_record_death(int wait_status) {
-  if (rbt_shared->current.status == RBT_CUT || rbt_has_failed())
+  if (rbt_shared->current.status == RBT_CUT || rbt_shared->current.status == RBT_REJECTED ||
+      rbt_has_failed())
     return;
   if (rbt_shared->cut_serial == rbt_shared->serial) {
     rbt_shared->current.status = RBT_CUT;

@@ -1,5 +1,6 @@
 /* What a harness calls while its test runs. */
 #include "driver.h"
+#include "rbt_support.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,6 +101,10 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
   /* Static constructors run before there is a test to blame. */
   if (!rbt_shared || rbt_has_failed() || rbt_in_foreign_process)
     return;
+  if (rbt_setting_up && kind >= RBT_CRASH && kind <= RBT_UNDEFINED) {
+    rbt_drop();
+    return;
+  }
   struct rbt_failure *failure = &rbt_shared->current.failure;
   failure->kind = kind;
   failure->line = line;

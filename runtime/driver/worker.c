@@ -38,9 +38,10 @@ static void await_request(void) {
 static void end_test(void) {
   if (rbt_in_foreign_process)
     _exit(0);
-  rbt_release_allocations();
+  /* What the inputs still point to is the caller's to release. */
   if (rbt_shared->flags & RBT_CHECK_LEAKS)
     rbt_check_leaks();
+  rbt_release_allocations();
   __atomic_store_n(&rbt_shared->running, 0, __ATOMIC_RELEASE);
   rbt_finish_test();
 }
@@ -110,7 +111,8 @@ static _Noreturn void work(void) {
 /* rbt-gen has gone: take every process that the tests started along. */
 static void on_orphaned(int number) {
   (void)number;
-  kill(0, SIGKILL);
+  /* The program's kill may be a stub. */
+  syscall(SYS_kill, 0, SIGKILL);
 }
 
 static void limit_resources(void) {

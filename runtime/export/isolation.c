@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -75,10 +76,13 @@ void rbt_end_test(void) {
   if (getpid() != test_process)
     _exit(0);
   outcome->finished = 1;
-  /* A coverage tool's file may be named relative to where the tests were started. */
-  if (chdir("..") != 0)
-    perror("..");
   exit(0);
+}
+
+/* A coverage tool writes its file at exit, perhaps relative to where the tests were started. */
+static void leave_folder(void) {
+  rbt_confined = 0;
+  syscall(SYS_chdir, "..");
 }
 
 const char *__asan_default_options(void) { return "detect_leaks=0:allocator_may_return_null=1"; }
@@ -116,8 +120,14 @@ static _Noreturn void give_up(const char *what) {
 
 static _Noreturn void run_in(const char *folder, rbt_entry run) {
   test_process = getpid();
-  if (chdir(folder) != 0 || !freopen("/dev/null", "r", stdin))
+  if (syscall(SYS_chdir, folder) != 0 || !freopen("/dev/null", "r", stdin))
     give_up(folder);
+  char here[PATH_MAX];
+  if (getcwd(here, sizeof here)) {
+    setenv("HOME", here, 1);
+    setenv("TMPDIR", here, 1);
+  }
+  atexit(leave_folder);
   catch_signals();
   run();
   rbt_end_test();

@@ -17,10 +17,6 @@
 #include <typeinfo>
 
 RBT_SMALL void rbt_report_exception(const char *what) {
-  if (rbt_setting_up) {
-    rbt_drop();
-    return;
-  }
   const char *mangled = abi::__cxa_current_exception_type()->name();
   char *name = abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr);
   rbt_fail(RBT_EXCEPTION, name ? name : mangled, nullptr, 0, what);
@@ -43,6 +39,8 @@ RBT_SMALL void rbt_guard(rbt_entry test) {
 RBT_SMALL void rbt_run_test(rbt_entry test) {
   /* The test before may have been ended in the middle. */
   rbt_setting_up = rbt_deferred_count = 0;
+  rbt_blamed = RBT_ANY_FUNCTION;
+  rbt_confined = 1;
   rbt_guard(test);
   if (rbt_deferred_count)
     rbt_clean_up();

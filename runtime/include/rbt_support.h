@@ -18,14 +18,28 @@ void rbt_drop(void);
 /* The same, and ends the test at once. */
 void rbt_abandon(void) __attribute__((__noreturn__));
 
-/* Above 0 while calls only prepare for the one under test. */
+/* Set during a call that only prepares for the one under test, and is not of the blamed function.
+ */
 extern unsigned rbt_setting_up;
+extern unsigned rbt_blamed;
+enum { RBT_ANY_FUNCTION = 0x7fffffff };
+
+RBT_SMALL void rbt_begin_set_up(unsigned function) {
+  rbt_setting_up = rbt_blamed != RBT_ANY_FUNCTION && rbt_blamed != function;
+}
+
+/* While it is set, files can be written only under the working folder. */
+extern int rbt_confined;
 
 /* Zeroed memory from calloc, which the code under test may free. */
 void *rbt_heap(__SIZE_TYPE__ size);
 
+/* The object belongs to the test, so neither it nor what it points to counts as a leak. */
+void rbt_own(const volatile void *object);
+
 /* Has `release(object)` called by rbt_clean_up, the latest first. */
 void rbt_defer(void (*release)(void *), void *object);
+#define RBT_AT_END(release, object) rbt_defer((void (*)(void *))release, (void *)object)
 extern unsigned rbt_deferred_count;
 void rbt_clean_up(void);
 

@@ -9,7 +9,9 @@ enum { MOST_STUB_CALLS = 10000 };
 
 int __asan_address_is_poisoned(const volatile void *address) __attribute__((weak));
 
-unsigned rbt_setting_up;
+void __lsan_ignore_object(const volatile void *object) __attribute__((weak));
+
+unsigned rbt_setting_up, rbt_blamed;
 unsigned rbt_deferred_count;
 
 static struct deferred {
@@ -30,10 +32,16 @@ void rbt_abandon(void) {
   rbt_end_test();
 }
 
+void rbt_own(const volatile void *object) {
+  if (__lsan_ignore_object && object)
+    __lsan_ignore_object(object);
+}
+
 void *rbt_heap(size_t size) {
   void *memory = calloc(size ? size : 1, 1);
   if (!memory)
     rbt_abandon();
+  rbt_own(memory);
   return memory;
 }
 

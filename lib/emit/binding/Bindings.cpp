@@ -128,6 +128,16 @@ void Bindings::writeShared(GeneratedFiles &files) const {
   }
 }
 
+void Bindings::describeOwnCalls(model::Unit &unit,
+                                const std::vector<model::FunctionId> &functions) const {
+  for (const model::FunctionId function : functions)
+    if (const BoundContract *contract = find(function))
+      describeChecks(unit, contract->own);
+  describeNestedCalls(unit, functions);
+  // Their scenarios are the goals of their own units.
+  unit.contractProbes.clear();
+}
+
 void Bindings::aroundOwnCall(Code &code, model::FunctionId function, CallSite &site,
                              const std::function<void()> &call) const {
   const BoundContract *contract = find(function);

@@ -38,6 +38,8 @@ public:
   std::vector<std::string> sequenceUnits() const override;
   std::unique_ptr<Driver> driverOf(const std::string &sequenceUnit) override;
   void writeShared(GeneratedFiles &files) const override;
+  void describeOwnCalls(model::Unit &unit,
+                        const std::vector<model::FunctionId> &functions) const override;
   void aroundOwnCall(Code &code, model::FunctionId function, CallSite &site,
                      const std::function<void()> &call) const override;
   void aroundStub(Code &code, model::FunctionId function, CallSite &site,

@@ -45,10 +45,16 @@ ExportSummary writeTests(const Plan &plan, const model::Suite &suite, GeneratedF
         plan.units, [&](const model::Unit &planned) { return planned.name == kept.unit; });
     const Driver *driver =
         unit == plan.units.end() ? nullptr : plan.drivers[unit - plan.units.begin()].get();
+    if (!driver) {
+      if (!kept.tests.empty())
+        summary.warnings.push_back(
+            {model::Severity::Warning,
+             {},
+             fmt::format("the tests of {} are left out: it is no longer a unit", kept.unit)});
+      continue;
+    }
     for (const model::Test &test : kept.tests) {
       try {
-        if (!driver)
-          throw Unsupported(kept.unit + " is no longer a unit that can be driven");
         writer.write(*unit, *driver, test);
       } catch (const Unsupported &reason) {
         summary.warnings.push_back({model::Severity::Warning,
@@ -97,9 +103,13 @@ void addTestFiles(const GeneratedFiles &generated, ExportedProject &project, Pro
 /// Copies the framework's sources, and the runtime's headers as far as they are included.
 void addRuntime(const Plan &plan, ExportedProject &project, ProjectFiles &files) {
   std::map<std::string, fs::path> available;
-  std::vector<std::string> sources{"expectations.c", "isolation.c", "inputs.c", "files.c",
-                                   project.format == ExportFormat::Plain ? "plain_main.c"
-                                                                         : "googletest_main.cpp"};
+  std::vector<std::string> sources{
+      "expectations.c",
+      "isolation.c",
+      "inputs.c",
+      "files.c",
+      "confinement.c",
+      project.format == ExportFormat::Plain ? "plain_main.c" : "googletest_main.cpp"};
   if (!plan.context.program.settings.stubs.empty())
     sources.emplace_back("redirect.c");
   for (const std::string_view folder : {"include", "support", "export", "value"})
@@ -155,7 +165,8 @@ ExportSummary exportSuite(const model::OutFolder &out, const model::Program &pro
   GeneratedFiles generated(program, Destination::Export);
   plan.writeShared(generated);
 
-  ExportedProject project{.format = format, .linkFlags = plan.context.stubs().linkFlags()};
+  ExportedProject project{.format = format,
+                          .linkFlags = plan.context.stubs().linkFlags(Destination::Export)};
   ExportSummary summary = writeTests(plan, suite, generated, project);
   if (summary.tests == 0)
     throw model::InputError({out.suite()}, "the suite has no test to export");

@@ -75,7 +75,7 @@ private:
         "target_compile_options(rbt_tests PRIVATE \"-iquote${{RBT_SOURCE_ROOT}}\")\n"
         "# The sources may belong to several programs, which can define the same name.\n"
         "target_link_options(rbt_tests PRIVATE LINKER:--allow-multiple-definition)\n"
-        "set(libraries m -pthread{})\n",
+        "set(libraries m dl -pthread{})\n",
         arguments({tests.begin(), tests.end()}), arguments(project.runtimeSources),
         arguments(linkFlags));
   }

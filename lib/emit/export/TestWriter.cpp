@@ -66,8 +66,8 @@ void TestWriter::write(const model::Unit &unit, const Driver &driver, const mode
     code.line("rbt_mode |= RBT_OUTSIDE_PRE;");
   driver.write(code, Datum(input), expected);
 
-  const bool leavesNoTrace =
-      records && !unit.changesStatics && unit.stubs.empty() && files.program.specifications.empty();
+  const bool leavesNoTrace = records && !unit.changesStatics && unit.stubs.empty() &&
+                             unit.notes.empty() && files.program.specifications.empty();
   const bool isOrdinary = format == ExportFormat::GoogleTest && code.isCxx() && leavesNoTrace;
   files.add(driver.source, fmt::format("\n{}{}({}, {}) {{\n{}}}\n", headerOf(test, expected),
                                        isOrdinary ? "TEST" : "RBT_TEST", suiteOf(unit),

@@ -21,7 +21,8 @@ std::string passed(Code &code, const model::Function &function, model::TypeId pa
     return variable;
   if (type.kind == TypeKind::RvalueReference)
     return code.asRvalue(variable);
-  if (isIndirect && code.files.isOverloaded(function) && code.type(type.target).isConst && !type.spelling.empty())
+  if (isIndirect && code.files.isOverloaded(function) && code.type(type.target).isConst &&
+      !type.spelling.empty())
     return fmt::format("static_cast<{}>({})", code.declare(parameter), variable);
   const bool isLiteral = variable.ends_with('"') || variable.starts_with("std::");
   return isIndirect || isLiteral ? variable : code.moved(parameter, variable);
@@ -35,6 +36,9 @@ std::string argumentList(Code &code, const model::Function &function,
       break;
     list.push_back(passed(code, function, parameter.type, argument));
   }
+  // It ends a list of variable arguments that has no count.
+  if (function.isVariadic)
+    list.emplace_back("(void *)0");
   return llvm::join(list, ", ");
 }
 
@@ -50,7 +54,8 @@ std::string calleeOf(Code &code, const model::Function &function, const std::str
   if (function.isRvalueQualified)
     return code.asRvalue(object) + "." + name;
   if (function.isConst && code.files.isOverloaded(function))
-    return fmt::format("static_cast<const {} &>({}).{}", code.declare(*function.owner), object, name);
+    return fmt::format("static_cast<const {} &>({}).{}", code.declare(*function.owner), object,
+                       name);
   const bool isOverridden = function.isVirtual && code.type(*function.owner).isAbstract;
   return memberOf(object, isOverridden ? function.spelling : name);
 }
@@ -59,7 +64,8 @@ std::string calleeOf(Code &code, const model::Function &function, const std::str
 
 std::string callExpression(Code &code, const model::Function &function, const std::string &object,
                            const std::vector<std::string> &arguments) {
-  return fmt::format("{}({})", calleeOf(code, function, object), argumentList(code, function, arguments));
+  return fmt::format("{}({})", calleeOf(code, function, object),
+                     argumentList(code, function, arguments));
 }
 
 std::string writeCall(Code &code, const model::Function &function, const std::string &object,
@@ -81,18 +87,29 @@ std::string writeCall(Code &code, const model::Function &function, const std::st
     return "";
   }
   std::string name = code.fresh(hint);
-  const bool isDeduced = result.spelling.empty() || (code.isCxx() && !isScalar(result) && result.kind != TypeKind::Pointer);
-  code.line("{} = {};", !isDeduced ? code.declare(function.result, name) : (code.isCxx() ? "auto &&" : "__auto_type ") + name, call);
+  const bool isDeduced = result.spelling.empty() ||
+                         (code.isCxx() && !isScalar(result) && result.kind != TypeKind::Pointer);
+  code.line("{} = {};",
+            !isDeduced ? code.declare(function.result, name)
+                       : (code.isCxx() ? "auto &&" : "__auto_type ") + name,
+            call);
+  if (!code.exporting() && result.kind == TypeKind::Pointer &&
+      code.type(result.target).kind != TypeKind::Function)
+    code.line("rbt_own({});", name);
   return name;
 }
 
-void writeSetUp(Code &code, const std::function<void()> &body) {
-  const bool canThrow = code.isCxx() && !code.exporting();
-  if (canThrow)
-    code.line("++rbt_setting_up;");
+void writeBlame(Code &code, std::optional<model::FunctionId> function) {
+  if (!code.exporting())
+    code.line("rbt_blamed = {};", function ? std::to_string(*function) : "RBT_ANY_FUNCTION");
+}
+
+void writeSetUp(Code &code, model::FunctionId function, const std::function<void()> &body) {
+  if (!code.exporting())
+    code.line("rbt_begin_set_up({});", function);
   body();
-  if (canThrow)
-    code.line("--rbt_setting_up;");
+  if (!code.exporting())
+    code.line("rbt_setting_up = 0;");
 }
 
 } // namespace rbt::emit

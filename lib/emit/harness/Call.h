@@ -75,15 +75,20 @@ bool isPublicState(const Context &context, model::GlobalId global);
 
 /// The call as an expression. `object` is an lvalue for a method, and empty otherwise. For a
 /// constructor it is the temporary "T(arguments)".
-std::string callExpression(Code &code, const model::Function &function,
-                           const std::string &object, const std::vector<std::string> &arguments);
+std::string callExpression(Code &code, const model::Function &function, const std::string &object,
+                           const std::vector<std::string> &arguments);
 
 /// Makes the call. Gives the variable that holds the result or refers to it, or "" for void. A
 /// constructor's result is its object.
 std::string writeCall(Code &code, const model::Function &function, const std::string &object,
                       const std::vector<std::string> &arguments, std::string_view hint = "result");
 
-/// Calls that only prepare for the one under test: an exception from them rejects the input.
-void writeSetUp(Code &code, const std::function<void()> &body);
+/// From here on, only a crash or an exception in that function is the test's failure. With none it
+/// is one in any function, as when a test starts.
+void writeBlame(Code &code, std::optional<model::FunctionId> function);
+
+/// A call on the way to the one under test. If it crashes and is not to blame, the test is dropped:
+/// that function's own unit reports the crash.
+void writeSetUp(Code &code, model::FunctionId function, const std::function<void()> &body);
 
 } // namespace rbt::emit

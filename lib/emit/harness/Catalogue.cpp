@@ -14,8 +14,8 @@ using model::TypeKind;
 
 /// Zeroed elements behind a pointer whose length nothing tells.
 constexpr std::uint32_t unmeasuredRoom = 256;
-/// Behind a string that the code may write to: enough for any other string, even escaped.
-constexpr std::uint32_t writableStringRoom = 8 * model::unboundedLength;
+/// The bytes behind one that the code may write to: enough for any string, even escaped.
+constexpr std::uint32_t writableRoom = 8 * model::unboundedLength;
 
 /// A void * that is only handed on: zeroed bytes that are no input.
 class OpaqueRecipe : public Recipe {
@@ -26,7 +26,8 @@ public:
 protected:
   void fillFrom(Code &code, const std::string &place, Datum) const override {
     code.line("{} = {};", place,
-              code.cast(type, fmt::format("{}({})", storage == Storage::Heap ? "rbt_heap" : "rbt_allocate",
+              code.cast(type, fmt::format("{}({})",
+                                          storage == Storage::Heap ? "rbt_heap" : "rbt_allocate",
                                           unmeasuredRoom)));
   }
 
@@ -36,16 +37,20 @@ private:
 
 RecipePtr elementRecipe(Context &context, model::TypeId element) {
   const model::Type &type = context.type(element);
-  return type.kind == TypeKind::Void ? scalarRecipe(context, element, scalarShape(type))
-                                     : recipeFor(context, element);
+  if (type.kind == TypeKind::Void)
+    return scalarRecipe(context, element, scalarShape(type));
+  // In an array of pointers to numbers, each is a row.
+  const bool isRow = type.kind == TypeKind::Pointer && isScalar(context.type(type.target));
+  return recipeFor(context, element, {.use = {.indexed = isRow}});
 }
 
 RecipePtr stringRecipe(Context &context, model::TypeId pointer, const Hints &hints) {
   const model::TypeId character = context.type(pointer).target;
   const model::PointerUse &use = hints.use;
-  std::uint32_t zeroes = use.asString ? 1 : std::max<std::uint64_t>(use.leastLength, 1);
+  std::uint32_t zeroes =
+      use.asString && use.indexed ? 1 : std::max<std::uint64_t>(use.leastLength, 1);
   if (!context.type(character).isConst && use.written)
-    zeroes = writableStringRoom;
+    zeroes = writableRoom;
   return bufferRecipe(context, pointer, stringCharacterRecipe(context, character), {},
                       storageFor(context, pointer, hints), zeroes);
 }
@@ -67,16 +72,21 @@ RecipePtr rawPointerRecipe(Context &context, model::TypeId id, const Hints &hint
   if (pointee.kind == TypeKind::Character || (pointee.bytes == 1 && use.asString))
     return stringRecipe(context, id, hints);
   if (RecipePtr handle = use.indexed ? nullptr : context.catalogue().handle(id))
-    return handle;
+    return hints.isOnlyLent ? releasedRecipe(context, handle) : handle;
   if (pointee.kind == TypeKind::Void || (!pointee.isComplete && !pointee.inSystemHeader))
     return std::make_shared<OpaqueRecipe>(id, context.addRecord({}), storage);
   if (use.indexed || (isByte(pointee) && (use.escapes || pointee.isConst) && use.leastLength < 2))
-    return bufferRecipe(context, id, recipeFor(context, target), {.maxLength = unmeasuredRoom}, storage,
-                        std::max<std::uint64_t>(use.leastLength, unmeasuredRoom));
+    return bufferRecipe(context, id, elementRecipe(context, target), {.maxLength = unmeasuredRoom},
+                        storage,
+                        std::max<std::uint64_t>(use.leastLength, use.written && hints.isParameter &&
+                                                                         isScalar(pointee)
+                                                                     ? writableRoom / pointee.bytes
+                                                                     : unmeasuredRoom));
   if (use.leastLength > 1) {
     const std::uint32_t length = std::min<std::uint64_t>(use.leastLength, unmeasuredRoom);
-    return bufferRecipe(context, id, recipeFor(context, target), {.minLength = length, .maxLength = length},
-                        storage, use.leastLength - length);
+    return bufferRecipe(context, id, recipeFor(context, target),
+                        {.minLength = length, .maxLength = length}, storage,
+                        use.leastLength - length);
   }
   return pointerRecipe(context, id, recipeFor(context, target), storage);
 }
@@ -93,21 +103,29 @@ RecipePtr validPointerRecipe(Context &context, model::TypeId id, const Hints &hi
 /// Whether users of the record set its members themselves.
 bool isOpenStruct(const model::Program &program, model::TypeId id) {
   const model::Type &type = program.types[id];
-  const auto isPublic = [](const model::Member &member) { return member.access == model::Access::Public; };
+  const auto isPublic = [](const model::Member &member) {
+    return member.access == model::Access::Public;
+  };
   const auto isOpenBase = [&](model::TypeId base) { return isOpenStruct(program, base); };
-  return type.isAggregate || (type.isDefaultConstructible && !type.isPolymorphic && !type.members.empty() &&
-                              !holdsPointer(program, id) && llvm::all_of(type.members, isPublic) &&
-                              llvm::all_of(type.bases, isOpenBase));
+  return type.isAggregate ||
+         (type.isDefaultConstructible && !type.isPolymorphic && !type.members.empty() &&
+          !holdsPointer(program, id) && llvm::all_of(type.members, isPublic) &&
+          llvm::all_of(type.bases, isOpenBase));
 }
 
 } // namespace
 
-/// Stands for a record inside itself. A harness calls a function here, which can call itself.
-class Catalogue::Recursion : public Recipe {
+/// A record that a harness fills by calling a function, which units share and which can call
+/// itself.
+class Catalogue::Shared : public Recipe {
 public:
   using Recipe::Recipe;
   /// The catalogue owns it. Null when the record proved unbuildable.
   const Recipe *whole = nullptr;
+
+  std::optional<Literal> literal(Code &code, const model::Value &value) const override {
+    return whole ? whole->literal(code, value) : std::nullopt;
+  }
 
 protected:
   void fillFrom(Code &code, const std::string &place, Datum datum) const override {
@@ -116,8 +134,9 @@ protected:
     if (datum.value())
       whole->fill(code, place, datum);
     else
-      code.callHelper(fmt::format("rbt_fill_{}", type), type, place,
-                      [&](Code &inner, const std::string &object) { whole->fill(inner, object, {}); });
+      code.callHelper(
+          fmt::format("rbt_fill_{}", type), type, place,
+          [&](Code &inner, const std::string &object) { whole->fill(inner, object, {}); });
   }
 };
 
@@ -125,24 +144,28 @@ RecipePtr Catalogue::record(model::TypeId id) {
   const model::Type &type = context.type(id);
   if (const auto known = records.find(id); known != records.end())
     return known->second;
-  if (!type.isComplete || type.name == "__va_list_tag")
+  if (!type.isComplete || type.name == "__va_list_tag" || isArrayIterator(type))
     throw unbuildable(type);
   const bool hasConstructor = !isOpenStruct(context.program, id);
   if (const auto cycle = open.find(id); cycle != open.end()) {
     if (hasConstructor)
       return constructedRecipe(context, id);
     if (!cycle->second)
-      cycle->second = std::make_shared<Recursion>(id, context.addRecord({}));
+      cycle->second = std::make_shared<Shared>(id, context.addRecord({}));
     return cycle->second;
   }
   open[id] = nullptr;
   const auto close = llvm::make_scope_exit([&] { open.erase(id); });
   RecipePtr made = hasConstructor ? objectRecipe(context, id) : aggregateRecipe(context, id);
-  if (const std::shared_ptr<Recursion> &inner = open[id]) {
-    inner->whole = made.get();
-    context.shapes[inner->shape] = context.shapes[made->shape];
-  }
-  return records[id] = made;
+  std::shared_ptr<Shared> shared = open[id];
+  if (shared)
+    context.shapes[shared->shape] = context.shapes[made->shape];
+  else if (!hasConstructor && !type.spelling.empty() && holdsPointer(context.program, id))
+    shared = std::make_shared<Shared>(id, made->shape);
+  if (!shared)
+    return records[id] = made;
+  shared->whole = wholes.emplace_back(made).get();
+  return records[id] = shared;
 }
 
 RecipePtr Catalogue::handle(model::TypeId pointer) {
@@ -150,9 +173,9 @@ RecipePtr Catalogue::handle(model::TypeId pointer) {
     return known->second;
   const std::string &name = context.type(context.type(pointer).target).name;
   if (!openHandles.insert(name).second)
-    return handleRecipe(context, pointer, false);
+    return handleRecipe(context, pointer, HandleAge::New);
   const auto close = llvm::make_scope_exit([&] { openHandles.erase(name); });
-  return handles[pointer] = handleRecipe(context, pointer, true);
+  return handles[pointer] = handleRecipe(context, pointer, HandleAge::Used);
 }
 
 std::shared_ptr<const OwnCall> Catalogue::ownCall(model::FunctionId function,
@@ -181,7 +204,8 @@ bool Catalogue::programReleases() {
     releases = llvm::any_of(context.program.functions, [](const model::Function &function) {
       return function.name == "free" || function.name == "realloc" ||
              function.name.starts_with("operator delete") ||
-             llvm::any_of(function.parameters, [](const auto &parameter) { return parameter.use.freed; });
+             llvm::any_of(function.parameters,
+                          [](const auto &parameter) { return parameter.use.freed; });
     });
   return *releases;
 }
@@ -193,19 +217,20 @@ Unsupported unbuildable(const model::Type &type) {
 }
 
 Storage storageFor(Context &context, model::TypeId pointer, const Hints &hints) {
-  const bool mayBeOwned = (!hints.isParameter || hints.use.escapes) && !context.type(context.type(pointer).target).isConst;
-  return hints.use.freed || (mayBeOwned && context.catalogue().programReleases())
-             ? Storage::Heap
-             : Storage::Test;
+  const bool mayBeOwned = (!hints.isParameter || hints.use.escapes) &&
+                          !context.type(context.type(pointer).target).isConst;
+  return hints.use.freed || (mayBeOwned && context.catalogue().programReleases()) ? Storage::Heap
+                                                                                  : Storage::Test;
 }
 
 RecipePtr indirectRecipe(Context &context, model::TypeId id, const Hints &given) {
   const model::Type &type = context.type(id);
   const model::TypeId target = type.kind == TypeKind::Pointer ? type.target : type.arguments[0];
   Hints hints = given;
-  const bool isLinked = llvm::any_of(context.type(target).members, [&](const model::Member &member) {
-    return pointsTo(context.program, member.type, context.type(target));
-  });
+  const bool isLinked =
+      llvm::any_of(context.type(target).members, [&](const model::Member &member) {
+        return pointsTo(context.program, member.type, context.type(target));
+      });
   const bool endsChain = !hints.isParameter && (isLinked || context.catalogue().isOpen(target));
   hints.use.indexed &= !endsChain;
   if (!hints.use.comparedWithNull && !endsChain)
@@ -219,7 +244,8 @@ RecipePtr indirectRecipe(Context &context, model::TypeId id, const Hints &given)
 
 std::shared_ptr<const BufferRecipe> measuredRecipe(Context &context, model::TypeId pointer,
                                                    const Hints &hints, SequenceLimits limits) {
-  const bool isConverted = hints.use.castTo && !isByte(context.type(context.type(*hints.use.castTo).target));
+  const bool isConverted =
+      hints.use.castTo && !isByte(context.type(context.type(*hints.use.castTo).target));
   const model::TypeId element = context.type(pointer).target;
   // A length in bytes need not be one in whole elements, nor count elements at all.
   std::uint32_t zeroes = isConverted ? unmeasuredRoom : hints.use.leastLength * !hints.use.indexed;
@@ -235,18 +261,14 @@ RecipePtr recipeFor(Context &context, model::TypeId qualified, const Hints &hint
   if (isScalar(type))
     return scalarRecipe(context, id, scalarShape(type));
   switch (type.kind) {
-  case TypeKind::Pointer:
-    return indirectRecipe(context, id, hints);
+  case TypeKind::Pointer: return indirectRecipe(context, id, hints);
   case TypeKind::Array:
     if (context.type(type.target).kind == TypeKind::Character && type.length > 0U)
       return cStringRecipe(context, id);
     return arrayRecipe(context, id, type.target);
-  case TypeKind::Record:
-    return context.catalogue().record(id);
-  case TypeKind::Standard:
-    return standardRecipe(context, id, hints);
-  default:
-    throw unbuildable(type);
+  case TypeKind::Record: return context.catalogue().record(id);
+  case TypeKind::Standard: return standardRecipe(context, id, hints);
+  default: throw unbuildable(type);
   }
 }
 

@@ -17,21 +17,24 @@ public:
   RecipePtr record(model::TypeId type);
   /// A pointer to a record that the library's own functions make; null when they make none.
   RecipePtr handle(model::TypeId pointer);
-  /// Whether the recipe of this record is being put together, so that a pointer to it closes a cycle.
+  /// Whether the recipe of this record is being put together, so that a pointer to it closes a
+  /// cycle.
   bool isOpen(model::TypeId type) const;
   /// Whether the program releases memory anywhere, and so may own what a struct points to.
   bool programReleases();
 
   /// A call that tests make on the way to the one under test. Throws Unsupported.
-  std::shared_ptr<const OwnCall> ownCall(model::FunctionId function, std::optional<std::size_t> objectParameter = {});
+  std::shared_ptr<const OwnCall> ownCall(model::FunctionId function,
+                                         std::optional<std::size_t> objectParameter = {});
 
 private:
-  class Recursion;
+  class Shared;
 
   Context &context;
   std::map<model::TypeId, RecipePtr> records;
   std::map<model::TypeId, RecipePtr> handles;
-  std::map<model::TypeId, std::shared_ptr<Recursion>> open;
+  std::map<model::TypeId, std::shared_ptr<Shared>> open;
+  std::vector<RecipePtr> wholes;
   std::set<std::string> openHandles;
   /// Null while it is being planned.
   std::map<std::pair<model::FunctionId, bool>, std::shared_ptr<const OwnCall>> ownCalls;
@@ -57,8 +60,11 @@ RecipePtr unionRecipe(Context &context, model::TypeId type, std::vector<MemberRe
 RecipePtr aggregateRecipe(Context &context, model::TypeId type);
 /// An object of a class, from a constructor and then earlier calls of its methods.
 RecipePtr objectRecipe(Context &context, model::TypeId type);
+enum class HandleAge { New, Used };
 /// Null when the library has no function that creates or initialises the record.
-RecipePtr handleRecipe(Context &context, model::TypeId pointer, bool withHistory);
+RecipePtr handleRecipe(Context &context, model::TypeId pointer, HandleAge age);
+/// The same handle, given to the library's function that destroys it when the test ends.
+RecipePtr releasedRecipe(Context &context, RecipePtr handle);
 /// Whether the function sets up the record that its first parameter points to.
 bool isInitialiser(const Context &context, const model::Function &function);
 

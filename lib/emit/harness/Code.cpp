@@ -17,7 +17,8 @@ constexpr std::array reservedWords{
     "stdout", "struct",   "switch", "this",   "true",   "template", "union",    "unix",   "void",
     "while",  "xor",      "size_t", "testing"};
 
-std::string numbered(const std::string &stem, const std::function<bool(const std::string &)> &claim) {
+std::string numbered(const std::string &stem,
+                     const std::function<bool(const std::string &)> &claim) {
   std::string name = stem;
   for (unsigned number = 2; !claim(name); ++number)
     name = fmt::format("{}_{}", stem, number);
@@ -104,10 +105,9 @@ void Code::comment(std::string_view text) {
 }
 
 std::string Code::fresh(std::string_view hint) {
-  return numbered((exporting() ? "" : "rbt_my_") + identifierFrom(hint),
-                  [&](const std::string &name) {
-                    return !files.isTaken(name) && names.insert(name).second;
-                  });
+  return numbered(
+      (exporting() ? "" : "rbt_my_") + identifierFrom(hint),
+      [&](const std::string &name) { return !files.isTaken(name) && names.insert(name).second; });
 }
 
 std::string Code::declare(model::TypeId id, const std::string &name) const {
@@ -121,8 +121,8 @@ std::string Code::declare(model::TypeId id, const std::string &name) const {
 
 std::string Code::declarePointer(model::TypeId target, const std::string &name) const {
   const model::Type &pointee = type(target);
-  const bool hasSuffix = pointee.spelling.size() > pointee.nameOffset &&
-                         pointee.spelling[pointee.nameOffset] != ')';
+  const bool hasSuffix =
+      pointee.spelling.size() > pointee.nameOffset && pointee.spelling[pointee.nameOffset] != ')';
   return declare(target, hasSuffix ? "(*" + name + ")" : "*" + name);
 }
 
@@ -175,8 +175,9 @@ std::string Code::pointerFromSource(model::SourceId other, std::string_view hint
 void Code::callHelper(const std::string &name, model::TypeId objectType, const std::string &object,
                       const std::function<void(Code &, const std::string &)> &body) {
   if (files.isFirst(source, name)) {
-    const std::string head = fmt::format("static void {}({})", name,
-                                         object.empty() ? "void" : declarePointer(objectType, "rbt_self"));
+    const std::string head =
+        fmt::format("static RBT_GENERATED void {}({})", name,
+                    object.empty() ? "void" : declarePointer(objectType, "rbt_self"));
     files.add(source, head + ";\n");
     Code inner(files, source, Locals::Vanish);
     body(inner, object.empty() ? "" : "(*rbt_self)");

@@ -31,14 +31,15 @@ public:
     if (value.items.empty())
       return Literal{code.isCxx() ? "{}" : "{0}", false};
     const auto list = listLiteral(code, *element, value);
-    return list ? std::optional(Literal{isBuiltIn ? *list : "{" + *list + "}", false}) : std::nullopt;
+    return list ? std::optional(Literal{isBuiltIn ? *list : "{" + *list + "}", false})
+                : std::nullopt;
   }
 
 protected:
   void fillFrom(Code &code, const std::string &place, Datum datum) const override {
     const std::string length = datum.length(code);
     // A global or a member with an initialiser may hold a longer string.
-    if (code.type(element->type).kind == model::TypeKind::Character)
+    if (code.type(element->type).kind == model::TypeKind::Character && code.type(type).length > 0U)
       code.line("rbt_zero(&{0}, sizeof {0});", place);
     fillElements(code, *element, place, length, datum);
   }
@@ -59,7 +60,8 @@ public:
       const std::string bytes = bytesOf(value);
       if (bytes.find('\0') == std::string::npos)
         return Literal{stringLiteral(bytes)};
-      return Literal{fmt::format("{}({}, {})", code.declare(type), stringLiteral(bytes), bytes.size())};
+      return Literal{
+          fmt::format("{}({}, {})", code.declare(type), stringLiteral(bytes), bytes.size())};
     }
     if (isView(container) || isAdaptor(container))
       return std::nullopt;
@@ -75,7 +77,7 @@ protected:
       const std::string elements = allocate(code, element->type, "elements", length, Storage::Test);
       fillElements(code, *element, elements, length, datum);
       std::string name = code.fresh(hint);
-      code.line("{}({}, __SIZE_TYPE__({}));", code.declare(type, name), elements, length);
+      code.line("{}({}, (__SIZE_TYPE__){});", code.declare(type, name), elements, length);
       return name;
     }
     std::string name = defineEmpty(code, type, hint);
@@ -93,8 +95,12 @@ protected:
   }
 
 private:
-  static bool isView(const model::Type &type) { return isOneOf(type, "span basic_string_view"); }
-  static bool isAdaptor(const model::Type &type) { return isOneOf(type, "stack queue priority_queue"); }
+  static bool isView(const model::Type &type) {
+    return isOneOf(type, "span basic_string_view initializer_list");
+  }
+  static bool isAdaptor(const model::Type &type) {
+    return isOneOf(type, "stack queue priority_queue");
+  }
 
   static std::string_view adder(const model::Type &container) {
     if (isAdaptor(container))
@@ -185,12 +191,14 @@ public:
 
 protected:
   void fillFrom(Code &code, const std::string &place, Datum datum) const override {
-    code.line("{} = {};", place, datum.value() ? integerLiteral(datum.value()->word, false) : "*rbt_input++");
+    code.line("{} = {};", place,
+              datum.value() ? integerLiteral(datum.value()->word, false) : "*rbt_input++");
   }
 };
 
 template <class Composite>
-RecipePtr compose(Context &context, model::TypeId type, const std::vector<model::TypeId> &partTypes) {
+RecipePtr compose(Context &context, model::TypeId type,
+                  const std::vector<model::TypeId> &partTypes) {
   constexpr bool isChoice = std::is_same_v<Composite, VariantRecipe>;
   const bool isPair = isStandard(context.type(type), "pair");
   std::vector<RecipePtr> parts;
@@ -237,7 +245,8 @@ RecipePtr arrayRecipe(Context &context, model::TypeId type, model::TypeId elemen
   const std::uint64_t length = context.type(type).length.value_or(0);
   const model::Type &held = context.type(element);
   SequenceLimits limits;
-  if (length == 0 || length > longestFilledWhole || (!isScalar(held) && !holdsPointer(context.program, element)))
+  if (length == 0 || length > longestFilledWhole ||
+      (!isScalar(held) && !holdsPointer(context.program, element)))
     limits.maxLength = std::min<std::uint64_t>(length, model::unboundedLength - 1);
   return sequenceRecipe(context, type, recipeFor(context, element), limits);
 }
@@ -245,8 +254,9 @@ RecipePtr arrayRecipe(Context &context, model::TypeId type, model::TypeId elemen
 RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints) {
   const model::Type &type = context.type(id);
   const std::vector<model::TypeId> &arguments = type.arguments;
-  if (isOneOf(type, "basic_string basic_string_view vector deque list forward_list span set multiset "
-                    "unordered_set unordered_multiset stack queue priority_queue"))
+  if (isOneOf(type,
+              "basic_string basic_string_view vector deque list forward_list span set multiset "
+              "unordered_set unordered_multiset stack queue priority_queue initializer_list"))
     return sequenceRecipe(context, id, recipeFor(context, arguments[0]));
   if (type.name == "array")
     return arrayRecipe(context, id, arguments[0]);
@@ -268,8 +278,10 @@ RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints)
     return compose<TupleRecipe>(context, id, {arguments[1]});
   if (type.name == "bitset" && type.length > 0U)
     return std::make_shared<BitsetRecipe>(
-        id, context.addShape(model::integerShape(std::min<std::uint64_t>(*type.length, 64), false)));
-  if (isOneOf(type, "monostate mutex recursive_mutex shared_mutex atomic allocator error_code locale"))
+        id,
+        context.addShape(model::integerShape(std::min<std::uint64_t>(*type.length, 64), false)));
+  if (isOneOf(type,
+              "monostate mutex recursive_mutex shared_mutex atomic allocator error_code locale"))
     return blankRecipe(context, id);
   if (isSmartPointer(type) || type.name == "function")
     return indirectRecipe(context, id, hints);

@@ -66,6 +66,10 @@ public:
   /// is planned and before any is written.
   virtual void writeShared(GeneratedFiles &files) const = 0;
 
+  /// Gives a unit that calls the functions, and has no contract of its own, the atoms of theirs.
+  virtual void describeOwnCalls(model::Unit &unit,
+                                const std::vector<model::FunctionId> &functions) const = 0;
+
   /// Around each call that a test makes on the way to the one under test: a constructor or an
   /// earlier call, of any function. `call` writes the call and completes the site.
   virtual void aroundOwnCall(Code &code, model::FunctionId function, CallSite &site,

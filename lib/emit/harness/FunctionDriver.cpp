@@ -36,11 +36,16 @@ public:
     unit.input = context.addRecord(std::move(fields));
     planOutputs(context);
     outputFields = context.shapes[unit.output].fields;
+    if (function.isVariadic)
+      unit.notes.emplace_back(
+          "it is given no variable arguments; test a function that calls it with some");
     if (contract)
       contract->describe(unit);
   }
 
   void write(Code &code, Datum input, const Recording *recording) const override {
+    if (roots.size() > 1)
+      writeBlame(code, roots.front());
     environment->build(code, input);
     if (initialiser)
       code.inSource(

@@ -16,8 +16,9 @@ void writeEntry(GeneratedFiles &files, const Driver &driver, std::size_t index) 
   files.add(driver.source, fmt::format("\n#line 1 \"{}{}\"\n", unitFilePrefix.data(), index));
   Code code(files, driver.source);
   driver.write(code, {}, nullptr);
-  files.add(driver.source, fmt::format("{}RBT_GENERATED void rbt_unit_{}(void) {{\n{}}}\n#line 1 \"rbt-shared\"\n",
-                                       files.cLinkage(driver.source), index, code.text()));
+  files.add(driver.source,
+            fmt::format("{}RBT_GENERATED void rbt_unit_{}(void) {{\n{}}}\n#line 1 \"rbt-shared\"\n",
+                        files.cLinkage(driver.source), index, code.text()));
 }
 
 std::string entryTable(const GeneratedFiles &files, const std::vector<model::Unit> &units) {
@@ -42,8 +43,10 @@ Harness writeHarness(const model::Program &program, const spec::Specification &s
   plan.writeShared(files);
   for (const auto &[index, unit, driver] : llvm::enumerate(plan.units, plan.drivers)) {
     if (const auto refusal = refused.find(index); refusal != refused.end())
-      unit.skipped = fmt::format("the call that rbt wrote for it does not compile ({}); test it through a "
-                                 "function with simpler parameters", refusal->second);
+      unit.skipped =
+          fmt::format("the call that rbt wrote for it does not compile ({}); test it through a "
+                      "function with simpler parameters",
+                      refusal->second);
     try {
       if (unit.skipped.empty())
         writeEntry(files, *driver, index);
@@ -54,7 +57,7 @@ Harness writeHarness(const model::Program &program, const spec::Specification &s
   Harness harness{.entryCode = files.entryCode,
                   .betweenStatements = files.betweenStatements,
                   .table = entryTable(files, plan.units),
-                  .linkFlags = plan.context.stubs().linkFlags()};
+                  .linkFlags = plan.context.stubs().linkFlags(Destination::Harness)};
   for (model::SourceId source = 0; source < program.sources.size(); ++source) {
     harness.appended.push_back(files.text(source));
     if (files.isCxx(source))
@@ -72,7 +75,8 @@ Refusals refusalsIn(std::string_view compilerOutput) {
     if (line.contains(" error: "))
       complaint = line.split(" error: ").second;
     std::size_t index = 0;
-    if (!complaint.empty() && line.consume_front(unitFilePrefix) && !line.consumeInteger(10, index)) {
+    if (!complaint.empty() && line.consume_front(unitFilePrefix) &&
+        !line.consumeInteger(10, index)) {
       refusals.emplace(index, complaint);
       complaint = "";
     }

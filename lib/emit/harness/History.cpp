@@ -22,13 +22,14 @@ std::vector<model::Field> alternativesOf(const OwnCalls &calls) {
   return alternatives;
 }
 
-bool isPublicOperation(const Context &context, model::FunctionId id) {
-  const model::Function &function = context.function(id);
-  const bool needsNoObject = function.kind == model::FunctionKind::Free ||
-                             function.kind == model::FunctionKind::StaticMethod;
-  return needsNoObject && function.isExternal && function.isPublic && !function.isNoreturn &&
-         function.definition == model::Definition::Instrumented && function.name != "main" &&
-         !context.stubs().replaces(id);
+/// The static local of a function far below is a buffer or a cache more often than it is state, and
+/// earlier calls slow the search.
+bool isNear(const Context &context, model::FunctionId caller, model::FunctionId callee,
+            unsigned calls = 2) {
+  return caller == callee ||
+         (calls > 0 && llvm::any_of(context.function(caller).callees, [&](model::FunctionId next) {
+            return isNear(context, next, callee, calls - 1);
+          }));
 }
 
 } // namespace
@@ -47,10 +48,12 @@ std::string OwnCall::write(Code &code, const std::string &object, Datum datum,
                            const Caller &call) const {
   const bool needsVariables = context.contracts || code.files.isOverloaded(function);
   CallSite site;
-  site.arguments = (needsVariables ? arguments.build(code, datum) : arguments.buildBriefly(code, datum)).expressions;
+  site.arguments =
+      (needsVariables ? arguments.build(code, datum) : arguments.buildBriefly(code, datum))
+          .expressions;
   (objectParameter ? site.arguments[*objectParameter] : site.object) = object;
   std::string &made = function.kind == model::FunctionKind::Constructor ? site.object : site.result;
-  const auto makeCall = [&] { writeSetUp(code, [&] { made = call(site.arguments); }); };
+  const auto makeCall = [&] { writeSetUp(code, id, [&] { made = call(site.arguments); }); };
   if (context.contracts)
     context.contracts->aroundOwnCall(code, id, site, makeCall);
   else
@@ -61,7 +64,8 @@ std::string OwnCall::write(Code &code, const std::string &object, Datum datum,
 void OwnCall::write(Code &code, const std::string &object, Datum datum) const {
   const std::string self = objectParameter ? "" : object;
   write(code, object, datum, [&](const std::vector<std::string> &values) -> std::string {
-    if (context.contracts)
+    if (context.contracts ||
+        (!code.exporting() && code.type(function.result).kind == model::TypeKind::Pointer))
       return writeCall(code, function, self, values);
     code.line("{};", callExpression(code, function, self, values));
     return "";
@@ -77,7 +81,8 @@ void chooseOne(Code &code, const OwnCalls &calls, Datum datum,
   if (calls.size() == 1)
     body(*calls[0], datum);
   else
-    datum.choose(code, calls.size(), [&](std::size_t index, Datum value) { body(*calls[index], value); });
+    datum.choose(code, calls.size(),
+                 [&](std::size_t index, Datum value) { body(*calls[index], value); });
 }
 
 History::History(Context &context, const std::vector<model::FunctionId> &functions,
@@ -86,7 +91,8 @@ History::History(Context &context, const std::vector<model::FunctionId> &functio
   for (const model::FunctionId id : functions) {
     const bool takesHandle = object && context.function(id).kind == model::FunctionKind::Free;
     try {
-      calls.push_back(context.catalogue().ownCall(id, takesHandle ? std::optional<std::size_t>(0) : std::nullopt));
+      calls.push_back(context.catalogue().ownCall(id, takesHandle ? std::optional<std::size_t>(0)
+                                                                  : std::nullopt));
     } catch (const Unsupported &) {
       continue;
     }
@@ -104,38 +110,58 @@ void History::write(Code &code, const std::string &lvalue, Datum datum) const {
         return;
       }
       // Every unit of a class makes the same calls, so each is written once.
-      code.callHelper(fmt::format("rbt_call_{}_on_{}", call.shape, object.value_or(0)), object.value_or(0), lvalue,
-                      [&](Code &inner, const std::string &self) { writeOne(inner, call, self, {}); });
+      code.callHelper(
+          fmt::format("rbt_call_{}_on_{}", call.shape, object.value_or(0)), object.value_or(0),
+          lvalue, [&](Code &inner, const std::string &self) { writeOne(inner, call, self, {}); });
     });
   });
 }
 
-void History::writeOne(Code &code, const OwnCall &call, const std::string &lvalue, Datum datum) const {
+void History::writeOne(Code &code, const OwnCall &call, const std::string &lvalue,
+                       Datum datum) const {
   if (!object)
     code.inSource(call.function.source, "call_" + call.function.name,
                   [&](Code &there) { call.write(there, "", datum); });
   else
-    call.write(code, call.function.kind == model::FunctionKind::Free ? code.addressOf(lvalue) : lvalue, datum);
+    call.write(code,
+               call.function.kind == model::FunctionKind::Free ? code.addressOf(lvalue) : lvalue,
+               datum);
+}
+
+bool isPublicOperation(const Context &context, model::FunctionId id) {
+  const model::Function &function = context.function(id);
+  const bool needsNoObject = function.kind == model::FunctionKind::Free ||
+                             function.kind == model::FunctionKind::StaticMethod;
+  return needsNoObject && function.isExternal && function.isPublic && !function.isNoreturn &&
+         function.definition == model::Definition::Instrumented && function.name != "main" &&
+         !context.stubs().replaces(id);
+}
+
+std::vector<model::FunctionId> publicMethodsOf(const Context &context, model::TypeId type) {
+  std::vector<model::FunctionId> methods;
+  for (const model::FunctionId id : context.type(type).methods) {
+    const model::Function &method = context.function(id);
+    if (method.kind == model::FunctionKind::Method && method.isPublic &&
+        !method.isRvalueQualified && !method.isNoreturn && !method.name.ends_with("operator=") &&
+        method.definition == model::Definition::Instrumented && !context.stubs().replaces(id))
+      methods.push_back(id);
+  }
+  for (const model::TypeId base : context.type(type).bases)
+    for (const model::FunctionId inherited : publicMethodsOf(context, base)) {
+      const auto hides = [&](model::FunctionId own) {
+        return unqualifiedName(context.function(own).name) ==
+               unqualifiedName(context.function(inherited).name);
+      };
+      if (llvm::none_of(context.type(type).methods, hides))
+        methods.push_back(inherited);
+    }
+  return methods;
 }
 
 std::vector<model::FunctionId> mutatorsOf(const Context &context, model::TypeId type) {
-  std::vector<model::FunctionId> mutators;
-  for (const model::FunctionId id : context.type(type).methods) {
-    const model::Function &method = context.function(id);
-    if (method.kind == model::FunctionKind::Method && method.isPublic && !method.isConst &&
-        !method.isRvalueQualified && !method.isNoreturn && !method.name.ends_with("operator=") &&
-        method.definition == model::Definition::Instrumented && !context.stubs().replaces(id))
-      mutators.push_back(id);
-  }
-  for (const model::TypeId base : context.type(type).bases)
-    for (const model::FunctionId inherited : mutatorsOf(context, base)) {
-      const auto hides = [&](model::FunctionId own) {
-        return unqualifiedName(context.function(own).name) == unqualifiedName(context.function(inherited).name);
-      };
-      if (llvm::none_of(context.type(type).methods, hides))
-        mutators.push_back(inherited);
-    }
-  return mutators;
+  std::vector<model::FunctionId> methods = publicMethodsOf(context, type);
+  std::erase_if(methods, [&](model::FunctionId id) { return context.function(id).isConst; });
+  return methods;
 }
 
 PrivateState privateStateOf(const Context &context, model::FunctionId function) {
@@ -144,7 +170,7 @@ PrivateState privateStateOf(const Context &context, model::FunctionId function) 
   for (const model::FunctionId id : context.reachedFrom({function})) {
     if (context.stubs().replaces(id))
       continue;
-    if (context.function(id).hasMutableStaticLocals)
+    if (context.function(id).hasMutableStaticLocals && isNear(context, function, id))
       ownersOfLocals.insert(id);
     for (const model::GlobalId global : context.function(id).readGlobals)
       if (!isPublicState(context, global) && !context.program.globals[global].inSystemHeader &&
@@ -163,7 +189,8 @@ PrivateState privateStateOf(const Context &context, model::FunctionId function) 
       changes |= ownersOfLocals.contains(reached);
       for (const model::GlobalId global : context.function(reached).writtenGlobals) {
         changes |= variables.contains(global);
-        setsPointer |= variables.contains(global) && holdsPointer(context.program, context.program.globals[global].type);
+        setsPointer |= variables.contains(global) &&
+                       holdsPointer(context.program, context.program.globals[global].type);
       }
     }
     const std::string name = unqualifiedName(context.function(id).name);
@@ -172,7 +199,7 @@ PrivateState privateStateOf(const Context &context, model::FunctionId function) 
     else if (changes && !(setsPointer && suggests(name, Meaning::Destroys)))
       state.mutators.push_back(id);
   }
-  if (ownersOfLocals.contains(function) && !context.function(function).owner &&
+  if (!ownersOfLocals.empty() && !context.function(function).owner &&
       !llvm::is_contained(state.mutators, function))
     state.mutators.push_back(function);
   return state;

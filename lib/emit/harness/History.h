@@ -58,6 +58,11 @@ private:
   std::optional<model::TypeId> object;
 };
 
+/// Whether a user of the program can call it, with no object.
+bool isPublicOperation(const Context &context, model::FunctionId id);
+
+/// Those that a history can call on an object of the class, inherited ones too.
+std::vector<model::FunctionId> publicMethodsOf(const Context &context, model::TypeId type);
 /// The public methods that can change an object of the class.
 std::vector<model::FunctionId> mutatorsOf(const Context &context, model::TypeId type);
 

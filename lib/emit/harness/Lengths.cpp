@@ -15,7 +15,8 @@ using model::TypeKind;
 
 class ExtentFinder {
 public:
-  ExtentFinder(const Context &context, const std::vector<Parameter> &parameters, std::size_t position)
+  ExtentFinder(const Context &context, const std::vector<Parameter> &parameters,
+               std::size_t position)
       : context(context), parameters(parameters), position(position), pointer(parameters[position]),
         element(context.type(context.type(pointer.type).target)) {}
 
@@ -38,9 +39,12 @@ private:
     const bool isObject = element.kind == TypeKind::Record || element.kind == TypeKind::Standard;
     const bool isUserData = element.kind == TypeKind::Void && use.castTo && !use.indexed &&
                             context.type(context.type(*use.castTo).target).kind == TypeKind::Record;
-    const bool isNamed = first([&](std::size_t i) { return isInteger(i) && namesLengthOf(parameters[i].name, pointer.name); }).has_value();
-    return context.type(pointer.type).kind == TypeKind::Pointer && element.kind != TypeKind::Function &&
-           element.isComplete && element.name != "_IO_FILE" && !isUserData &&
+    const bool isNamed = first([&](std::size_t i) {
+                           return isInteger(i) && namesLengthOf(parameters[i].name, pointer.name);
+                         }).has_value();
+    return context.type(pointer.type).kind == TypeKind::Pointer &&
+           element.kind != TypeKind::Function && element.isComplete && element.name != "_IO_FILE" &&
+           !isUserData &&
            (use.indexed || isNamed || (!isObject && (isByte(element) || mayBeArray())));
   }
 
@@ -48,7 +52,8 @@ private:
   bool mayBeArray() const {
     const model::PointerUse &use = pointer.use;
     return !suggests(pointer.name, Meaning::Length) &&
-           (use.escapes || use.leastLength > 0 || !use.bounds.empty() || element.isConst || use.read == use.written) &&
+           (use.escapes || use.leastLength > 0 || !use.bounds.empty() || element.isConst ||
+            use.read == use.written) &&
            (element.kind != TypeKind::Pointer || element.isConst || !use.written);
   }
 
@@ -60,8 +65,12 @@ private:
     return std::nullopt;
   }
 
-  bool isInteger(std::size_t i) const { return context.type(parameters[i].type).kind == TypeKind::Integer; }
-  bool isBound(std::size_t i) const { return llvm::is_contained(pointer.use.bounds, parameters[i].name); }
+  bool isInteger(std::size_t i) const {
+    return context.type(parameters[i].type).kind == TypeKind::Integer;
+  }
+  bool isBound(std::size_t i) const {
+    return llvm::is_contained(pointer.use.bounds, parameters[i].name);
+  }
 
   bool soundsLikeLength(std::size_t i) const {
     const std::string &name = parameters[i].name;
@@ -71,7 +80,9 @@ private:
   }
 
   bool measuresAnother(std::size_t i) const {
-    return llvm::any_of(parameters, [&](const Parameter &other) { return namesLengthOf(parameters[i].name, other.name); });
+    return llvm::any_of(parameters, [&](const Parameter &other) {
+      return namesLengthOf(parameters[i].name, other.name);
+    });
   }
 
   bool isEnd(std::size_t i) const {
@@ -85,15 +96,21 @@ private:
 
   bool isFactorByName(std::size_t i, const Extent &extent) const {
     const std::string &name = parameters[i].name;
+    if (extent.length && element.kind == TypeKind::Pointer)
+      return isScalar(context.type(element.target)) && !isByte(context.type(element.target)) &&
+             (suggests(name, Meaning::Dimension) || soundsLikeLength(i));
     if (extent.length)
-      return element.kind == TypeKind::Void && i == *extent.length + 1 && soundsLikeLength(i) && !measuresAnother(i);
+      return element.kind == TypeKind::Void && i == *extent.length + 1 && soundsLikeLength(i) &&
+             !measuresAnother(i);
     return !extent.end && (pointer.use.indexed || isByte(element)) && !pointer.use.asString &&
            suggests(name, Meaning::Dimension);
   }
 
   std::optional<std::size_t> length() const {
     const auto isLength = [&](std::size_t i) { return isInteger(i) && soundsLikeLength(i); };
-    if (const auto named = first([&](std::size_t i) { return isInteger(i) && namesLengthOf(parameters[i].name, pointer.name); }))
+    if (const auto named = first([&](std::size_t i) {
+          return isInteger(i) && namesLengthOf(parameters[i].name, pointer.name);
+        }))
       return named;
     if (const auto bound = first([&](std::size_t i) { return isLength(i) && isBound(i); }))
       return bound;
@@ -101,23 +118,29 @@ private:
       return std::nullopt;
     // In (dst, src, n) the length serves both pointers.
     std::size_t next = position + 1;
-    while (next < parameters.size() && context.type(parameters[next].type).kind == TypeKind::Pointer && !isLengthByAddress(next))
+    while (next < parameters.size() &&
+           context.type(parameters[next].type).kind == TypeKind::Pointer &&
+           !isLengthByAddress(next))
       ++next;
-    if (next < parameters.size() && (isLength(next) || (isLengthByAddress(next) && next == position + 1)) && !measuresAnother(next))
+    if (next < parameters.size() &&
+        (isLength(next) || (isLengthByAddress(next) && next == position + 1)) &&
+        !measuresAnother(next))
       return next;
     if (!pointer.use.indexed && !isByte(element))
       return std::nullopt;
     if (const auto any = first([&](std::size_t i) { return isLength(i) && !measuresAnother(i); }))
       return any;
     // A callback's parameters have no names.
-    const bool isUnnamed = next == position + 1 && next < parameters.size() && isInteger(next) && parameters[next].name.starts_with("arg");
+    const bool isUnnamed = next == position + 1 && next < parameters.size() && isInteger(next) &&
+                           parameters[next].name.starts_with("arg");
     return isUnnamed ? std::optional(next) : std::nullopt;
   }
 
   bool isLengthByAddress(std::size_t i) const {
     const model::Type &type = context.type(parameters[i].type);
     return type.kind == TypeKind::Pointer && context.type(type.target).kind == TypeKind::Integer &&
-           parameters[i].use.read && !parameters[i].use.indexed && suggests(parameters[i].name, Meaning::Length);
+           parameters[i].use.read && !parameters[i].use.indexed &&
+           suggests(parameters[i].name, Meaning::Length);
   }
 
   const Context &context;
@@ -126,6 +149,28 @@ private:
   const Parameter &pointer;
   const model::Type &element;
 };
+
+/// In hex(bytes, n, out), n says how much is read, and nothing says how much is written.
+void findSources(const Context &context, const std::vector<Parameter> &parameters,
+                 std::vector<Extent> &extents) {
+  std::vector<std::size_t> lengths;
+  for (const auto &[parameter, extent] : llvm::zip(parameters, extents))
+    if (extent.length && parameter.use.read && !parameter.use.written &&
+        context.type(parameters[*extent.length].type).kind == TypeKind::Integer &&
+        !llvm::is_contained(lengths, *extent.length))
+      lengths.push_back(*extent.length);
+  for (const auto &[parameter, extent] : llvm::zip(parameters, extents)) {
+    const model::PointerUse &use = parameter.use;
+    const model::Type &element = context.type(context.type(parameter.type).target);
+    const bool isFilled =
+        use.written && use.indexed && !use.freed && (!use.read || isText(element));
+    const bool isScaled = llvm::any_of(
+        extent.factors, [&](std::size_t factor) { return !llvm::is_contained(lengths, factor); });
+    if (isFilled && !lengths.empty() && !extent.end && !isScaled &&
+        (!extent.length || llvm::is_contained(lengths, *extent.length)))
+      extent = {.sources = lengths};
+  }
+}
 
 } // namespace
 
@@ -137,6 +182,11 @@ std::vector<Extent> extentsOf(const Context &context, const std::vector<Paramete
       extents[i] = ExtentFinder(context, parameters, i).find();
     parts.insert({extents[i].end, extents[i].length});
   }
+  // What measures another buffer says nothing of one that has a length of its own.
+  for (Extent &extent : extents)
+    std::erase_if(extent.factors,
+                  [&](std::size_t factor) { return extent.length && parts.contains(factor); });
+  findSources(context, parameters, extents);
   return extents;
 }
 

@@ -16,9 +16,12 @@ struct Extent {
   std::optional<std::size_t> end;
   /// Other integers that its subscripts are made of: an index, a width, an element's size.
   std::vector<std::size_t> factors;
+  /// For an output with no length of its own, the lengths of the buffers that are read to fill it.
+  std::vector<std::size_t> sources;
 };
 
 /// One for each parameter; empty for what is no buffer.
-std::vector<Extent> extentsOf(const Context &context, const std::vector<model::Parameter> &parameters);
+std::vector<Extent> extentsOf(const Context &context,
+                              const std::vector<model::Parameter> &parameters);
 
 } // namespace rbt::emit

@@ -68,8 +68,9 @@ private:
       return isBoundOf(integer, *other) || namesLengthOf(integer.name, other->name);
     });
     return !belongsElsewhere &&
-           llvm::any_of(std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},
-                        [&](Meaning meaning) { return suggests(integer.name, meaning); });
+           llvm::any_of(
+               std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},
+               [&](Meaning meaning) { return suggests(integer.name, meaning); });
   }
 
   void relate(const Member &member) {
@@ -78,6 +79,8 @@ private:
       return;
     if (type.kind == TypeKind::Array && type.length > 0U)
       boundPositions(member, *type.length);
+    if (&member == flexibleMemberOf(context.program, record))
+      relateFlexible(member);
     if (type.kind != TypeKind::Pointer || context.type(type.target).kind == TypeKind::Function)
       return;
     if (const Member *next = linkOf(context.type(type.target)))
@@ -86,10 +89,21 @@ private:
       relateBuffer(member);
   }
 
+  void relateFlexible(const Member &array) {
+    const model::TypeId element = typeOf(array).target;
+    const SequenceLimits limits{.minLength =
+                                    holdsPointer(context.program, element) ? flexibleLength : 0,
+                                .maxLength = flexibleLength};
+    chosen[&array] = sequenceRecipe(context, array.type, recipeFor(context, element), limits);
+    boundPositions(array, flexibleLength);
+  }
+
   void boundPositions(const Member &array, std::uint64_t length) {
     const bool isString = context.type(typeOf(array).target).kind == TypeKind::Character;
-    while (const Member *position = findInteger([&](const Member &other) { return concerns(other, array); })) {
-      const bool isCount = suggests(position->name, Meaning::Length) || suggests(position->name, Meaning::Cursor);
+    while (const Member *position =
+               findInteger([&](const Member &other) { return concerns(other, array); })) {
+      const bool isCount =
+          suggests(position->name, Meaning::Length) || suggests(position->name, Meaning::Cursor);
       const bool isCapacity = suggests(position->name, Meaning::Capacity);
       chosen[position] = rangeRecipe(context, position->type, isCapacity ? length : 0,
                                      (isCount && !isString) || isCapacity ? length : length - 1);
@@ -103,7 +117,8 @@ private:
       return findInteger([&](const Member &other) {
         const bool isEvident = pointer.use.indexed || namesLengthOf(other.name, pointer.name);
         return concerns(other, pointer) && suggests(other.name, meaning) &&
-               (isEvident || !isSingle || (element.kind == TypeKind::Character && !pointer.use.asString));
+               (isEvident || !isSingle ||
+                (element.kind == TypeKind::Character && !pointer.use.asString));
       });
     };
     const Member *capacity = sized(Meaning::Capacity);
@@ -115,13 +130,16 @@ private:
     derived.insert(length);
     lengths[&pointer] = length->name;
     SequenceLimits limits{.minLength = capacity ? 1U : 0U};
-    limits.maxLength = std::min<model::Word>(limits.maxLength, scalarShape(typeOf(*length)).greatest);
-    while (const Member *position = findInteger([&](const Member &other) { return concerns(other, pointer); })) {
+    limits.maxLength =
+        std::min<model::Word>(limits.maxLength, scalarShape(typeOf(*length)).greatest);
+    while (const Member *position =
+               findInteger([&](const Member &other) { return concerns(other, pointer); })) {
       const bool isIndex = suggests(position->name, Meaning::Index);
       limits.minLength |= isIndex;
       chosen[position] = rangeRecipe(context, position->type, 0, limits.maxLength);
       finishers.emplace_back([=](Code &code, const std::string &object) {
-        code.line("{} %= {}{};", memberOf(object, position->name), memberOf(object, length->name), isIndex ? "" : " + 1");
+        code.line("{} %= {}{};", memberOf(object, position->name), memberOf(object, length->name),
+                  isIndex ? "" : " + 1");
       });
     }
     chosen[&pointer] = measuredRecipe(context, pointer.type, {pointer.name, pointer.use}, limits);
@@ -131,7 +149,8 @@ private:
   void relateUnmeasured(const Member &pointer) {
     constexpr model::Word longestSide = 6;
     while (const Member *side = findInteger([&](const Member &other) {
-             return isBoundOf(other, pointer) || (pointer.use.indexed && suggests(other.name, Meaning::Dimension));
+             return isBoundOf(other, pointer) ||
+                    (pointer.use.indexed && suggests(other.name, Meaning::Dimension));
            }))
       chosen[side] = rangeRecipe(context, side->type, 0, longestSide);
     const auto sharesArray = [&](const Member &other) {
@@ -148,7 +167,8 @@ private:
     chosen[&pointer] = measuredRecipe(context, pointer.type, {pointer.name, pointer.use}, {});
     ends[&pointer] = end->name;
     while (const Member *cursor = find([&](const Member &other) {
-             return &other != &pointer && (sharesArray(other) || llvm::is_contained(end->use.sameArrayAs, other.name));
+             return &other != &pointer &&
+                    (sharesArray(other) || llvm::is_contained(end->use.sameArrayAs, other.name));
            })) {
       derived.insert(cursor);
       finishers.emplace_back([cursor, &pointer](Code &code, const std::string &object) {
@@ -160,7 +180,8 @@ private:
   /// The member by which a node of a list or tree points onwards.
   const Member *linkOf(const model::Type &node) const {
     const auto found = llvm::find_if(node.members, [&](const Member &member) {
-      return pointsTo(context.program, member.type, node) && !suggests(member.name, Meaning::BackLink);
+      return pointsTo(context.program, member.type, node) &&
+             !suggests(member.name, Meaning::BackLink);
     });
     return found == node.members.end() ? nullptr : &*found;
   }
@@ -179,7 +200,8 @@ private:
       derived.insert(back);
       if (back != &link)
         finishers.emplace_back([&link, back](Code &code, const std::string &object) {
-          code.line("if ({0})\n{0}->{1} = {2};", memberOf(object, link.name), back->name, code.addressOf(object));
+          code.line("if ({0})\n{0}->{1} = {2};", memberOf(object, link.name), back->name,
+                    code.addressOf(object));
         });
     }
   }
@@ -188,29 +210,34 @@ private:
   void relateHeader(const Member &first, const Member &next, const Member *last) {
     const model::Type &node = context.type(typeOf(first).target);
     const bool isList = llvm::count_if(node.members, [&](const Member &member) {
-      return pointsTo(context.program, member.type, node) && !suggests(member.name, Meaning::BackLink);
-    }) == 1;
+                          return pointsTo(context.program, member.type, node) &&
+                                 !suggests(member.name, Meaning::BackLink);
+                        }) == 1;
     if (!isList || last == &first)
       return;
-    const Member *count = findInteger([](const Member &other) { return suggests(other.name, Meaning::Length); });
+    const Member *count =
+        findInteger([](const Member &other) { return suggests(other.name, Meaning::Length); });
     if (!last && !count)
       return;
     derived.insert({last, count});
     finishers.emplace_back([&first, &next, last, count](Code &code, const std::string &object) {
       const std::string at = code.fresh("node");
       code.line("{};", code.declare(code.type(first.type).unqualified, at));
-      code.block(fmt::format("for ({0} = {1}; {0}; {0} = {0}->{2})", at, memberOf(object, first.name), next.name), [&] {
-        if (last)
-          code.line("{} = {};", memberOf(object, last->name), at);
-        if (count)
-          code.line("++{};", memberOf(object, count->name));
-      });
+      code.block(fmt::format("for ({0} = {1}; {0}; {0} = {0}->{2})", at,
+                             memberOf(object, first.name), next.name),
+                 [&] {
+                   if (last)
+                     code.line("{} = {};", memberOf(object, last->name), at);
+                   if (count)
+                     code.line("++{};", memberOf(object, count->name));
+                 });
     });
   }
 
   /// A union of pointers beside an enum is safe only when the enum names the member that is set.
   void agreeWithTag() {
-    const Member *tag = find([&](const Member &other) { return typeOf(other).kind == TypeKind::Enum; });
+    const Member *tag =
+        find([&](const Member &other) { return typeOf(other).kind == TypeKind::Enum; });
     const Member *variants = find([&](const Member &other) {
       return typeOf(other).isUnion && holdsPointer(context.program, other.type);
     });
@@ -228,17 +255,20 @@ private:
       const auto named = llvm::find_if(choices, [&](const Member &choice) {
         return choice.name.size() > 1 && sharesWord(enumerator.name, choice.name);
       });
-      const Member *choice = named != choices.end()                 ? &*named
-                             : enumerators.size() == choices.size() ? &choices[index]
-                                                                    : &*llvm::find_if(choices, [&](const Member &any) {
-                                                                        return holdsPointer(context.program, any.type);
-                                                                      });
+      const Member *choice = named != choices.end() ? &*named
+                             : enumerators.size() == choices.size()
+                                 ? &choices[index]
+                                 : &*llvm::find_if(choices, [&](const Member &any) {
+                                     return holdsPointer(context.program, any.type);
+                                   });
       MemberRecipe part = describe(*choice);
       part.member = variants.name.empty() ? part.member : variants.name + "." + part.member;
-      const Finisher setTag = [&tag, value = enumerator.value](Code &code, const std::string &object) {
+      const Finisher setTag = [&tag, value = enumerator.value](Code &code,
+                                                               const std::string &object) {
         code.line("{} = {};", memberOf(object, tag.name), scalarLiteral(code, tag.type, value));
       };
-      alternatives.push_back({enumerator.name, "", structRecipe(context, record.unqualified, {part}, {setTag})});
+      alternatives.push_back(
+          {enumerator.name, "", structRecipe(context, record.unqualified, {part}, {setTag})});
     }
     return unionRecipe(context, record.unqualified, std::move(alternatives));
   }
@@ -248,10 +278,15 @@ private:
     if (isReference(type))
       throw unbuildable(record);
     RecipePtr recipe = chosen.contains(&member) ? chosen[&member]
-                       : member.bitWidth ? scalarRecipe(context, member.type, scalarShape(type, member.bitWidth))
-                                         : recipeFor(context, member.type, {member.name, member.use});
-    return {member.name.empty() ? "(anonymous)" : member.name, member.name, std::move(recipe),
-            lengths[&member], ends[&member], type.isConst && !member.bitWidth};
+                       : member.bitWidth
+                           ? scalarRecipe(context, member.type, scalarShape(type, member.bitWidth))
+                           : recipeFor(context, member.type, {member.name, member.use});
+    return {member.name.empty() ? "(anonymous)" : member.name,
+            member.name,
+            std::move(recipe),
+            lengths[&member],
+            ends[&member],
+            type.isConst && !member.bitWidth};
   }
 
   void add(const Member &member) {
@@ -262,7 +297,8 @@ private:
     try {
       MemberRecipe described = describe(member);
       const model::Shape &shape = context.shapes[described.recipe->shape];
-      if (type.kind != TypeKind::Standard || shape.kind != model::ShapeKind::Record || !shape.fields.empty())
+      if (type.kind != TypeKind::Standard || shape.kind != model::ShapeKind::Record ||
+          !shape.fields.empty())
         recipes.push_back(std::move(described));
     } catch (const Unsupported &) {
       // Anything but a pointer is valid as it starts.

@@ -9,32 +9,22 @@ namespace {
 llvm::StringRef vocabularyOf(Meaning meaning) {
   switch (meaning) {
   case Meaning::Length:
-    return "n nb nr num number len length size sz siz count cnt used bytes nbytes nbyte nmemb nelem "
+    return "n nb nr num number len length size sz siz count cnt used bytes nbytes nbyte nmemb "
+           "nelem "
            "nelems nitems argc";
-  case Meaning::Capacity:
-    return "cap capacity alloc allocated reserved";
-  case Meaning::Cursor:
-    return "pos position off offset cursor top sp";
-  case Meaning::Index:
-    return "i idx index head tail front rear rd wr";
-  case Meaning::Dimension:
-    return "w h m width height rows cols columns stride pitch channels dim";
-  case Meaning::RangeEnd:
-    return "end last limit stop";
-  case Meaning::Path:
-    return "path pathname filepath file filename fname";
-  case Meaning::BackLink:
-    return "prev previous parent";
-  case Meaning::LastNode:
-    return "tail last back rear";
-  case Meaning::Creates:
-    return "create new make open alloc init construct";
-  case Meaning::Initialises:
-    return "init initialize initialise setup create open";
+  case Meaning::Capacity: return "cap capacity alloc allocated reserved";
+  case Meaning::Cursor: return "pos position off offset cursor top sp";
+  case Meaning::Index: return "i idx index head tail front rear rd wr";
+  case Meaning::Dimension: return "w h m width height rows cols columns stride pitch channels dim";
+  case Meaning::RangeEnd: return "end last limit stop";
+  case Meaning::Path: return "path pathname filepath file filename fname";
+  case Meaning::BackLink: return "prev previous parent";
+  case Meaning::LastNode: return "tail last back rear";
+  case Meaning::Creates: return "create new make open alloc init construct parse";
+  case Meaning::Initialises: return "init initialize initialise setup create open";
   case Meaning::Destroys:
     return "destroy free delete close release dispose deinit cleanup fini unref shutdown";
-  case Meaning::Reads:
-    return "read recv receive fill";
+  case Meaning::Reads: return "read recv receive fill";
   }
   return "";
 }
@@ -69,7 +59,8 @@ bool suggests(std::string_view name, Meaning meaning) {
 bool sharesWord(std::string_view one, std::string_view other) {
   for (const std::string &word : wordsOf(one))
     for (const std::string &otherWord : wordsOf(other))
-      if (word.size() > 2 && otherWord.size() > 2 && (word.starts_with(otherWord) || otherWord.starts_with(word)))
+      if (word.size() > 2 && otherWord.size() > 2 &&
+          (word.starts_with(otherWord) || otherWord.starts_with(word)))
         return true;
   return false;
 }

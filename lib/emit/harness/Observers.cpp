@@ -21,7 +21,9 @@ std::optional<Observer> observe(Context &context, model::TypeId id, unsigned dep
 
 /// "*p" for "(*p)", which needs no parentheses as an argument.
 std::string bare(const std::string &object) {
-  return object.starts_with("(*") && object.find(')') == object.size() - 1 ? object.substr(1, object.size() - 2) : object;
+  return object.starts_with("(*") && object.find(')') == object.size() - 1
+             ? object.substr(1, object.size() - 2)
+             : object;
 }
 
 void expectScalar(Code &code, model::TypeId id, const std::string &object, model::Word word) {
@@ -33,12 +35,14 @@ void expectScalar(Code &code, model::TypeId id, const std::string &object, model
   else if (std::isnan(std::bit_cast<double>(word)))
     code.line("EXPECT_TRUE(__builtin_isnan({}));", object);
   else
-    code.line("EXPECT_{}_EQ({}, {});", type.bytes == sizeof(float) ? "FLOAT" : "DOUBLE", object, scalarLiteral(code, id, word));
+    code.line("EXPECT_{}_EQ({}, {});", type.bytes == sizeof(float) ? "FLOAT" : "DOUBLE", object,
+              scalarLiteral(code, id, word));
 }
 
 Observer scalarObserver(Context &context, model::TypeId id) {
   const model::Type &type = context.type(id);
-  return {context.addShape(scalarShape(type)), [id, &type](Code &code, const std::string &object, Datum recorded) {
+  return {context.addShape(scalarShape(type)),
+          [id, &type](Code &code, const std::string &object, Datum recorded) {
             const bool isNarrow = isByte(type) && type.kind != TypeKind::Integer;
             if (recorded.value())
               expectScalar(code, id, bare(object), recorded.value()->word);
@@ -56,7 +60,8 @@ Observer nullnessObserver(Context &context) {
   shape.enumerators = {{"null", 0}, {"not null", 1}};
   return {context.addShape(shape), [](Code &code, const std::string &object, Datum recorded) {
             if (recorded.value())
-              code.line("EXPECT_TRUE({} {} {});", object, recorded.value()->word ? "!=" : "==", code.null());
+              code.line("EXPECT_TRUE({} {} {});", bare(object),
+                        recorded.value()->word ? "!=" : "==", code.null());
             else
               code.line("rbt_output({} != {});", object, code.null());
           }};
@@ -78,12 +83,15 @@ std::string observeLength(Code &code, const std::string &count, Datum recorded, 
   return std::to_string(length);
 }
 
-Observer indexedObserver(Context &context, model::TypeId elementType, const Observer &element, Counter count, bool isChecked) {
-  return {context.addSequence(element.shape), [=](Code &code, const std::string &object, Datum recorded) {
+Observer indexedObserver(Context &context, model::TypeId elementType, const Observer &element,
+                         Counter count, bool isChecked) {
+  return {context.addSequence(element.shape),
+          [=](Code &code, const std::string &object, Datum recorded) {
             const std::string length = observeLength(code, count(object), recorded, isChecked);
             if (recorded.value() && isByte(code.type(elementType))) {
               if (!recorded.value()->items.empty())
-                code.line("EXPECT_TRUE(rbt_same_bytes(&{}[0], {}, {}));", object, stringLiteral(bytesOf(*recorded.value())), length);
+                code.line("EXPECT_TRUE(rbt_same_bytes(&{}[0], {}, {}));", object,
+                          stringLiteral(bytesOf(*recorded.value())), length);
               return;
             }
             recorded.forEach(code, length, [&](const std::string &index, Datum item) {
@@ -93,11 +101,14 @@ Observer indexedObserver(Context &context, model::TypeId elementType, const Obse
 }
 
 /// `characters` gives a pointer to a string that ends with a NUL.
-Observer textObserver(Context &context, model::TypeId character, const Counter &count, const Counter &characters) {
-  const Observer general = indexedObserver(context, character, scalarObserver(context, character), count, true);
+Observer textObserver(Context &context, model::TypeId character, const Counter &count,
+                      const Counter &characters) {
+  const Observer general =
+      indexedObserver(context, character, scalarObserver(context, character), count, true);
   return {general.shape, [=](Code &code, const std::string &object, Datum recorded) {
             const std::string bytes = recorded.value() ? bytesOf(*recorded.value()) : "";
-            if (recorded.value() && bytes.size() < mostObservedElements && bytes.find('\0') == std::string::npos)
+            if (recorded.value() && bytes.size() < mostObservedElements &&
+                bytes.find('\0') == std::string::npos)
               code.line("EXPECT_STREQ({}, {});", bare(characters(object)), stringLiteral(bytes));
             else
               general.write(code, object, recorded);
@@ -105,8 +116,10 @@ Observer textObserver(Context &context, model::TypeId character, const Counter &
 }
 
 Observer iteratedObserver(Context &context, const Observer &element) {
-  return {context.addSequence(element.shape), [=](Code &code, const std::string &object, Datum recorded) {
-            const std::string length = observeLength(code, memberOf(object, "size()"), recorded, true);
+  return {context.addSequence(element.shape),
+          [=](Code &code, const std::string &object, Datum recorded) {
+            const std::string length =
+                observeLength(code, memberOf(object, "size()"), recorded, true);
             if (length == "0")
               return;
             const std::string at = code.fresh("at");
@@ -125,7 +138,8 @@ struct ObservedPart {
   Counter select;
 };
 
-std::optional<Observer> partsObserver(Context &context, const std::vector<ObservedPart> &parts, unsigned depth) {
+std::optional<Observer> partsObserver(Context &context, const std::vector<ObservedPart> &parts,
+                                      unsigned depth) {
   std::vector<model::Field> fields;
   std::vector<std::pair<ObservedPart, Observer>> seen;
   for (const ObservedPart &part : parts)
@@ -135,20 +149,26 @@ std::optional<Observer> partsObserver(Context &context, const std::vector<Observ
     }
   if (seen.empty())
     return std::nullopt;
-  return Observer{context.addRecord(fields), [seen](Code &code, const std::string &object, Datum recorded) {
-                    for (const auto &[part, observer] : seen)
-                      observer.write(code, part.select ? part.select(object) : memberOf(object, part.name), recorded.next());
-                  }};
+  return Observer{
+      context.addRecord(fields), [seen](Code &code, const std::string &object, Datum recorded) {
+        for (const auto &[part, observer] : seen)
+          observer.write(code, part.select ? part.select(object) : memberOf(object, part.name),
+                         recorded.next());
+      }};
 }
 
-std::optional<Observer> containerObserver(Context &context, const model::Type &type, unsigned depth) {
+std::optional<Observer> containerObserver(Context &context, const model::Type &type,
+                                          unsigned depth) {
   const model::TypeId held = type.arguments[0];
   const Counter size = [](const std::string &object) { return memberOf(object, "size()"); };
   if (type.name == "basic_string" && isText(context.type(held)))
-    return textObserver(context, held, size, [](const std::string &object) { return memberOf(object, "c_str()"); });
+    return textObserver(context, held, size,
+                        [](const std::string &object) { return memberOf(object, "c_str()"); });
   const bool isMap = type.name == "map" || type.name == "multimap";
-  const auto element = isMap ? partsObserver(context, {{"first", held, {}}, {"second", type.arguments[1], {}}}, depth)
-                             : observe(context, held, depth + 1);
+  const auto element =
+      isMap
+          ? partsObserver(context, {{"first", held, {}}, {"second", type.arguments[1], {}}}, depth)
+          : observe(context, held, depth + 1);
   if (!element)
     return std::nullopt;
   if (type.name == "vector" || type.name == "array" || type.name == "basic_string")
@@ -156,7 +176,8 @@ std::optional<Observer> containerObserver(Context &context, const model::Type &t
   return iteratedObserver(context, *element);
 }
 
-std::optional<Observer> standardObserver(Context &context, const model::Type &type, unsigned depth) {
+std::optional<Observer> standardObserver(Context &context, const model::Type &type,
+                                         unsigned depth) {
   const std::vector<model::TypeId> &arguments = type.arguments;
   if (isSmartPointer(type))
     return nullnessObserver(context);
@@ -165,20 +186,26 @@ std::optional<Observer> standardObserver(Context &context, const model::Type &ty
     return value ? std::optional(nullableObserver(context, *value)) : std::nullopt;
   }
   if (type.name == "pair")
-    return partsObserver(context, {{"first", arguments[0], {}}, {"second", arguments[1], {}}}, depth);
+    return partsObserver(context, {{"first", arguments[0], {}}, {"second", arguments[1], {}}},
+                         depth);
   if (type.name == "tuple") {
     std::vector<ObservedPart> parts;
     for (std::size_t i = 0; i < arguments.size(); ++i)
-      parts.push_back({std::to_string(i), arguments[i], [i](const std::string &object) { return fmt::format("std::get<{}>({})", i, object); }});
+      parts.push_back({std::to_string(i), arguments[i], [i](const std::string &object) {
+                         return fmt::format("std::get<{}>({})", i, object);
+                       }});
     return partsObserver(context, parts, depth);
   }
-  constexpr std::array ordered{"basic_string", "vector", "array", "deque", "list", "set", "multiset", "map", "multimap"};
-  return llvm::is_contained(ordered, type.name) ? containerObserver(context, type, depth) : std::nullopt;
+  constexpr std::array ordered{"basic_string", "vector",   "array", "deque",   "list",
+                               "set",          "multiset", "map",   "multimap"};
+  return llvm::is_contained(ordered, type.name) ? containerObserver(context, type, depth)
+                                                : std::nullopt;
 }
 
 std::optional<Observer> observe(Context &context, model::TypeId id, unsigned depth) {
   const model::Type &type = context.type(id);
-  if (depth > deepestObservation || (type.kind == TypeKind::Integer && type.bytes > sizeof(model::Word)))
+  if (depth > deepestObservation ||
+      (type.kind == TypeKind::Integer && type.bytes > sizeof(model::Word)))
     return std::nullopt;
   if (isScalar(type))
     return scalarObserver(context, type.unqualified);
@@ -189,14 +216,19 @@ std::optional<Observer> observe(Context &context, model::TypeId id, unsigned dep
   if (type.kind == TypeKind::Array && type.length > 0U) {
     const auto element = observe(context, type.target, depth + 1);
     // What follows a string's end is often left as it was found.
-    const Counter count = [&type, isString = isText(context.type(type.target))](const std::string &object) {
-      return isString ? fmt::format("rbt_text_length({}, {})", object, *type.length) : std::to_string(*type.length);
-    };
-    return element ? std::optional(indexedObserver(context, type.target, *element, count, isText(context.type(type.target)))) : std::nullopt;
+    const Counter count =
+        [&type, isString = isText(context.type(type.target))](const std::string &object) {
+          return isString ? fmt::format("rbt_text_length({}, {})", object, *type.length)
+                          : std::to_string(*type.length);
+        };
+    return element ? std::optional(indexedObserver(context, type.target, *element, count,
+                                                   isText(context.type(type.target))))
+                   : std::nullopt;
   }
   std::vector<ObservedPart> parts;
   for (const model::Member &member : type.members)
-    if (!type.isUnion && member.access == model::Access::Public && !member.name.empty() && !member.name.starts_with("__"))
+    if (!type.isUnion && member.access == model::Access::Public && !member.name.empty() &&
+        !member.name.starts_with("__"))
       parts.push_back({member.name, member.type, {}});
   return partsObserver(context, parts, depth);
 }
@@ -207,29 +239,38 @@ std::optional<Observer> observerFor(Context &context, model::TypeId type) {
   return observe(context, valueType(context.program, type), 0);
 }
 
-Observer nullableObserver(Context &context, const Observer &pointee, bool dereferences) {
-  return {context.addOptional(pointee.shape), [=](Code &code, const std::string &object, Datum recorded) {
+Observer nullableObserver(Context &context, const Observer &pointee, bool isGiven,
+                          bool dereferences) {
+  return {context.addOptional(pointee.shape),
+          [=](Code &code, const std::string &object, Datum recorded) {
             const std::string present = dereferences ? dereferenced(object) : object;
             if (!recorded.value()) {
               code.line("rbt_output(!!{});", object);
               code.block(fmt::format("if ({})", object), [&] { pointee.write(code, present, {}); });
             } else if (recorded.value()->word) {
-              code.line("ASSERT_TRUE({});", object);
+              if (!isGiven)
+                code.line("ASSERT_TRUE({});", object);
               pointee.write(code, present, Datum(recorded.value()->items[0]));
-            } else {
+            } else if (!isGiven) {
               code.line("EXPECT_FALSE({});", object);
             }
           }};
 }
 
-Observer stringObserver(Context &context, model::TypeId pointer) {
-  const Counter length = [](const std::string &object) { return fmt::format("rbt_text_length({}, {})", object, mostObservedElements); };
-  return nullableObserver(context, textObserver(context, context.type(pointer).target, length, std::identity()), false);
+Observer stringObserver(Context &context, model::TypeId pointer, bool isGiven) {
+  const Counter length = [](const std::string &object) {
+    return fmt::format("rbt_text_length({}, {})", object, mostObservedElements);
+  };
+  return nullableObserver(
+      context, textObserver(context, context.type(pointer).target, length, std::identity()),
+      isGiven, false);
 }
 
 std::optional<Observer> elementsObserver(Context &context, model::TypeId element, Counter count) {
-  const auto each = context.type(element).kind == TypeKind::Void ? scalarObserver(context, element) : observe(context, element, 1);
-  return each ? std::optional(indexedObserver(context, element, *each, std::move(count), false)) : std::nullopt;
+  const auto each = context.type(element).kind == TypeKind::Void ? scalarObserver(context, element)
+                                                                 : observe(context, element, 1);
+  return each ? std::optional(indexedObserver(context, element, *each, std::move(count), false))
+              : std::nullopt;
 }
 
 } // namespace rbt::emit

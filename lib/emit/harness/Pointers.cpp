@@ -26,9 +26,9 @@ std::string roomFor(const std::string &length, std::uint32_t extra, const std::s
 
 class ElementsRecipe : public BufferRecipe {
 public:
-  ElementsRecipe(model::TypeId type, model::ShapeId shape, RecipePtr element, Storage storage,
-                 std::uint32_t zeroesAfter)
-      : BufferRecipe(type, shape), element(std::move(element)), storage(storage),
+  ElementsRecipe(const model::ShapeTable &shapes, model::TypeId type, model::ShapeId shape,
+                 RecipePtr element, Storage storage, std::uint32_t zeroesAfter)
+      : BufferRecipe(type, shape), shapes(shapes), element(std::move(element)), storage(storage),
         zeroesAfter(zeroesAfter) {}
 
   Buffer defineBuffer(Code &code, std::string_view hint, Datum datum,
@@ -43,6 +43,8 @@ public:
     }
     const std::string name = allocate(code, element->type, hint, room, storage);
     fillElements(code, *element, name, length, datum);
+    if (!leastRoom.empty() && holdsPointer(code.files.program, element->type))
+      pad(code, name, length, leastRoom);
     return {name, length};
   }
 
@@ -59,6 +61,16 @@ protected:
   }
 
 private:
+  /// A zeroed element would hold null pointers, which the code need not expect.
+  void pad(Code &code, const std::string &array, const std::string &from,
+           const std::string &to) const {
+    const model::Value simplest = model::simplestValue(shapes, element->shape);
+    const std::string index = code.fresh("index");
+    code.line("__SIZE_TYPE__ {};", index);
+    code.block(fmt::format("for ({0} = {1}; {0} < {2}; ++{0})", index, from, to),
+               [&] { element->fill(code, fmt::format("{}[{}]", array, index), Datum(simplest)); });
+  }
+
   /// A test can often hold the elements in an array of its own, which reads best.
   std::optional<std::string> arrayInitialiser(Code &code, Datum datum,
                                               const std::string &room) const {
@@ -72,6 +84,7 @@ private:
     return listLiteral(code, *element, *datum.value());
   }
 
+  const model::ShapeTable &shapes;
   RecipePtr element;
   Storage storage;
   std::uint32_t zeroesAfter;
@@ -87,6 +100,7 @@ protected:
     const bool isSmart = isSmartPointer(code.type(type));
     // The arena is the safer home for what the code may overrun.
     const bool isLocal = !isSmart && storage == Storage::Test && code.localsLast() &&
+                         !flexibleMemberOf(code.files.program, code.type(pointee->type)) &&
                          (code.exporting() || !isPlainData(code.type(pointee->type)));
     if (!isLocal && !isSmart)
       return pointee->create(code, hint, datum, storage);
@@ -191,7 +205,8 @@ RecipePtr cStringRecipe(Context &context, model::TypeId type, SequenceLimits lim
   RecipePtr character = stringCharacterRecipe(context, holder.target);
   if (holder.kind != TypeKind::Array)
     return bufferRecipe(context, type, std::move(character), std::move(limits), storage, 1);
-  const std::uint64_t room = std::clamp<std::uint64_t>(holder.length.value_or(1), 1, model::unboundedLength);
+  const std::uint64_t room =
+      std::clamp<std::uint64_t>(holder.length.value_or(1), 1, model::unboundedLength);
   limits.maxLength = std::min<std::uint64_t>(limits.maxLength, room - 1);
   return sequenceRecipe(context, type, std::move(character), std::move(limits));
 }
@@ -202,9 +217,10 @@ std::shared_ptr<const BufferRecipe> bufferRecipe(Context &context, model::TypeId
   const model::Type &held = context.type(element->type);
   if (!held.isDefaultConstructible || held.isAbstract)
     throw Unsupported(fmt::format("an array of {} needs a default constructor; add one, or test a "
-                                  "function that takes a container", held.spelling));
+                                  "function that takes a container",
+                                  held.spelling));
   const model::ShapeId shape = context.addSequence(element->shape, std::move(limits));
-  return std::make_shared<ElementsRecipe>(context.type(pointer).unqualified, shape,
+  return std::make_shared<ElementsRecipe>(context.shapes, context.type(pointer).unqualified, shape,
                                           std::move(element), storage, zeroesAfter);
 }
 

@@ -66,7 +66,8 @@ std::string allocate(Code &code, model::TypeId type, std::string_view hint,
                      const std::string &count, Storage storage) {
   std::string name = code.fresh(hint);
   const std::string declared = code.declarePointer(type, name);
-  const bool isDeleted = storage == Storage::New || (storage == Storage::Heap && !code.files.callsFree());
+  const bool isDeleted =
+      storage == Storage::New || (storage == Storage::Heap && !code.files.callsFree());
   if (code.isCxx() && (isDeleted || !isPlainData(code.files.program, type))) {
     const bool isArray = code.type(type).kind == model::TypeKind::Array;
     const std::string extent = !count.empty() ? "[" + count + "]" : isArray ? "[1]" : "";
@@ -77,10 +78,14 @@ std::string allocate(Code &code, model::TypeId type, std::string_view hint,
       code.line("rbt_delete_array_later({});", name);
     return name;
   }
-  code.line("{} = {}{}({}sizeof *{});", declared,
+  const model::Member *flexible = flexibleMemberOf(code.files.program, code.type(type));
+  code.line("{} = {}{}({}sizeof *{}{});", declared,
             code.isCxx() ? "(" + code.declarePointer(type) + ")" : "",
             storage == Storage::Heap ? "rbt_heap" : "rbt_allocate",
-            count.empty() ? "" : count + " * ", name);
+            count.empty() ? "" : count + " * ", name,
+            flexible
+                ? fmt::format(" + {} * sizeof *{}->{}", flexibleLength + 1, name, flexible->name)
+                : "");
   return name;
 }
 

@@ -15,6 +15,8 @@ struct Hints {
   std::string name;
   model::PointerUse use;
   bool isParameter = false;
+  /// The function neither keeps nor releases it, so the test must release it.
+  bool isOnlyLent = false;
 };
 
 /// Any value that the code may fairly be given.
@@ -22,10 +24,12 @@ RecipePtr recipeFor(Context &context, model::TypeId type, const Hints &hints = {
 
 /// None when nothing of the type can be seen from outside, or would be the same in the next run.
 std::optional<Observer> observerFor(Context &context, model::TypeId type);
-/// A pointer or std::optional, and what it holds when it holds something.
-Observer nullableObserver(Context &context, const Observer &pointee, bool dereferences = true);
+/// A pointer or std::optional, and what it holds when it holds something. A test has no
+/// expectation of whether a pointer is null that it has itself given.
+Observer nullableObserver(Context &context, const Observer &pointee, bool isGiven = false,
+                          bool dereferences = true);
 /// A `char *` that is null or a string.
-Observer stringObserver(Context &context, model::TypeId pointer);
+Observer stringObserver(Context &context, model::TypeId pointer, bool isGiven = false);
 /// The first `count` elements behind a pointer. `count` is an expression.
 std::optional<Observer> elementsObserver(Context &context, model::TypeId element,
                                          std::function<std::string(const std::string &)> count);
@@ -36,7 +40,8 @@ model::Shape scalarShape(const model::Type &type, std::uint32_t bitWidth = 0);
 RecipePtr scalarRecipe(Context &context, model::TypeId type, const model::Shape &shape);
 
 /// An integer from `least` to `greatest`, or to the type's greatest if that is less.
-RecipePtr rangeRecipe(Context &context, model::TypeId type, model::Word least, model::Word greatest);
+RecipePtr rangeRecipe(Context &context, model::TypeId type, model::Word least,
+                      model::Word greatest);
 
 std::string scalarLiteral(const Code &code, model::TypeId type, model::Word word);
 
@@ -46,9 +51,11 @@ using SequenceLimits = model::Shape;
 /// A sequence of bytes as a string.
 std::string bytesOf(const model::Value &sequence);
 /// "{a, b}", when each element has a literal.
-std::optional<std::string> listLiteral(Code &code, const Recipe &element, const model::Value &sequence);
+std::optional<std::string> listLiteral(Code &code, const Recipe &element,
+                                       const model::Value &sequence);
 /// Fills the first `length` elements of anything that takes a subscript.
-void fillElements(Code &code, const Recipe &element, const std::string &array, const std::string &length, Datum datum);
+void fillElements(Code &code, const Recipe &element, const std::string &array,
+                  const std::string &length, Datum datum);
 
 /// A NUL-terminated string in a `char *` or a `char[N]`, wide characters too.
 RecipePtr cStringRecipe(Context &context, model::TypeId type, SequenceLimits limits = {},

@@ -1,6 +1,7 @@
 // Recipes for structs and unions.
 #include "Catalogue.h"
 #include "Literals.h"
+#include "TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -15,7 +16,8 @@ std::vector<model::Field> fieldsOf(const std::vector<MemberRecipe> &members) {
   std::vector<model::Field> fields;
   fields.reserve(members.size());
   for (const MemberRecipe &member : members)
-    fields.push_back({.name = member.name, .shape = member.recipe->shape, .lengthName = member.lengthMember});
+    fields.push_back(
+        {.name = member.name, .shape = member.recipe->shape, .lengthName = member.lengthMember});
   return fields;
 }
 
@@ -36,7 +38,8 @@ public:
       : Recipe(type, shape), members(std::move(members)), finishers(std::move(finishers)) {}
 
   std::optional<Literal> literal(Code &code, const model::Value &value) const override {
-    if (code.isCxx() || members.empty() || !finishers.empty())
+    if (code.isCxx() || members.empty() || !finishers.empty() ||
+        flexibleMemberOf(code.files.program, code.type(type)))
       return std::nullopt;
     std::vector<std::string> parts;
     for (const auto &[member, item] : llvm::zip(members, value.items)) {
@@ -61,7 +64,8 @@ protected:
       if (member.endMember.empty())
         code.line("{} = {};", memberOf(place, member.lengthMember), buffer.length);
       else
-        code.line("{} = {} + {};", memberOf(place, member.endMember), buffer.pointer, buffer.length);
+        code.line("{} = {} + {};", memberOf(place, member.endMember), buffer.pointer,
+                  buffer.length);
     }
     for (const Finisher &finish : finishers)
       finish(code, place);
@@ -94,7 +98,8 @@ private:
 RecipePtr structRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members,
                        std::vector<Finisher> finishers) {
   const model::ShapeId shape = context.addRecord(fieldsOf(members));
-  return std::make_shared<StructRecipe>(context.type(type).unqualified, shape, std::move(members), std::move(finishers));
+  return std::make_shared<StructRecipe>(context.type(type).unqualified, shape, std::move(members),
+                                        std::move(finishers));
 }
 
 RecipePtr unionRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members) {
@@ -102,6 +107,8 @@ RecipePtr unionRecipe(Context &context, model::TypeId type, std::vector<MemberRe
   return std::make_shared<UnionRecipe>(context.type(type).unqualified, shape, std::move(members));
 }
 
-RecipePtr blankRecipe(Context &context, model::TypeId type) { return structRecipe(context, type, {}); }
+RecipePtr blankRecipe(Context &context, model::TypeId type) {
+  return structRecipe(context, type, {});
+}
 
 } // namespace rbt::emit

@@ -65,10 +65,18 @@ bool matches(const std::string &glob, const std::string &name) {
   return glob == name || (pattern && pattern->match(name));
 }
 
+bool hasUnit(const Selection &selection, const Module &module) {
+  return llvm::any_of(selection.functions, [&](const Selection::Function &function) {
+    return llvm::is_contained(module.operations, function.id);
+  });
+}
+
 } // namespace
 
 Selection selectUnits(const Context &context) {
   Selection selection{definedFunctions(context), {}};
+  if (context.program.settings.sequences > 0)
+    selection.modules = modulesOf(context);
   std::vector<model::FunctionId> specified;
   if (context.contracts) {
     specified = context.contracts->functions();
@@ -83,6 +91,8 @@ Selection selectUnits(const Context &context) {
                          : !function.isExternal || !function.isPublic || function.name == "main" ||
                                (function.owner && !context.type(*function.owner).isPublic);
     });
+    std::erase_if(selection.modules,
+                  [&](const Module &module) { return !hasUnit(selection, module); });
     return selection;
   }
   std::set<std::string> unused(globs.begin(), globs.end());
@@ -102,6 +112,9 @@ Selection selectUnits(const Context &context) {
     return !isWanted(candidate.name) && !isNamedPlainly;
   });
   std::erase_if(selection.sequenceUnits, std::not_fn(isWanted));
+  std::erase_if(selection.modules, [&](const Module &module) {
+    return !isWanted(module.name) && !hasUnit(selection, module);
+  });
   if (unused.empty())
     return selection;
   const auto nearest = model::closestName(*unused.begin(), names);

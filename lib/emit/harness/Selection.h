@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Contract.h"
+#include "Modules.h"
 
 namespace rbt::emit {
 
@@ -14,6 +15,8 @@ struct Selection {
   /// In the order of their files and lines.
   std::vector<Function> functions;
   std::vector<std::string> sequenceUnits;
+  /// Under --sequences, those that are named or have a function that is a unit.
+  std::vector<Module> modules;
 };
 
 /// Throws InputError for a --unit that matches nothing.

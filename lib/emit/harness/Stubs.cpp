@@ -19,16 +19,26 @@ struct Outcomes {
   std::int64_t greatest = 0;
 };
 
+constexpr std::int64_t greatestStatus = 0xffff;
+constexpr std::array<std::pair<llvm::StringLiteral, Outcomes>, 4> dangers{{
+    {"unlink unlinkat remove rmdir rename renameat truncate truncate64 shm_unlink chmod chown "
+     "chdir link symlink mknod mkfifo kill killpg",
+     {-1, 0}},
+    {"system", {-1, greatestStatus}},
+    {"execl execle execlp execv execve execvp execvpe fexecve posix_spawn posix_spawnp socket "
+     "getaddrinfo mount umount reboot",
+     {-1, -1}},
+    {"popen gethostbyname std::filesystem::remove std::filesystem::remove_all "
+     "std::filesystem::rename std::filesystem::resize_file std::filesystem::copy "
+     "std::filesystem::copy_file std::filesystem::permissions",
+     {0, 0}},
+}};
+
 std::optional<Outcomes> dangerOf(const model::Function &function) {
-  constexpr std::int64_t greatestStatus = 0xffff;
-  const std::array<std::pair<llvm::StringRef, Outcomes>, 4> table{{
-      {"unlink unlinkat remove rmdir rename renameat truncate truncate64 shm_unlink chmod chown kill killpg", {-1, 0}},
-      {"system", {-1, greatestStatus}},
-      {"execl execle execlp execv execve execvp execvpe fexecve posix_spawn posix_spawnp socket getaddrinfo mount umount reboot", {-1, -1}},
-      {"popen gethostbyname std::filesystem::remove std::filesystem::remove_all std::filesystem::rename std::filesystem::resize_file", {0, 0}},
-  }};
-  for (const auto &[names, outcomes] : table)
-    if (function.definition != Definition::Instrumented && llvm::is_contained(llvm::split(names, ' '), function.name))
+  const bool isLibrary = function.definition != Definition::Instrumented &&
+                         (function.inSystemHeader || function.symbol == function.name);
+  for (const auto &[names, outcomes] : dangers)
+    if (isLibrary && llvm::is_contained(llvm::split(names, ' '), function.name))
       return outcomes;
   return std::nullopt;
 }
@@ -38,10 +48,14 @@ std::string outcomeVariable(const model::Function &function) {
 }
 
 /// The linker sends the program's calls here. Arguments are ignored, so their types do not matter.
-void defineWrapper(GeneratedFiles &files, const model::Function &function, const Outcomes &outcomes) {
+void defineWrapper(GeneratedFiles &files, const model::Function &function,
+                   const Outcomes &outcomes) {
   const std::string comment = commentOf(function.name + " is never really called");
-  files.add(function.source, fmt::format("\n{0}\nstatic long {1} = {2};\n{3}long __wrap_{4}(void) {{ return {1}; }}\n", comment,
-                                         outcomeVariable(function), outcomes.least, files.cLinkage(function.source), function.symbol));
+  files.add(
+      function.source,
+      fmt::format("\n{0}\nstatic long {1} = {2};\n{3}long __wrap_{4}(void) {{ return {1}; }}\n",
+                  comment, outcomeVariable(function), outcomes.least,
+                  files.cLinkage(function.source), function.symbol));
 }
 
 void defineGlobal(GeneratedFiles &files, const model::Global &global) {
@@ -50,13 +64,16 @@ void defineGlobal(GeneratedFiles &files, const model::Global &global) {
   const model::Type &type = code.type(global.type);
   const bool lacksLength = type.kind == model::TypeKind::Array && !type.length;
   if (!type.isComplete || type.spelling.empty()) {
-    files.add(global.source, fmt::format("\nlong rbt_opaque_{}[{}] __asm__({}) = {{0}};\n", identifierFrom(global.symbol),
-                                         unknownLength, stringLiteral(global.symbol)));
+    files.add(global.source, fmt::format("\nlong rbt_opaque_{}[{}] __asm__({}) = {{0}};\n",
+                                         identifierFrom(global.symbol), unknownLength,
+                                         stringLiteral(global.symbol)));
     return;
   }
-  const std::string declared = lacksLength ? code.declare(type.target, fmt::format("{}[{}]", global.name, unknownLength))
-                                           : code.declare(global.type, global.name);
-  files.add(global.source, fmt::format("\n{}{} = {};\n", global.isThreadLocal ? "__thread " : "", declared, code.isCxx() ? "{}" : "{0}"));
+  const std::string declared =
+      lacksLength ? code.declare(type.target, fmt::format("{}[{}]", global.name, unknownLength))
+                  : code.declare(global.type, global.name);
+  files.add(global.source, fmt::format("\n{}{} = {};\n", global.isThreadLocal ? "__thread " : "",
+                                       declared, code.isCxx() ? "{}" : "{0}"));
 }
 
 } // namespace
@@ -67,10 +84,12 @@ Stubs::Stubs(Context &context) : context(context) {
   for (const model::Function &function : program.functions)
     called.insert(function.callees.begin(), function.callees.end());
   for (const auto &[id, function] : llvm::enumerate(program.functions)) {
-    const bool isCalledUnseen = function.kind == FunctionKind::Free || function.kind == FunctionKind::Destructor || function.isVirtual;
+    const bool isCalledUnseen = function.kind == FunctionKind::Free ||
+                                function.kind == FunctionKind::Destructor || function.isVirtual;
     if (dangerOf(function) && !llvm::is_contained(program.settings.allowedCalls, function.name))
       kinds[id] = Kind::Dangerous;
-    else if (function.definition == Definition::Missing && !function.inSystemHeader && (isCalledUnseen || called.contains(id)))
+    else if (function.definition == Definition::Missing && !function.inSystemHeader &&
+             (isCalledUnseen || called.contains(id)))
       kinds[id] = Kind::Missing;
   }
   for (const std::string &name : program.settings.stubs)
@@ -87,15 +106,46 @@ void Stubs::addReplaced(const std::string &name) {
     isFound = true;
     if (replaces(id))
       continue;
-    if (function.inSystemHeader || function.kind == FunctionKind::Constructor || function.kind == FunctionKind::Destructor)
-      throw model::InputError(fmt::format("--stub {}: a constructor, a destructor or a function of a system header cannot be "
-                                          "replaced; name a function of yours that calls it", name));
+    if (function.inSystemHeader || function.kind == FunctionKind::Constructor ||
+        function.kind == FunctionKind::Destructor)
+      throw model::InputError(fmt::format(
+          "--stub {}: a constructor, a destructor or a function of a system header cannot be "
+          "replaced; name a function of yours that calls it",
+          name));
     kinds[id] = function.definition == Definition::Instrumented ? Kind::Replaced : Kind::Missing;
   }
   if (isFound)
     return;
   const auto nearest = model::closestName(name, candidates);
-  throw model::InputError(fmt::format("--stub {}: the program has no such function{}", name, nearest ? "; did you mean '" + *nearest + "'?" : ""));
+  throw model::InputError(fmt::format("--stub {}: the program has no such function{}", name,
+                                      nearest ? "; did you mean '" + *nearest + "'?" : ""));
+}
+
+bool opensFiles(const model::Function &function) {
+  constexpr llvm::StringLiteral openers =
+      "fopen fopen64 freopen open open64 openat creat mkdir mkstemp";
+  return function.inSystemHeader && (llvm::is_contained(llvm::split(openers, ' '), function.name) ||
+                                     llvm::StringRef(function.name).contains("fstream"));
+}
+
+std::vector<model::Function> Stubs::unseenDangers(Destination destination) const {
+  const model::Program &program = context.program;
+  // A harness is written before it is known which other files will be linked.
+  if (destination == Destination::Export &&
+      llvm::all_of(program.sources, std::mem_fn(&model::SourceFile::instrumented)))
+    return {};
+  std::vector<model::Function> unseen;
+  for (const llvm::StringRef names : llvm::make_first_range(dangers))
+    for (const llvm::StringRef name : llvm::split(names, ' '))
+      if (!name.contains(':') && !llvm::is_contained(program.settings.allowedCalls, name) &&
+          llvm::none_of(program.functions,
+                        [&](const model::Function &function) { return function.symbol == name; }))
+        unseen.push_back({.name = name.str(), .symbol = name.str()});
+  return unseen;
+}
+
+bool Stubs::confinesWrites() const {
+  return !llvm::is_contained(context.program.settings.allowedCalls, "write");
 }
 
 bool Stubs::isCallable(model::FunctionId function) const {
@@ -116,12 +166,15 @@ std::shared_ptr<const Script> Stubs::scriptOf(model::FunctionId id) {
   const model::Function &function = context.function(id);
   // Null is a result only where a caller is seen to be ready for one.
   const bool isTested = llvm::any_of(context.program.functions, [&](const model::Function &caller) {
-    return llvm::is_contained(caller.callees, id) && llvm::any_of(context.atomsOf(caller), [](const model::Atom *atom) {
-             return atom->operands == model::OperandKind::Pointer && atom->op <= model::AtomOperator::NotEqual;
+    return llvm::is_contained(caller.callees, id) &&
+           llvm::any_of(context.atomsOf(caller), [](const model::Atom *atom) {
+             return atom->operands == model::OperandKind::Pointer &&
+                    atom->op <= model::AtomOperator::NotEqual;
            });
   });
   try {
-    known->second = std::make_shared<Script>(context, Script::Signature{function.name, function.result, function.parameters, isTested});
+    known->second = std::make_shared<Script>(
+        context, Script::Signature{function.name, function.result, function.parameters, isTested});
   } catch (const Unsupported &reason) {
     obstacles[id] = reason.what();
   }
@@ -134,14 +187,16 @@ std::optional<Stubs::Input> Stubs::inputOf(model::FunctionId id) {
     return std::nullopt;
   const auto inItsFile = [&function](std::function<void(Code &, Datum)> load) {
     return [&function, load = std::move(load)](Code &code, Datum datum) {
-      code.inSource(function.source, "script_" + function.name, [&](Code &there) { load(there, datum); });
+      code.inSource(function.source, "script_" + function.name,
+                    [&](Code &there) { load(there, datum); });
     };
   };
   if (kinds.at(id) != Kind::Dangerous) {
     const std::shared_ptr<const Script> script = scriptOf(id);
     if (!script || !script->shape)
       return std::nullopt;
-    return Input{*script->shape, inItsFile([script](Code &code, Datum datum) { script->load(code, datum); })};
+    return Input{*script->shape,
+                 inItsFile([script](Code &code, Datum datum) { script->load(code, datum); })};
   }
   const Outcomes outcomes = *dangerOf(function);
   if (outcomes.least == outcomes.greatest)
@@ -150,7 +205,9 @@ std::optional<Stubs::Input> Stubs::inputOf(model::FunctionId id) {
   shape.least = outcomes.least;
   shape.greatest = outcomes.greatest;
   return Input{context.addShape(shape), inItsFile([&function](Code &code, Datum datum) {
-                 code.line("{} = {};", outcomeVariable(function), datum.value() ? integerLiteral(datum.value()->word, true) : "rbt_next_signed()");
+                 code.line("{} = {};", outcomeVariable(function),
+                           datum.value() ? integerLiteral(datum.value()->word, true)
+                                         : "rbt_next_signed()");
                })};
 }
 
@@ -159,7 +216,8 @@ std::string Stubs::noteOn(model::FunctionId id) const {
   if (kinds.at(id) == Kind::Dangerous)
     return fmt::format("{0} is not really called; --allow {0} lets it be", name);
   if (const auto obstacle = obstacles.find(id); obstacle != obstacles.end())
-    return fmt::format("tests that call {} are dropped, since its stub has no result: {}", name, obstacle->second);
+    return fmt::format("tests that call {} are dropped, since its stub has no result: {}", name,
+                       obstacle->second);
   return "";
 }
 
@@ -185,7 +243,8 @@ void Stubs::defineMissing(GeneratedFiles &files, model::FunctionId id) {
     site.object = "(*this)";
   const std::string head = declareFunction(code, function, function.spelling, site);
   writeBody(code, id, site);
-  files.add(function.source, fmt::format("\n{}\n{} {{\n{}}}\n", commentOf("A stub."), head, code.text()));
+  files.add(function.source,
+            fmt::format("\n{}\n{} {{\n{}}}\n", commentOf("A stub."), head, code.text()));
 }
 
 /// A harness leaves the function at its first statement. An export has the original text, so it
@@ -199,31 +258,50 @@ void Stubs::defineReplacement(GeneratedFiles &files, model::FunctionId id) {
   stub.isVariadic = false;
   Code code(files, function.source, Code::Locals::Vanish);
   CallSite site;
-  site.object = isMethod ? dereferenced("(" + code.declarePointer(function.owner.value_or(0)) + ")rbt_self") : "";
-  const std::string head = declareFunction(code, stub, name, site, isMethod ? "const void *rbt_self" : "");
+  site.object =
+      isMethod ? dereferenced("(" + code.declarePointer(function.owner.value_or(0)) + ")rbt_self")
+               : "";
+  const std::string head =
+      declareFunction(code, stub, name, site, isMethod ? "const void *rbt_self" : "");
   writeBody(code, id, site);
   const std::string label = fmt::format("{} __asm__(\"{}\");", head, name);
   files.add(function.source, fmt::format("\n{}\n{} {{\n{}}}\n", label, head, code.text()));
   if (files.exporting()) {
-    files.add(function.source, fmt::format("RBT_REDIRECT({}, {})\n", stringLiteral(function.symbol), name));
+    files.add(function.source,
+              fmt::format("RBT_REDIRECT({}, {})\n", stringLiteral(function.symbol), name));
     return;
   }
   std::vector<std::string> arguments(isMethod, "this");
   for (const auto &[i, parameter] : llvm::enumerate(function.parameters)) {
     const model::Type &type = code.type(parameter.type);
     const bool isUnnamed = parameter.name == fmt::format("arg{}", i + 1);
-    const std::string value = isUnnamed ? fmt::format("*({})rbt_allocate({})", code.declarePointer(valueType(context.program, parameter.type)), type.bytes) : parameter.name;
-    arguments.push_back(type.kind == model::TypeKind::RvalueReference || !isPlainData(type) ? fmt::format("static_cast<{} &&>({})", code.declare(valueType(context.program, parameter.type)), value) : value);
+    const std::string value =
+        isUnnamed ? fmt::format("*({})rbt_allocate({})",
+                                code.declarePointer(valueType(context.program, parameter.type)),
+                                type.bytes)
+                  : parameter.name;
+    arguments.push_back(type.kind == model::TypeKind::RvalueReference || !isPlainData(type)
+                            ? fmt::format("static_cast<{} &&>({})",
+                                          code.declare(valueType(context.program, parameter.type)),
+                                          value)
+                            : value);
   }
-  files.entryCode[function.bodyKey] = fmt::format("if (RBT_HOOKS{}) {{ extern {} return {}({}); }}",
-                                                  function.isConstexpr ? " && !__builtin_is_constant_evaluated()" : "", label, name, llvm::join(arguments, ", "));
+  files.entryCode[function.bodyKey] =
+      fmt::format("if (RBT_HOOKS{}) {{ extern {} return {}({}); }}",
+                  function.isConstexpr ? " && !__builtin_is_constant_evaluated()" : "", label, name,
+                  llvm::join(arguments, ", "));
 }
 
 void Stubs::write(GeneratedFiles &files) {
   std::set<std::string> symbols;
   for (const model::Global &global : context.program.globals)
-    if (global.definition == Definition::Missing && !global.inSystemHeader && symbols.insert(global.symbol).second)
+    if (global.definition == Definition::Missing && !global.inSystemHeader &&
+        symbols.insert(global.symbol).second)
       defineGlobal(files, global);
+  for (const model::Function &function : unseenDangers(files.destination))
+    defineWrapper(files, function, *dangerOf(function));
+  if (!confinesWrites())
+    files.add(0, "\nint rbt_writes_anywhere = 1;\n");
   for (const auto &[id, kind] : kinds) {
     const model::Function &function = context.function(id);
     if (kind == Kind::Dangerous)
@@ -235,8 +313,10 @@ void Stubs::write(GeneratedFiles &files) {
   }
 }
 
-std::vector<std::string> Stubs::linkFlags() const {
+std::vector<std::string> Stubs::linkFlags(Destination destination) const {
   std::vector<std::string> flags;
+  for (const model::Function &function : unseenDangers(destination))
+    flags.push_back("-Wl,--wrap=" + function.symbol);
   for (const auto &[id, kind] : kinds)
     if (kind == Kind::Dangerous)
       flags.push_back("-Wl,--wrap=" + context.function(id).symbol);

@@ -32,7 +32,10 @@ public:
 
   /// Defines the stubs, and the variables that nothing else defines.
   void write(GeneratedFiles &files);
-  std::vector<std::string> linkFlags() const;
+  std::vector<std::string> linkFlags(Destination destination) const;
+
+  /// Whether tests may write files only in their own folder.
+  bool confinesWrites() const;
 
   /// An identifier that no other stub's code has.
   std::string uniqueName(std::string_view hint);
@@ -41,6 +44,8 @@ private:
   enum class Kind { Missing, Replaced, Dangerous };
 
   void addReplaced(const std::string &name);
+  /// The dangerous calls that only a file which is not instrumented can make.
+  std::vector<model::Function> unseenDangers(Destination destination) const;
   /// Null when no result can be made.
   std::shared_ptr<const Script> scriptOf(model::FunctionId function);
   void writeBody(Code &code, model::FunctionId function, struct CallSite &site);
@@ -54,8 +59,12 @@ private:
   std::set<std::string> names;
 };
 
+/// Whether it is one of the library's functions that open or create a file or a folder.
+bool opensFiles(const model::Function &function);
+
 /// A function pointer or std::function whose results are inputs.
-RecipePtr callbackRecipe(Context &context, model::TypeId type, model::TypeId signature, const std::string &name);
+RecipePtr callbackRecipe(Context &context, model::TypeId type, model::TypeId signature,
+                         const std::string &name);
 
 /// An object of an abstract class, whose pure virtual methods' results are inputs.
 RecipePtr mockRecipe(Context &context, model::TypeId type);

@@ -23,7 +23,8 @@ inline bool isByte(const model::Type &type) {
 
 /// Plain char, which a string literal holds.
 inline bool isText(const model::Type &type) {
-  return type.kind == model::TypeKind::Character && type.bytes == 1 && type.spelling.find("char8_t") == std::string::npos;
+  return type.kind == model::TypeKind::Character && type.bytes == 1 &&
+         type.spelling.find("char8_t") == std::string::npos;
 }
 
 inline bool isStandard(const model::Type &type, std::string_view name) {
@@ -34,6 +35,11 @@ inline bool isSmartPointer(const model::Type &type) {
   return isStandard(type, "unique_ptr") || isStandard(type, "shared_ptr");
 }
 
+/// An iterator of a vector or a string. Its one member is a pointer.
+inline bool isArrayIterator(const model::Type &type) {
+  return type.name.starts_with("__gnu_cxx::__normal_iterator") && type.members.size() == 1;
+}
+
 /// Needs no constructor and no destructor, as far as the type itself shows.
 inline bool isPlainData(const model::Type &type) {
   return type.kind != model::TypeKind::Standard && type.isTriviallyCopyable && type.isAggregate;
@@ -42,7 +48,8 @@ inline bool isPlainData(const model::Type &type) {
 /// The same, looking through arrays.
 inline bool isPlainData(const model::Program &program, model::TypeId id) {
   const model::Type &type = program.types[id];
-  return type.kind == model::TypeKind::Array ? isPlainData(program, type.target) : isPlainData(type);
+  return type.kind == model::TypeKind::Array ? isPlainData(program, type.target)
+                                             : isPlainData(type);
 }
 
 /// The type without any reference and const.
@@ -61,6 +68,20 @@ inline bool pointsTo(const model::Program &program, model::TypeId pointer,
                      const model::Type &record) {
   const model::Type &type = program.types[pointer];
   return type.kind == model::TypeKind::Pointer && isSameRecord(program.types[type.target], record);
+}
+
+/// The elements that a flexible array member is given.
+inline constexpr std::uint32_t flexibleLength = 64;
+
+/// The array of no stated length that ends the struct, or null.
+inline const model::Member *flexibleMemberOf(const model::Program &program,
+                                             const model::Type &record) {
+  if (record.members.empty())
+    return nullptr;
+  const model::Type &last = program.types[record.members.back().type];
+  return last.kind == model::TypeKind::Array && last.length.value_or(0) == 0
+             ? &record.members.back()
+             : nullptr;
 }
 
 /// Whether a pointer lies anywhere in an object of the type.

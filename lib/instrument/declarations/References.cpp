@@ -52,7 +52,11 @@ private:
     const bool isLibraryInternal =
         callee->isTemplateInstantiation() || (method && !method->isVirtual()) ||
         (callee->getIdentifier() && callee->getName().starts_with("__builtin_"));
-    if (declarations.isUsers(*callee) || !isLibraryInternal)
+    // A harness must know where files are opened.
+    const bool makesFileStream = llvm::isa<clang::CXXConstructorDecl>(callee) &&
+                                 method->getParent()->getIdentifier() &&
+                                 method->getParent()->getName().ends_with("fstream");
+    if (declarations.isUsers(*callee) || !isLibraryInternal || makesFileStream)
       callees.insert(declarations.functionId(*callee));
   }
 

@@ -29,6 +29,11 @@ bool isSizeType(clang::QualType type, const clang::ASTContext &context) {
   return context.hasSameUnqualifiedType(type, context.getSizeType());
 }
 
+bool soundsLikeFree(llvm::StringRef name) {
+  return name.contains_insensitive("free") || name.contains_insensitive("dealloc") ||
+         name.contains_insensitive("realloc");
+}
+
 class PointerUseFinder : public GuardListener {
 public:
   PointerUseFinder(const Evaluation &evaluation, Declarations &declarations, PointerGraph &graph)
@@ -245,6 +250,13 @@ private:
     const clang::FunctionDecl *callee = call.getDirectCallee();
     if (!callee)
       mark(*call.getCallee(), Read | NeedsObject);
+    // Projects release memory through hooks and libraries of their own.
+    const clang::ValueDecl *named = callee ? callee : variableOf(*call.getCallee());
+    if (named && named->getIdentifier() && !(callee && callee->isDefined()) &&
+        soundsLikeFree(named->getName()))
+      for (const Expr *argument : call.arguments())
+        if (argument->getType()->isVoidPointerType())
+          mark(*argument, Freed);
     const bool objectFirst = llvm::isa<clang::CXXOperatorCallExpr>(call) &&
                              llvm::isa_and_nonnull<clang::CXXMethodDecl>(callee);
     pass(callee, llvm::ArrayRef(call.getArgs(), call.getNumArgs()).drop_front(objectFirst));

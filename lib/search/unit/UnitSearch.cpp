@@ -131,7 +131,9 @@ private:
       metAt = {budget.executions(), budget.effort()};
     if (context.options.strategy != Strategy::Guided)
       return true;
-    const Hunt &hunt = hasContract ? huntWithContract : huntWithoutContract;
+    const Hunt &hunt = hasContract || context.unit.kind == model::UnitKind::Histories
+                           ? huntWithContract
+                           : huntWithoutContract;
     const double hunted = budget.effort() - metAt->seconds;
     const bool huntedEnough =
         hunted > hunt.seconds * (explorer.hasUrgentWork() ? 4 : 1) ||
