@@ -20,6 +20,8 @@ using Row = std::vector<std::string>;
 constexpr std::size_t briefListLength = 5;
 constexpr std::size_t widestColumn = 48;
 constexpr std::size_t widestValues = 160;
+constexpr std::size_t widestFact = 1000;
+constexpr std::size_t mostBriefSections = 10;
 
 /// Columns that are empty below the first row are left out, unless that row is the only one.
 std::string tabulate(const std::vector<Row> &rows, std::string_view indent, bool hasHeading) {
@@ -43,10 +45,10 @@ std::string titled(const char *title, const std::vector<Row> &rows) {
   return rows.empty() ? "" : fmt::format("  {}\n{}", title, tabulate(rows, "    ", false));
 }
 
-std::string abridged(std::string text) {
-  if (text.size() <= widestValues)
+std::string abridged(std::string text, std::size_t widest = widestValues) {
+  if (text.size() <= widest)
     return text;
-  std::size_t end = widestValues;
+  std::size_t end = widest;
   while ((text[end] & 0xC0) == 0x80)
     --end;
   return text.substr(0, end) + "...";
@@ -170,15 +172,33 @@ std::string goalsWith(GoalStatus status, const UnitReport &unit, bool brief) {
   return text;
 }
 
-std::string unitSection(const Results &results, const UnitReport &unit, bool brief) {
+/// A cause that an earlier unit has shown in full is only named again.
+std::string failureLines(const Results &results, const UnitReport &unit,
+                         std::map<std::string, std::string> *shownBy) {
+  std::string text;
+  for (const Failure &failure : unit.failures) {
+    std::vector<Fact> facts = explain(results, unit, failure);
+    for (Fact &fact : facts)
+      if (fact.name != "replay")
+        fact.text = abridged(fact.text, widestFact);
+    if (shownBy && failure.place.line)
+      if (const auto [first, isNew] =
+              shownBy->try_emplace(shortPlace(failure.place) + describe(failure), unit.name);
+          !isNew)
+        facts = {{"as in", first->second}};
+    text += headline("FAILURE", failure.place, describe(failure)) + toLines(facts, "    ");
+  }
+  return text;
+}
+
+std::string unitSection(const Results &results, const UnitReport &unit, bool brief,
+                        const std::string &failures) {
   std::string body;
   if (unit.sequences)
     body += sequenceLines(results.probes, *unit.sequences, brief);
   if (!brief)
     body += testList(unit) + coverageLists(unit);
-  for (const Failure &failure : unit.failures)
-    body += headline("FAILURE", failure.place, describe(failure)) +
-            toLines(explain(results, unit, failure), "    ");
+  body += failures;
   for (const Gap &gap : unit.gaps)
     body += headline("gap", gap.place, describe(gap));
   for (const GoalStatus status : {GoalStatus::Open, GoalStatus::Infeasible, GoalStatus::Justified})
@@ -239,20 +259,45 @@ std::string unprobedSection(const std::vector<Unprobed> &unprobed, bool brief) {
   for (const Unprobed &piece : unprobed)
     placesByReason[piece.reason].push_back(shortPlace(piece.place));
   std::string text = "Code without probes\n";
-  for (const auto &[reason, places] : placesByReason)
-    text += "  " + reason + "\n    " + llvm::join(places, "\n    ") + "\n";
+  for (const auto &[reason, places] : placesByReason) {
+    text += "  " + reason + "\n    " +
+            llvm::join(llvm::ArrayRef(places).take_front(briefListLength), "\n    ") + "\n";
+    if (places.size() > briefListLength)
+      text += fmt::format("    and {} more, which the HTML report lists\n",
+                          places.size() - briefListLength);
+  }
   return text + "\n";
+}
+
+/// Units that have not failed come first, and only while they are few.
+std::string briefSections(const Results &results) {
+  std::vector<std::string> sections;
+  for (const UnitReport &unit : results.report.units)
+    if (const std::string section = unitSection(results, unit, true, "");
+        unit.failures.empty() && !section.empty())
+      sections.push_back(section);
+  if (sections.size() <= mostBriefSections)
+    return llvm::join(sections, "");
+  return fmt::format("There is more on {} units than the table has: see rbt-report {}, also with "
+                     "--format html.\n\n",
+                     sections.size(), shortPath(results.folderOfUnit.begin()->second));
 }
 
 } // namespace
 
 std::string toText(const Results &results, bool brief) {
-  std::string text;
+  std::string text = brief ? briefSections(results) : "";
+  std::string failed;
+  std::map<std::string, std::string> shownBy;
   for (const UnitReport &unit : results.report.units)
-    text += unitSection(results, unit, brief);
+    if (!brief)
+      text += unitSection(results, unit, brief, failureLines(results, unit, nullptr));
+    else if (!unit.failures.empty())
+      failed += unitSection(results, unit, brief, failureLines(results, unit, &shownBy));
   text += unprobedSection(results.probes.unprobed, brief);
   text +=
       results.measured ? fileSections(coverageByFile(results), brief) : unitSummary(results.report);
+  text += failed;
   for (const std::string &note : results.report.notes)
     text += "note: " + note + "\n";
   return printable(text + verdictOf(results) + "\n");

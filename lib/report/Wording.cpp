@@ -185,7 +185,11 @@ std::vector<Fact> explain(const Results &results, const UnitReport &unit, const 
   for (const auto &[index, step] : llvm::enumerate(failure.steps))
     add(fmt::format("step {}", index + 1),
         step.state.empty() ? step.call : step.call + "\nleaves " + step.state);
-  add("actual", failure.detail);
+  // UndefinedBehaviorSanitizer capitalises whatever comes first, as in "Nan".
+  std::string detail = failure.detail;
+  if (failure.kind == FailureKind::Undefined && !detail.empty())
+    detail[0] = llvm::toLower(detail[0]);
+  add("actual", detail);
   if (failure.sequences > 1)
     add("same cause", counted(failure.sequences, "sequence"));
   add("history", failure.history);

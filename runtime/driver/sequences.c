@@ -117,6 +117,7 @@ void rbt_write(const char *more) {
 }
 
 void rbt_write_value(const char *name, rbt_value value) {
+  rbt_write(name && !text_is_taken && *text ? ", " : "");
   rbt_write(name ? name : "");
   rbt_write(name ? " = " : "");
   rbt_show(text, sizeof text, value);

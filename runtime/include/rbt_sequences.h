@@ -36,7 +36,8 @@ void rbt_keep_plain_object(const void *object, __SIZE_TYPE__ size);
  * try as arguments: 0 and the integer, or the length plus 1 and the characters. */
 void rbt_offer(rbt_value value);
 
-/* A text is built piece by piece; taking it starts the next. A name may be null. */
+/* A text is built piece by piece; taking it starts the next. A value with a name is an item of
+ * a list; the name may be null. */
 void rbt_write(const char *text);
 void rbt_write_value(const char *name, rbt_value value);
 const char *rbt_take_text(void);

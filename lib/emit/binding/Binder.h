@@ -45,6 +45,10 @@ public:
     return kept.emplace_back(std::move(mappings));
   }
 
+  const spec::Process &keep(spec::Process process) {
+    return keptProcesses.emplace_back(std::move(process));
+  }
+
   /// A `given` type is held by numbers everywhere, or by strings everywhere.
   void noteGiven(const spec::Type &given, bool isString, const model::Place &place);
   bool isHeldByStrings(const spec::Type &given) const;
@@ -59,6 +63,7 @@ private:
   std::map<std::string, unsigned> uses;
   std::map<const spec::Type *, spec::Type> entries;
   std::deque<std::vector<spec::Mapping>> kept;
+  std::deque<spec::Process> keptProcesses;
   std::map<const spec::Type *, bool> givenAsString;
   std::map<std::pair<model::SourceId, Destination>, Oracle> oracles;
 };

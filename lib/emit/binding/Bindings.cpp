@@ -2,6 +2,7 @@
 
 #include "../harness/Literals.h"
 #include "../harness/Stubs.h"
+#include "../sequences/Drivers.h"
 #include "Monitors.h"
 #include "ProcessContract.h"
 #include "StubOutcomes.h"
@@ -102,8 +103,13 @@ std::vector<std::string> Bindings::sequenceUnits() const {
   return names;
 }
 
-std::unique_ptr<Driver> Bindings::driverOf(const std::string &) {
-  throw Unsupported("schemas and laws cannot be run yet");
+std::unique_ptr<Driver> Bindings::driverOf(const std::string &sequenceUnit) {
+  const spec::Specification &specification = binder.specification;
+  const auto law = std::ranges::find(specification.laws, sequenceUnit, &spec::Law::name);
+  if (law != specification.laws.end())
+    return sequences::lawDriver(*this, *law);
+  return sequences::schemaDriver(
+      *this, *std::ranges::find(specification.schemas, sequenceUnit, &spec::Schema::name));
 }
 
 void Bindings::writeShared(GeneratedFiles &files) const {

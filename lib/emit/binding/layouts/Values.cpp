@@ -99,11 +99,36 @@ std::optional<model::Value> constantScalar(const model::Shape &shape,
   return model::Value{static_cast<model::Word>(*integer)};
 }
 
+std::optional<model::Value> withinLengths(const model::Shape &shape, const model::Value &value) {
+  const bool fits = shape.minLength <= value.items.size() && value.items.size() <= shape.maxLength;
+  return fits ? std::optional(value) : std::nullopt;
+}
+
+std::optional<model::Value> constantMap(const model::ShapeTable &shapes, const model::Shape &shape,
+                                        const spec::Expr &expression) {
+  const std::vector<model::Field> &pair = shapes[shape.element].fields;
+  if (pair.size() != 2 || pair[0].name != "key")
+    return std::nullopt;
+  model::Value value;
+  for (std::size_t i = 0; i < expression.operands.size(); i += 2) {
+    const auto key = constantValue(shapes, pair[0].shape, expression.operand(i));
+    const auto mapped = constantValue(shapes, pair[1].shape, expression.operand(i + 1));
+    if (!key || !mapped)
+      return std::nullopt;
+    std::erase_if(value.items,
+                  [&](const model::Value &earlier) { return earlier.items[0] == *key; });
+    value.items.push_back({0, {*key, *mapped}});
+  }
+  return withinLengths(shape, value);
+}
+
 std::optional<model::Value> constantSequence(const model::ShapeTable &shapes,
                                              const model::Shape &shape,
                                              const spec::Expr &expression) {
   using spec::Op;
   model::Value value;
+  if (expression.op == Op::MapOf)
+    return constantMap(shapes, shape, expression);
   if (!llvm::is_contained({Op::Literal, Op::SequenceOf, Op::SetOf}, expression.op))
     return std::nullopt;
   for (const unsigned char byte : expression.bytes)
@@ -114,7 +139,7 @@ std::optional<model::Value> constantSequence(const model::ShapeTable &shapes,
       return std::nullopt;
     value.items.push_back(*item);
   }
-  return value.items.size() <= shape.maxLength ? std::optional(value) : std::nullopt;
+  return withinLengths(shape, value);
 }
 
 std::optional<model::Value> constantRecord(const model::ShapeTable &shapes,
