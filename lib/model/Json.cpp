@@ -18,7 +18,7 @@ std::string causeOf(const Json::exception &error) {
 Json parseJsonFile(const std::string &path) {
   const std::string text = readText(path);
   try {
-    return Json::parse(text);
+    return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::parse_error &error) {
     const auto end = text.begin() + std::min(error.byte, text.size());
     const auto line = static_cast<std::uint32_t>(1 + std::count(text.begin(), end, '\n'));
