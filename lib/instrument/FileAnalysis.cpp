@@ -8,16 +8,17 @@ namespace rbt::instrument {
 
 FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expansion,
                          const FileSettings &settings) {
-  const ParsedFile file(source, expansion);
+  ParsedFile file(source, expansion);
   FileAnalysis analysis;
   Declarations declarations(file, settings.scope, analysis);
   // By where the text is, which all the instantiations of a template share.
   std::map<std::uint32_t, BodySites> bodies;
   for (const clang::FunctionDecl *definition : declarations.collect()) {
+    file.noteFolds(*definition);
     const Evaluation evaluation(*definition);
     findReferences(evaluation, declarations);
     findPointerUses(evaluation, declarations, analysis.pointers);
-    BodySites &found = bodies[file.offsetOf(definition->getBody()->getBeginLoc())];
+    BodySites &found = bodies[file.offsetOf(writtenBody(*definition)->getBeginLoc())];
     findSites(file, *definition, settings.logsOperands, found);
   }
   for (auto &[offset, found] : bodies)

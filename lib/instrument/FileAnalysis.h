@@ -5,6 +5,8 @@
 #include "pointers/PointerGraph.h"
 #include "rbt/instrument/Instrument.h"
 
+#include <set>
+
 namespace rbt::instrument {
 
 /// An atom, consecutive probes, and the edits that make them fire.
@@ -33,7 +35,10 @@ struct FileAnalysis {
   PointerGraph pointers;
   model::ProbeTable table;
   std::vector<PlacedSite> sites;
-  /// The functions that have no probes at all, by the key that their body would have.
+  /// The attributes that would let the compiler drop or merge calls, and their probes with them.
+  std::set<TextRange> purityClaims;
+  /// The functions that have no probes at all, by the key that their body would have, and the
+  /// conditions outside functions, by their place.
   std::map<std::string, UnprobedBody> unprobedBodies;
 };
 

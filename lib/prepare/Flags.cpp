@@ -118,6 +118,17 @@ void addFlag(const llvm::opt::Arg &argument, const std::string &directory, Words
   }
 }
 
+void addFlagsOfBuild(const CompileCommand &command, const llvm::opt::ArgList &arguments,
+                     Words &flags) {
+  if (const llvm::opt::Arg *level = arguments.getLastArg(driver::OPT_O_Group))
+    flags.push_back(level->getAsString(arguments));
+  const auto folderOf = [](const std::string &path) { return path.substr(0, path.rfind('/') + 1); };
+  for (const std::string &spelled : arguments.getAllArgValues(driver::OPT_INPUT))
+    if (spelled != command.file && absolutePath(spelled, command.directory) == command.file &&
+        !llvm::StringRef(command.file).contains('='))
+      flags.push_back("-fmacro-prefix-map=" + folderOf(command.file) + "=" + folderOf(spelled));
+}
+
 std::optional<model::Language> languageOf(const CompileCommand &command,
                                           const llvm::opt::ArgList &arguments, bool isNamed) {
   namespace types = clang::driver::types;
@@ -169,6 +180,8 @@ std::optional<model::SourceFile> FlagReader::read(const CompileCommand &command,
     source.directory = llvm::sys::path::parent_path(source.path);
   for (const llvm::opt::Arg *argument : arguments)
     addFlag(*argument, command.directory, source.flags);
+  if (mimicsBuild)
+    addFlagsOfBuild(command, arguments, source.flags);
   // One set of flags can serve sources of both languages.
   std::erase_if(source.flags, [&](llvm::StringRef flag) {
     return flag.starts_with("-std=") && flag.contains("++") != (language == model::Language::Cxx);

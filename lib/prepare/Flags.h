@@ -13,7 +13,9 @@ namespace rbt::prepare {
 /// the like are left out; a flag of meaning that Clang refuses is left out with a warning.
 class FlagReader {
 public:
-  explicit FlagReader(std::vector<model::Diagnostic> &warnings) : warnings(warnings) {}
+  /// With `mimicsBuild`, the level of optimisation stays too, and so does what __FILE__ says.
+  FlagReader(std::vector<model::Diagnostic> &warnings, bool mimicsBuild)
+      : warnings(warnings), mimicsBuild(mimicsBuild) {}
 
   /// Nothing when the command compiles no C or C++, as for assembly or a precompiled header.
   /// `isNamed` says that the user asked for the file, which makes a header a source.
@@ -23,6 +25,7 @@ private:
   void dropRefusedFlags(model::SourceFile &source);
 
   std::vector<model::Diagnostic> &warnings;
+  bool mimicsBuild;
   std::map<std::pair<model::Language, std::string>, bool> accepted;
 };
 

@@ -48,11 +48,11 @@ Flavour sanitizedFlavour(std::string target, const char *optimisation) {
 
 std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
                                  const model::OutFolder &out) {
-  if (settings.keepMain) {
-    Flavour measuring{"measuring", out.target(), faithfulOptimisation()};
-    measuring.compileFlags.emplace_back("-DRBT_MEASURE");
-    return {measuring};
-  }
+  if (settings.keepMain)
+    return {{"measuring",
+             out.target(),
+             {"-DRBT_MEASURE", "-fno-strict-return",
+              "-fpass-plugin=" + model::runtimeFolder() + "/librbt_counters.so"}}};
   std::vector<Flavour> flavours = {settings.sanitize == model::Sanitize::Search
                                        ? sanitizedFlavour(out.target(), "-O1")
                                        : fastFlavour(out.target())};

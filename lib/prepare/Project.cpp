@@ -24,7 +24,7 @@ std::optional<UniqueID> identityOf(const std::string &path) {
 class ProjectReader {
 public:
   ProjectReader(const Options &options, std::vector<model::Diagnostic> &warnings)
-      : options(options), warnings(warnings), flags(warnings),
+      : options(options), warnings(warnings), flags(warnings, options.settings.keepMain),
         extraFlags(expandResponseFiles(options.compileFlags, absolutePath("."), warnings)) {}
 
   Project read() {
@@ -125,7 +125,9 @@ private:
           {path}, fmt::format("the database {} has no entry for this file; if a listed source "
                               "includes it, name that one and choose functions with --unit",
                               options.database));
-    const auto source = flags.read({absolutePath(path), absolutePath("."), "", extraFlags}, true);
+    CompileCommand command{absolutePath(path), absolutePath("."), "", extraFlags};
+    command.arguments.push_back(path);
+    const auto source = flags.read(command, true);
     if (!source)
       throw model::InputError(
           {path},

@@ -2,8 +2,8 @@
  * An atom's two outcomes are consecutive probes, the true one first. The macros take only numbers,
  * never the user's text, which may hold line markers and pragmas.
  *
- * By default probes serve the search. RBT_MEASURE makes them exact counters, and RBT_PROOF calls
- * that mark the goals in LLVM IR. */
+ * By default probes serve the search. Under RBT_MEASURE and RBT_PROOF they are calls that mark places
+ * in LLVM IR, for the pass that adds counters and for the prover. */
 #ifndef RBT_PROBES_H
 #define RBT_PROBES_H
 
@@ -30,16 +30,7 @@ extern "C" {
 int rbt_is_nested_call(unsigned function);
 int rbt_check_watched(unsigned function, unsigned line);
 
-#if defined RBT_MEASURE
-extern rbt_word rbt_counts[];
-extern char __libc_single_threaded;
-#define RBT_COUNT(probe)                                                                           \
-  (__builtin_expect(__libc_single_threaded, 1)                                                     \
-       ? rbt_counts[probe]++                                                                       \
-       : __atomic_fetch_add(&rbt_counts[probe], 1, __ATOMIC_RELAXED))
-#define RBT_MARK RBT_COUNT
-#define RBT_WATCHED(atom) 0
-#elif defined RBT_PROOF
+#if defined RBT_MEASURE || defined RBT_PROOF
 void rbt_reach(unsigned probe) __attribute__((__nothrow__));
 void rbt_decide(unsigned probe, int outcome) __attribute__((__nothrow__));
 #define RBT_COUNT rbt_reach
@@ -83,11 +74,11 @@ RBT_PROBE RBT_BOOL rbt_outcome(unsigned probe, RBT_BOOL outcome) {
 #else
 /* No ?: may choose between two probes. In C++ both are constant expressions, so Clang runs both. */
 RBT_PROBE RBT_BOOL rbt_outcome(unsigned probe, RBT_BOOL outcome) {
-  return (outcome && !RBT_CASE(probe)) || RBT_CASE(probe + 1);
+  return RBT_CASE(probe + !outcome), outcome;
 }
 /* clang-format off */
-#define RBT_TEST(probe) (((
-#define RBT_TESTED(atom, probe) ? 1 : 0) && RBT_TRUE(atom, probe)) || RBT_FALSE(atom, probe))
+#define RBT_TEST(probe) ((RBT_TRUTH_OF
+#define RBT_TESTED(atom, probe) && RBT_TRUE(atom, probe)) || RBT_FALSE(atom, probe))
 /* clang-format on */
 #define RBT_HOOKS 1
 #endif
@@ -95,10 +86,10 @@ RBT_PROBE RBT_BOOL rbt_outcome(unsigned probe, RBT_BOOL outcome) {
 /* The first operand of `a ?: b` stands between RBT_KEEP and RBT_KEPT, and keeps its value. */
 /* clang-format off */
 #ifdef __cplusplus
-template <class T> RBT_PROBE T rbt_keep(unsigned atom, unsigned probe, T &&value) {
+template <unsigned atom, unsigned probe, class T> RBT_PROBE T rbt_keep(T &&value) {
   return RBT_TEST(probe)(value)RBT_TESTED(atom, probe), value;
 }
-#define RBT_KEEP(atom, probe) rbt_keep(atom, probe,
+#define RBT_KEEP(atom, probe) rbt_keep<atom, probe>(
 #define RBT_KEPT(atom, probe) )
 #else
 #define RBT_KEEP(atom, probe) ({ __auto_type rbt_kept =
@@ -106,7 +97,10 @@ template <class T> RBT_PROBE T rbt_keep(unsigned atom, unsigned probe, T &&value
 #endif
 /* clang-format on */
 
-#ifndef RBT_MEASURE
+#ifdef RBT_MEASURE
+/* So that objects are compiled again when the layout of their tables changes. */
+#include "rbt_counters.h"
+#else
 #include "rbt_operands.h"
 #endif
 

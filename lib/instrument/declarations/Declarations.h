@@ -36,6 +36,8 @@ private:
   void visitLocalClasses(const clang::DeclContext &code);
   void visitVariable(const clang::VarDecl &variable);
   void visitTypedef(const clang::TypedefNameDecl &alias);
+  void notePurityClaims(const clang::FunctionDecl &function);
+  void noteConditions(const clang::Stmt *initialiser);
   void attachAnnotations();
 
   // Functions.cpp

@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -80,6 +81,8 @@ void Declarations::visit(const clang::Decl &declaration) {
     visitFunction(*function);
   } else if (variable) {
     visitVariable(*variable);
+  } else if (const auto *field = dyn_cast<clang::FieldDecl>(&declaration)) {
+    noteConditions(field->getInClassInitializer());
   } else if (const auto *alias = dyn_cast<clang::TypedefNameDecl>(&declaration)) {
     visitTypedef(*alias);
   } else if (const auto *befriended = dyn_cast<clang::FriendDecl>(&declaration)) {
@@ -118,10 +121,13 @@ void Declarations::visitTemplate(const clang::Decl &declaration) {
 void Declarations::visitFunction(const clang::FunctionDecl &function) {
   if (function.isImplicit() || llvm::isa<clang::CXXDeductionGuideDecl>(function))
     return;
+  notePurityClaims(function);
+  for (const clang::ParmVarDecl *parameter : function.parameters())
+    noteConditions(parameter->getInit());
   if (!function.isTemplateInstantiation() && !function.isDependentContext())
     byFirstToken.try_emplace(file.expansion.tokenAt(file.offsetOf(function.getBeginLoc())),
                              &function);
-  const clang::Stmt *body = function.doesThisDeclarationHaveABody() ? function.getBody() : nullptr;
+  const clang::Stmt *body = function.doesThisDeclarationHaveABody() ? writtenBody(function) : nullptr;
   if (!body || function.isDefaulted() || !file.isUserCode(body->getBeginLoc()))
     return;
   if (const char *reason = whyUnprobed(function)) {
@@ -135,11 +141,38 @@ void Declarations::visitFunction(const clang::FunctionDecl &function) {
   visitLocalClasses(function);
 }
 
+void Declarations::notePurityClaims(const clang::FunctionDecl &function) {
+  if (!function.hasAttr<clang::PureAttr>() && !function.hasAttr<clang::ConstAttr>())
+    return;
+  for (const clang::FunctionDecl *declared : function.redecls())
+    for (const clang::Attr *claim : declared->attrs())
+      if (llvm::isa<clang::PureAttr, clang::ConstAttr>(claim) && !claim->isImplicit())
+        analysis.purityClaims.insert(file.rangeOf(claim->getRange()));
+}
+
+void Declarations::noteConditions(const clang::Stmt *initialiser) {
+  const auto *value = llvm::dyn_cast_or_null<clang::Expr>(initialiser);
+  if (!value || value->isInstantiationDependent() || llvm::isa<clang::LambdaExpr>(value))
+    return;
+  const auto *binary = dyn_cast<clang::BinaryOperator>(value);
+  if (!llvm::isa<clang::AbstractConditionalOperator>(value) && !(binary && binary->isLogicalOp())) {
+    for (const clang::Stmt *child : evaluatedChildren(*value))
+      noteConditions(child);
+  } else if (file.isUserCode(value->getBeginLoc()) && !value->isEvaluatable(file.context())) {
+    const model::Place place = file.placeOf(value->getBeginLoc());
+    analysis.unprobedBodies[model::toString(place)] = {
+        place, "a condition in an initialiser or a default argument belongs to no function's body"};
+  }
+}
+
 /// A lambda in a function is a part of its body, and only the classes in it stand alone.
 void Declarations::visitLocalClasses(const clang::DeclContext &code) {
   for (const clang::Decl *declaration : code.decls()) {
     const auto *local = dyn_cast<clang::CXXRecordDecl>(declaration);
-    if (local && local->isLambda())
+    if (local && local->isGenericLambda())
+      for (const auto *instance : local->getDependentLambdaCallOperator()->specializations())
+        visitLocalClasses(*instance);
+    else if (local && local->isLambda())
       visitLocalClasses(*local->getLambdaCallOperator());
     else if (local && !local->isDependentContext())
       for (const clang::Decl *member : local->decls())
@@ -153,6 +186,8 @@ void Declarations::visitVariable(const clang::VarDecl &variable) {
   if (variable.getType().isConstant(file.context()) && !variable.getType().isVolatileQualified())
     if (const std::optional<model::Constant> constant = constantOf(variable))
       program.constants.try_emplace(variable.getNameAsString(), *constant);
+  if (file.isCxx() && !variable.hasConstantInitialization())
+    noteConditions(variable.getInit());
   globalId(variable);
 }
 

@@ -81,6 +81,8 @@ public:
         instrumented.edits.push_back(std::move(edit));
       }
     }
+    for (const TextRange claim : file.purityClaims)
+      instrumented.edits.push_back({claim.begin, claim.end - claim.begin});
     std::ranges::sort(instrumented.edits, {},
                       [](const Edit &edit) { return std::pair(edit.offset, edit.order); });
     addDecisions(file, bodyIds, atomIds);

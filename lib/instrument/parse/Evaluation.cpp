@@ -1,6 +1,7 @@
 #include "parse/Evaluation.h"
 
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
 
 namespace rbt::instrument {
 namespace {
@@ -61,6 +62,15 @@ Touch Evaluation::touchOf(const clang::Expr &place) const {
   const bool assigned = binary && binary->getOpcode() == clang::BO_Assign &&
                         binary->getLHS()->IgnoreParens() == &place;
   return {!assigned, true};
+}
+
+const clang::Stmt *writtenBody(const clang::FunctionDecl &function) {
+  const auto *coroutine = llvm::dyn_cast_or_null<clang::CoroutineBodyStmt>(function.getBody());
+  if (!coroutine)
+    return function.getBody();
+  // A function-try-block is put in a block that has no text.
+  const clang::CompoundStmt *block = coroutine->getBody();
+  return block->getLBracLoc().isValid() ? block : block->body_front();
 }
 
 llvm::SmallVector<const clang::Stmt *> evaluatedChildren(const clang::Stmt &node) {

@@ -31,6 +31,9 @@ private:
   clang::ParentMap parents;
 };
 
+/// The body without what Clang adds around a coroutine's. Null if there is no definition.
+const clang::Stmt *writtenBody(const clang::FunctionDecl &function);
+
 /// The children that are evaluated with the node.
 llvm::SmallVector<const clang::Stmt *> evaluatedChildren(const clang::Stmt &node);
 

@@ -3,6 +3,7 @@
 #include "parse/Errors.h"
 #include "rbt/instrument/Instrument.h"
 
+#include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Frontend/ASTUnit.h>
 #include <clang/Lex/Lexer.h>
@@ -97,6 +98,16 @@ const clang::Stmt &lastPartOf(const clang::Stmt &statement) {
   return lastPartOf(*last);
 }
 
+/// Probes use up some of what one of the compiler's limits allows.
+void raiseLimit(std::vector<std::string> &flags, llvm::StringRef option, std::uint64_t limit,
+                unsigned factor) {
+  for (llvm::StringRef flag : flags)
+    if (flag.consume_front(option))
+      flag.getAsInteger(10, limit);
+  flags.push_back(option.str() +
+                  std::to_string(std::min<std::uint64_t>(limit * factor, INT32_MAX)));
+}
+
 } // namespace
 
 std::vector<std::string> flagsForExpandedText(const model::SourceFile &source) {
@@ -106,9 +117,12 @@ std::vector<std::string> flagsForExpandedText(const model::SourceFile &source) {
     if (flag == "-mllvm" || flag == "-Xclang")
       ++i;
     else if (flag.starts_with("-std") || flag.starts_with("--std=") || flag.starts_with("-f") ||
-             flag.starts_with("-m") || flag == "-ansi")
+             flag.starts_with("-m") || flag.starts_with("-O") || flag == "-ansi")
       flags.push_back(flag.str());
   }
+  raiseLimit(flags, "-fbracket-depth=", 256, 8);
+  raiseLimit(flags, "-fconstexpr-depth=", 512, 2);
+  raiseLimit(flags, "-fconstexpr-steps=", 1 << 20, 16);
   flags.insert(flags.end(), {"-x", source.language == model::Language::Cxx ? "c++" : "c"});
   return flags;
 }
@@ -141,16 +155,61 @@ std::uint32_t ParsedFile::offsetOf(clang::SourceLocation location) const {
 TextRange ParsedFile::rangeOf(clang::SourceRange tokens) const {
   const unsigned last = clang::Lexer::MeasureTokenLength(tokens.getEnd(), unit->getSourceManager(),
                                                          unit->getLangOpts());
-  return {offsetOf(tokens.getBegin()), offsetOf(tokens.getEnd()) + last};
+  const TextRange range{offsetOf(tokens.getBegin()), offsetOf(tokens.getEnd()) + last};
+  const std::optional<TextRange> atBegin = foldAround(range.begin);
+  const std::optional<TextRange> atEnd = foldAround(range.end);
+  return atBegin == atEnd ? range
+                          : TextRange{atBegin.value_or(range).begin, atEnd.value_or(range).end};
+}
+
+TextRange ParsedFile::outerRangeOf(clang::SourceRange tokens) const {
+  const TextRange range = rangeOf(tokens);
+  return foldAround(range.begin).value_or(range);
+}
+
+void ParsedFile::noteFolds(const clang::FunctionDecl &function) {
+  const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  const clang::FunctionDecl &text = pattern ? *pattern : function;
+  if (!isCxx() || !searchedForFolds.insert(&text).second)
+    return;
+  if (const auto *constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&text))
+    for (const clang::CXXCtorInitializer *initializer : constructor->inits())
+      noteFoldsIn(initializer->getInit(), std::nullopt);
+  noteFoldsIn(text.getBody(), std::nullopt);
+}
+
+void ParsedFile::noteFoldsIn(const clang::Stmt *text, std::optional<TextRange> around) {
+  if (!text)
+    return;
+  const auto *fold = llvm::dyn_cast<clang::CXXFoldExpr>(text);
+  if (around ? llvm::isa<clang::CompoundStmt>(text) : fold && fold->getLParenLoc().isValid()) {
+    const TextRange range{offsetOf(text->getBeginLoc()), offsetOf(text->getEndLoc()) + 1};
+    folds[range.end] = around;
+    folds[range.begin + 1] = around = around ? std::nullopt : std::optional(range);
+  }
+  for (const clang::Stmt *child : text->children())
+    noteFoldsIn(child, around);
+}
+
+std::optional<TextRange> ParsedFile::foldAround(std::uint32_t offset) const {
+  return std::prev(folds.upper_bound(offset))->second;
 }
 
 TextRange ParsedFile::extentOf(const clang::Stmt &statement) const {
   const clang::Stmt &last = lastPartOf(statement);
-  TextRange extent{offsetOf(statement.getBeginLoc()), rangeOf(last).end};
-  if (const auto *loop = llvm::dyn_cast<clang::DoStmt>(&last))
+  const TextRange ending = outerRangeOf(last.getSourceRange());
+  TextRange extent{outerRangeOf(statement.getBeginLoc()).begin, ending.end};
+  if (const auto *loop = llvm::dyn_cast<clang::DoStmt>(&last)) {
     extent.end = after(clang::tok::semi, offsetOf(loop->getWhileLoc()));
-  else if (!llvm::isa<clang::CompoundStmt, clang::CXXTryStmt, clang::NullStmt>(last))
-    extent.end = after(clang::tok::semi, offsetOf(last.getBeginLoc()));
+  } else if (!llvm::isa<clang::CompoundStmt, clang::CXXTryStmt, clang::NullStmt>(last)) {
+    extent.end = after(clang::tok::semi, ending.begin);
+  } else if (llvm::isa<clang::CompoundStmt>(last) && expansion.text[ending.begin] != '{') {
+    // What `if constexpr` discards becomes an empty block with the range of the statement.
+    const auto next = clang::Lexer::findNextToken(last.getEndLoc(), unit->getSourceManager(),
+                                                  unit->getLangOpts());
+    if (next && next->is(clang::tok::semi) && expansion.text[ending.end - 1] != ';')
+      extent.end = offsetOf(next->getEndLoc());
+  }
   // Nothing can be inserted on a directive's line.
   while (llvm::isa<clang::AttributedStmt>(statement)) {
     const std::size_t endOfLineBefore = expansion.text.rfind('\n', extent.begin - 1);

@@ -36,10 +36,18 @@ public:
   std::uint32_t offsetOf(clang::SourceLocation location) const;
   TextRange rangeOf(clang::SourceRange tokens) const;
   TextRange rangeOf(const clang::Stmt &node) const { return rangeOf(node.getSourceRange()); }
+  /// Also holds all of a fold expression that the tokens lie in.
+  TextRange outerRangeOf(clang::SourceRange tokens) const;
   /// With its attributes, its loop pragmas and its semicolon.
   TextRange extentOf(const clang::Stmt &statement) const;
   /// Just after the first token of that kind from `offset` on that is in no brackets.
   std::uint32_t after(clang::tok::TokenKind kind, std::uint32_t offset) const;
+
+  /// An instantiation keeps no trace of a fold's parentheses, and one text serves all its operands.
+  /// Ranges in a function are right only after this call.
+  void noteFolds(const clang::FunctionDecl &function);
+  /// The outermost fold that `offset` is inside, unless it is in the body of a lambda there.
+  std::optional<TextRange> foldAround(std::uint32_t offset) const;
 
   const TokenOrigin &originOf(std::uint32_t offset) const;
   bool isUserCode(clang::SourceLocation location) const;
@@ -54,7 +62,12 @@ public:
   const Expansion &expansion;
 
 private:
+  void noteFoldsIn(const clang::Stmt *text, std::optional<TextRange> around);
+
   std::unique_ptr<clang::ASTUnit> unit;
+  /// What foldAround gives from each offset to the next.
+  std::map<std::uint32_t, std::optional<TextRange>> folds = {{0, std::nullopt}};
+  llvm::DenseSet<const clang::FunctionDecl *> searchedForFolds;
 };
 
 /// Qualified, without parameters or template arguments.

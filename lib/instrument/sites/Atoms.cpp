@@ -12,6 +12,8 @@ using model::AtomOperator;
 using model::OperandKind;
 
 constexpr std::uint32_t wordBits = 64;
+constexpr const char *opaqueOpening = " RBT_TEST(@P)(";
+constexpr const char *opaqueClosing = ")RBT_TESTED(@A, @P)";
 
 /// How operands of one type reach the function that logs them.
 struct Passing {
@@ -62,12 +64,22 @@ bool passesByValue(const Expr &operand, OperandKind kind, const clang::ASTContex
          !(type->isEnumeralType() && context.getTypeSize(type) >= wordBits);
 }
 
+/// Whether a cast could choose another conversion than the operator does.
+bool hasExplicitConversion(const Expr &operand) {
+  const clang::CXXRecordDecl *record = writtenType(operand)->getAsCXXRecordDecl();
+  return record && llvm::any_of(record->getVisibleConversionFunctions(), [](const auto *declared) {
+           const clang::FunctionDecl *conversion = declared->getUnderlyingDecl()->getAsFunction();
+           return llvm::cast<clang::CXXConversionDecl>(conversion)->isExplicit();
+         });
+}
+
 Passing passingOf(llvm::ArrayRef<const Expr *> operands, Logging logging,
                   const clang::ASTContext &context) {
   Passing passing = typedPassing(operands.front()->getType(), context);
   const bool deduced = logging == Logging::Generic || passing.conversion.empty();
   const auto fits = [&](const Expr *operand) {
     return typedPassing(operand->getType(), context).conversion == passing.conversion &&
+           !hasExplicitConversion(*operand) &&
            (!deduced || passesByValue(*operand, passing.kind, context));
   };
   if (logging == Logging::None || passing.kind == OperandKind::Opaque ||
@@ -148,7 +160,7 @@ Site AtomBuilder::outcomes(TextRange range, const Expr &value, model::ProbeKind 
 Site AtomBuilder::opaqueCondition(const SiteKey &key, const Expr &leaf,
                                   model::ProbeKind kind) const {
   Site site = outcomes(key.range, leaf, kind);
-  site.wrap(key, " RBT_TEST(@P)(", ")RBT_TESTED(@A, @P)");
+  site.wrap(key, opaqueOpening, opaqueClosing);
   return site;
 }
 
@@ -161,18 +173,22 @@ Site AtomBuilder::condition(const SiteKey &key, const Expr &leaf, model::ProbeKi
       comparison ? passingOf({comparison->getLHS(), comparison->getRHS()}, logging, file.context())
                  : passingOf({&core}, logging, file.context());
   const bool hasNoDistance = core.getType()->isBooleanType() || passing.function == "rbt_addresses";
-  if (passing.kind == OperandKind::Opaque || (!comparison && hasNoDistance))
-    return opaqueCondition(key, leaf, kind);
 
+  // Files in C and in C++ can share this text, and must agree on which probe is which.
   Site site = outcomes(key.range, leaf, kind);
   const SiteKey inner{file.rangeOf(core), key.layer};
   model::Atom &atom = *site.atom;
-  atom.text = file.written(inner.range).text;
+  if (inner.range != key.range)
+    atom.text = file.written(inner.range).text;
+  if (isNegated)
+    std::swap(site.probes[0], site.probes[1]);
+  if (passing.kind == OperandKind::Opaque || (!comparison && hasNoDistance)) {
+    site.wrap(inner, opaqueOpening, opaqueClosing);
+    return site;
+  }
   atom.operands = passing.kind;
   atom.bits = passing.bits;
   atom.op = operatorOf(comparison);
-  if (isNegated)
-    std::swap(site.probes[0], site.probes[1]);
   site.open(inner, fmt::format(" {}(@A, @P, {}, {}(", passing.function, static_cast<int>(atom.op),
                                passing.conversion));
   if (comparison) {

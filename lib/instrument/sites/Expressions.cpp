@@ -13,17 +13,6 @@ using clang::Expr;
 using llvm::dyn_cast;
 using llvm::isa;
 
-void SiteFinder::leaveFoldsAlone(const clang::Stmt *text) {
-  if (!text)
-    return;
-  const auto *fold = dyn_cast<clang::CXXFoldExpr>(text);
-  if (fold && (clang::BinaryOperator::isLogicalOp(fold->getOperator()) ||
-               clang::BinaryOperator::isComparisonOp(fold->getOperator())))
-    found.leftAlone[file.rangeOf(*fold)] = "one text serves every operand of a fold expression";
-  for (const clang::Stmt *child : text->children())
-    leaveFoldsAlone(child);
-}
-
 /// Operands run in any order, so one that never returns cuts off none of the others.
 void SiteFinder::children(const clang::Stmt &parent) {
   const bool entered = reachable;
@@ -105,16 +94,28 @@ void SiteFinder::lambda(const clang::LambdaExpr &closure) {
   const llvm::SaveAndRestore keptLogging(atoms.logging, isGeneric && atoms.logging == Logging::Typed
                                                             ? Logging::Generic
                                                             : atoms.logging);
-  const auto walkBody = [&](const clang::Stmt *body) {
-    const auto *coroutine = llvm::dyn_cast_or_null<clang::CoroutineBodyStmt>(body);
+  const auto walkBody = [&](const clang::FunctionDecl *called) {
     reachable = entered;
-    walk(coroutine ? coroutine->getBody() : body);
+    walk(writtenBody(*called));
   };
   if (!isGeneric)
-    return walkBody(closure.getBody());
-  leaveFoldsAlone(closure.getBody());
-  for (const clang::FunctionDecl *instance : closure.getDependentCallOperator()->specializations())
-    walkBody(instance->getBody());
+    return walkBody(closure.getCallOperator());
+  const auto instances = closure.getDependentCallOperator()->specializations();
+  if (instances.empty() && !function.isTemplateInstantiation())
+    found.unprobed[file.rangeOf(closure)] = "nothing here instantiates this generic lambda";
+  for (const clang::FunctionDecl *instance : instances)
+    walkBody(instance);
+}
+
+/// The lambdas that a constant holds can be called at run time.
+void SiteFinder::lambdasIn(const clang::Stmt &constant) {
+  if (const auto *closure = dyn_cast<clang::LambdaExpr>(&constant))
+    return lambda(*closure);
+  const auto *invoked = dyn_cast<clang::CXXOperatorCallExpr>(&constant);
+  if (!invoked || invoked->getOperator() != clang::OO_Call)
+    for (const clang::Stmt *child : constant.children())
+      if (child)
+        lambdasIn(*child);
 }
 
 void SiteFinder::expression(const Expr &value) {

@@ -73,7 +73,7 @@ private:
   void conditional(const clang::ConditionalOperator &choice);
   void call(const clang::CallExpr &called);
   void lambda(const clang::LambdaExpr &closure);
-  void leaveFoldsAlone(const clang::Stmt *text);
+  void lambdasIn(const clang::Stmt &constant);
 
   const ParsedFile &file;
   const clang::FunctionDecl &function;
@@ -82,7 +82,9 @@ private:
   AtomBuilder atoms;
   /// The text also serves other types, so only edits that suit them all are made.
   bool inTemplate;
-  bool probesStatements;
+  /// In C++11 a constexpr function can hold no expression statement, but Clang lets it hold an if.
+  bool needsIfForm;
+  bool probesStatements = true;
   /// Where the code of the entry's hook is in scope.
   bool hooksStatements = false;
   /// False after a jump, and under a constant condition that leads elsewhere.

@@ -26,6 +26,13 @@ void mergeReach(Site &into, const Site &other) {
     probe.neverRuns &= theirs.neverRuns;
 }
 
+std::optional<TextRange> foldEditedBy(const Site &site, const ParsedFile &file) {
+  for (const Edit &edit : site.edits)
+    if (const std::optional<TextRange> fold = file.foldAround(edit.offset))
+      return fold;
+  return std::nullopt;
+}
+
 } // namespace
 
 void Site::open(const SiteKey &key, std::string text) {
@@ -83,12 +90,20 @@ void BodySites::placeIn(FileAnalysis &analysis, const ParsedFile &file) && {
   const auto id = static_cast<model::BodyId>(table.bodies.size());
   table.bodies.push_back(std::move(body));
   std::map<TextRange, model::AtomId> conditions;
+  llvm::StringMap<unsigned> namesakes;
   for (auto &[key, site] : sites) {
     if (!isKept(key, site))
       continue;
-    PlacedSite placed{fmt::format("{}-{} {} {}", file.identityOf(key.range.begin),
-                                  file.identityOf(key.range.end - 1), static_cast<int>(key.layer),
-                                  site.probes.size()),
+    if (const std::optional<TextRange> fold = foldEditedBy(site, file)) {
+      if (key.layer != Layer::Observation)
+        unprobed[*fold] = "one text serves every operand of a fold expression";
+      continue;
+    }
+    const std::string name = fmt::format("{}-{} {} {}", file.identityOf(key.range.begin),
+                                         file.identityOf(key.range.end - 1),
+                                         static_cast<int>(key.layer), site.probes.size());
+    // A body can include one file twice.
+    PlacedSite placed{fmt::format("{} {}", name, namesakes[name]++),
                       id,
                       model::noId,
                       static_cast<model::ProbeId>(table.probes.size()),

@@ -4,8 +4,6 @@
 #include "FileAnalysis.h"
 #include "parse/ParsedFile.h"
 
-#include <set>
-
 namespace rbt::instrument {
 
 /// From the outermost wrapper to the innermost, where several have the same range.

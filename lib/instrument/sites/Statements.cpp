@@ -39,7 +39,7 @@ const Stmt &withoutAttributes(const Stmt &statement) {
 
 /// The part of a statement that names it in a report: all but what it controls.
 clang::SourceRange headOf(const Stmt &statement) {
-  clang::SourceLocation end = statement.getEndLoc();
+  clang::SourceLocation end;
   if (const auto *choice = dyn_cast<clang::IfStmt>(&statement))
     end = choice->isConsteval() ? choice->getIfLoc() : choice->getRParenLoc();
   else if (const auto *selection = dyn_cast<clang::SwitchStmt>(&statement))
@@ -52,6 +52,8 @@ clang::SourceRange headOf(const Stmt &statement) {
     end = rangeLoop->getRParenLoc();
   else if (isa<clang::DoStmt, clang::CXXTryStmt>(statement))
     end = statement.getBeginLoc();
+  else
+    end = statement.getEndLoc();
   return {statement.getBeginLoc(), end};
 }
 
@@ -68,7 +70,7 @@ SiteFinder::SiteFinder(const ParsedFile &file, const clang::FunctionDecl &functi
     : file(file), function(function), found(found),
       atoms(file, inputs, loggingFor(function, logsOperands)),
       inTemplate(function.isTemplateInstantiation()),
-      probesStatements(!function.isConstexpr() || file.context().getLangOpts().CPlusPlus14) {}
+      needsIfForm(function.isConstexpr() && !file.context().getLangOpts().CPlusPlus14) {}
 
 void findSites(const ParsedFile &file, const clang::FunctionDecl &function, bool logsOperands,
                BodySites &found) {
@@ -76,9 +78,7 @@ void findSites(const ParsedFile &file, const clang::FunctionDecl &function, bool
 }
 
 void SiteFinder::run() {
-  const Stmt *body = function.getBody();
-  if (const auto *coroutine = dyn_cast<clang::CoroutineBodyStmt>(body))
-    body = coroutine->getBody();
+  const Stmt *body = writtenBody(function);
   model::Body &described = found.body;
   described.key = file.bodyKey(function);
   described.name = bodyName(function);
@@ -89,12 +89,6 @@ void SiteFinder::run() {
     collectConstants(*body, {described.integers, described.reals, described.strings},
                      Tables::Followed);
 
-  if (pattern) {
-    leaveFoldsAlone(pattern->getBody());
-    if (const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(pattern))
-      for (const clang::CXXCtorInitializer *initializer : constructor->inits())
-        leaveFoldsAlone(initializer->getInit());
-  }
   if (const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(&function))
     for (const clang::CXXCtorInitializer *initializer : constructor->inits())
       if (initializer->isWritten())
@@ -111,14 +105,10 @@ void SiteFinder::run() {
 /// The body goes in a block of its own, since some pragmas and declarations must start one.
 void SiteFinder::entry(const Stmt &block) {
   const SiteKey key{file.rangeOf(block), Layer::Entry};
-  if (probesStatements) {
-    Site site{.probes = {{.kind = ProbeKind::Entry, .place = found.body.place}}};
-    site.wrap(key, "{ @H RBT_STATEMENT(@P); ", "}");
-    found.add(key, std::move(site));
-  } else {
-    found.unprobed[key.range] = "a C++11 constexpr function can hold no statement probe";
-  }
-  hooksStatements = true;
+  Site site{.probes = {{.kind = ProbeKind::Entry, .place = found.body.place}}};
+  site.wrap(key, needsIfForm ? "{ if (RBT_STATEMENT(@P)) {} " : "{ @H RBT_STATEMENT(@P); ", "}");
+  found.add(key, std::move(site));
+  hooksStatements = !needsIfForm;
   walk(&block);
   hooksStatements = false;
 }
@@ -155,14 +145,15 @@ void SiteFinder::statement(const Stmt *written, bool inBlock) {
     return label(*written, inBlock);
   // A break after a return is only a habit.
   if (probesStatements && doesSomething(bare) && (reachable || !isa<clang::BreakStmt>(bare))) {
-    SiteKey key{file.rangeOf(bare), Layer::Statement};
+    SiteKey key{file.outerRangeOf(headOf(bare)), Layer::Statement};
+    Site site{.probes = {probeAt(file, key.range, ProbeKind::Statement)}};
     if (written != &bare)
-      key.range = file.extentOf(*written);
-    Site site{.probes = {probeAt(file, file.rangeOf(headOf(bare)), ProbeKind::Statement)}};
+      key.range.begin = file.extentOf(*written).begin;
     site.probes.front().neverRuns = !reachable;
     const std::string probe = hooksStatements ? "@H RBT_STATEMENT(@P)" : "RBT_STATEMENT(@P)";
-    // The second form needs no closing brace, and leaves every else with its if.
-    site.open(key, inBlock ? " " + probe + "; " : " if (" + probe + ") {} else ");
+    // Outside a block, this form needs no closing brace, and leaves every else with its if.
+    site.open(key, inBlock && !needsIfForm ? " " + probe + "; "
+                                           : " if (" + probe + (inBlock ? ") {} " : ") {} else "));
     site.edits.front().line = site.probes.front().place.line;
     found.add(key, std::move(site));
   }
@@ -184,11 +175,8 @@ void SiteFinder::declarations(const clang::DeclStmt &statement) {
     if (runsAtRunTime(declaration)) {
       walk(variable->getInit());
       inputs.assign(*variable, *variable->getInit());
-    } else if (const auto *closure = variable && variable->hasInit()
-                                         ? dyn_cast<clang::LambdaExpr>(
-                                               variable->getInit()->IgnoreUnlessSpelledInSource())
-                                         : nullptr) {
-      lambda(*closure);
+    } else if (variable && variable->hasInit()) {
+      lambdasIn(*variable->getInit());
     }
   }
 }

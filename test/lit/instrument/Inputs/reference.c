@@ -1,0 +1,35 @@
+/* Stands in for rbt's runtime, so that an instrumented program runs from its own main. It counts
+ * each mark of a --keep-main text one by one, and has a search target log every operand. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PROBES = 1 << 17 };
+static unsigned long long counts[PROBES];
+unsigned char rbt_hits[PROBES], rbt_watch[PROBES];
+const void *rbt_left_text[2];
+
+void rbt_reach(unsigned probe) { counts[probe]++; }
+void rbt_log_signed(void) {}
+void rbt_log_unsigned(void) {}
+void rbt_log_real(void) {}
+void rbt_log_pointers(void) {}
+void rbt_log_bytes(void) {}
+void rbt_log_strings(void) {}
+void rbt_log_outcome(void) {}
+
+__attribute__((constructor(101))) static void watch(void) { memset(rbt_watch, 1, PROBES); }
+
+__attribute__((destructor(101))) static void store(void) {
+  for (int probe = 0; probe < PROBES; probe++)
+    counts[probe] += rbt_hits[probe];
+  FILE *file = fopen("reference.counts", "wb");
+  fwrite(counts, sizeof counts, 1, file);
+  fclose(file);
+}
+
+__attribute__((weak)) void rbt_user_main(void), _Z13rbt_user_mainv(void);
+__attribute__((weak)) int main(void) {
+  (rbt_user_main ? rbt_user_main : _Z13rbt_user_mainv)();
+  return 0;
+}
