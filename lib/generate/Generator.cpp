@@ -71,6 +71,18 @@ void dropDuplicates(const Shape &shape, std::vector<Value> &items) {
   items = std::move(kept);
 }
 
+void putInOrder(const Shape &element, model::Order order, std::span<Value> items) {
+  const bool isReversed = order == model::Order::Descending || order == model::Order::MinHeap;
+  const auto rank = [&](const Value &item) {
+    const Wide place = position(element, item.word);
+    return isReversed ? -place : place;
+  };
+  if (order == model::Order::MaxHeap || order == model::Order::MinHeap)
+    std::ranges::make_heap(items, {}, rank);
+  else
+    std::ranges::sort(items, {}, rank);
+}
+
 } // namespace
 
 void normalize(const ShapeTable &shapes, ShapeId id, Value &value) {
@@ -83,11 +95,9 @@ void normalize(const ShapeTable &shapes, ShapeId id, Value &value) {
   matchLengths(shapes, shape, value);
   if (shape.uniqueness != model::Uniqueness::None)
     dropDuplicates(shape, value.items);
-  if (shape.order != model::Order::None)
-    std::ranges::sort(value.items, {}, [&](const Value &item) {
-      const Wide place = position(shapes[shape.element], item.word);
-      return shape.order == model::Order::Ascending ? place : -place;
-    });
+  if (shape.order != model::Order::None && value.items.size() > shape.unorderedTail)
+    putInOrder(shapes[shape.element], shape.order,
+               {value.items.begin(), value.items.end() - shape.unorderedTail});
 }
 
 Generator::Generator(const ShapeTable &shapes, ShapeId root, const Dictionary &dictionary,

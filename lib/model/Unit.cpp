@@ -7,7 +7,7 @@ namespace rbt::model {
 RBT_JSON(Field, name, shape, role, index, lengthName)
 RBT_JSON(NamedInteger, name, value)
 RBT_JSON(Shape, kind, bits, isSigned, least, greatest, finite, enumerators, element, minLength,
-         maxLength, uniqueness, order, fields, isOptional)
+         maxLength, uniqueness, order, unorderedTail, fields, isOptional)
 RBT_JSON(CallPattern, words, freeFields)
 RBT_JSON(Unit, name, kind, calls, operations, place, skipped, function, process, input, output,
          validInput, goalBodies, reachedBodies, contractProbes, contractAtoms, changesStatics,

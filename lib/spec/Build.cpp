@@ -1,5 +1,6 @@
 #include "Scenarios.h"
 #include "Tactics.h"
+#include "acsl/Acsl.h"
 #include "sofl/Checker.h"
 
 namespace rbt::spec {
@@ -18,6 +19,7 @@ void partitionProcesses(Specification &specification, const model::Program *prog
 Specification build(const model::Program &program) {
   Specification specification;
   sofl::addFiles(program.specifications, &program, specification);
+  acsl::addContracts(program, specification);
   partitionProcesses(specification, &program, program.settings.automaticTactics);
   return specification;
 }

@@ -3,7 +3,8 @@
  * Each call under a contract has a view: the regions that the contract may read, each with a copy
  * of its bytes before the call. The test adds the objects that it built. Other memory joins the
  * view when the contract says that it is \valid, which is believed unless it is null or reaches
- * past an object that the test built. */
+ * past an object that the test built. As in ACSL, other memory has a value that nothing may depend
+ * on: it reads as 0. */
 #ifndef RBT_MEMORY_H
 #define RBT_MEMORY_H
 
@@ -13,26 +14,43 @@
 extern "C" {
 #endif
 
-enum { RBT_MAX_REGIONS = 4096, RBT_MAX_VIEWED_BYTES = 1 << 22, RBT_MAX_BUFFER_BYTES = 1 << 16 };
+enum { RBT_MAX_REGIONS = 4096, RBT_MAX_VIEWED_BYTES = 1 << 22 };
 
 #define RBT_ADDRESS(pointer) ((rbt_int)(unsigned long)(pointer))
 
-/* Forgets every view, and opens that of a test's own call. */
-void rbt_begin_views(void);
-
-/* The view of a nested call hides that of its caller until it is closed. */
-struct rbt_view {
+/* The innermost view. That of a nested call hides its caller's, and ends when that is put back. */
+extern struct rbt_view {
   int first_region, region_count, is_after_call;
+  /* Some memory did not fit. */
+  int is_full;
   unsigned long copied_bytes;
-};
-struct rbt_view rbt_open_view(void);
-void rbt_close_view(struct rbt_view callers);
+} rbt_view;
 
-/* Adds `count` elements of `size` bytes, which are all that the object has. */
+/* Opens the view of a nested call, and gives its caller's. */
+struct rbt_view rbt_open_view(void);
+
+/* Adds `count` elements of `size` bytes that the test built. No other object touches them. */
 void rbt_view_object(const char *name, const volatile void *start, unsigned long count,
                      unsigned long size);
-/* The call has returned: what joins the view from now on has no earlier bytes. */
-void rbt_view_after_call(void);
+/* The same for a variable, which may have neighbours. */
+void rbt_view_variable(const char *name, const volatile void *start, unsigned long count,
+                       unsigned long size);
+/* Adds what a pointer of unstated size points to: the rest of a known object, else one element. */
+void rbt_view_pointee(const volatile void *start, unsigned long size);
+/* The elements of the built object that starts there; 0 if there is none. */
+unsigned long rbt_viewed_count(const volatile void *start);
+
+/* Moves a built object to `to`, which has `count` elements. Its last element fills the rest. */
+void rbt_view_resized(const char *name, const void *from, void *to, unsigned long count,
+                      unsigned long size);
+/* The bytes that two built objects span if the second starts `offset` bytes after the first, or 0
+ * if they then share none. */
+unsigned long rbt_overlap_size(const void *first, const void *second, long offset);
+/* Moves both into a block of that size, and gives the first's place. Its bytes win. */
+char *rbt_view_overlapping(void *block, const void *first, const void *second, long offset);
+
+/* Keeps the view's bytes as they are now. Until then, RBT_BEFORE means now. */
+void rbt_view_before_call(void);
 
 int rbt_valid(rbt_int address, rbt_int bytes);
 
@@ -53,16 +71,6 @@ void rbt_explain_address(const char *name, rbt_int address);
  * the elements of `others`. Integers also get the type's extremes and one value that is absent. */
 rbt_value rbt_integers_in_view(int bytes, int is_signed, rbt_value others);
 rbt_value rbt_reals_in_view(int bytes, rbt_value others);
-
-/* Fills `to` with the elements of `from`, round and round, or leaves it if there are none. */
-void rbt_fill_cyclically(void *to, unsigned long to_bytes, const void *from,
-                         unsigned long from_bytes);
-
-/* The size of a block for two objects, the second `offset` bytes after the first. */
-unsigned long rbt_overlap_size(unsigned long first_bytes, unsigned long second_bytes, long offset);
-/* Copies both into such a block, and gives the first's place. It wins where they overlap. */
-void *rbt_overlap(void *block, const void *first, unsigned long first_bytes, const void *second,
-                  unsigned long second_bytes, long offset);
 
 #ifdef __cplusplus
 }

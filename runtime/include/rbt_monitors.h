@@ -5,6 +5,7 @@
 #define RBT_MONITORS_H
 
 #include "rbt_binding.h"
+#include "rbt_memory.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,6 +32,7 @@ RBT_VALUE_INLINE void rbt_begin_contracts(void) {
   rbt_arena_used = 0;
   rbt_notes.size = 0;
   rbt_nesting = 0;
+  rbt_zero(&rbt_view, sizeof rbt_view);
   rbt_monitoring.expected = rbt_monitoring.watched.function = 0;
   rbt_monitoring.checks_left = rbt_is_judging() ? RBT_MAX_NESTED_CHECKS : 0;
 }

@@ -71,10 +71,12 @@ int rbt_undefined(const char *reason);
 extern struct rbt_running_check {
   unsigned long serial, arena_start, stack_start;
   long steps_left;
+  /* Why a false verdict would mean nothing, though a true one stands. */
+  const char *doubt;
 } rbt_running;
 
 RBT_VALUE_INLINE void rbt_begin_check(void) {
-  rbt_fault = 0;
+  rbt_fault = rbt_running.doubt = 0;
   rbt_running.serial++;
   rbt_running.arena_start = rbt_arena_used;
   rbt_running.stack_start = (unsigned long)__builtin_frame_address(0);

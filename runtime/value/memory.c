@@ -5,67 +5,145 @@
 #include <stdio.h>
 #include <string.h>
 
+enum origin { BELIEVED, VARIABLE, BUILT };
+
 static struct region {
   unsigned long start, end, element_size;
+  enum origin origin;
   /* Null for memory that is only believed to be valid. */
   const char *name;
   /* Null for a region that joined after the call. */
-  const unsigned char *before;
+  unsigned char *before;
 } regions[RBT_MAX_REGIONS];
 static unsigned char copies[RBT_MAX_VIEWED_BYTES];
-static struct rbt_view view;
+
+struct rbt_view rbt_view;
 
 static const struct region *changed_region;
 static unsigned long changed_address;
 
-static const struct region *view_begin(void) { return regions + view.first_region; }
-static const struct region *view_end(void) { return regions + view.region_count; }
-
-void rbt_begin_views(void) { memset(&view, 0, sizeof view); }
+static struct region *view_begin(void) { return regions + rbt_view.first_region; }
+static struct region *view_end(void) { return regions + rbt_view.region_count; }
 
 struct rbt_view rbt_open_view(void) {
-  const struct rbt_view callers = view;
-  view.first_region = view.region_count;
-  view.is_after_call = 0;
+  const struct rbt_view callers = rbt_view;
+  rbt_view.first_region = rbt_view.region_count;
+  rbt_view.is_after_call = 0;
   return callers;
 }
 
-void rbt_close_view(struct rbt_view callers) { view = callers; }
-void rbt_view_after_call(void) { view.is_after_call = 1; }
-
-static int add_region(const char *name, unsigned long start, unsigned long bytes,
-                      unsigned long element_size) {
-  if (view.region_count == RBT_MAX_REGIONS || bytes > sizeof copies - view.copied_bytes)
-    return rbt_undefined("it speaks of more memory than a check may hold");
-  unsigned char *copy = view.is_after_call ? NULL : copies + view.copied_bytes;
-  if (copy && bytes) {
-    memcpy(copy, (const void *)start, bytes);
-    view.copied_bytes += bytes;
-  }
-  const struct region region = {start, start + bytes, element_size, name, copy};
-  regions[view.region_count++] = region;
-  return 1;
-}
-
-void rbt_view_object(const char *name, const volatile void *start, unsigned long count,
-                     unsigned long size) {
-  if (start)
-    add_region(name, (unsigned long)start, count * size, size);
-}
+static unsigned long size_of(const struct region *region) { return region->end - region->start; }
 
 static int contains(const struct region *region, rbt_int address, rbt_int bytes) {
   return address >= region->start && address + bytes <= region->end;
 }
 
-static int overruns_an_object(rbt_int address, rbt_int bytes) {
+/* Sets aside room for the copy of so many more bytes. */
+static int reserve(unsigned long bytes) {
+  rbt_view.is_full |=
+      rbt_view.region_count == RBT_MAX_REGIONS || bytes > sizeof copies - rbt_view.copied_bytes;
+  if (rbt_view.is_full)
+    return rbt_undefined(rbt_too_costly);
+  rbt_view.copied_bytes += bytes;
+  return 1;
+}
+
+static int add_region(enum origin origin, const char *name, unsigned long start,
+                      unsigned long count, unsigned long size) {
+  unsigned char *copy = rbt_view.is_after_call ? NULL : copies + rbt_view.copied_bytes;
+  const struct region region = {start, start + count * size, size, origin, name, copy};
+  if (!reserve(copy ? count * size : 0))
+    return 0;
+  regions[rbt_view.region_count++] = region;
+  return 1;
+}
+
+void rbt_view_object(const char *name, const volatile void *start, unsigned long count,
+                     unsigned long size) {
+  add_region(BUILT, name, (unsigned long)start, count, size);
+}
+
+void rbt_view_variable(const char *name, const volatile void *start, unsigned long count,
+                       unsigned long size) {
+  add_region(VARIABLE, name, (unsigned long)start, count, size);
+}
+
+void rbt_view_pointee(const volatile void *start, unsigned long size) {
+  const unsigned long address = (unsigned long)start;
+  for (const struct region *region = regions; region < view_end(); region++)
+    if (contains(region, address, size))
+      size = region->end - address;
+  rbt_valid(address, size);
+}
+
+static struct region *built_at(const volatile void *start) {
+  for (struct region *region = view_end(); region > view_begin();)
+    if ((--region)->origin == BUILT && region->start == (unsigned long)start)
+      return region;
+  return NULL;
+}
+
+unsigned long rbt_viewed_count(const volatile void *start) {
+  const struct region *region = built_at(start);
+  return region ? size_of(region) / region->element_size : 0;
+}
+
+static void move_region(struct region *region, void *to, unsigned long bytes) {
+  const unsigned long kept = size_of(region) < bytes ? size_of(region) : bytes;
+  if (kept)
+    memcpy(to, (const void *)region->start, kept);
+  for (unsigned long at = kept; kept && at < bytes; at++)
+    ((char *)to)[at] = ((char *)to)[at - region->element_size];
+  region->before = copies + rbt_view.copied_bytes;
+  region->start = (unsigned long)to;
+  region->end = region->start + (reserve(bytes) ? bytes : 0);
+}
+
+void rbt_view_resized(const char *name, const void *from, void *to, unsigned long count,
+                      unsigned long size) {
+  struct region *region = built_at(from);
+  if (region)
+    move_region(region, to, count * size);
+  else
+    rbt_view_object(name, to, count, size);
+}
+
+unsigned long rbt_overlap_size(const void *first, const void *second, long offset) {
+  const struct region *one = built_at(first), *other = built_at(second);
+  if (!one || !other)
+    return 0;
+  const rbt_int start = rbt_min(0, offset);
+  const rbt_int end = rbt_max(size_of(one), (rbt_int)offset + size_of(other));
+  return end - start < size_of(one) + size_of(other) && size_of(one) && size_of(other)
+             ? (unsigned long)(end - start)
+             : 0;
+}
+
+char *rbt_view_overlapping(void *block, const void *first, const void *second, long offset) {
+  struct region *one = built_at(first), *other = built_at(second);
+  char *place = (char *)block + (offset < 0 ? -offset : 0);
+  move_region(other, place + offset, size_of(other));
+  move_region(one, place, size_of(one));
+  return place;
+}
+
+void rbt_view_before_call(void) {
+  for (const struct region *region = view_begin(); region < view_end(); region++)
+    if (size_of(region))
+      memcpy(region->before, (const void *)region->start, size_of(region));
+  rbt_view.is_after_call = 1;
+}
+
+/* Whether the range reaches out of a known object, or lies within `margin` of a built one. */
+static int overruns_an_object(rbt_int address, rbt_int bytes, int margin) {
   int overlaps = 0;
   for (const struct region *region = regions; region < view_end(); region++) {
-    if (!region->name)
+    const int around = region->origin == BUILT ? margin : 0;
+    if (region->origin == BELIEVED)
       continue;
     if (contains(region, address, bytes))
       return 0;
-    overlaps |=
-        address == region->start || (address < region->end && address + bytes > region->start);
+    overlaps |= address < region->end + around && address + bytes + around > region->start;
   }
   return overlaps;
 }
@@ -79,18 +157,44 @@ int rbt_valid(rbt_int address, rbt_int bytes) {
   for (const struct region *region = view_begin(); region < view_end(); region++)
     if (contains(region, address, bytes))
       return 1;
-  return !overruns_an_object(address, bytes) &&
-         add_region(NULL, (unsigned long)address, (unsigned long)bytes, 1);
+  if (overruns_an_object(address, bytes, 1))
+    return 0;
+  /* A string is claimed a character at a time. */
+  struct region *last = view_end() > view_begin() ? view_end() - 1 : NULL;
+  if (!last || last->origin != BELIEVED || last->end != address ||
+      (last->before == NULL) != rbt_view.is_after_call)
+    return add_region(BELIEVED, NULL, (unsigned long)address, (unsigned long)bytes, 1);
+  if (!reserve(last->before ? (unsigned long)bytes : 0))
+    return 0;
+  last->end += (unsigned long)bytes;
+  return 1;
 }
 
-static const unsigned char *bytes_at(rbt_int address, int bytes, enum rbt_moment moment) {
+/* A clause that is false after a read just beside an array blames the index, and so the program. */
+static const unsigned char *stray_read(rbt_int address, int bytes) {
+  enum { STEPS = 256, NEAR = 16 };
   static const unsigned char zeros[sizeof(long double)] = {0};
-  for (const struct region *region = view_begin(); region < view_end(); region++)
-    if (contains(region, address, bytes) && (moment == RBT_NOW || region->before))
-      return moment == RBT_NOW ? (const unsigned char *)(unsigned long)address
-                               : region->before + ((unsigned long)address - region->start);
-  rbt_undefined("it reads memory that is not known to be \\valid");
+  rbt_running.steps_left -= STEPS;
+  if (!overruns_an_object(address, bytes, NEAR))
+    rbt_running.doubt = "it reads memory that is not known to be \\valid";
   return zeros;
+}
+
+static const unsigned char *bytes_at(rbt_int wide, int bytes, enum rbt_moment moment) {
+  const int is_kept = moment == RBT_BEFORE && rbt_view.is_after_call;
+  const struct region *first = is_kept ? view_begin() : regions;
+  const unsigned long address = (unsigned long)wide;
+  for (const struct region *region = view_end(); region > first && wide == address;) {
+    --region;
+    if (address < region->start || address >= region->end ||
+        region->end - address < (unsigned long)bytes)
+      continue;
+    if (!is_kept)
+      return (const unsigned char *)address;
+    if (region->before)
+      return region->before + (address - region->start);
+  }
+  return stray_read(wide, bytes);
 }
 
 #define RETURN_AS(type)                                                                            \
@@ -140,7 +244,10 @@ static rbt_int end_of_location(rbt_int address, int count, const rbt_int *locati
 
 int rbt_preserved(int count, const rbt_int *locations) {
   for (const struct region *region = view_begin(); region < view_end(); region++) {
-    for (rbt_int at = region->start; region->before && at < region->end; at++) {
+    if (!region->before || !size_of(region) ||
+        memcmp(region->before, (const void *)region->start, size_of(region)) == 0)
+      continue;
+    for (rbt_int at = region->start; at < region->end; at++) {
       const unsigned long address = (unsigned long)at;
       if (*(const unsigned char *)address == region->before[address - region->start])
         continue;
@@ -161,8 +268,8 @@ void rbt_explain_change(void) {
   char text[256];
   if (!region->name)
     snprintf(text, sizeof text, "byte %lu of a \\valid range has changed", offset);
-  else if (region->end - region->start == region->element_size)
-    snprintf(text, sizeof text, "byte %lu of %s has changed", offset, region->name);
+  else if (size_of(region) == region->element_size)
+    snprintf(text, sizeof text, "%s has changed, at byte %lu", region->name, offset);
   else
     snprintf(text, sizeof text, "element %lu of %s has changed", offset / region->element_size,
              region->name);
@@ -197,7 +304,7 @@ static rbt_value values_in_view(enum reading reading, int bytes) {
   for (const struct region *region = view_begin(); region < view_end(); region++)
     for (unsigned long at = region->start; at + bytes <= region->end; at += bytes) {
       rbt_append(&values, read_as(reading, at, bytes, RBT_NOW));
-      if (region->before && view.is_after_call)
+      if (region->before && rbt_view.is_after_call)
         rbt_append(&values, read_as(reading, at, bytes, RBT_BEFORE));
     }
   return values;
@@ -225,22 +332,4 @@ rbt_value rbt_reals_in_view(int bytes, rbt_value others) {
   rbt_value values = values_in_view(AS_REAL, bytes);
   rbt_append(&values, rbt_of_real(0));
   return rbt_union(rbt_into_set(values), rbt_elems(others));
-}
-
-void rbt_fill_cyclically(void *to, unsigned long to_bytes, const void *from,
-                         unsigned long from_bytes) {
-  for (unsigned long at = 0; from_bytes && at < to_bytes; at += from_bytes)
-    memcpy((char *)to + at, from, to_bytes - at < from_bytes ? to_bytes - at : from_bytes);
-}
-
-unsigned long rbt_overlap_size(unsigned long first_bytes, unsigned long second_bytes, long offset) {
-  return (unsigned long)(rbt_max(first_bytes, (rbt_int)offset + second_bytes) - rbt_min(0, offset));
-}
-
-void *rbt_overlap(void *block, const void *first, unsigned long first_bytes, const void *second,
-                  unsigned long second_bytes, long offset) {
-  char *place = (char *)block + (offset < 0 ? -offset : 0);
-  rbt_fill_cyclically(place + offset, second_bytes, second, second_bytes);
-  rbt_fill_cyclically(place, first_bytes, first, first_bytes);
-  return place;
 }

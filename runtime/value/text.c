@@ -122,13 +122,14 @@ void rbt_show(char *text, unsigned long capacity, rbt_value value) {
 }
 
 int rbt_broken(enum rbt_breach_kind kind, const char *clause, const char *file, unsigned line) {
-  rbt_breach.kind = rbt_fault ? RBT_NOT_EVALUATED : kind;
+  const char *obstacle = rbt_fault ? rbt_fault : rbt_running.doubt;
+  rbt_breach.kind = obstacle ? RBT_NOT_EVALUATED : kind;
   rbt_breach.clause = clause;
   rbt_breach.file = file;
   rbt_breach.line = line;
   rbt_breach.detail[0] = '\0';
-  if (rbt_fault)
-    snprintf(rbt_breach.detail, sizeof rbt_breach.detail, "%s", rbt_fault);
+  if (obstacle)
+    snprintf(rbt_breach.detail, sizeof rbt_breach.detail, "%s", obstacle);
   return 0;
 }
 

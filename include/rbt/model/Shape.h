@@ -73,7 +73,8 @@ enum class Uniqueness {
   Keys,
 };
 
-enum class Order { None, Ascending, Descending };
+/// In a heap, the children of element i are 2i + 1 and 2i + 2.
+enum class Order { None, Ascending, Descending, MaxHeap, MinHeap };
 
 /// The longest sequence that is generated when neither type nor contract sets a bound.
 inline constexpr std::uint32_t unboundedLength = 4096;
@@ -96,6 +97,8 @@ struct Shape {
   Uniqueness uniqueness = Uniqueness::None;
   /// An order of scalar elements that the contract demands.
   Order order = Order::None;
+  /// How many elements at the end stand outside that order.
+  std::uint32_t unorderedTail = 0;
 
   /// A record's fields or a choice's alternatives.
   std::vector<Field> fields;

@@ -9,33 +9,53 @@
 
 namespace rbt::spec {
 
-/// An object that is reached from a parameter or a global by fixed steps.
+/// An object that is reached from a parameter or a global.
 struct Lvalue {
   /// Its position, or none for `global`.
   std::optional<std::size_t> parameter;
   model::GlobalId global = 0;
-  /// What follows the root's name in C: "->items", ".size", "[0]".
-  std::string steps;
+  /// A member's name, "*" for each element behind a pointer, or "[]" for each one of an array.
+  std::vector<std::string> steps;
   model::TypeId type = 0;
 
-  bool operator==(const Lvalue &) const = default;
+  Lvalue then(std::string step, model::TypeId reached) const {
+    Lvalue part{parameter, global, steps, reached};
+    part.steps.push_back(std::move(step));
+    return part;
+  }
+  bool operator==(const Lvalue &other) const {
+    return parameter == other.parameter && global == other.global && steps == other.steps;
+  }
+};
+
+/// Inclusive bounds that `requires` sets on an integer.
+struct Interval {
+  std::optional<Integer> least, greatest;
 };
 
 /// The elements that `requires` wants behind one pointer.
 struct Footprint {
   Lvalue pointer;
-  /// How many, over the inputs and the footprints before this one. Null where only the code says.
+  /// How many, over the state before the call. Null where only the code says.
   ExprPtr count;
   /// The integer that `count` merely reads, or the pointer that marks the end.
   std::optional<Lvalue> limit;
+  /// The parameter among whose elements it points, in place of having its own.
+  std::optional<std::size_t> within;
   bool isString = false;
   bool mayBeNull = false;
-  model::Order order = model::Order::None;
+  /// The order, uniqueness and unordered tail of the elements, as a sequence has them.
+  model::Shape arrangement;
+  Interval elements;
 };
 
 struct Memory {
   /// One for each pointer parameter, then those reached through them or through globals.
   std::vector<Footprint> footprints;
+  /// Behind a pointer, an interval holds of some element, so of all only where there is one.
+  std::vector<std::pair<Lvalue, Interval>> intervals;
+  /// The pairs of parameters whose elements cannot overlap, the earlier one first.
+  std::vector<std::pair<std::size_t, std::size_t>> separated;
   /// The globals that the contract mentions.
   std::vector<model::GlobalId> globals;
   /// The `assigns` clauses, as a predicate on the state after the call.

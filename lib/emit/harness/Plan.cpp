@@ -1,5 +1,6 @@
 #include "Plan.h"
 
+#include "../acsl/Contracts.h"
 #include "FunctionDriver.h"
 #include "HistoriesDriver.h"
 #include "Names.h"
@@ -13,7 +14,8 @@ namespace rbt::emit {
 
 Plan::Plan(const model::Program &program, const spec::Specification &specification,
            model::ProbeTable &probes)
-    : context(program, probes), contracts(bindContracts(context, specification)) {
+    : context(program, probes),
+      contracts(withAcsl(context, specification, bindContracts(context, specification))) {
   context.contracts = contracts.get();
   const Selection selection = selectUnits(context);
   const std::vector<model::FunctionId> specified =

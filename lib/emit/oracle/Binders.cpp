@@ -131,8 +131,8 @@ std::string Compiler::valuesInView(Routine &in, const Expr &expr, const spec::Ty
     sequence += ", " + other;
   if (type.is(TypeKind::Real))
     return fmt::format("rbt_reals_in_view({}, {}))", &type == spec::floatType() ? 4 : 8, sequence);
-  const unsigned bytes = width(*spec::makeNumber(*type.greatest)) / 8;
-  return fmt::format("rbt_integers_in_view({}, {:d}, {}))", bytes, *type.least < 0, sequence);
+  const unsigned bytes = type.greatest ? width(*spec::makeNumber(*type.greatest)) / 8 : sizeof(int);
+  return fmt::format("rbt_integers_in_view({}, {:d}, {}))", bytes, type.least != 0, sequence);
 }
 
 void Compiler::walk(Routine &in, const Expr &expr, const std::function<void()> &body,

@@ -4,6 +4,7 @@
 #include "../harness/Literals.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <bit>
 #include <cmath>
@@ -107,6 +108,9 @@ std::string Compiler::applied(Routine &in, std::string_view function, const Expr
 Term Compiler::conversion(Routine &in, const Expr &expr) {
   const spec::Type &from = *expr.operand(0).type;
   const spec::Type &to = *expr.type;
+  // A predicate that is made a value is one atom, whatever it is made of.
+  const bool isWhole = from.is(TypeKind::Bool) && to.is(TypeKind::Bool);
+  const llvm::SaveAndRestore origin(in.origin, isWhole ? Origin() : in.origin);
   Term value = term(in, expr.operands[0]);
   if (expr.op == Op::Unwrap)
     return unbox(to, "rbt_present(" + value.code + ")");

@@ -183,7 +183,8 @@ const Routine &Oracle::Writer::admission(const spec::Process &process) {
 // then tell whether a guard holds, and which clause to blame.
 const Routine &Oracle::Writer::postcondition(const spec::Process &process) {
   const std::string hint = process.name + " post";
-  if (process.scenarios.size() == 1 && isUnguarded(process.scenarios[0]))
+  if (process.notation == spec::Notation::Acsl ||
+      (process.scenarios.size() == 1 && isUnguarded(process.scenarios[0])))
     return conjunctByConjunct(hint, process.post, FailureKind::Postcondition);
   Routine &check = beginCheck(hint, AtomOrigin::Postcondition);
   check.line("if ({} && !rbt_fault)", condition(check, process.post).operand());

@@ -72,6 +72,9 @@ private:
   }
 
   const InputPart *partOf(const spec::Expr &expr) const {
+    // The field that is named after a pointer holds what it points to.
+    if (expr.type->isAddress)
+      return nullptr;
     if (expr.op == Op::Variable && (expr.variable->kind == spec::VariableKind::Input ||
                                     expr.variable->kind == spec::VariableKind::State))
       return fieldNamed(input, expr.variable->name);

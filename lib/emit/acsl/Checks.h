@@ -1,0 +1,66 @@
+// The calls of one ACSL contract's compiled clauses, for any call of its function.
+#pragma once
+
+#include "../harness/Contract.h"
+#include "rbt/emit/Oracle.h"
+
+#include <map>
+
+namespace rbt::emit::acsl {
+
+/// One for each source of a harness, and one for each of an export.
+class Oracles {
+public:
+  explicit Oracles(model::ProbeTable &probes) : probes(probes) {}
+
+  Oracle &of(model::SourceId source, Destination destination);
+
+private:
+  model::ProbeTable &probes;
+  std::map<std::pair<model::SourceId, Destination>, Oracle> oracles;
+};
+
+class Checks {
+public:
+  enum class Clauses {
+    /// `requires`, with the probes of a test's own call.
+    Admission,
+    Requires,
+    Ensures,
+    /// `ensures`, as what a stub's results must meet.
+    Allowed,
+    Assigns,
+  };
+
+  Checks(const Context &context, Oracles &oracles, const spec::Process &process);
+
+  const spec::Process &process;
+  const model::Function &function;
+  /// The variables that the frame does not cover, since they are too large to copy for each call.
+  std::vector<std::string> unwatched;
+
+  /// Adds the probes of the clauses to the table, if they are not there yet.
+  OracleFunction compile(Clauses clauses) const;
+  /// An expression that is not 0 if they hold.
+  std::string holds(Code &code, Clauses clauses, const CallSite &site) const;
+  std::string value(Code &code, const spec::ExprPtr &expression, const CallSite &site) const;
+
+  /// Adds the globals, and the arguments that are structs or references, to the view.
+  void viewVariables(Code &code, const CallSite &site) const;
+  /// For a call whose buffers the test did not build: adds those that the contract gives no size.
+  void viewPointees(Code &code, const CallSite &site) const;
+  void viewResult(Code &code, const CallSite &site) const;
+  /// After the call: a statement for `ensures` and one for `assigns`, made from whether they hold.
+  void judge(Code &code, const CallSite &site,
+             const std::function<std::string(const std::string &)> &statement) const;
+
+private:
+  OracleFunction compile(Clauses clauses, model::SourceId source, Destination destination) const;
+  std::string call(Code &code, const OracleFunction &compiled, const CallSite &site) const;
+
+  const Context &context;
+  Oracles &oracles;
+  std::vector<model::GlobalId> writtenGlobals;
+};
+
+} // namespace rbt::emit::acsl

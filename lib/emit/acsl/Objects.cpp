@@ -1,0 +1,213 @@
+#include "Objects.h"
+
+#include "../harness/Catalogue.h"
+#include "../harness/Literals.h"
+#include "../harness/TypeTraits.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::emit::acsl {
+namespace {
+
+using model::TypeKind;
+using spec::Lvalue;
+
+/// Zeroed elements behind a pointer whose size neither the contract nor the code tells.
+constexpr std::uint32_t spareElements = 256;
+
+void view(Code &code, const Block &block, const std::string &pointer, const std::string &count) {
+  code.line("rbt_view_object({}, {}, {}, {});", stringLiteral(block.name), pointer, count,
+            block.elementBytes);
+}
+
+class ViewedBuffer : public BufferRecipe {
+public:
+  ViewedBuffer(std::shared_ptr<const BufferRecipe> inner, const Block &block, std::uint32_t zeroes)
+      : BufferRecipe(inner->type, inner->shape), inner(std::move(inner)), block(block),
+        zeroes(zeroes) {}
+
+  Buffer defineBuffer(Code &code, std::string_view hint, Datum datum,
+                      const std::string &leastRoom) const override {
+    Buffer buffer = inner->defineBuffer(code, hint, datum, leastRoom);
+    view(code, block, buffer.pointer,
+         zeroes ? fmt::format("{} + {}", buffer.length, zeroes) : buffer.length);
+    return buffer;
+  }
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    return defineBuffer(code, hint, datum, "").pointer;
+  }
+
+private:
+  std::shared_ptr<const BufferRecipe> inner;
+  const Block &block;
+  std::uint32_t zeroes;
+};
+
+class ViewedPointer : public Recipe {
+public:
+  ViewedPointer(RecipePtr inner, const Block &block)
+      : Recipe(inner->type, inner->shape), inner(std::move(inner)), block(block) {}
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    std::string pointer = inner->define(code, hint, datum);
+    view(code, block, pointer, "1");
+    return pointer;
+  }
+
+private:
+  RecipePtr inner;
+  const Block &block;
+};
+
+model::Shape narrowed(model::Shape shape, const spec::Interval &interval) {
+  const auto valueOf = [&](model::Word word) {
+    return shape.isSigned ? spec::Integer{static_cast<std::int64_t>(word)} : spec::Integer{word};
+  };
+  const spec::Integer least = std::max(valueOf(shape.least), interval.least.value_or(INT64_MIN));
+  const spec::Integer greatest =
+      std::min(valueOf(shape.greatest), interval.greatest.value_or(UINT64_MAX));
+  // The shape of a plain char is unsigned, so only bounds within ASCII mean the same to it.
+  const bool isAscii = shape.kind == model::ShapeKind::Character && interval.least >= 0;
+  if (least <= greatest && (shape.kind == model::ShapeKind::Integer || isAscii)) {
+    shape.least = static_cast<model::Word>(least);
+    shape.greatest = static_cast<model::Word>(greatest);
+  }
+  return shape;
+}
+
+} // namespace
+
+Storage storageOf(Context &context, const Block &block) {
+  return storageFor(
+      context, block.pointer.type,
+      {block.name, block.use, block.pointer.parameter && block.pointer.steps.empty()});
+}
+
+spec::Interval Objects::intervalOf(const Lvalue &object, bool isOnlyOne) const {
+  for (const auto &[bounded, interval] : blocks.process.memory.intervals)
+    if (bounded == object && isOnlyOne && domain == Domain::InsidePre)
+      return interval;
+  return {};
+}
+
+bool Objects::isSpokenOfInside(const Lvalue &object) const {
+  const auto isInside = [&](Lvalue part) {
+    if (part.steps.size() <= object.steps.size())
+      return false;
+    part.steps.resize(object.steps.size());
+    return part == object;
+  };
+  return llvm::any_of(blocks.all, [&](const Block &block) { return isInside(block.pointer); }) ||
+         llvm::any_of(llvm::make_first_range(blocks.process.memory.intervals), isInside);
+}
+
+RecipePtr Objects::recipeOf(const Lvalue &object, const Hints &hints, bool isOnlyOne) {
+  const model::Type &type = context.type(object.type);
+  if (const Block *block = blocks.behind(object))
+    return pointerOf(*block, isOnlyOne);
+  if (isScalar(type) || type.kind == TypeKind::Void)
+    return scalarRecipe(context, object.type,
+                        narrowed(scalarShape(type), intervalOf(object, isOnlyOne)));
+  if (type.kind == TypeKind::Array && isSpokenOfInside(object))
+    return sequenceRecipe(context, object.type,
+                          recipeOf(object.then("[]", type.target), {}, false));
+  if (type.kind == TypeKind::Record && type.isAggregate && type.bases.empty() &&
+      isSpokenOfInside(object))
+    return recordOf(object, isOnlyOne);
+  return recipeFor(context, object.type, hints);
+}
+
+RecipePtr Objects::recordOf(const Lvalue &object, bool isOnlyOne) {
+  std::vector<MemberRecipe> members;
+  for (const model::Member &member : context.type(object.type).members) {
+    const Lvalue part = object.then(member.name, member.type);
+    const model::Type &type = context.type(member.type);
+    const Block *block = blocks.behind(part);
+    if (blocks.measuredBy(part) || (member.bitWidth && member.name.empty()))
+      continue;
+    MemberRecipe &made =
+        members.emplace_back(MemberRecipe{.name = member.name.empty() ? "(anonymous)" : member.name,
+                                          .member = member.name,
+                                          .isConst = type.isConst && !member.bitWidth});
+    if (block && block->kind == Block::Kind::Measured) {
+      made.recipe = bufferOf(*block, isOnlyOne);
+      const bool isEnd = context.type(block->limit->type).kind == TypeKind::Pointer;
+      (isEnd ? made.endMember : made.lengthMember) = block->limit->steps.back();
+    } else {
+      made.recipe = member.bitWidth
+                        ? scalarRecipe(context, member.type, scalarShape(type, member.bitWidth))
+                        : recipeOf(part, {member.name, member.use}, isOnlyOne);
+    }
+  }
+  return structRecipe(context, object.type, std::move(members));
+}
+
+RecipePtr Objects::pointerOf(const Block &block, bool isOnlyOne) {
+  const model::TypeId type = block.pointer.type;
+  RecipePtr present;
+  if (block.kind == Block::Kind::Single) {
+    const RecipePtr pointee =
+        recipeOf(block.pointer.then("*", context.type(type).target), {}, isOnlyOne);
+    present = std::make_shared<ViewedPointer>(
+        pointerRecipe(context, type, pointee, storageOf(context, block)), block);
+  } else {
+    present = bufferOf(block, isOnlyOne);
+  }
+  return block.isNullable ? optionalRecipe(context, type, present) : present;
+}
+
+RecipePtr Objects::elementOf(const Block &block) {
+  const model::TypeId id = context.type(block.pointer.type).target;
+  const model::Type &element = context.type(id);
+  if (block.isString || (block.kind == Block::Kind::Open && isText(element)))
+    return stringCharacterRecipe(context, id);
+  if (!isScalar(element))
+    return recipeOf(block.pointer.then("*", id), {}, false);
+  const bool isOrderedBySign = isText(element) && block.arrangement.order != model::Order::None;
+  const model::Shape shape =
+      isOrderedBySign ? model::integerShape(8, element.isSigned) : scalarShape(element);
+  return scalarRecipe(context, id,
+                      domain == Domain::InsidePre ? narrowed(shape, block.elements) : shape);
+}
+
+SequenceLimits Objects::limitsOf(const Block &block, bool isOnlyOne) const {
+  SequenceLimits limits = domain == Domain::InsidePre ? block.arrangement : SequenceLimits{};
+  const auto lengthOf = [&](spec::Integer wanted) {
+    return std::clamp<spec::Integer>(wanted, 0, limits.maxLength);
+  };
+  if (block.kind == Block::Kind::Fixed) {
+    limits.minLength = limits.maxLength = block.count->integer;
+  } else if (block.kind == Block::Kind::Resized) {
+    limits.minLength = !block.isString;
+    if (block.count->op == spec::Op::Literal)
+      limits.maxLength =
+          std::max<spec::Integer>(lengthOf(block.count->integer - block.isString), 1);
+  } else if (block.kind == Block::Kind::Open && !block.isString) {
+    limits.maxLength = spareElements;
+  } else if (block.limit && isScalar(context.type(block.limit->type))) {
+    const spec::Interval interval = intervalOf(*block.limit, isOnlyOne);
+    limits.maxLength = lengthOf(scalarShape(context.type(block.limit->type)).greatest);
+    limits.maxLength = lengthOf(interval.greatest.value_or(limits.maxLength));
+    limits.minLength = lengthOf(interval.least.value_or(0));
+  }
+  return limits;
+}
+
+std::shared_ptr<const BufferRecipe> Objects::bufferOf(const Block &block, bool isOnlyOne) {
+  const bool isReadAsString = block.isString && (block.count || !block.use.written);
+  const std::uint32_t zeroes = isReadAsString ? 1
+                               : block.kind == Block::Kind::Open
+                                   ? std::max<std::uint64_t>(spareElements, block.use.leastLength)
+                                   : 0;
+  // The elements of one that is resized are only copied from.
+  const Storage storage =
+      block.kind == Block::Kind::Resized ? Storage::Test : storageOf(context, block);
+  return std::make_shared<ViewedBuffer>(bufferRecipe(context, block.pointer.type, elementOf(block),
+                                                     limitsOf(block, isOnlyOne), storage, zeroes),
+                                        block, zeroes);
+}
+
+} // namespace rbt::emit::acsl

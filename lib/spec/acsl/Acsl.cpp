@@ -1,0 +1,114 @@
+#include "Acsl.h"
+
+#include "Contract.h"
+#include "Parser.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace rbt::spec::acsl {
+namespace {
+
+/// What contracts take from a verifier's C library, and the builtins that ACSL itself can define.
+/// A leading `$` stands for a backslash.
+constexpr const char *prelude = R"(
+  predicate valid_read_string(char *s) = \valid_read(s) && (*s == 0 || valid_read_string(s + 1));
+  predicate valid_string(char *s) = valid_read_string(s);
+  logic integer strlen(char *s) = \valid_read(s) && *s != 0 ? 1 + strlen(s + 1) : 0;
+  logic integer strcmp(char *s, char *t) = \valid_read(s) && \valid_read(t) && *s == *t && *s != 0
+    ? strcmp(s + 1, t + 1) : (unsigned char)*s - (unsigned char)*t;
+  predicate $is_NaN(real x) = x != x;
+  predicate $is_finite(real x) = x - x == 0;
+  predicate $is_infinite(real x) = x == x && x - x != 0;
+  logic integer $ceil(real x) = -\floor(-x);
+  logic real $sqrt(real x) = \pow(x, 0.5);
+)";
+
+Contents parsePrelude() {
+  Contents contents =
+      parse({.text = prelude, .expanded = prelude}, [](const std::string &) { return false; });
+  for (Definition &definition : contents.definitions)
+    std::ranges::replace(definition.name, '$', '\\');
+  return contents;
+}
+
+/// The annotation's line that a diagnostic is in, with blanks for what precedes the annotation.
+std::string sourceLine(const model::Program &program, const model::Place &place) {
+  for (const model::Annotation &annotation : program.annotations) {
+    model::Place start = annotation.place;
+    for (const llvm::StringRef line : llvm::split(annotation.expanded, '\n')) {
+      if (start.file == place.file && start.line == place.line && start.column <= place.column)
+        return std::string(start.column ? start.column - 1 : 0, ' ') + line.str();
+      ++start.line;
+      start.column = 1;
+    }
+  }
+  return "";
+}
+
+[[noreturn]] void report(const model::Program &program,
+                         const std::vector<model::Diagnostic> &mistakes) {
+  constexpr std::size_t mostShown = 50;
+  std::vector<model::Diagnostic> distinct;
+  for (const model::Diagnostic &mistake : mistakes)
+    if (distinct.size() < mostShown &&
+        std::ranges::count(distinct, mistake.place, &model::Diagnostic::place) == 0)
+      distinct.emplace_back(mistake).sourceLine = sourceLine(program, mistake.place);
+  throw model::InputError(std::move(distinct));
+}
+
+void noteUnchecked(const model::Program &program, const std::deque<ParsedAnnotation> &parsed,
+                   Process &process) {
+  if (std::ranges::any_of(program.annotations, [&](const model::Annotation &annotation) {
+        return annotation.inBody && annotation.function == process.function &&
+               annotation.text.find(';') != std::string::npos;
+      }))
+    process.notes.emplace_back("not checked: the loop annotations and assertions in its body");
+  for (const ParsedAnnotation &each : parsed)
+    for (const model::Place &place : each.contents.invariants)
+      process.notes.push_back("not checked: the invariant at " + toString(place));
+}
+
+} // namespace
+
+void addContracts(const model::Program &program, Specification &specification) {
+  Lowering lowering(program, specification);
+  const IsTypeName isTypeName = [&](const std::string &name) {
+    return lowering.types.isTypeName(name);
+  };
+  std::deque<ParsedAnnotation> parsed;
+  std::map<model::FunctionId, std::vector<const ParsedAnnotation *>> contracts;
+  std::vector<model::Diagnostic> mistakes;
+  for (const model::Annotation &annotation : program.annotations) {
+    if (annotation.inBody)
+      continue;
+    const ParsedAnnotation &each =
+        parsed.emplace_back(ParsedAnnotation{&annotation, parse(annotation, isTypeName)});
+    lowering.declare(each.contents, annotation.source);
+    mistakes.insert(mistakes.end(), each.contents.mistakes.begin(), each.contents.mistakes.end());
+    if (each.contents.behaviours.empty())
+      continue;
+    if (!annotation.function)
+      specification.warnings.push_back({model::Severity::Warning, each.contents.behaviours[0].place,
+                                        "this contract precedes no function, so it is not checked",
+                                        "", "stray-contract"});
+    else if (!specification.processOf(*annotation.function))
+      contracts[*annotation.function].push_back(&each);
+  }
+  if (!mistakes.empty())
+    report(program, mistakes);
+  const Contents library = parsePrelude();
+  lowering.declare(library, ~model::SourceId{0});
+  for (const auto &[function, annotations] : contracts) {
+    Process process = lowerContract(program, specification, lowering, annotations, mistakes);
+    noteUnchecked(program, parsed, process);
+    if (specification.findProcess(process.name))
+      process.name += "@" + toString(process.place);
+    specification.processes.push_back(std::move(process));
+  }
+  if (!mistakes.empty())
+    report(program, mistakes);
+}
+
+} // namespace rbt::spec::acsl
