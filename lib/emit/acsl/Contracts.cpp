@@ -82,22 +82,16 @@ public:
     return others->driverOf(name);
   }
 
-  void describeOwnCalls(model::Unit &unit, const std::vector<model::FunctionId> &called) const override {
+  void describeOwnCalls(model::Unit &unit,
+                        const std::vector<model::FunctionId> &called) const override {
     if (others)
       others->describeOwnCalls(unit, called);
-    for (const model::FunctionId id : called) {
-      if (!isExecutable(id))
-        continue;
-      for (const Checks::Clauses clauses : {Checks::Clauses::Requires, Checks::Clauses::Ensures}) {
-        const OracleFunction check = contracts.at(id).compile(clauses);
-        llvm::append_range(unit.contractProbes, check.probes);
-        llvm::append_range(unit.contractAtoms, check.atoms);
-      }
-    }
-    for (auto *ids : {&unit.contractProbes, &unit.contractAtoms}) {
-      llvm::sort(*ids);
-      ids->erase(llvm::unique(*ids), ids->end());
-    }
+    for (const model::FunctionId id : called)
+      for (const Checks::Clauses clauses : {Checks::Clauses::Requires, Checks::Clauses::Ensures})
+        if (isExecutable(id))
+          llvm::append_range(unit.contractAtoms, contracts.at(id).compile(clauses).atoms);
+    llvm::sort(unit.contractAtoms);
+    unit.contractAtoms.erase(llvm::unique(unit.contractAtoms), unit.contractAtoms.end());
   }
 
   void writeShared(GeneratedFiles &files) const override {
