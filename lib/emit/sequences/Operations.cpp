@@ -330,7 +330,7 @@ void Operations::chooseOrigin(std::size_t index, bool buildsState) {
     subject.origin = Origin::Called;
   else if (isInitialisedByCall)
     subject.origin = Origin::Blank;
-  else if ((subject.recipe = pointer ? handleRecipe(context, *pointer, false) : nullptr))
+  else if ((subject.recipe = pointer ? handleRecipe(context, *pointer, HandleAge::New) : nullptr))
     subject.origin = Origin::Made;
   else if (holdsState && type.isAggregate && !subject.isReleased)
     subject.origin = Origin::Built;
