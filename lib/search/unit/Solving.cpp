@@ -20,7 +20,7 @@ constexpr double shortestQuestion = 0.05;
 constexpr double secondsAtLevelZero = 0.002;
 /// Of a unit's time.
 constexpr double suggestionShare = 0.25;
-constexpr double vibrationShare = 0.01;
+constexpr double vibrationShare = 0.03;
 
 } // namespace
 

@@ -22,8 +22,11 @@ Value Evaluator::binding(const ExprPtr &expr, const Scope &scope) {
     return opaque(expr, scope);
   }
   switch (expr->op) {
-  case Op::Let:
-    return last(scope.with(expr->binders[0].variable, evaluate(expr->binders[0].domain, scope)));
+  case Op::Let: {
+    const auto &[variable, written] = expr->binders[0];
+    const Value value = evaluate(written, scope);
+    return last(scope.with(variable, value, identityOf(written, value, scope)));
+  }
   case Op::ForAll:
     return scalarValue(negate(
         search(expr, scope, [&](const Scope &inner) { return negate(last(inner).term()); })));
@@ -173,6 +176,14 @@ Value Evaluator::comprehension(const ExprPtr &expr, const Scope &scope) {
   return set;
 }
 
+/// So that what is left open of a computed value is the same each time that it is computed.
+std::optional<Term> Evaluator::identityOf(const ExprPtr &expr, const Value &value,
+                                          const Scope &scope) {
+  if (encoding.bound || value.handle || (value.scalar && !value.isNaN))
+    return std::nullopt;
+  return opaqueTerm(expr, scope, encoding.context.int_sort());
+}
+
 Value Evaluator::call(const ExprPtr &expr, const Values &arguments, const Scope &scope) {
   const spec::Function &function = *expr->function;
   const bool isConstant = llvm::all_of(
@@ -194,8 +205,10 @@ Value Evaluator::call(const ExprPtr &expr, const Values &arguments, const Scope 
     return isInType;
   };
   Scope inner{scope.path, nullptr, scope.recursion + function.isRecursive};
-  for (const auto &[parameter, argument] : llvm::zip(function.parameters, arguments)) {
-    inner = inner.where(checkType(argument, *parameter->type)).with(parameter, argument);
+  for (const auto &[parameter, written, argument] :
+       llvm::zip(function.parameters, expr->operands, arguments)) {
+    inner = inner.where(checkType(argument, *parameter->type))
+                .with(parameter, argument, identityOf(written, argument, scope));
   }
   Value result = evaluate(function.body, inner);
   checkType(result, *function.result);

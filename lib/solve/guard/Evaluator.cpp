@@ -16,10 +16,10 @@ using spec::TypeKind;
 constexpr unsigned deepestConformance = 4;
 constexpr spec::Integer largestHint = 256;
 
-const Value *boundValue(const Scope &scope, const spec::Variable *variable) {
+const Scope::Binding *bindingOf(const Scope &scope, const spec::Variable *variable) {
   for (const Scope::Binding *at = scope.bindings.get(); at; at = at->outer.get())
     if (at->variable == variable)
-      return &at->value;
+      return at;
   return nullptr;
 }
 
@@ -29,9 +29,11 @@ bool isRestricted(const spec::Type &type) {
 
 } // namespace
 
-Scope Scope::with(const spec::Variable *variable, Value value) const {
-  return {path, std::make_shared<Binding>(Binding{variable, std::move(value), bindings}),
-          recursion};
+Scope Scope::with(const spec::Variable *variable, Value value, std::optional<Term> identity) const {
+  return {
+      path,
+      std::make_shared<Binding>(Binding{variable, std::move(value), std::move(identity), bindings}),
+      recursion};
 }
 
 Value Evaluator::evaluate(const ExprPtr &expr, const Scope &scope) {
@@ -102,8 +104,8 @@ Value Evaluator::literal(const Expr &expr) {
 }
 
 Value Evaluator::variable(const Expr &expr, const Scope &scope) {
-  const Value *value = boundValue(scope, expr.variable);
-  return value ? *value : lookUp(*expr.variable, expr.initial);
+  const Scope::Binding *bound = bindingOf(scope, expr.variable);
+  return bound ? bound->value : lookUp(*expr.variable, expr.initial);
 }
 
 Term Evaluator::connective(const Expr &expr, const Scope &scope) {
@@ -284,9 +286,9 @@ Term Evaluator::opaqueTerm(const ExprPtr &expr, const Scope &scope, const z3::so
   spec::forEachNode(expr, [&](const ExprPtr &node) {
     for (const spec::Binder &binder : node->binders)
       seen.insert(binder.variable);
-    if (const Value *value = boundValue(scope, node->variable);
-        value && seen.insert(node->variable).second)
-      arguments.push_back(encoding.identityOf(*value));
+    if (const Scope::Binding *bound = bindingOf(scope, node->variable);
+        bound && seen.insert(node->variable).second)
+      arguments.push_back(bound->identity ? *bound->identity : encoding.identityOf(bound->value));
   });
   return encoding.apply(name, arguments, sort);
 }

@@ -11,6 +11,8 @@ struct Scope {
   struct Binding {
     const spec::Variable *variable;
     Value value;
+    /// Equal only for equal values, where the value does not tell that itself.
+    std::optional<Term> identity;
     std::shared_ptr<const Binding> outer;
   };
 
@@ -20,7 +22,7 @@ struct Scope {
   unsigned recursion = 0;
 
   Scope where(const Term &condition) const { return {both(path, condition), bindings, recursion}; }
-  Scope with(const spec::Variable *variable, Value value) const;
+  Scope with(const spec::Variable *variable, Value value, std::optional<Term> identity = {}) const;
 };
 
 /// One evaluation of a comparison or of a relation between sets.
@@ -120,6 +122,7 @@ private:
   Value letSuchThat(const spec::ExprPtr &expr, const Scope &scope);
   Value comprehension(const spec::ExprPtr &expr, const Scope &scope);
   Slot member(const spec::Expr &comprehension, const Scope &scope);
+  std::optional<Term> identityOf(const spec::ExprPtr &expr, const Value &value, const Scope &scope);
   Value call(const spec::ExprPtr &expr, const Values &arguments, const Scope &scope);
 
   Encoding &encoding;

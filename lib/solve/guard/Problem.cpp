@@ -101,6 +101,14 @@ void Problem::declareRestrictedInputs() {
       declare(*variable);
 }
 
+std::vector<const Variable *> Problem::declaredInputs() const {
+  std::vector<const Variable *> inputs;
+  for (const Declared &declared : variables)
+    if (!declared.isResult)
+      inputs.push_back(declared.variable);
+  return inputs;
+}
+
 void Problem::fix(const Variable &variable, const spec::ExprPtr &value, bool isInType) {
   Value fixed = evaluator.evaluate(value, evaluator.outermost());
   for (const Fault &fault : std::exchange(encoding.faults, {}))
@@ -129,9 +137,7 @@ void Problem::constrain(const Declared &declared) {
     if (const auto most = encoding.bound ? sequence.shape->maxLength : sequence.mostElements())
       isInType = both(isInType, isAtMost(count, encoding.number(*most)));
     std::vector<const Variable *> others = setting.inputs();
-    for (const Declared &other : variables)
-      if (!other.isResult)
-        others.push_back(other.variable);
+    llvm::append_range(others, declaredInputs());
     for (const Variable *other : others)
       if (setting.fieldOf(*other) == field && other->type->isCollection())
         isInType = both(isInType, isSame(count, encoding.sizeOf(declare(*other)).value()));

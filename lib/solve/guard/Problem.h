@@ -47,6 +47,7 @@ public:
   Value declare(const spec::Variable &variable, bool isResult = false);
   /// Declares the inputs whose types have invariants, which no other input can be trusted to keep.
   void declareRestrictedInputs();
+  std::vector<const spec::Variable *> declaredInputs() const;
   /// Gives it the value of an expression, before anything has mentioned it.
   void fix(const spec::Variable &variable, const spec::ExprPtr &value, bool isInType = true);
   /// The same for a result, which is not thereby held to its type.

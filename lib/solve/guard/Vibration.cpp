@@ -17,7 +17,7 @@ using spec::Op;
 constexpr std::size_t mostChecks = 480;
 constexpr std::int64_t workOfCheck = 8000;
 /// The second is for a contract that is too large with the first.
-constexpr std::array<std::size_t, 2> vibratedSizes{6, 2};
+constexpr std::array<std::size_t, 2> vibratedSizes{4, 2};
 constexpr Integer farthest = Integer{1} << 65;
 /// The distance between reals is counted in steps of this size.
 constexpr double realStep = 1.0 / 1024;
@@ -72,7 +72,25 @@ public:
     for (const Comparison &comparison : comparisons)
       if (const auto distance = distanceOf(problem.encoding, comparison);
           distance && !distance->is_numeral())
-        swings.push_back({comparison.relation->text, comparison.path, *distance});
+        swings.push_back(
+            {"distance in `" + comparison.relation->text + "`", comparison.path, *distance});
+    for (const spec::Variable *input : problem.declaredInputs())
+      if (input->type->isCollection()) {
+        sizes.push_back(problem.declare(*input).run().count);
+        swings.push_back(
+            {"size of `" + input->name + "`", problem.encoding.truth(true), sizes.back()});
+      }
+  }
+
+  /// Random collections seldom keep an invariant that links them, unless they are empty.
+  void fill() {
+    for (const int least : {2, 1}) {
+      std::vector<Term> areFilled;
+      for (const Term &size : sizes)
+        areFilled.emplace_back(size >= least);
+      if (!sizes.empty() && problem.check(areFilled) == z3::sat)
+        return keep("no collection empty");
+    }
   }
 
   void run() {
@@ -86,12 +104,12 @@ public:
         if (const Integer step = (swing.largest - swing.smallest) / 4;
             step > 0 && reach(swing, swing.smallest + quarters * step,
                               swing.smallest + (quarters + 1) * step - 1))
-          keep(swing, "a middle");
+          keep("a middle " + swing.measure);
   }
 
 private:
   struct Swing {
-    std::string text;
+    std::string measure;
     Term path;
     Term distance;
     /// Of those that models have had.
@@ -118,8 +136,8 @@ private:
                : integerOf(distance);
   }
 
-  void keep(const Swing &swing, const std::string &which) {
-    Suggestion suggestion{base, "vibration: " + which + " distance in `" + swing.text + "`"};
+  void keep(const std::string &what) {
+    Suggestion suggestion{base, "vibration: " + what};
     store(problem.assignment(), problem.setting, suggestion.input);
     if (!llvm::is_contained(llvm::map_range(found, std::mem_fn(&Suggestion::input)),
                             suggestion.input))
@@ -139,7 +157,7 @@ private:
       const auto distance = reach(swing, 0, limit);
       swing.smallest = distance.value_or(swing.smallest);
       if (distance && *distance <= least)
-        return keep(swing, "the smallest");
+        return keep("the smallest " + swing.measure);
       least = distance ? least : limit + 1;
     }
   }
@@ -167,7 +185,7 @@ private:
         ceiling = limit;
       step = std::min(step, farthest);
     }
-    keep(swing, "the largest");
+    keep("the largest " + swing.measure);
   }
 
   Problem &problem;
@@ -175,6 +193,7 @@ private:
   std::size_t checksLeft;
   std::vector<Suggestion> &found;
   std::vector<Swing> swings;
+  std::vector<Term> sizes;
 };
 
 } // namespace
@@ -189,6 +208,7 @@ std::vector<Suggestion> vibrations(const Setting &setting, const model::Value &b
     const auto vibrate = [&](Problem &problem) {
       Vibrator vibrator(problem, base, mostChecks / setting.process->scenarios.size(), found);
       vibrator.pose(scenario);
+      vibrator.fill();
       budget.work = workOfCheck;
       vibrator.run();
     };

@@ -115,7 +115,8 @@ void checkSeeds(Context &context) {
                 line[0].name.place};
       for (const auto &[name, value] : line) {
         const Type *type = seededType(context, name, block.module, process, function);
-        const bool fillsPointer = !process && value.op == Op::SequenceOf && !type->isCollection();
+        const bool fillsPointer =
+            function && !process && value.op == Op::SequenceOf && !type->isCollection();
         seed.values.emplace_back(
             name.text,
             checker.checkAs(value, fillsPointer ? context.specification.sequenceOf(type) : type));

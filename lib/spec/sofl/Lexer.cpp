@@ -38,6 +38,7 @@ constexpr std::array<StringRef, 19> longSymbols{"<==>", "<=>", "==>", "...", "=>
                                                 "<>",   "<=",  ">=",  "<<",  ">>", "&&", "||",
                                                 "**",   "->",  ":=",  "::",  ".."};
 constexpr StringRef shortSymbols = "()[]{},;:.|&!?=<>+-*/%~^";
+constexpr StringRef noBreakSpace = "\xC2\xA0";
 
 const Sign *signAtStartOf(StringRef text) {
   for (const Sign &sign : mathematicalSigns)
@@ -110,7 +111,7 @@ private:
   void skipBlanks() {
     do
       take(rest.find_if_not(llvm::isSpace));
-    while (skipComment());
+    while (skipComment() || (rest.starts_with(noBreakSpace) && !take(noBreakSpace.size()).empty()));
   }
 
   bool scan() {
