@@ -15,6 +15,11 @@ foreach(part model spec instrument emit execute solve generate search report pre
   endif()
 endforeach()
 
+# Asks the path solver about goals that no search has had the chance to cover.
+add_executable(ask-every-goal tools/AskEveryGoal.cpp)
+target_link_libraries(ask-every-goal PRIVATE rbt_solve)
+set_target_properties(ask-every-goal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+
 configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND Python3::Interpreter ${LLVM_INSTALL_PREFIX}/build/utils/lit/lit.py -sv
   ${CMAKE_CURRENT_BINARY_DIR}/lit)

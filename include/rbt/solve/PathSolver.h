@@ -16,21 +16,26 @@ namespace rbt::solve {
 
 enum class Scope { AnyInput, InsidePre };
 
+/// Adds the premises and assumptions that `whole` lacks.
+void addTo(model::Proof &whole, const model::Proof &part);
+
 /// Serves one unit on one thread, and does no work until it is asked. What it is given must
 /// outlive it.
 class PathSolver {
 public:
   PathSolver(const model::OutFolder &out, const model::Program &program,
              const model::ProbeTable &probes, const spec::Specification &specification,
-             const model::ShapeTable &shapes, const model::Unit &unit);
+             const model::UnitTable &units, std::size_t unit);
   ~PathSolver();
 
-  /// Proves the probe out of reach, or gives an input for it that is like `nearest` elsewhere.
-  Answer reach(model::ProbeId goal, Scope scope, const model::Value &nearest, const Effort &effort);
+  /// Proves a goal out of reach, or gives an input for it that is like `nearest` elsewhere. The
+  /// goal is a probe, or the outcomes that are to happen in turn in one evaluation of a decision.
+  Answer reach(const std::vector<model::ProbeId> &goal, Scope scope, const model::Value &nearest,
+               const Effort &effort);
 
-  /// The same for one evaluation of a decision: each of `outcomes` happens in it, in order.
-  Answer evaluate(const std::vector<model::ProbeId> &outcomes, Scope scope,
-                  const model::Value &nearest, const Effort &effort);
+  /// A proof that needs no solver, because the goal lies behind one that has been proved out of
+  /// reach. It costs next to nothing.
+  std::optional<model::Proof> deduce(const std::vector<model::ProbeId> &goal, Scope scope);
 
 private:
   struct State;

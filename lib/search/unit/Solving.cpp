@@ -140,8 +140,7 @@ std::optional<unsigned> Solving::nextLevel() {
 }
 
 model::Value Solving::nearestInput(const Question &question) const {
-  const bool isProbe = question.feature < context.probes.probes.size();
-  const ProbeId probe = isProbe ? question.feature : goals.pathOf(question.feature).outcomes.back();
+  const ProbeId probe = outcomesOf(question).back();
   if (const Approach *approach = inside.corpus.approachTo(context.probes.probes[probe].atom))
     return context.decode(approach->nearest->input.words);
   return latestValidInput();
@@ -161,11 +160,24 @@ Answer Solving::ask(const Question &question, const solve::Effort &effort) {
   if (!paths)
     paths = std::make_unique<solve::PathSolver>(context.options.out, context.target.program,
                                                 context.probes, context.target.specification,
-                                                context.shapes, context.unit);
-  if (goals.all[question.goal].kind == GoalKind::Mcdc)
-    return paths->evaluate(goals.pathOf(question.feature).outcomes, question.scope, nearest,
-                           effort);
-  return paths->reach(question.feature, question.scope, nearest, effort);
+                                                context.target.units, context.unitIndex);
+  return paths->reach(outcomesOf(question), question.scope, nearest, effort);
+}
+
+std::vector<ProbeId> Solving::outcomesOf(const Question &question) const {
+  if (question.feature < context.probes.probes.size())
+    return {question.feature};
+  return goals.pathOf(question.feature).outcomes;
+}
+
+void Solving::acceptConsequences() {
+  for (Question &question : questions)
+    while (paths && isPending(question) && !isAboutContract(question)) {
+      auto proof = paths->deduce(outcomesOf(question), question.scope);
+      if (!proof)
+        break;
+      acceptProof(question, std::move(*proof));
+    }
 }
 
 void Solving::askNext() {
@@ -180,6 +192,7 @@ void Solving::askNext() {
   const bool ranOut = effort.deadline && Clock::now() >= *effort.deadline;
   if (answer.kind == Answer::Kind::Impossible) {
     acceptProof(question, std::move(answer.proof));
+    acceptConsequences();
     inside.invalidateFrontier();
     return;
   }
@@ -220,17 +233,13 @@ void Solving::acceptProof(Question &question, model::Proof proof) {
 /// A condition is not independent if each of its pairs has a path that no input takes.
 void Solving::concludeMcdc(std::uint32_t goal) {
   model::Proof whole;
-  std::set<Feature> used;
   for (const auto &[first, second] : goals.conditionOf(goal).pairs) {
     auto found = impossiblePaths.find(goals.pathFeature(first));
     if (found == impossiblePaths.end())
       found = impossiblePaths.find(goals.pathFeature(second));
     if (found == impossiblePaths.end())
       return;
-    if (!used.insert(found->first).second)
-      continue;
-    llvm::append_range(whole.premises, found->second.premises);
-    llvm::append_range(whole.assumptions, found->second.assumptions);
+    solve::addTo(whole, found->second);
   }
   goals.all[goal].proof = std::move(whole);
   if (!hasContract)

@@ -44,6 +44,8 @@ private:
   Question *next();
   model::Value nearestInput(const Question &question) const;
   solve::Answer ask(const Question &question, const solve::Effort &effort);
+  std::vector<ProbeId> outcomesOf(const Question &question) const;
+  void acceptConsequences();
   void acceptProof(Question &question, model::Proof proof);
   void concludeMcdc(std::uint32_t goal);
   solve::GuardSolver &guardSolver();

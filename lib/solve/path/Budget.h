@@ -15,7 +15,7 @@ struct OutOfTime {};
 struct Budget {
   explicit Budget(const Effort &effort)
       : level(std::min(effort.level, highestLevel)), seed(effort.seed), deadline(effort.deadline),
-        work(std::int64_t{60'000} << 3 * level) {}
+        work(std::int64_t{60'000} << 3 * level), workLeft(4 * work) {}
 
   /// None without a deadline.
   std::optional<std::chrono::milliseconds> timeLeft() const {
@@ -35,6 +35,8 @@ struct Budget {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   /// What each query may spend, in Z3's units, which do not depend on the machine's speed.
   std::int64_t work;
+  /// What all the queries of the answer may still spend together.
+  mutable std::int64_t workLeft;
 };
 
 } // namespace rbt::solve::path

@@ -104,7 +104,11 @@ std::optional<Term> Encoder::encodeCall(const llvm::CallBase &call) {
     result = encodeIntrinsic(call);
   else if (callee && code.isLibrary(*callee))
     result = encodeLibraryCall(call, name);
-  state = memory.clobber(state, {code.effectOf(call)});
+  const Effect effect = code.effectOf(call);
+  Clobber clobber{effect.extent};
+  for (const llvm::Value *pointer : effect.pointers)
+    clobber.bases.push_back(Address(valueOf(pointer)).base);
+  state = memory.clobber(state, std::move(clobber));
   return result;
 }
 
@@ -118,7 +122,7 @@ void Encoder::encodeProbe(const llvm::CallBase &call) {
   };
   if (call.arg_size() == 1 || probe == model::noId)
     return fires(probe, formula.context.bool_val(true));
-  const Term outcome = formula.decide(isNonzero(valueOf(call.getArgOperand(1))), probe);
+  const Term outcome = formula.decide(isNonzero(valueOf(call.getArgOperand(1))), probe, &call);
   fires(probe, outcome);
   fires(probe + 1, negate(outcome));
 }
@@ -172,6 +176,15 @@ std::optional<Term> Encoder::encodeLibraryCall(const llvm::CallBase &call, llvm:
   }
   if (type->isPointerTy() && isNamed({"_Znwm", "_Znam"}))
     return memory.addObject(ObjectKind::Shared);
+  if (type->isPointerTy() && isNamed({"malloc", "calloc", "strdup", "strndup"}))
+    return memory.addObject(ObjectKind::Allocated);
+  if (isNamed({"div", "ldiv", "lldiv", "imaxdiv"}) && call.arg_size() == 2 &&
+      encoding.widthOf(type) == 2 * encoding.widthOf(call.getArgOperand(0)->getType())) {
+    const Term left = valueOf(call.getArgOperand(0));
+    const Term right = valueOf(call.getArgOperand(1));
+    const Term quotient = divide(llvm::Instruction::SDiv, left, right);
+    return folded(z3::concat(divide(llvm::Instruction::SRem, left, right), quotient));
+  }
   if (!call.arg_empty() && call.getArgOperand(0)->getType() == type) {
     const Term first = valueOf(call.getArgOperand(0));
     if (type->isIntegerTy() && isNamed({"abs", "labs", "llabs"}))

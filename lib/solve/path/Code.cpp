@@ -3,6 +3,7 @@
 #include "Normalise.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -11,10 +12,16 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/BuildLibCalls.h>
 #include <llvm/Transforms/Utils/GlobalStatus.h>
 
 namespace rbt::solve::path {
 namespace {
+
+/// The harness's entries, and its functions that lie in another source than their callers.
+constexpr llvm::StringLiteral entryPrefix = "rbt_unit_";
+constexpr llvm::StringLiteral sharedPrefix = "rbt_shared_";
 
 bool isGenerated(const llvm::Function &function) { return function.getName().contains("rbt_"); }
 
@@ -42,6 +49,13 @@ bool takesMutableMemory(const llvm::CallBase &call) {
   });
 }
 
+bool derivesFromLibrary(const model::Program &program, model::TypeId id) {
+  const model::Type &type = program.types[id];
+  return type.inSystemHeader || type.kind != model::TypeKind::Record ||
+         llvm::any_of(type.bases,
+                      [&](model::TypeId base) { return derivesFromLibrary(program, base); });
+}
+
 bool isUsersCxxName(llvm::StringRef symbol) {
   if (!symbol.starts_with("_Z") || symbol.contains("rbt_"))
     return false;
@@ -55,7 +69,7 @@ bool isUsersCxxName(llvm::StringRef symbol) {
 
 std::unique_ptr<Code> Code::load(const std::vector<std::string> &paths,
                                  const model::Program &program, const model::ProbeTable &probes,
-                                 const model::Unit &unit) {
+                                 const model::Unit &unit, std::size_t unitIndex) {
   std::unique_ptr<Code> code(new Code(program, probes));
   // The default handler prints and exits.
   code->context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo *, void *) {});
@@ -74,10 +88,15 @@ std::unique_ptr<Code> Code::load(const std::vector<std::string> &paths,
   if (!named || layout.isBigEndian() || layout.getPointerSizeInBits() != pointerBits)
     return nullptr;
   code->unitFunction = llvm::dyn_cast_or_null<llvm::Function>(named->getAliaseeObject());
-  if (!code->unitFunction || code->unitFunction->isDeclaration())
+  const llvm::Function *entry =
+      code->module->getFunction(entryPrefix.str() + std::to_string(unitIndex));
+  if (!entry || !code->unitFunction || code->unitFunction->isDeclaration())
     return nullptr;
   code->survey(unit);
+  code->describeLibrary();
   code->findCallbacks();
+  std::set<const llvm::Function *> visited;
+  code->addReach(*entry, code->harness, visited);
   return code;
 }
 
@@ -98,14 +117,38 @@ void Code::survey(const model::Unit &unit) {
                                    !llvm::GlobalStatus::analyzeGlobal(&global, status) &&
                                    status.StoredType == llvm::GlobalStatus::NotStored)
       global.setConstant(true);
-  for (const llvm::Function &function : *module) {
+  for (llvm::Function &function : *module) {
     for (const llvm::Instruction &instruction : llvm::instructions(function))
       if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
         if (const auto probe = probeOf(*call); probe && *probe < probes.probes.size())
-          bodiesOf[&function].insert(probes.probes[*probe].body);
+          if (const model::BodyId body = probes.probes[*probe].body;
+              bodiesOf[&function].insert(body).second)
+            holders[body].push_back(&function);
     if (!function.isDeclaration() && !isGenerated(function) &&
         (!function.hasLocalLinkage() || function.hasAddressTaken()))
       exposed.push_back(&function);
+  }
+}
+
+void Code::describeLibrary() {
+  const llvm::TargetLibraryInfoImpl known((llvm::Triple(module->getTargetTriple())));
+  const llvm::TargetLibraryInfo library(known);
+  for (llvm::Function &function : *module) {
+    if (!isLibrary(function))
+      continue;
+    const llvm::StringRef name = function.getName();
+    const bool isStringQuery =
+        name.starts_with("_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE");
+    if (llvm::LibFunc kind{}; library.getLibFunc(function, kind) && kind != llvm::LibFunc_qsort) {
+      llvm::inferNonMandatoryLibFuncAttrs(function, library);
+      leaves.insert(&function);
+    } else if (isGenerated(function) || isStringQuery ||
+               name.starts_with("_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE")) {
+      leaves.insert(&function);
+    }
+    // Of std::string's const members only `copy` gives a number and also writes.
+    if (isStringQuery && function.getReturnType()->isIntegerTy() && !name.contains("4copy"))
+      function.setOnlyReadsMemory();
   }
 }
 
@@ -130,20 +173,13 @@ void Code::findCallbacks() {
       llvm::for_each(llvm::cast<llvm::User>(live[i])->operands(), follow);
   }
   // An object that a test passes in brings its virtual functions with it.
+  // The library can call those only of a class that derives from one of its own.
   for (const model::Function &function : program.functions)
     if (const llvm::Function *found =
-            function.isVirtual ? module->getFunction(function.symbol) : nullptr)
+            function.isVirtual ? module->getFunction(function.symbol) : nullptr;
+        found && derivesFromLibrary(program, *function.owner))
       taken.insert(found);
   callbacks.assign(taken.begin(), taken.end());
-}
-
-std::vector<llvm::Function *> Code::holdersOf(model::BodyId body) const {
-  std::vector<llvm::Function *> holders;
-  for (llvm::Function &function : *module)
-    if (const auto found = bodiesOf.find(&function);
-        found != bodiesOf.end() && found->second.contains(body))
-      holders.push_back(&function);
-  return holders;
 }
 
 Code::Callee Code::classify(const llvm::Function *function) const {
@@ -157,21 +193,13 @@ Code::Callee Code::classify(const llvm::Function *function) const {
     return Callee::Closed;
   if (!function->isDeclaration())
     return function->isInterposable() ? Callee::Open : Callee::Followed;
-  return usersSymbols.contains(name) || isUsersCxxName(name) ? Callee::Open : Callee::Closed;
+  return usersSymbols.contains(name) || isUsersCxxName(name) || name.starts_with(sharedPrefix)
+             ? Callee::Open
+             : Callee::Closed;
 }
 
 bool Code::isLibrary(const llvm::Function &function) const {
   return classify(&function) == Callee::Closed && !stubs.contains(&function);
-}
-
-const CallReach &Code::reachOfSetUp() {
-  if (!setUp) {
-    setUp = {.leavesModule = true};
-    std::set<const llvm::Function *> visited;
-    for (const llvm::Function *function : exposed)
-      addReach(*function, *setUp, visited);
-  }
-  return *setUp;
 }
 
 const CallReach &Code::reachOf(const llvm::CallBase &call) {
@@ -189,7 +217,7 @@ void Code::addReach(const llvm::CallBase &call, CallReach &reach,
   const Callee kind = classify(callee);
   if (callee && !callee->isDeclaration())
     addReach(*callee, reach, visited);
-  if (kind == Callee::Closed && takesMutableMemory(call))
+  if (kind == Callee::Closed && !leaves.contains(callee) && takesMutableMemory(call))
     for (const llvm::Function *function : callbacks)
       addReach(*function, reach, visited);
   if (kind == Callee::Open && !std::exchange(reach.leavesModule, true))
@@ -204,9 +232,18 @@ void Code::addReach(const llvm::Function &function, CallReach &reach,
     return;
   if (const auto held = bodiesOf.find(&function); held != bodiesOf.end())
     reach.bodies.insert(held->second.begin(), held->second.end());
-  for (const llvm::Instruction &instruction : llvm::instructions(function))
-    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-      addReach(*call, reach, visited);
+  for (const llvm::Instruction &instruction : llvm::instructions(function)) {
+    const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (!call)
+      continue;
+    addReach(*call, reach, visited);
+    // The runtime calls what the harness hands to it, such as a destructor.
+    for (const llvm::Value *argument : call->args())
+      if (const auto *handed =
+              llvm::dyn_cast<llvm::Function>(argument->stripPointerCastsAndAliases());
+          handed && isGenerated(function))
+        addReach(*handed, reach, visited);
+  }
 }
 
 bool Code::mayRun(const CallReach &reach, model::BodyId body) const {
@@ -217,32 +254,55 @@ bool Code::mayRun(const CallReach &reach, model::BodyId body) const {
          (reach.leavesModule && llvm::none_of(program.sources, isItsFile));
 }
 
-Clobber::Extent Code::effectOf(const llvm::CallBase &call) {
+Effect Code::effectOf(const llvm::CallBase &call) {
   using enum Clobber::Extent;
   llvm::Function *callee = calleeOf(call);
   const Callee kind = classify(callee);
-  if (kind == Callee::Inert && callee->isIntrinsic())
-    return call.onlyReadsMemory() || call.onlyAccessesInaccessibleMemory() ? Nothing : All;
-  if (kind == Callee::Inert)
-    return Nothing;
-  if (callee && isLibrary(*callee))
-    return call.onlyReadsMemory() ? Nothing : takesMutableMemory(call) ? AllButLocals : Library;
-  if (kind != Callee::Followed)
-    return AllButLocals;
-  if (const auto [known, isNew] = effects.try_emplace(callee, AllButLocals); !isNew)
+  if (kind == Callee::Inert && !callee->isIntrinsic())
+    return {};
+  const bool isKnown = callee && (callee->isIntrinsic() || isLibrary(*callee));
+  if (isKnown && call.onlyReadsMemory())
+    return {};
+  const bool keepsToArguments = isKnown && call.onlyAccessesInaccessibleMemOrArgMem();
+  Effect effect;
+  if (kind == Callee::Followed)
+    effect.extent = extentOf(*callee);
+  else if (kind == Callee::Inert)
+    effect.extent = keepsToArguments ? Nothing : All;
+  else
+    effect.extent =
+        keepsToArguments || (isKnown && !takesMutableMemory(call)) ? Library : AllButLocals;
+  if (kind == Callee::Followed && effect.extent < AllButLocals)
+    return effect;
+  // A variable counts as local though it is lent to a call that does not keep its address.
+  for (const llvm::Use &argument : call.args())
+    if (const unsigned index = call.getArgOperandNo(&argument);
+        argument->getType()->isPointerTy() && !llvm::isa<llvm::ConstantPointerNull>(argument) &&
+        !call.onlyReadsMemory(index) && (keepsToArguments || call.doesNotCapture(index)))
+      effect.pointers.push_back(argument);
+  return effect;
+}
+
+Clobber::Extent Code::extentOf(llvm::Function &followed) {
+  using enum Clobber::Extent;
+  if (const auto [known, isNew] = effects.try_emplace(&followed, AllButLocals); !isNew)
     return known->second;
-  normalise(*callee);
-  Clobber::Extent effect = Nothing;
-  for (const llvm::Instruction &instruction : llvm::instructions(callee)) {
-    const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-    if (const auto *inner = llvm::dyn_cast<llvm::CallBase>(&instruction))
-      effect = std::max(effect, std::min(effectOf(*inner), AllButLocals));
-    else if (instruction.mayWriteToMemory() &&
-             !(store &&
-               llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(store->getPointerOperand()))))
-      effect = AllButLocals;
+  normalise(followed);
+  Clobber::Extent extent = Nothing;
+  for (const llvm::Instruction &instruction : llvm::instructions(followed)) {
+    Effect effect;
+    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+      effect = effectOf(*call);
+    else if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+      effect.pointers = {store->getPointerOperand()};
+    else if (instruction.mayWriteToMemory())
+      effect.extent = AllButLocals;
+    const bool isOwn = llvm::all_of(effect.pointers, [](const llvm::Value *pointer) {
+      return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
+    });
+    extent = std::max(extent, isOwn ? std::min(effect.extent, AllButLocals) : AllButLocals);
   }
-  return effects[callee] = effect;
+  return effects[&followed] = extent;
 }
 
 } // namespace rbt::solve::path

@@ -24,16 +24,23 @@ struct CallReach {
   bool leavesModule = false;
 };
 
+/// The memory that a call may change if it is not followed.
+struct Effect {
+  Clobber::Extent extent = Clobber::Extent::Nothing;
+  /// The objects of these arguments too.
+  std::vector<const llvm::Value *> pointers;
+};
+
 class Code {
 public:
   /// Links the bitcode files, of which the first defines the unit. Null if that fails.
   static std::unique_ptr<Code> load(const std::vector<std::string> &paths,
                                     const model::Program &program, const model::ProbeTable &probes,
-                                    const model::Unit &unit);
+                                    const model::Unit &unit, std::size_t unitIndex);
 
   llvm::Function &entry() const { return *unitFunction; }
   /// The functions that have probes of the body.
-  std::vector<llvm::Function *> holdersOf(model::BodyId body) const;
+  const std::vector<llvm::Function *> &holdersOf(model::BodyId body) { return holders[body]; }
 
   /// A copy of the function with its calls inlined as far as a limit on size allows, ready to be
   /// encoded. Null if its control flow cannot be.
@@ -42,10 +49,10 @@ public:
   /// Whether the C or C++ library defines it, so that its name says what it does.
   bool isLibrary(const llvm::Function &function) const;
   const CallReach &reachOf(const llvm::CallBase &call);
-  /// What the calls may run that a test makes to build the unit's object and state.
-  const CallReach &reachOfSetUp();
+  /// What a test may run besides the unit, to build its input and to observe its output.
+  const CallReach &reachOfHarness() const { return harness; }
   bool mayRun(const CallReach &reach, model::BodyId body) const;
-  Clobber::Extent effectOf(const llvm::CallBase &call);
+  Effect effectOf(const llvm::CallBase &call);
 
 private:
   enum class Callee {
@@ -61,6 +68,8 @@ private:
       : program(program), probes(probes) {}
   void survey(const model::Unit &unit);
   void findCallbacks();
+  void describeLibrary();
+  Clobber::Extent extentOf(llvm::Function &followed);
   Callee classify(const llvm::Function *function) const;
   void addReach(const llvm::CallBase &call, CallReach &reach,
                 std::set<const llvm::Function *> &visited);
@@ -78,11 +87,14 @@ private:
   llvm::StringSet<> usersSymbols;
   std::set<const llvm::Function *> stubs;
   std::map<const llvm::Function *, std::set<model::BodyId>> bodiesOf;
+  std::map<model::BodyId, std::vector<llvm::Function *>> holders;
+  /// The functions of the library and of rbt's runtime that run none of the program's code.
+  std::set<const llvm::Function *> leaves;
   /// Functions whose addresses the unit's code takes, and those that any code could call.
   std::vector<const llvm::Function *> callbacks;
   std::vector<const llvm::Function *> exposed;
   std::map<std::pair<const llvm::Function *, bool>, CallReach> reaches;
-  std::optional<CallReach> setUp;
+  CallReach harness;
   std::map<const llvm::Function *, Clobber::Extent> effects;
   std::set<const llvm::Function *> normalised;
 };

@@ -3,6 +3,7 @@
 #include "Normalise.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace rbt::solve::path {
 namespace {
@@ -10,10 +11,8 @@ namespace {
 /// The probe of the switch label that starts the block.
 model::ProbeId labelProbe(const llvm::BasicBlock &block) {
   for (const llvm::Instruction &instruction : block)
-    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-        call && call->getCalledOperand()->getName() == reachProbe)
-      if (const auto *id = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0)))
-        return id->getZExtValue();
+    if (const model::ProbeId id = reachedProbe(instruction); id != model::noId)
+      return id;
   return model::noId;
 }
 
@@ -77,12 +76,37 @@ std::optional<Encoder::Edge> Encoder::takeArrivals(const llvm::BasicBlock &block
   return merged;
 }
 
+/// The block's dominator, if every way from there comes to the block and meets no loop's head.
+/// Then the conditions between them have no bearing on whether it is reached.
+const llvm::BasicBlock *Encoder::forkThatJoinsAt(const llvm::BasicBlock &block) {
+  const auto [known, isNew] = forks.try_emplace(&block, nullptr);
+  if (!isNew || !block.hasNPredecessorsOrMore(2) || encoding.loops.isLoopHeader(&block))
+    return known->second;
+  const llvm::BasicBlock *fork = encoding.dominators.getNode(&block)->getIDom()->getBlock();
+  llvm::SetVector<const llvm::BasicBlock *> between;
+  between.insert(fork);
+  for (std::size_t i = 0; i < between.size(); ++i) {
+    if (llvm::succ_empty(between[i]) ||
+        encoding.loops.getLoopFor(between[i]) != encoding.loops.getLoopFor(&block))
+      return nullptr;
+    for (const llvm::BasicBlock *next : llvm::successors(between[i])) {
+      if (encoding.loops.isLoopHeader(next))
+        return nullptr;
+      if (next != &block)
+        between.insert(next);
+    }
+  }
+  return known->second = fork;
+}
+
 void Encoder::encodeBlock(const llvm::BasicBlock &block) {
   const std::optional<Edge> entry = takeArrivals(block);
   if (!entry)
     return;
   budget.checkTime();
-  reached = entry->taken;
+  const llvm::BasicBlock *fork = forkThatJoinsAt(block);
+  reached = fork ? reachedBlocks.at(fork) : entry->taken;
+  reachedBlocks.insert_or_assign(&block, reached);
   state = entry->memory;
   auto phi = entry->phis.begin();
   for (const llvm::Instruction &instruction : block) {
@@ -105,11 +129,11 @@ void Encoder::encodeTerminator(const llvm::Instruction &terminator) {
     for (const auto &label : choice->cases()) {
       const Term matches = equal(selector, valueOf(label.getCaseValue()));
       const llvm::BasicBlock &target = *label.getCaseSuccessor();
-      leave(block, target, formula.decisionFor(matches, labelProbe(target)));
+      leave(block, target, formula.decide(matches, labelProbe(target), choice));
       otherwise = both(otherwise, negate(matches));
     }
     const llvm::BasicBlock &target = *choice->getDefaultDest();
-    leave(block, target, formula.decisionFor(otherwise, labelProbe(target)));
+    leave(block, target, formula.decide(otherwise, labelProbe(target), choice));
   } else if (const auto *branch = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
     const Term condition =
         branch->isConditional() ? formula.decisionFor(valueOf(branch->getCondition())) : otherwise;

@@ -26,6 +26,7 @@ private:
   void encodeTerminator(const llvm::Instruction &terminator);
   void leave(const llvm::BasicBlock &from, const llvm::BasicBlock &to, const Term &condition);
   std::optional<Edge> takeArrivals(const llvm::BasicBlock &block);
+  const llvm::BasicBlock *forkThatJoinsAt(const llvm::BasicBlock &block);
   Term valueOf(const llvm::Value *value);
 
   // Loops.cpp.
@@ -39,7 +40,7 @@ private:
   // Operations.cpp. An empty result is any value.
   std::optional<Term> encodeInstruction(const llvm::Instruction &instruction);
   Term encodeArithmetic(const llvm::Instruction &instruction);
-  Term encodeDivision(const llvm::Instruction &instruction);
+  Term divide(unsigned opcode, const Term &left, const Term &right);
   std::optional<Term> encodeCast(const llvm::CastInst &cast);
   Term encodeComparison(const llvm::ICmpInst &comparison);
   std::optional<Term> encodeElement(const llvm::GetElementPtrInst &element);
@@ -49,7 +50,9 @@ private:
   void encodeStore(const llvm::StoreInst &store);
   std::optional<Term> floatResult(FloatOperation::Kind kind, const llvm::Instruction &instruction,
                                   unsigned operands);
-  Term deferred(const Term &definition, std::vector<Term> operands, unsigned level);
+  /// `circuit`, if given, is a smaller term for the same value.
+  Term deferred(const Term &value, std::vector<Term> operands, unsigned level,
+                std::function<Term()> circuit = {});
 
   // Calls.cpp.
   std::optional<Term> encodeCall(const llvm::CallBase &call);
@@ -70,6 +73,8 @@ private:
   std::map<const llvm::BasicBlock *, std::vector<Edge>> arrivals;
   /// As of the latest iteration.
   std::unordered_map<const llvm::Value *, Term> values;
+  std::unordered_map<const llvm::BasicBlock *, Term> reachedBlocks;
+  std::unordered_map<const llvm::BasicBlock *, const llvm::BasicBlock *> forks;
   /// The loops of which the latest iteration met an exit that constants kept shut.
   std::set<const llvm::Loop *> counted;
   std::map<std::tuple<const llvm::Value *, Memory::State, std::vector<unsigned>>, std::vector<Term>>

@@ -78,6 +78,8 @@ struct Encoding {
   std::vector<Access> accesses;
   std::vector<Hazard> hazards;
   std::vector<LoopNest> nests;
+  /// The hazard that may happen among those of a disjunction, if any, by the disjunction's id.
+  std::unordered_map<unsigned, std::pair<Term, const Hazard *>> checkedHazards;
 
 private:
   Term addressOf(const llvm::GlobalObject &global);

@@ -4,6 +4,8 @@ namespace rbt::solve::path {
 
 Term Formula::add(const z3::sort &sort, Meaning meaning) {
   const Term variable = z3::to_expr(context, Z3_mk_fresh_const(context, "v", sort));
+  if (std::holds_alternative<Approximation>(meaning))
+    coarse.push_back(variable);
   variables[variable.id()] = {std::move(meaning), {}, held.size()};
   return held.emplace_back(variable);
 }
@@ -27,19 +29,24 @@ void Formula::state(const Term &variable, const Term &fact) {
   variables.at(variable.id()).facts.push_back(fact);
 }
 
-Term Formula::decide(const Term &condition, model::ProbeId probe) {
+void Formula::alsoReached(const Term &deferred, const Term &reached) {
+  Term &before = std::get<Deferred>(variables.at(deferred.id()).meaning).reached;
+  before = either(before, reached);
+}
+
+Term Formula::decide(const Term &condition, model::ProbeId probe, const llvm::Instruction *source) {
   if (condition.isLiteral())
     return condition;
-  const Term decision = truth(Decision{condition, probe});
+  const Term decision = truth(Decision{condition, probe, source});
   const Term opposite = held.emplace_back(negate(condition));
   decisions.insert_or_assign(condition.id(), decision);
   decisions.insert_or_assign(opposite.id(), negate(decision));
   return decision;
 }
 
-Term Formula::decisionFor(const Term &condition, model::ProbeId probe) {
+Term Formula::decisionFor(const Term &condition) {
   const auto known = decisions.find(condition.id());
-  return known == decisions.end() ? decide(condition, probe) : known->second;
+  return known == decisions.end() ? decide(condition, model::noId, nullptr) : known->second;
 }
 
 const Formula::Variable *Formula::find(const Term &term) const {

@@ -17,6 +17,8 @@ struct Decision {
   Term condition;
   /// The probe that fires when it holds; `noId` in code that has none.
   model::ProbeId probe;
+  /// The probe's call, or the switch.
+  const llvm::Instruction *source = nullptr;
 };
 
 /// A value whose definition is dear, and is used only once a model has contradicted it.
@@ -26,6 +28,8 @@ struct Deferred {
   std::function<Term()> definition;
   /// The lowest level of effort that can afford it.
   unsigned level;
+  /// If set, it gives the same value in a form that costs a solver less.
+  std::function<Term()> circuit;
 };
 
 struct DeferredFloat {
@@ -64,10 +68,14 @@ public:
   void state(const Term &variable, const Term &fact);
 
   /// A new decision, or the condition itself if it is a constant.
-  Term decide(const Term &condition, model::ProbeId probe);
+  Term decide(const Term &condition, model::ProbeId probe, const llvm::Instruction *source);
   /// The latest decision for the condition, made now if there is none.
-  Term decisionFor(const Term &condition, model::ProbeId probe = model::noId);
+  Term decisionFor(const Term &condition);
 
+  /// The deferred value is computed under this condition too.
+  void alsoReached(const Term &deferred, const Term &reached);
+
+  const std::vector<Term> &approximations() const { return coarse; }
   const Variable *find(const Term &term) const;
 
   z3::context &context;
@@ -77,6 +85,7 @@ private:
 
   /// Z3 reuses the id of a term that nothing holds.
   std::vector<Term> held;
+  std::vector<Term> coarse;
   std::unordered_map<unsigned, Variable> variables;
   std::unordered_map<unsigned, Term> decisions;
 };

@@ -41,6 +41,9 @@ survivors(Formula &formula, const std::vector<Conjecture> &conjectures, const Bu
 bool findInvariants(Encoding &encoding, const Query &query, const Budget &budget) {
   bool found = false;
   for (LoopNest &nest : encoding.nests) {
+    // Some work is kept for the question itself. The next one takes up the other loops.
+    if (budget.workLeft < 2 * budget.work)
+      break;
     if (nest.examinedAt >= budget.level ||
         llvm::none_of(nest.conjectures,
                       [&](const Conjecture &one) { return query.mentions(one.inLoop); }))

@@ -143,18 +143,22 @@ Clobber Encoder::clobberOf(const llvm::Loop &loop) {
   Clobber clobber;
   for (const llvm::BasicBlock *block : loop.blocks()) {
     for (const llvm::Instruction &instruction : *block) {
-      const llvm::Value *target = nullptr;
+      Effect effect;
       if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-        target = store->getPointerOperand();
+        effect.pointers = {store->getPointerOperand()};
       else if (const auto *transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
-        target = transfer->getRawDest();
-      const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      if (const llvm::Value *object = target ? objectOf(target, loop) : nullptr)
-        clobber.bases.push_back(Address(valueOf(object)).base);
-      else if (call && !target)
-        clobber.extent = std::max(clobber.extent, code.effectOf(*call));
+        effect.pointers = {transfer->getRawDest()};
+      else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+        effect = code.effectOf(*call);
       else if (instruction.mayWriteToMemory() && !llvm::isa<llvm::LoadInst>(instruction))
-        clobber.extent = Clobber::Extent::All;
+        effect.extent = Clobber::Extent::All;
+      clobber.extent = std::max(clobber.extent, effect.extent);
+      for (const llvm::Value *pointer : effect.pointers) {
+        if (const llvm::Value *object = objectOf(pointer, loop))
+          clobber.bases.push_back(Address(valueOf(object)).base);
+        else
+          clobber.extent = Clobber::Extent::All;
+      }
     }
   }
   return clobber;

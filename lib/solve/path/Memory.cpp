@@ -49,7 +49,7 @@ Memory::~Memory() = default;
 
 Term Memory::addObject(ObjectKind kind, Contents constant) {
   const Term base = formula.bits(pointerBits);
-  if (kind != ObjectKind::Parameter)
+  if (kind != ObjectKind::Parameter && kind != ObjectKind::Allocated)
     formula.state(base, isNonzero(slice(base, 12, 48)) && !isNonzero(slice(base, 60, 4)));
   objects[base.id()] = {kind, std::move(constant)};
   return base;

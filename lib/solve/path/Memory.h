@@ -19,8 +19,10 @@ enum class ObjectKind {
   Library,
   /// A local variable whose address goes nowhere.
   Local,
-  /// A block of the heap, or a local variable whose address is handed on.
+  /// What `new` gives, or a local variable whose address is handed on.
   Shared,
+  /// What malloc gives, which may be nothing.
+  Allocated,
 };
 
 /// The memory that something may have changed in a way that is not followed.
@@ -42,7 +44,7 @@ public:
   explicit Memory(Formula &formula);
   ~Memory();
 
-  /// The address of a new object. Only a parameter's can be null.
+  /// The address of a new object. Only a parameter's or an allocation's can be null.
   Term addObject(ObjectKind kind, Contents constant = {});
 
   Term read(State state, const Address &address, unsigned bytes);

@@ -192,6 +192,14 @@ bool isGarbage(const llvm::Value *pointer) {
   return call && call->getCalledOperand()->getName().starts_with(anyPrefix);
 }
 
+model::ProbeId reachedProbe(const llvm::Instruction &instruction) {
+  const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (!call || call->getCalledOperand()->getName() != reachProbe)
+    return model::noId;
+  const auto *id = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
+  return id ? id->getZExtValue() : model::noId;
+}
+
 llvm::Function *calleeOf(const llvm::CallBase &call) {
   return llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
 }

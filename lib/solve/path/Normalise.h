@@ -2,6 +2,8 @@
 // undefined behaviour never happens, so it is taken out of their sight before any of them runs.
 #pragma once
 
+#include "rbt/model/Probes.h"
+
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstrTypes.h>
 
@@ -31,6 +33,9 @@ bool structureControl(llvm::Function &function);
 
 /// Whether the pointer is to the first content of a local variable.
 bool isGarbage(const llvm::Value *pointer);
+
+/// The probe of a statement or label that the instruction fires, or `noId`.
+model::ProbeId reachedProbe(const llvm::Instruction &instruction);
 
 /// The function that a call names, through any alias.
 llvm::Function *calleeOf(const llvm::CallBase &call);

@@ -59,6 +59,27 @@ std::pair<Term, Term> narrowed(llvm::CmpInst::Predicate predicate, const Term &l
   return {left.arg(0), narrow};
 }
 
+/// Long division, whose steps need be no wider than the divisor, which is positive.
+Term dividedByConstant(unsigned opcode, const Term &dividend, const llvm::APInt &divisor) {
+  const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const Term negative = both(dividend.ctx().bool_val(isSigned), isNegative(dividend));
+  const Term size = choose(negative, -dividend, dividend);
+  const unsigned width = divisor.getActiveBits();
+  const Term step = number(dividend.ctx(), divisor.trunc(width + 1));
+  Term remainder = dividend.ctx().bv_val(0, width);
+  z3::expr_vector quotient(dividend.ctx());
+  for (unsigned bit = dividend.width(); bit-- > 0;) {
+    const Term carried = z3::concat(remainder, slice(size, bit, 1));
+    const Term fits = z3::uge(carried, step);
+    quotient.push_back(asBits(fits));
+    remainder = slice(choose(fits, carried - step, carried), 0, width);
+  }
+  const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
+  const Term result =
+      wantsQuotient ? Term(z3::concat(quotient)) : resize(remainder, dividend.width());
+  return choose(negative, -result, result);
+}
+
 Term asType(const Term &bits, const llvm::Type *type) {
   return type->isIntegerTy(1) ? isNonzero(bits) : bits;
 }
@@ -119,20 +140,24 @@ std::optional<Term> Encoder::encodeInstruction(const Instruction &instruction) {
   default:
     if (!instruction.isBinaryOp() || !instruction.getType()->isIntegerTy())
       return std::nullopt;
-    return asType(instruction.isIntDivRem() ? encodeDivision(instruction)
-                                            : encodeArithmetic(instruction),
+    return asType(instruction.isIntDivRem()
+                      ? divide(instruction.getOpcode(), asBits(operand(0)), asBits(operand(1)))
+                      : encodeArithmetic(instruction),
                   instruction.getType());
   }
 }
 
-Term Encoder::deferred(const Term &definition, std::vector<Term> operands, unsigned level) {
-  if (definition.isLiteral())
-    return definition;
-  const auto [known, isNew] = deferredValues.try_emplace(definition.id(), definition);
+Term Encoder::deferred(const Term &value, std::vector<Term> operands, unsigned level,
+                       std::function<Term()> circuit) {
+  if (value.isLiteral())
+    return value;
+  const auto [known, isNew] = deferredValues.try_emplace(value.id(), value);
   if (isNew)
-    known->second = formula.bits(definition.width(),
-                                 Deferred{formula.context.bool_val(true), std::move(operands),
-                                          [=] { return definition; }, level});
+    known->second =
+        formula.bits(value.width(), Deferred{reached, std::move(operands), [=] { return value; },
+                                             level, std::move(circuit)});
+  else
+    formula.alsoReached(known->second, reached);
   return known->second;
 }
 
@@ -154,17 +179,20 @@ Term Encoder::encodeArithmetic(const Instruction &instruction) {
     result = applied(opcode, end.offset, start.offset);
   if (opcode == Instruction::Mul && !left.is_numeral() && !right.is_numeral())
     result = deferred(result, {left, right}, 0);
-  if (instruction.hasMetadata(signedMark) && !result.isLiteral())
-    encoding.hazards.push_back({Hazard::Kind::SignedOverflow,
-                                both(reached, overflows(opcode, true, left, right)), result,
-                                &instruction, instructions});
+  if (!instruction.hasMetadata(signedMark))
+    return result;
+  // A proof that relies on the result must be seen to, so it is not merged with its operand.
+  if (left.is(Z3_OP_BADD) && right.is_numeral() && opcode != Instruction::Mul)
+    result = opcode == Instruction::Add ? left + right : left - right;
+  if (const Term happens = both(reached, overflows(opcode, true, left, right)); !happens.is_false())
+    encoding.hazards.push_back(
+        {Hazard::Kind::SignedOverflow, happens,
+         result.isLiteral() || result.is(Z3_OP_ITE) ? std::nullopt : std::optional(result),
+         &instruction, instructions});
   return result;
 }
 
-Term Encoder::encodeDivision(const Instruction &instruction) {
-  const unsigned opcode = instruction.getOpcode();
-  const Term left = asBits(valueOf(instruction.getOperand(0)));
-  const Term right = asBits(valueOf(instruction.getOperand(1)));
+Term Encoder::divide(unsigned opcode, const Term &left, const Term &right) {
   const auto divisor = constantOf(right);
   const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
   Term result = applied(opcode, left, right);
@@ -172,7 +200,11 @@ Term Encoder::encodeDivision(const Instruction &instruction) {
     return opcode == Instruction::URem
                ? applied(Instruction::And, left, plus(right, numberLike(right, -1)))
                : applied(Instruction::LShr, left, numberLike(right, divisor->logBase2()));
-  result = deferred(result, {left, right}, left.width() > 32);
+  if (divisor && divisor->isStrictlyPositive())
+    result = deferred(result, {left}, left.width() * divisor->getActiveBits() > 1024,
+                      [=] { return dividedByConstant(opcode, left, *divisor); });
+  else
+    result = deferred(result, {left, right}, left.width() > 32);
 
   // Most proofs need no more than these ranges.
   const Term zero = numberLike(left, 0);

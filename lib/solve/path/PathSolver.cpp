@@ -1,6 +1,7 @@
 #include "rbt/solve/PathSolver.h"
 
 #include "Bitcode.h"
+#include "Consequences.h"
 #include "Invariants.h"
 #include "Question.h"
 
@@ -45,64 +46,6 @@ std::vector<model::SourceId> sourcesOf(const model::Program &program, const mode
   return {sources.begin(), sources.end()};
 }
 
-/// Whether a test runs any of the user's code before the call that it is about.
-bool hasSetUp(const model::Program &program, const model::ShapeTable &shapes,
-              const model::Unit &unit) {
-  const model::Function &function = program.functions[unit.function];
-  const auto isClass = [&](const model::Type &type) {
-    return type.kind == model::TypeKind::Record && !type.isAggregate;
-  };
-  return function.owner ||
-         llvm::any_of(shapes[unit.input].fields,
-                      [](const model::Field &field) {
-                        return field.role == model::Role::History ||
-                               field.role == model::Role::Part;
-                      }) ||
-         llvm::any_of(function.parameters, [&](const model::Parameter &parameter) {
-           const model::Type &type = program.types[parameter.type];
-           return isClass(type) || isClass(program.types[type.target]) ||
-                  llvm::any_of(program.types[type.target].arguments,
-                               [&](model::TypeId id) { return isClass(program.types[id]); }) ||
-                  llvm::any_of(type.arguments,
-                               [&](model::TypeId id) { return isClass(program.types[id]); });
-         });
-}
-
-} // namespace
-
-struct PathSolver::State {
-  struct Request {
-    const Outcomes &outcomes;
-    model::BodyId body;
-    Scope scope;
-    const model::Value &nearest;
-    Budget budget;
-  };
-
-  bool load(const Budget &budget);
-  Encoding *encodingOf(llvm::Function &function, unsigned level, const Budget &budget);
-  Answer answer(const Request &request);
-  Answer askAtEntry(Encoding &encoding, const Request &request, bool wantsInput);
-  Term unfollowed(const Encoding &encoding, const Request &request);
-  Answer askInEachHolder(const Request &request);
-
-  const model::OutFolder &out;
-  const model::Program &program;
-  const model::ProbeTable &probes;
-  const spec::Specification &specification;
-  const model::ShapeTable &shapes;
-  const model::Unit &unit;
-
-  bool isLoaded = false;
-  std::list<Bitcode> files;
-  std::unique_ptr<Code> code;
-  std::unique_ptr<z3::context> context;
-  std::map<const llvm::Function *, llvm::Function *> flatCopies;
-  std::map<std::pair<const llvm::Function *, unsigned>, std::unique_ptr<Encoding>> encodings;
-};
-
-namespace {
-
 /// Leaves in `query` the one that decided.
 Query::Result solveWithInvariants(std::optional<Query> &query, Encoding &encoding, const Term &goal,
                                   const Budget &budget, bool seeksInvariants) {
@@ -119,6 +62,82 @@ Query::Result solveWithInvariants(std::optional<Query> &query, Encoding &encodin
 
 } // namespace
 
+void addTo(model::Proof &whole, const model::Proof &part) {
+  for (const model::Proof::Premise &premise : part.premises)
+    if (llvm::none_of(whole.premises, [&](const model::Proof::Premise &other) {
+          return other.place == premise.place && other.text == premise.text;
+        }))
+      whole.premises.push_back(premise);
+  for (const std::string &assumption : part.assumptions)
+    if (!llvm::is_contained(whole.assumptions, assumption))
+      whole.assumptions.push_back(assumption);
+}
+
+struct PathSolver::State {
+  struct Request {
+    const Outcomes &outcomes;
+    model::BodyId body;
+    Scope scope;
+    const model::Value &nearest;
+    Budget budget;
+  };
+
+  /// A request in the terms of one encoding of the unit.
+  struct Attempt {
+    Attempt(State &state, Encoding &encoding, const Request &request);
+
+    Encoding &encoding;
+    const spec::Process *process;
+    Inputs inputs;
+    Question question;
+    std::optional<Query> query;
+    Query::Result result = Query::Result::Undecided;
+  };
+
+  bool load(const Budget &budget);
+  Encoding *encodingOf(llvm::Function &function, unsigned level, const Budget &budget);
+  Answer answer(const Request &request);
+  Answer proveAtEntry(Attempt &attempt, const Request &request, bool seeksInvariants);
+  Answer proveInEachHolder(const Request &request);
+  static Answer findInput(Attempt &attempt, const Request &request);
+  Term unfollowed(const Encoding &encoding, model::BodyId body, Scope scope);
+  bool isOnlyInUnit(model::BodyId body) {
+    return code->holdersOf(body) == std::vector{&code->entry()};
+  }
+  void remember(model::ProbeId probe, Scope scope, const model::Proof &proof);
+
+  const model::OutFolder &out;
+  const model::Program &program;
+  const model::ProbeTable &probes;
+  const spec::Specification &specification;
+  const model::ShapeTable &shapes;
+  const model::Unit &unit;
+  std::size_t unitIndex;
+
+  bool isLoaded = false;
+  std::list<Bitcode> files;
+  std::unique_ptr<Code> code;
+  std::unique_ptr<z3::context> context;
+  std::map<const llvm::Function *, llvm::Function *> flatCopies;
+  std::map<std::pair<const llvm::Function *, unsigned>, std::unique_ptr<Encoding>> encodings;
+  /// What holds for any input holds inside `pre` too, and is kept in both.
+  std::map<Scope, Proofs> proofs;
+  std::map<Scope, Consequences> consequences;
+};
+
+PathSolver::State::Attempt::Attempt(State &state, Encoding &encoding, const Request &request)
+    : encoding(encoding), process(request.scope == Scope::InsidePre
+                                      ? state.specification.findProcess(state.unit.process)
+                                      : nullptr),
+      inputs(encoding, state.program, state.program.functions[state.unit.function], state.shapes,
+             process && state.unit.validInput != model::noId ? state.unit.validInput
+                                                             : state.unit.input,
+             request.nearest, 4 + 2 * unrollings[request.budget.level].iterations),
+      question(encoding, state.probes, request.outcomes,
+               process
+                   ? givenByContract(*state.context, state.specification, *process, inputs.whole())
+                   : std::vector<Given>()) {}
+
 bool PathSolver::State::load(const Budget &budget) {
   if (isLoaded)
     return code != nullptr;
@@ -131,7 +150,7 @@ bool PathSolver::State::load(const Budget &budget) {
       paths.push_back(*path);
   isLoaded = true;
   if (!paths.empty() && paths.size() == files.size())
-    code = Code::load(paths, program, probes, unit);
+    code = Code::load(paths, program, probes, unit, unitIndex);
   context = std::make_unique<z3::context>();
   return code != nullptr;
 }
@@ -153,70 +172,81 @@ Answer PathSolver::State::answer(const Request &request) {
     return {Answer::Kind::Unsupported};
   Encoding *summary = encodingOf(code->entry(), 0, budget);
   if (!summary)
-    return askInEachHolder(request);
-  const bool unrolls = budget.level > 0 && !summary->loops.empty();
-  Answer found = askAtEntry(*summary, request, !unrolls);
+    return proveInEachHolder(request);
+  Attempt summarised(*this, *summary, request);
+  Answer found = proveAtEntry(summarised, request, budget.level > 0);
+  if (found.kind != Answer::Kind::Impossible &&
+      (!isOnlyInUnit(request.body) || request.scope == Scope::InsidePre))
+    found = proveInEachHolder(request);
   if (found.kind == Answer::Kind::Impossible)
     return found;
-  if (code->holdersOf(request.body) != std::vector{&code->entry()} ||
-      request.scope == Scope::InsidePre)
-    if (Answer local = askInEachHolder(request); local.kind == Answer::Kind::Impossible)
-      return local;
-  return unrolls ? askAtEntry(*encodingOf(code->entry(), budget.level, budget), request, true)
-                 : found;
+  // The proofs may have used up the work, and inputs have their own.
+  budget.workLeft = 2 * budget.work;
+  if (budget.level == 0 && summarised.result == Query::Result::Undecided)
+    return {};
+  if (budget.level == 0 || summary->loops.empty())
+    return findInput(summarised, request);
+  Attempt unrolled(*this, *encodingOf(code->entry(), budget.level, budget), request);
+  found = findInput(unrolled, request);
+  return found.kind == Answer::Kind::Candidate ? found : proveAtEntry(unrolled, request, false);
 }
 
-/// The ways to the goal that pass through code which is not encoded.
-Term PathSolver::State::unfollowed(const Encoding &encoding, const Request &request) {
+/// The ways to the body that pass through code which is not encoded.
+Term PathSolver::State::unfollowed(const Encoding &encoding, model::BodyId body, Scope scope) {
   // However the unit is entered again, it is with an input that the encoding admits.
-  const bool isOnlyInUnit = code->holdersOf(request.body) == std::vector{&code->entry()};
-  Term some = context->bool_val(!isOnlyInUnit && hasSetUp(program, shapes, unit) &&
-                                code->mayRun(code->reachOfSetUp(), request.body));
+  const auto mayRun = [&](const CallReach &reach) {
+    return !isOnlyInUnit(body) && code->mayRun(reach, body);
+  };
+  Term some = context->bool_val(mayRun(code->reachOfHarness()));
   for (const UnfollowedCall &call : encoding.calls)
-    if ((!isOnlyInUnit && code->mayRun(*call.reach, request.body)) ||
-        (request.scope == Scope::InsidePre && call.reach->reentersUnit))
+    if (mayRun(*call.reach) || (scope == Scope::InsidePre && call.reach->reentersUnit))
       some = either(some, call.reached);
   return some;
 }
 
-Answer PathSolver::State::askAtEntry(Encoding &encoding, const Request &request, bool wantsInput) {
-  const Budget &budget = request.budget;
-  const spec::Process *process =
-      request.scope == Scope::InsidePre ? specification.findProcess(unit.process) : nullptr;
-  const Inputs inputs(encoding, program, program.functions[unit.function], shapes,
-                      process && unit.validInput != model::noId ? unit.validInput : unit.input,
-                      request.nearest, 4 + 2 * unrollings[budget.level].iterations);
-  const Question question(encoding, probes, request.outcomes,
-                          process
-                              ? givenByContract(*context, specification, *process, inputs.whole())
-                              : std::vector<Given>());
-  std::optional<Query> query;
-  const bool isSummary = &encoding == encodingOf(code->entry(), 0, budget);
+Answer PathSolver::State::proveAtEntry(Attempt &attempt, const Request &request,
+                                       bool seeksInvariants) {
+  const Question &question = attempt.question;
   const Term goal =
-      both(question.given(), either(question.happens(), unfollowed(encoding, request)));
-  const Query::Result result =
-      solveWithInvariants(query, encoding, goal, budget, isSummary && budget.level > 0);
-  if (result == Query::Result::Impossible)
-    return {.kind = Answer::Kind::Impossible, .proof = question.explain(*query, budget)};
-  if (result == Query::Result::Undecided || !wantsInput)
+      both(question.given(),
+           either(question.happens(), unfollowed(attempt.encoding, request.body, request.scope)));
+  attempt.result =
+      solveWithInvariants(attempt.query, attempt.encoding, goal, request.budget, seeksInvariants);
+  if (attempt.result != Query::Result::Impossible)
     return {};
+  return {.kind = Answer::Kind::Impossible,
+          .proof = question.explain(*attempt.query, request.budget)};
+}
 
-  query->require(both(question.happens(), inputs.canBeBuilt(question.order())));
-  if (query->solve() != Query::Result::Possible)
+/// Starts from the nearest input and its path, and changes what stands in the way.
+Answer PathSolver::State::findInput(Attempt &attempt, const Request &request) {
+  const Question &question = attempt.question;
+  Formula &formula = attempt.encoding.formula;
+  const bool goesOn = attempt.result == Query::Result::Possible;
+  Query &query = goesOn ? *attempt.query : attempt.query.emplace(formula, request.budget);
+  query.require(both(both(question.given(), question.happens()),
+                     attempt.inputs.canBeBuilt(question.order())));
+  if (goesOn && query.solve() != Query::Result::Possible)
     return {};
   std::vector<Term> exactPaths;
-  for (const Term &approximation : query->approximations())
+  for (const Term &approximation : formula.approximations())
     exactPaths.push_back(negate(approximation));
-  query->prefer(exactPaths);
-  query->prefer(inputs.likenesses());
-  model::Value input = inputs.valueIn(*query);
+  if (!query.prefer({attempt.inputs.likenesses(), exactPaths}) && !goesOn)
+    return {};
+  model::Value input = attempt.inputs.valueIn(query);
   if (input == request.nearest)
     return {};
   return {Answer::Kind::Candidate, std::move(input)};
 }
 
+void PathSolver::State::remember(model::ProbeId probe, Scope scope, const model::Proof &proof) {
+  proofs[scope][probe] = proof;
+  proofs[Scope::InsidePre].try_emplace(probe, proof);
+  consequences.clear();
+}
+
 /// A goal that no entry into the functions that hold it can reach needs no calling context.
-Answer PathSolver::State::askInEachHolder(const Request &request) {
+Answer PathSolver::State::proveInEachHolder(const Request &request) {
   const Budget &budget = request.budget;
   Answer proved;
   bool occurs = false;
@@ -238,26 +268,43 @@ Answer PathSolver::State::askInEachHolder(const Request &request) {
 
 PathSolver::PathSolver(const model::OutFolder &out, const model::Program &program,
                        const model::ProbeTable &probes, const spec::Specification &specification,
-                       const model::ShapeTable &shapes, const model::Unit &unit)
-    : state(new State{out, program, probes, specification, shapes, unit}) {}
+                       const model::UnitTable &units, std::size_t unit)
+    : state(new State{out, program, probes, specification, units.shapes, units.units[unit], unit}) {
+}
 
 PathSolver::~PathSolver() = default;
 
-Answer PathSolver::reach(model::ProbeId goal, Scope scope, const model::Value &nearest,
-                         const Effort &effort) {
-  return evaluate({goal}, scope, nearest, effort);
-}
-
-Answer PathSolver::evaluate(const std::vector<model::ProbeId> &outcomes, Scope scope,
-                            const model::Value &nearest, const Effort &effort) {
-  const model::BodyId body = state->probes.probes[outcomes.back()].body;
+Answer PathSolver::reach(const std::vector<model::ProbeId> &goal, Scope scope,
+                         const model::Value &nearest, const Effort &effort) {
+  const model::BodyId body = state->probes.probes[goal.back()].body;
   if (state->unit.function == model::noId || body == model::noId || effort.level > highestLevel)
     return {Answer::Kind::Unsupported};
+  if (auto proof = deduce(goal, scope))
+    return {.kind = Answer::Kind::Impossible, .proof = std::move(*proof)};
   try {
-    return state->answer({outcomes, body, scope, nearest, Budget(effort)});
+    Answer answer = state->answer({goal, body, scope, nearest, Budget(effort)});
+    if (answer.kind == Answer::Kind::Impossible && goal.size() == 1)
+      state->remember(goal[0], scope, answer.proof);
+    return answer;
   } catch (const OutOfTime &) {
     return {};
   }
+}
+
+std::optional<model::Proof> PathSolver::deduce(const std::vector<model::ProbeId> &goal,
+                                               Scope scope) {
+  const Proofs &proofs = state->proofs[scope];
+  if (proofs.empty())
+    return std::nullopt;
+  for (const model::ProbeId outcome : goal)
+    if (const auto found = proofs.find(outcome); found != proofs.end())
+      return found->second;
+  const Encoding *summary = state->encodings[{&state->code->entry(), 0}].get();
+  const model::BodyId body = state->probes.probes[goal.back()].body;
+  if (!summary || state->code->holdersOf(body).empty())
+    return std::nullopt;
+  const Term ways = either(waysTo(*summary, goal.back()), state->unfollowed(*summary, body, scope));
+  return state->consequences.try_emplace(scope, *summary, proofs).first->second.refute(ways);
 }
 
 } // namespace rbt::solve

@@ -31,13 +31,21 @@ unsigned levelOfCircuit(const FloatOperation &operation) {
 } // namespace
 
 Query::Query(Formula &formula, const Budget &budget)
-    : formula(formula), budget(budget), solver(formula.context, "QF_FD"), model(formula.context),
-      workLeft(budget.work), boundsLeft(2U << 2 * budget.level) {
+    : formula(formula), budget(budget), solver(formula.context), model(formula.context),
+      workLeft(std::min(budget.work, budget.workLeft)), boundsLeft(2U << 2 * budget.level) {
+  restart();
+}
+
+/// Z3 shares no circuit between assertions that it is given at different times, and is slow to
+/// see that two copies of one agree.
+void Query::restart() {
+  solver = z3::solver(formula.context, "QF_FD");
   solver.set("random_seed", static_cast<unsigned>(budget.seed));
+  given = 0;
 }
 
 void Query::require(const Term &truth) {
-  solver.add(truth);
+  asserted.push_back(truth);
   ++batch;
   discover(truth);
 }
@@ -55,11 +63,9 @@ void Query::discover(const Term &root) {
     if (!variable)
       continue;
     for (const Term &fact : variable->facts)
-      solver.add(queue.emplace_back(fact));
+      asserted.push_back(queue.emplace_back(fact));
     if (std::holds_alternative<Decision>(variable->meaning)) {
       waiting.push_back(term);
-    } else if (std::holds_alternative<Approximation>(variable->meaning)) {
-      coarse.push_back(term);
     } else if (const auto *cell = std::get_if<Cell>(&variable->meaning)) {
       cells.push_back(term);
       queue.push_back(cell->offset);
@@ -74,6 +80,8 @@ void Query::discover(const Term &root) {
 }
 
 void Query::admitDecisions() {
+  if (given > 0 && !waiting.empty())
+    restart();
   for (std::size_t count = 6 + 3 * admitted.size(); count > 0 && !waiting.empty(); --count) {
     const Term variable = waiting.front();
     waiting.pop_front();
@@ -84,7 +92,7 @@ void Query::admitDecisions() {
   }
 }
 
-z3::check_result Query::check(const std::vector<Term> &assumptions) {
+z3::check_result Query::check(llvm::ArrayRef<Term> assumptions) {
   if (workLeft <= 0 || budget.isLate())
     return z3::unknown;
   if (workCounter < 0)
@@ -94,12 +102,16 @@ z3::check_result Query::check(const std::vector<Term> &assumptions) {
     formula.context.set("timeout", std::to_string(std::max<long>(1, left->count())).c_str());
   else
     formula.context.set("timeout", std::to_string(UINT_MAX).c_str());
+  for (; given < asserted.size(); ++given)
+    solver.add(asserted[given]);
   z3::expr_vector literals(formula.context);
   for (const Term &assumption : assumptions)
     literals.push_back(assumption);
   const z3::check_result result = solver.check(literals);
   const std::int64_t before = std::exchange(workCounter, workCounterOf(solver));
-  workLeft -= costOfCheck + std::max<std::int64_t>(0, workCounter - before);
+  const std::int64_t spent = costOfCheck + std::max<std::int64_t>(0, workCounter - before);
+  workLeft -= spent;
+  budget.workLeft -= spent;
   return result;
 }
 
@@ -132,25 +144,30 @@ Query::Result Query::solve(const std::vector<Term> &assumptions) {
   }
 }
 
-void Query::prefer(std::vector<Term> wishes) {
+bool Query::prefer(const std::vector<std::vector<Term>> &wishes) {
   const z3::model standing = model;
-  std::vector<Term> literals;
-  for (const Term &wish : wishes)
-    require(z3::implies(literals.emplace_back(formula.truth()), wish));
-  while (!literals.empty()) {
-    const Result result = solve(literals);
-    if (result == Result::Possible) {
-      for (const Term &literal : literals)
-        require(literal);
-      return;
-    }
-    if (result == Result::Undecided)
-      break;
-    const std::unordered_set<unsigned> core = unsatCore();
-    if (!std::erase_if(literals, [&](const Term &wish) { return core.contains(wish.id()); }))
-      break;
+  std::vector<std::vector<Term>> tiers;
+  for (const std::vector<Term> &tier : wishes) {
+    std::vector<Term> &literals = tiers.emplace_back();
+    for (const Term &wish : tier)
+      require(z3::implies(literals.emplace_back(formula.truth()), wish));
   }
-  model = standing;
+  for (;;) {
+    std::vector<Term> literals;
+    for (const std::vector<Term> &tier : tiers)
+      llvm::append_range(literals, tier);
+    const Result result = solve(literals);
+    if (result == Result::Possible)
+      return true;
+    const auto core = result == Result::Impossible ? unsatCore() : std::unordered_set<unsigned>();
+    const auto givesWay = [&](std::vector<Term> &tier) {
+      return std::erase_if(tier, [&](const Term &wish) { return core.contains(wish.id()); }) > 0;
+    };
+    if (llvm::none_of(tiers, givesWay)) {
+      model = standing;
+      return false;
+    }
+  }
 }
 
 bool Query::refine(const std::vector<Term> &assumptions) {
@@ -210,7 +227,7 @@ bool Query::refineValue(Unrefined &entry, const Deferred &deferred) {
   const Term definition = entry.variable == deferred.definition();
   if (valueOf(definition).is_true())
     return false;
-  require(definition);
+  require(deferred.circuit ? Term(entry.variable == deferred.circuit()) : definition);
   entry.done = true;
   return true;
 }
@@ -308,13 +325,27 @@ std::vector<Query::Step> Query::contradiction() {
   workLeft = Budget(Effort{}).work;
   std::ranges::sort(needed, {},
                     [&](const Admitted &one) { return formula.find(one.variable)->order; });
+  // A condition that is inlined or unrolled has several decisions, and is one step.
   std::vector<Step> steps;
+  std::vector<std::vector<Term>> copies;
   for (const Admitted &one : needed) {
-    Step &step = steps.emplace_back(&std::get<Decision>(formula.find(one.variable)->meaning));
-    if (check({negate(one.variable)}) == z3::unsat)
-      step.outcome = true;
-    else if (check({one.variable}) == z3::unsat)
-      step.outcome = false;
+    const Decision &decision = std::get<Decision>(formula.find(one.variable)->meaning);
+    const std::size_t at = llvm::find_if(steps,
+                                         [&](const Step &step) {
+                                           return decision.probe != model::noId &&
+                                                  step.decision->probe == decision.probe;
+                                         }) -
+                           steps.begin();
+    if (at == steps.size()) {
+      steps.push_back({&decision});
+      copies.emplace_back();
+    }
+    copies[at].push_back(one.variable);
+  }
+  for (auto [step, variables] : llvm::zip(steps, copies)) {
+    const bool mustHold = check(llvm::to_vector(llvm::map_range(variables, negate))) == z3::unsat;
+    if (mustHold != (check(variables) == z3::unsat))
+      step.outcome = mustHold;
   }
   return steps;
 }

@@ -20,14 +20,13 @@ public:
   void require(const Term &truth);
   /// Possible means that `model` satisfies all that this level of effort can afford to know.
   Result solve(const std::vector<Term> &assumptions = {});
-  /// After Possible: finds a model in which as many of the wishes hold as is cheap to arrange,
-  /// and requires those from then on.
-  void prefer(std::vector<Term> wishes);
+  /// Finds a model in which as many of the wishes hold as is cheap to arrange. Those of an earlier
+  /// list give way first. If it finds none, an earlier model stands.
+  bool prefer(const std::vector<std::vector<Term>> &wishes);
 
   Term valueOf(const Term &term) const { return model.eval(term, true); }
   /// Whether the term occurs in what has been required or learnt.
   bool mentions(const Term &term) const { return seen.contains(term.id()); }
-  const std::vector<Term> &approximations() const { return coarse; }
 
   struct Step {
     const Decision *decision;
@@ -54,7 +53,8 @@ private:
 
   void discover(const Term &root);
   void admitDecisions();
-  z3::check_result check(const std::vector<Term> &assumptions);
+  void restart();
+  z3::check_result check(llvm::ArrayRef<Term> assumptions);
   z3::check_result checkMeant(std::vector<Term> assumptions);
   std::unordered_set<unsigned> unsatCore() const;
 
@@ -73,13 +73,15 @@ private:
   unsigned boundsLeft;
 
   std::vector<Term> held;
+  std::vector<Term> asserted;
+  /// How many of those the solver has.
+  std::size_t given = 0;
   std::unordered_set<unsigned> seen;
   std::deque<Term> waiting;
   std::vector<Admitted> admitted;
   std::vector<Unrefined> unrefined;
   std::vector<Term> cells;
   std::unordered_set<unsigned> tiedCells;
-  std::vector<Term> coarse;
   unsigned batch = 0;
 };
 

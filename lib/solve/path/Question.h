@@ -29,9 +29,9 @@ private:
   Term inSameEvaluation(model::ProbeId earlier, const Occurrence &last) const;
   bool occurs(model::ProbeId probe) const { return encoding.occurrences.contains(probe); }
   std::optional<model::Proof::Premise> premiseOf(const Query::Step &step) const;
+  std::vector<model::Proof::Premise> definitionsIn(const Decision &decision) const;
   model::Proof::Premise whyAbsent(model::ProbeId probe) const;
-  std::optional<std::string> assumptionOn(Hazard::Kind kind, const Query &query,
-                                          const Budget &budget) const;
+  const Hazard *hazardOf(Hazard::Kind kind, const Query &query, const Budget &budget) const;
 
   Encoding &encoding;
   const model::ProbeTable &probes;

@@ -84,10 +84,6 @@ Term either(const Term &left, const Term &right) {
     return right;
   if (areOpposite(left, right))
     return left.ctx().bool_val(true);
-  // The two arms of a branch join again.
-  if (left.is(Z3_OP_AND) && right.is(Z3_OP_AND) && Term(left.arg(0)).same(right.arg(0)) &&
-      left.num_args() == 2 && right.num_args() == 2 && areOpposite(left.arg(1), right.arg(1)))
-    return left.arg(0);
   return left || right;
 }
 
