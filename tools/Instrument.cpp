@@ -45,7 +45,8 @@ void addInstrumentOptions(CommandLine &line, prepare::Options &options) {
   line.list("stub", "NAME", "replace a defined function with a stub whose results are inputs",
             settings.stubs);
   line.list("allow", "NAME",
-            "really make a call that deletes files, starts programs or opens sockets",
+            "really make a call that deletes files, starts programs or opens sockets; 'write' lets "
+            "tests write outside their scratch folder",
             settings.allowedCalls);
   line.add({"memory", "ADDRESS:BYTES",
             "memory at a fixed address, such as device registers, that becomes an input; may be "

@@ -45,8 +45,8 @@ std::string overview() {
 'rbt COMMAND --help' lists a command's options. OUT is rbt-out unless you name another.
 
 Examples:
-  rbt run parser.c -- -Iinclude
-  rbt run -p build --spec contracts.sofl
+  $ rbt run parser.c -- -Iinclude
+  $ rbt run -p build --spec contracts.sofl
 
 Exit status:
   0  every goal is covered, proved infeasible or justified, and nothing failed

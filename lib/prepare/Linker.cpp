@@ -1,5 +1,6 @@
 #include "Linker.h"
 
+#include "SystemLibraries.h"
 #include "rbt/model/Installation.h"
 
 #include <fmt/format.h>
@@ -16,8 +17,25 @@ std::string runtimeArchive(const std::string &name) {
 
 bool isCxx(const model::SourceFile &source) { return source.language == model::Language::Cxx; }
 
+/// A C function of a system header, such as zlib's, that the program may have no library for.
+bool needsLibrary(const model::Function &function) {
+  const bool mayBeBuiltin = function.name.starts_with("_") || function.name == "alloca";
+  return function.inSystemHeader && function.isExternal && !function.isInline && !mayBeBuiltin &&
+         function.symbol == function.name && !isInCLibrary(function.symbol);
+}
+
 model::InputError linkError(const std::string &messages) {
   return model::InputError("the target does not link:\n" + llvm::StringRef(messages).rtrim().str());
+}
+
+std::vector<model::Diagnostic> libraryAdvice(SymbolSet symbols) {
+  symbols.erase("main");
+  std::vector<model::Diagnostic> notes;
+  for (const auto &[flag, defined] : librariesDefining(symbols))
+    notes.push_back({model::Severity::Note,
+                     {},
+                     fmt::format("'--link {}' would give {}", flag, listSymbols(defined))});
+  return notes;
 }
 
 } // namespace
@@ -38,6 +56,9 @@ void Linker::findDefinitions(model::Program &described) {
   };
   collect(described.functions);
   collect(described.globals);
+  for (model::Function &function : described.functions)
+    if (needsLibrary(function))
+      missing.emplace(function.symbol, &function.definition);
   if (missing.empty())
     return;
   const auto names = llvm::make_first_range(missing);
@@ -45,8 +66,15 @@ void Linker::findDefinitions(model::Program &described) {
   const SymbolSet unknown = notInLibraries(symbols);
   const SymbolSet inProject = others.find(symbols, unknown);
   for (const auto &[symbol, definition] : missing)
-    if (!unknown.contains(symbol) || inProject.contains(symbol))
-      *definition = model::Definition::Linked;
+    *definition = !unknown.contains(symbol) || inProject.contains(symbol)
+                      ? model::Definition::Linked
+                      : model::Definition::Missing;
+  // From here on such a function is like one of the user's that has no definition.
+  for (model::Function &function : described.functions)
+    if (function.inSystemHeader && function.definition == model::Definition::Missing) {
+      function.inSystemHeader = false;
+      stubbedForLibraries.insert(function.symbol);
+    }
   // The project's own version of a library's function is the one that it means.
   others.require(llvm::set_difference(inProject, unknown));
 }
@@ -76,6 +104,7 @@ bool Linker::link(const Flavour &flavour, const std::vector<std::string> &object
                         fmt::format("nothing defines {}; add the sources that do, or "
                                     "their library with --link",
                                     listSymbols(undefined))});
+      llvm::append_range(errors, libraryAdvice(undefined));
       throw model::InputError(std::move(errors));
     }
     if (!llvm::set_union(standIns, undefined))
@@ -93,6 +122,9 @@ std::vector<model::Diagnostic> Linker::warnings() const {
              "nothing defines {}, and no instrumented file declares enough for a stub: a test that "
              "calls one is dropped; give the library with --link",
              listSymbols(standIns))});
+  SymbolSet lacking = standIns;
+  llvm::set_union(lacking, stubbedForLibraries);
+  llvm::append_range(all, libraryAdvice(lacking));
   return all;
 }
 

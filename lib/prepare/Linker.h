@@ -10,7 +10,8 @@ public:
   Linker(const model::Program &program, const std::vector<OtherSource> &others, Builder &builder,
          const Flavour &flavour);
 
-  /// Changes Definition::Missing to Linked for all that another file or a library defines.
+  /// Changes Definition::Missing to Linked for all that another file or a library defines,
+  /// and the other way for the functions of system headers that none does.
   void findDefinitions(model::Program &described);
 
   /// Returns whether the target changed. A symbol that nothing defines is an InputError under
@@ -33,6 +34,7 @@ private:
   OtherFiles others;
   bool hasCxx;
   SymbolSet standIns;
+  SymbolSet stubbedForLibraries;
 };
 
 } // namespace rbt::prepare

@@ -2,12 +2,14 @@
 
 #include "Flags.h"
 #include "Paths.h"
+#include "rbt/model/Files.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 
 #include <set>
 
@@ -21,6 +23,16 @@ std::optional<UniqueID> identityOf(const std::string &path) {
   return llvm::sys::fs::getUniqueID(path, identity) ? std::nullopt : std::optional(identity);
 }
 
+/// It lies in a folder of tests below `root`, or includes a test framework.
+bool isTestFile(const std::string &path, const std::string &root) {
+  static const llvm::Regex folder("(^|/)(unit_?)?tests?/", llvm::Regex::IgnoreCase);
+  static const llvm::Regex include(
+      "^# *include *[<\"](gtest/gtest\\.h|gmock/|catch2?[./]|doctest[./]|boost/test/|cppunit/|"
+      "CppUTest/|CUnit/|criterion/|cmocka\\.h|QtTest)",
+      llvm::Regex::Newline);
+  return folder.match(path.substr(root.size())) || include.match(model::readBytes(path));
+}
+
 class ProjectReader {
 public:
   ProjectReader(const Options &options, std::vector<model::Diagnostic> &warnings)
@@ -31,15 +43,17 @@ public:
     if (!options.database.empty())
       for (const CompileCommand &command : readDatabase(options.database, warnings))
         addEntry(command);
-    warnOfLeftOut(absent, "it does not exist; if the build writes it, build first");
-    warnOfLeftOut(foreign, "it is not a C or C++ source; --link takes its object");
+    warnOfFiles(absent, "left out, as it does not exist; if the build writes it, build first");
+    warnOfFiles(foreign, "left out, as it is not a C or C++ source; --link takes its object");
     for (const std::string &source : options.sources)
       choose(source);
+    if (options.sources.empty())
+      chooseByDefault();
 
     Project project;
     for (auto &[identity, entries] : files) {
       llvm::ArrayRef<OtherSource> rest = entries;
-      if (options.sources.empty() || chosen.contains(identity)) {
+      if (chosen.contains(identity)) {
         project.instrumented.push_back(entries.front().source);
         project.instrumented.back().instrumented = true;
         rest = rest.drop_front();
@@ -85,12 +99,32 @@ private:
       entries.push_back({*source, extraFlags.empty() ? objectOf(command) : ""});
   }
 
-  void warnOfLeftOut(const std::vector<std::string> &paths, const std::string &reason) {
+  void warnOfFiles(const std::vector<std::string> &paths, const std::string &message) {
     constexpr std::size_t mostShown = 3;
     for (const std::string &path : llvm::ArrayRef(paths).take_front(mostShown))
-      warn(path, "left out, as " + reason);
+      warn(path, message);
     if (paths.size() > mostShown)
       warnings.back().message += fmt::format(" (and {} more like it)", paths.size() - mostShown);
+  }
+
+  /// Every file but the project's own tests, unless it is their runs that are to be measured.
+  void chooseByDefault() {
+    std::filesystem::path root = files.empty() ? "/" : files.front().second.front().source.path;
+    for (const auto &[identity, entries] : files)
+      while (!entries.front().source.path.starts_with((root / "").string()))
+        root = root.parent_path();
+    std::vector<std::string> tests;
+    for (const auto &[identity, entries] : files)
+      if (const std::string &path = entries.front().source.path;
+          !options.settings.keepMain && isTestFile(path, root))
+        tests.push_back(path);
+      else
+        chosen.insert(identity);
+    if (chosen.empty())
+      for (const auto &[identity, entries] : files)
+        chosen.insert(identity);
+    else
+      warnOfFiles(tests, "not instrumented, as it is a test; name it as a source if it should be");
   }
 
   void choose(const std::string &path) {

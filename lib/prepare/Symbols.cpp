@@ -116,11 +116,12 @@ bool seemsToDefine(std::string_view source, std::string_view identifier) {
 }
 
 std::string listSymbols(const SymbolSet &symbols) {
-  constexpr std::size_t mostShown = 20;
+  constexpr std::size_t longEnough = 150;
   std::vector<std::string> names;
+  std::size_t length = 0;
   for (const std::string &symbol : symbols)
-    if (names.size() < mostShown)
-      names.push_back(llvm::demangle(symbol));
+    if (length < longEnough)
+      length += names.emplace_back(llvm::demangle(symbol)).size();
   const std::size_t more = symbols.size() - names.size();
   return llvm::join(names, ", ") + (more ? " and " + std::to_string(more) + " more" : "");
 }

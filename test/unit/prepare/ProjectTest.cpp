@@ -161,6 +161,19 @@ TEST_F(ProjectTest, AFolderPicksItsFiles) {
   EXPECT_EQ(project.others.size(), 1);
 }
 
+TEST_F(ProjectTest, InstrumentsTheProjectsOwnTestsOnlyWhenAsked) {
+  write("tests/mock.c");
+  write("src/checks.cpp", "// Checks.\r\n#include <gtest/gtest.h>\r\n");
+  const std::string tests = R"({"file": "../tests/mock.c", "command": "cc"},
+                               {"file": "../src/checks.cpp", "command": "cc"}])";
+  const std::string all = R"([{"file": "../src/a.c", "command": "cc"},)" + tests;
+  EXPECT_EQ(read(all).others.size(), 2);
+  EXPECT_HAS(warnings.at(1).message, "it is a test");
+  EXPECT_EQ(read("[" + tests).instrumented.size(), 2);
+  options.settings.keepMain = true;
+  EXPECT_EQ(read(all).instrumented.size(), 3);
+}
+
 TEST_F(ProjectTest, LendsNoFlagsToAFileThatIsNotListed) {
   options.sources = {root + "/src/b.c"};
   EXPECT_HAS(errorOf(R"([{"file": "../src/a.c", "command": "cc"}])"), "has no entry for this file");
