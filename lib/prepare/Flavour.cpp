@@ -11,25 +11,17 @@
 namespace rbt::prepare {
 namespace {
 
-/// Optimised, but undefined behaviour does what it would at -O0, where exported tests run.
-std::vector<std::string> faithfulOptimisation() {
-  return {"-O2",
-          "-fwrapv",
-          "-fno-strict-aliasing",
-          "-fno-delete-null-pointer-checks",
-          "-fno-finite-loops",
-          "-fno-strict-return",
-          "-Xclang",
-          "-no-enable-noundef-analysis"};
-}
-
 Flavour fastFlavour(std::string target) {
-  Flavour flavour{"fast", std::move(target), faithfulOptimisation()};
-  // Endless recursion must still overflow the stack. Probes leave few loops worth unrolling.
-  llvm::append_values(flavour.compileFlags, "-fno-optimize-sibling-calls",
-                      "-fno-omit-frame-pointer", "-ftrivial-auto-var-init=zero",
-                      "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize");
-  return flavour;
+  return {"fast",
+          std::move(target),
+          {// Among probes, more optimising or inlining would only slow the build.
+           "-O1", "-mllvm", "-inline-threshold=50",
+           // Undefined behaviour does what it would at -O0, where exported tests run.
+           "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
+           "-fno-finite-loops", "-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis",
+           // Endless recursion must still overflow the stack.
+           "-fno-optimize-sibling-calls", "-fno-omit-frame-pointer",
+           "-ftrivial-auto-var-init=zero"}};
 }
 
 Flavour sanitizedFlavour(std::string target, const char *optimisation) {

@@ -97,8 +97,8 @@ def branch_faults(source, ours, theirs):
         else:
             odd.append(("rbt", branch))
     odd += [("llvm-cov", branch) for branch in theirs]
-    # A constant condition has no counts in llvm-cov and no probes in rbt.
-    odd = [(tool, branch) for tool, branch in odd if tool == "rbt" or any(branch.counts)]
+    # llvm-cov lists constant conditions, and leaves out those of static functions that nothing calls.
+    odd = [(tool, branch) for tool, branch in odd if any(branch.counts)]
     for tool, branch in odd:
         if branch.start[0] not in excused:
             yield f"{branch.file}:{branch.start[0]}:{branch.start[1]}: only {tool} counts {branch.counts}"
@@ -149,7 +149,7 @@ class Comparison:
             if count != wanted or (count and probe["neverRuns"]):
                 yield f"{probe} has the count {count}, and ran {wanted} times"
         ours = list(rbt_branches(probes, counts))
-        self.branches = len(ours)
+        self.branches = sum(any(branch.counts) for branch in ours)
         yield from branch_faults(self.source, ours, llvm_branches(self.work))
         yield from self.search_faults(counted_probes(probes, counts))
 
@@ -205,7 +205,7 @@ def main():
                 compared += 1
                 differing += bool(faults)
                 branches += comparison.branches
-    print(f"{differing} of {compared} programs differ; {branches} places compared")
+    print(f"{differing} of {compared} programs differ; {branches} conditions and cases ran")
     return int(differing > 0 or branches == 0)
 
 
