@@ -122,6 +122,7 @@ private:
       const std::vector<Failure> failures = compile();
       if (failures.empty())
         return;
+      refuseSpecificationCode(failures.front());
       const std::size_t before = refused.size();
       for (const Failure &failure : failures)
         refused.merge(emit::refusalsIn(failure.messages));
@@ -130,6 +131,18 @@ private:
       if (refused.size() == before)
         throw compileError(failures.front());
     }
+  }
+
+  /// For an error in the user's own code in a refinement.
+  void refuseSpecificationCode(const Failure &failure) const {
+    for (const llvm::StringRef message : llvm::split(failure.messages, '\n'))
+      for (const model::SpecificationFile &file : program.specifications) {
+        auto [place, cause] = message.split(": error: ");
+        std::uint32_t line = 0;
+        if (!cause.empty() && place.consume_front(file.path + ":") &&
+            !place.consumeInteger(10, line))
+          throw model::InputError({file.path, line}, cause.str());
+      }
   }
 
   /// For an error that lies in what the units of a file share.

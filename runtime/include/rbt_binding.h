@@ -72,8 +72,8 @@ RBT_VALUE_INLINE rbt_value rbt_of_address(const volatile void *address) {
 }
 RBT_VALUE_INLINE void *rbt_to_address(rbt_value a) { return (void *)a.as.low; }
 
-/* The item that is paired with `item`, or nil. `side` says which of a pair `item` is: 0 or 1. */
-rbt_value rbt_paired(rbt_value pairs, int side, rbt_value item);
+/* The value that a table of values and addresses pairs with the address, or nil. */
+rbt_value rbt_referred(rbt_value table, const volatile void *address);
 
 /* ---- What a test has built and the state does not show ---- */
 
@@ -141,12 +141,11 @@ RBT_VALUE_INLINE int rbt_blame(const char *where) {
   return 0;
 }
 
-/* The address that a table pairs with `value`; null for nil. */
-RBT_VALUE_INLINE void *rbt_referent(rbt_value table, rbt_value value) {
-  const rbt_value address = rbt_paired(table, 0, value);
-  if (rbt_is_nil(address) && !rbt_is_nil(value))
+/* The address in a table's pair, counting round and round. */
+RBT_VALUE_INLINE void *rbt_referent(rbt_value table, unsigned long index) {
+  if (!table.size)
     rbt_abandon();
-  return rbt_to_address(address);
+  return rbt_to_address(rbt_value_at(table, index % (table.size / 2)));
 }
 
 #ifdef __cplusplus

@@ -44,10 +44,10 @@ void rbt_append_pair(rbt_value *items, rbt_value pair) {
     rbt_append(items, pair.as.items[i]);
 }
 
-rbt_value rbt_paired(rbt_value pairs, int side, rbt_value item) {
-  for (int i = 0; i + 1 < pairs.size; i += 2)
-    if (rbt_equal(pairs.as.items[i + side], item))
-      return pairs.as.items[i + 1 - side];
+rbt_value rbt_referred(rbt_value table, const volatile void *address) {
+  for (long pair = 0; pair < table.size / 2; pair++)
+    if (rbt_to_address(rbt_value_at(table, pair)) == address)
+      return rbt_key_at(table, pair);
   return rbt_nil();
 }
 

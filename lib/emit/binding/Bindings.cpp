@@ -118,11 +118,15 @@ void Bindings::writeShared(GeneratedFiles &files) const {
   for (const model::FunctionId id : functions()) {
     const BoundContract *contract = find(id);
     const model::Function &function = binder.context.function(id);
-    if (contract && contract->own.hasInvariants())
+    if (!contract)
+      continue;
+    for (const UserCodePtr &block : contract->bound.blocks)
+      block->define(files, function.source);
+    if (contract->own.hasInvariants())
       files.betweenStatements[function.bodyKey] = fmt::format(
           "{} && (rbt_mode & RBT_INVARIANTS_AT_STATEMENTS) && rbt_check_watched({}, RBT_LINE)",
           hooksMayRun(function), runtimeNumberOf(id));
-    if (!contract || !contract->hasMonitor)
+    if (!contract->hasMonitor)
       continue;
     writeMonitor(files, id, [&](Code &code, CallSite &site, const std::function<void()> &makeCall) {
       const std::string call = contract->nested.defineCall(code);

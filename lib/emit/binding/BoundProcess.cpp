@@ -26,6 +26,7 @@ public:
       if (!isParameter(name) && binder.type(function.result).kind != model::TypeKind::Void)
         scope.resultNames.push_back(name);
     placeFreeRefinements();
+    chooseBlocks();
     chooseVariables();
     for (const spec::ExprPtr &invariant : binder.specification.invariantsOf(process))
       if (llvm::all_of(binder.specification.state, [&](const spec::Variable *variable) {
@@ -85,6 +86,53 @@ private:
     });
   }
 
+  void chooseBlocks() {
+    for (const spec::CodeBlock &block : binder.specification.codeBlocks) {
+      const spec::Variable *observed = block.observed;
+      if (observed && process.find(observed->name) != observed &&
+          !llvm::is_contained(binder.specification.stateOf(process), observed))
+        continue;
+      if (UserCodePtr code = UserCode::of(binder, block, *process.function))
+        result.blocks.push_back(std::move(code));
+    }
+    std::erase_if(result.blocks, [&, all = result.blocks](const UserCodePtr &code) {
+      return code->block.kind == spec::CodeBlock::Kind::Setup &&
+             llvm::any_of(binder.specification.codeBlocks, [&](const spec::CodeBlock &other) {
+               return other.observed && code->names(other.observed->name) &&
+                      llvm::none_of(all, [&](const UserCodePtr &own) {
+                        return own->block.observed &&
+                               own->block.observed->name == other.observed->name;
+                      });
+             });
+    });
+  }
+
+  UserCodePtr observerOf(const spec::Variable &variable) const {
+    const auto found = llvm::find_if(
+        result.blocks, [&](const UserCodePtr &code) { return code->block.observed == &variable; });
+    return found == result.blocks.end() ? nullptr : *found;
+  }
+
+  /// An observed variable is built by its refinement, else by the `setup` that names it, else by
+  /// default where that can be done.
+  PlacementPtr placeObservedVariable(Scope &around, const Item &item,
+                                     const spec::Variable &variable) {
+    std::vector<UserCodePtr> setups = result.blocks;
+    std::erase_if(setups, [&](const UserCodePtr &code) {
+      return code->block.kind != spec::CodeBlock::Kind::Setup || !code->names(variable.name) ||
+             item.isOutput;
+    });
+    PlacementPtr built;
+    try {
+      if (ownMapping(variable) || (setups.empty() && around.find(variable.name)))
+        built = placeStored(around, item, variable);
+    } catch (const model::InputError &) {
+      if (ownMapping(variable))
+        throw;
+    }
+    return placeObserved(binder, item, observerOf(variable), std::move(built), setups);
+  }
+
   bool isUnderConstruction(const Path &path) const {
     return function.kind == model::FunctionKind::Constructor &&
            path.root().kind == Path::Kind::Object;
@@ -106,8 +154,8 @@ private:
       if (outside.find(name))
         hidden.insert(variable);
       if (outside.find(name) || (isParameter(name) && !arguments.contains(name)) ||
-          needsNoName(*variable) || spec::mentions(process.pre, *variable) ||
-          spec::mentions(process.post, *variable))
+          needsNoName(*variable) || observerOf(*variable) ||
+          spec::mentions(process.pre, *variable) || spec::mentions(process.post, *variable))
         chosen.push_back(variable);
     }
     llvm::append_range(chosen, process.outputs);
@@ -150,6 +198,11 @@ private:
   }
 
   PlacementPtr placeVariable(Scope &around, const Item &item, const spec::Variable &variable) {
+    return observerOf(variable) ? placeObservedVariable(around, item, variable)
+                                : placeStored(around, item, variable);
+  }
+
+  PlacementPtr placeStored(Scope &around, const Item &item, const spec::Variable &variable) {
     std::vector<Part> parts;
     if (variable.kind == VariableKind::State)
       parts = partsWithin(joins, variable.name);
@@ -165,7 +218,7 @@ private:
     const bool isInput = bound.is(VariableKind::Input);
     Scope &around = hidden.contains(&variable) ? outside : scope;
     const bool isNowhere = isInput ? !isParameter(variable.name) : !around.find(variable.name);
-    if (isNowhere && !ownMapping(variable)) {
+    if (isNowhere && !ownMapping(variable) && !observerOf(variable)) {
       for (const auto &[sequence, length] : lengths())
         if (length == &variable && result.find(*sequence))
           bound.lengthOf = sequence;
@@ -236,7 +289,8 @@ private:
                     .isOutput = true};
     bound.hasInitial = false;
     bound.mayChange = true;
-    const bool isLeftOver = !isParameter(variable.name) && codeName(variable) == variable.name;
+    const bool isLeftOver =
+        !observerOf(variable) && !isParameter(variable.name) && codeName(variable) == variable.name;
     if (const std::optional<Path> member = isLeftOver ? memberOfResult(variable) : std::nullopt) {
       bound.placement = placeAt(binder, scope, item, *member);
     } else if (isLeftOver && function.kind == model::FunctionKind::Constructor) {

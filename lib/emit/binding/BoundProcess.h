@@ -1,7 +1,7 @@
 // A process's variables, each with the objects of the program that hold it.
 #pragma once
 
-#include "layouts/Layout.h"
+#include "CodeBlocks.h"
 
 namespace rbt::emit::binding {
 
@@ -45,6 +45,8 @@ public:
   std::vector<BoundVariable> variables;
   /// `40 ==> age`, for a global or a member.
   std::vector<PlacementPtr> constants;
+  /// The `setup`, `teardown` and `observe` blocks that apply to the function.
+  std::vector<UserCodePtr> blocks;
   /// Those over `variables`.
   std::vector<spec::ExprPtr> invariants;
 
@@ -57,6 +59,8 @@ public:
   /// the site has its argument already.
   void build(Code &code, CallSite &site, const BoundVariable &bound, Datum &record) const;
   void buildConstants(Code &code, CallSite &site) const;
+  /// Statements that run the `setup` or `teardown` blocks. Every argument must be defined.
+  std::string callBlocks(Code &code, const CallSite &site, spec::CodeBlock::Kind kind) const;
 
   /// Gives code of the type's representation. It belongs after rbt_begin_reading.
   std::string read(Code &code, const CallSite &site, const BoundVariable &bound) const;

@@ -7,6 +7,7 @@
 #include "layouts/Structure.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace rbt::emit::binding {
 
@@ -54,6 +55,15 @@ void BoundProcess::buildConstants(Code &code, CallSite &site) const {
     code.inSource(isGlobal ? binder.program.globals[root.index].source : code.source,
                   "set " + root.name, [&](Code &there) { buildAlone(there, site, *constant, {}); });
   }
+}
+
+std::string BoundProcess::callBlocks(Code &code, const CallSite &site,
+                                     spec::CodeBlock::Kind kind) const {
+  std::vector<std::string> calls;
+  for (const UserCodePtr &each : blocks)
+    if (each->block.kind == kind)
+      calls.push_back(each->call(code, site) + ";");
+  return llvm::join(calls, " ");
 }
 
 std::string BoundProcess::evaluate(Code &code, const CallSite &site,

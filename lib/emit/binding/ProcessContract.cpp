@@ -22,6 +22,8 @@ public:
         boundGlobals.insert(root.index);
       setsState |= root.kind == Path::Kind::Global || root.kind == Path::Kind::Object;
     }
+    setsState |= llvm::any_of(
+        bound.blocks, [](const UserCodePtr &each) { return each->block.kind == BlockKind::Setup; });
   }
 
   void describe(model::Unit &unit) const override {
@@ -39,12 +41,27 @@ public:
   }
 
   void before(Code &code, const CallSite &site) const override {
-    call = contract.beginOwnCall(code, site, "return;");
+    if (const std::string setup = bound.callBlocks(code, site, BlockKind::Setup); !setup.empty())
+      code.line("{}", setup);
+    const std::string teardown = bound.callBlocks(code, site, BlockKind::Teardown);
+    call = contract.beginOwnCall(code, site,
+                                 teardown.empty() ? "return;" : "{ " + teardown + " return; }");
   }
 
   void after(Code &code, const CallSite &site) const override {
     if (code.exporting())
-      return contract.endOwnCall(code, call, site);
+      contract.endOwnCall(code, call, site);
+    else
+      judge(code, site);
+    if (const std::string teardown = bound.callBlocks(code, site, BlockKind::Teardown);
+        !teardown.empty())
+      code.line("{}", teardown);
+  }
+
+private:
+  using BlockKind = spec::CodeBlock::Kind;
+
+  void judge(Code &code, const CallSite &site) const {
     code.block(fmt::format("if (!{})", contract.own.after(code, call, site)), [&] {
       // No field shows the value that a definition gave.
       for (const BoundVariable &each : bound.variables)
@@ -57,7 +74,6 @@ public:
     code.line("if ({}.admission == {})\nrbt_judged();", call, static_cast<int>(Admission::Judged));
   }
 
-private:
   Bindings &bindings;
   const BoundContract &contract;
   const BoundProcess &bound;

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace rbt::spec {
 namespace {
 
@@ -92,6 +94,12 @@ std::string sourceLineAt(const std::vector<model::SpecificationFile> &files,
   return line.size() <= maxShownLine && std::ranges::none_of(line, isControl) ? line.str() : "";
 }
 
+static llvm::SmallVector<llvm::StringRef> wordsOf(llvm::StringRef code) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(code, words, " \t\r\n!%&()*+,-./:;<=>?[]^{|}~");
+  return words;
+}
+
 std::set<std::string> mentionedNames(const std::vector<model::SpecificationFile> &files) {
   std::set<std::string> names;
   sofl::Problems problems(files);
@@ -99,6 +107,9 @@ std::set<std::string> mentionedNames(const std::vector<model::SpecificationFile>
     for (const sofl::Token &token : sofl::tokenize(file, problems))
       if (token.kind == sofl::TokenKind::Word || token.kind == sofl::TokenKind::QuotedName)
         names.insert(token.value);
+      else if (token.kind == sofl::TokenKind::Code)
+        for (const llvm::StringRef word : wordsOf(token.value))
+          names.insert(word.str());
   return names;
 }
 

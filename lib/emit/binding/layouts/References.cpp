@@ -1,9 +1,9 @@
 // `as ref(container.member)`. Before such pointers are built or read, the container's elements are
-// listed in a table, so a pointer that leads anywhere else is noticed and never followed.
+// listed in a table, so a pointer that leads anywhere else is noticed and never followed. A test
+// chooses an element by its index, so that every reference is valid.
 #include "Structure.h"
 
 #include "../../harness/TypeTraits.h"
-#include "Values.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -22,7 +22,7 @@ const spec::Type &referredType(const Item &item) {
 class Referring : public Placement {
 public:
   Referring(Binder &binder, const Item &item, const Path &target, const spec::Layout &layout)
-      : Placement(item), context(binder.context),
+      : Placement(item),
         own{&layout, item.part(item.name, &referredType(item)), target.type,
             binder.freshName(fmt::format("{} by {}", layout.container.text, layout.member.text))} {
     if (binder.type(target.type).kind != model::TypeKind::Pointer)
@@ -31,17 +31,28 @@ public:
                                 binder.type(target.type).spelling));
     paths = {target};
     references = {own};
-    const auto key = memberOf(binder.program, target, layout.member.text);
-    const model::ShapeId shape =
-        layoutOf(binder, own.item, key ? key->type : target.type).recipe->shape;
-    fields = {{item.name, isOptional() ? context.addOptional(shape) : shape}};
+    model::Shape position = model::integerShape(32, false);
+    position.greatest = model::unboundedLength - 1;
+    const model::ShapeId shape = binder.context.addShape(std::move(position));
+    fields = {{fmt::format("{} (index in {})", item.name, layout.container.text),
+               isOptional() ? binder.context.addOptional(shape) : shape}};
   }
 
   void build(Code &code, CallSite &site, Datum &record) const override {
     defineTable(code, own);
-    const std::string value = abstractOf(code, context, *item.type, fields[0].shape, record.next());
-    code.line("{} = {};", paths[0].open(code, site),
-              code.cast(own.pointer, fmt::format("rbt_referent({}, {})", own.table, value)));
+    const std::string pointer = paths[0].open(code, site);
+    const auto point = [&](std::size_t isPresent, Datum position) {
+      const std::string index =
+          position.value() ? std::to_string(position.value()->word) : "*rbt_input++";
+      code.line("{} = {};", pointer,
+                isPresent
+                    ? code.cast(own.pointer, fmt::format("rbt_referent({}, {})", own.table, index))
+                    : std::string(code.null()));
+    };
+    if (isOptional())
+      record.next().choose(code, 2, point);
+    else
+      point(1, record.next());
   }
 
 protected:
@@ -49,8 +60,7 @@ protected:
     defineTable(code, own);
     const std::string pointer = paths[0].in(site);
     const std::string found = code.fresh("referred");
-    code.line("const rbt_value {} = rbt_paired({}, 1, rbt_of_address({}));", found, own.table,
-              pointer);
+    code.line("const rbt_value {} = rbt_referred({}, {});", found, own.table, pointer);
     code.line("if (rbt_is_nil({}){})\n{};", found, isOptional() ? " && " + pointer : "",
               misread(fmt::format("{} points into {}", paths[0].text(), own.layout->container.text),
                       item.place));
@@ -60,7 +70,6 @@ protected:
 private:
   bool isOptional() const { return item.type->is(spec::TypeKind::Optional); }
 
-  Context &context;
   Reference own;
 };
 
