@@ -2,8 +2,11 @@
 #include "rbt_binding.h"
 #include "value.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { NUMBER_BYTES = 64 };
 
@@ -88,6 +91,9 @@ const rbt_word *rbt_words_of(rbt_value text) {
 }
 
 void rbt_write_lines(const char *path, rbt_value lines) {
+  /* Truncating a file makes some file systems wait for the disk. The C library's functions that
+   * delete files may be stubs. */
+  syscall(SYS_unlinkat, AT_FDCWD, path, 0);
   FILE *file = fopen(path, "w");
   if (!file)
     return;

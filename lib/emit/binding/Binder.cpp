@@ -1,6 +1,7 @@
 #include "Binder.h"
 
 #include "../harness/Literals.h"
+#include "rbt/spec/SourceLines.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -8,15 +9,11 @@
 namespace rbt::emit::binding {
 
 void Binder::refuse(const model::Place &place, std::string code, std::string message) const {
-  model::Diagnostic diagnostic{
-      .place = place, .message = std::move(message), .code = std::move(code)};
-  for (const model::SpecificationFile &file : program.specifications) {
-    llvm::SmallVector<llvm::StringRef> lines;
-    llvm::StringRef(file.text).split(lines, '\n');
-    if (file.path == place.file && place.line > 0 && place.line <= lines.size())
-      diagnostic.sourceLine = lines[place.line - 1].rtrim('\r');
-  }
-  throw model::InputError(std::vector{std::move(diagnostic)});
+  throw model::InputError(
+      std::vector{model::Diagnostic{.place = place,
+                                    .message = std::move(message),
+                                    .sourceLine = spec::sourceLineAt(program.specifications, place),
+                                    .code = std::move(code)}});
 }
 
 const std::string &Binder::nameFor(const std::string &key, std::string_view hint) {
@@ -105,6 +102,10 @@ std::string readIf(Code &code, const spec::Type &type, const std::string &condit
   code.block(fmt::format("if ({})", condition), [&] { code.line("{} = {};", name, read()); });
   code.line("else\n{} = {};", name, unbox(type, otherwise));
   return name;
+}
+
+std::string shown(const model::Type &type) {
+  return type.spelling.empty() ? type.name : llvm::StringRef(type.spelling).rtrim().str();
 }
 
 std::string suggestion(const std::string &name, const std::vector<std::string> &candidates) {

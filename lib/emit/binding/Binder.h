@@ -89,6 +89,9 @@ std::string defineValue(Code &code, const spec::Type &type, std::string_view hin
 std::string readIf(Code &code, const spec::Type &type, const std::string &condition,
                    const std::string &otherwise, const std::function<std::string()> &read);
 
+/// The type as a message names it.
+std::string shown(const model::Type &type);
+
 /// " (did you mean 'x'?)", or nothing.
 std::string suggestion(const std::string &name, const std::vector<std::string> &candidates);
 

@@ -16,10 +16,13 @@ static bool isWritten(const spec::Process &process) {
   return process.notation == spec::Notation::Sofl && !process.isImplicit;
 }
 
-std::string BoundContract::beginOwnCall(Code &code, const CallSite &site,
-                                        std::string_view leave) const {
+std::string BoundContract::beginOwnCall(Code &code, const CallSite &site, std::string_view leave,
+                                        const std::string &isUnchecked) const {
   std::string call = own.defineCall(code);
-  code.line("if (!{})\n{}", own.before(code, call, site), leave);
+  if (!isUnchecked.empty())
+    code.line("if ({})\n{}.admission = 0;", isUnchecked, call);
+  code.line("{}if (!{})\n{}", isUnchecked.empty() ? "" : "else ", own.before(code, call, site),
+            leave);
   if (hasMonitor)
     bypassMonitor(code, *bound.process.function);
   return call;

@@ -17,8 +17,10 @@ struct BoundContract {
   bool hasMonitor = false;
 
   /// Checks what a test assumes of its own call, and gives the call's variable. Where that is
-  /// false the statement `leave` runs. The call must come next.
-  std::string beginOwnCall(Code &code, const CallSite &site, std::string_view leave) const;
+  /// false the statement `leave` runs. The call must come next. Where the expression
+  /// `isUnchecked` holds, the call is made with no check.
+  std::string beginOwnCall(Code &code, const CallSite &site, std::string_view leave,
+                           const std::string &isUnchecked = "") const;
   /// Fails the test unless the outcome is right.
   void endOwnCall(Code &code, const std::string &call, const CallSite &site) const;
 };

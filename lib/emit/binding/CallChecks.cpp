@@ -217,6 +217,12 @@ std::string CallChecks::writeBefore(Code &code) const {
     code.line("rbt_call->{0} = {0};", operand.name);
   }
   code.line("rbt_call->admission = 0;");
+  // A caller may do without an output that the function is ready to leave out.
+  for (const BoundVariable *each : variables)
+    if (const Path *path = each->chiefPath();
+        caller == Caller::Program && each->is(VariableKind::Output) && path &&
+        path->root().kind == Path::Kind::Parameter && path->root().use.comparedWithNull)
+      code.line("if (!{})\nreturn 0;", path->root().in(site));
   code.line("rbt_begin_reading();");
   std::vector<std::string> ofState{"rbt_end_reading()"};
   std::vector<std::string> ofInputs;

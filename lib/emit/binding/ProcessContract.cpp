@@ -4,6 +4,7 @@
 #include "ValidShapes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace rbt::emit::binding {
 namespace {
@@ -24,11 +25,20 @@ public:
     }
     setsState |= llvm::any_of(
         bound.blocks, [](const UserCodePtr &each) { return each->block.kind == BlockKind::Setup; });
+    if (bound.blocks.empty())
+      offerNulls();
   }
 
   void describe(model::Unit &unit) const override {
     unit.process = bound.process.name;
     unit.validInput = validInputOf(bound, unit.input, bound.process.pre);
+    model::ShapeTable &shapes = bound.binder.context.shapes;
+    model::Shape never = model::integerShape(1, false);
+    never.greatest = 0;
+    const model::ShapeId zero = bound.binder.context.addShape(never);
+    for (model::Field &field : shapes[unit.validInput].fields)
+      if (field.shape == nullChoice)
+        field.shape = zero;
     llvm::append_range(unit.notes, bound.process.notes);
     describeChecks(unit, contract.own);
     bindings.describeNestedCalls(unit, {*bound.process.function});
@@ -38,14 +48,20 @@ public:
     bound.buildConstants(code, site);
     for (const BoundVariable &each : bound.variables)
       bound.build(code, site, each, record);
+    nulls.clear();
+    for (const std::size_t index : testedPointers)
+      takeNull(code, site, index, record.next());
   }
 
   void before(Code &code, const CallSite &site) const override {
     if (const std::string setup = bound.callBlocks(code, site, BlockKind::Setup); !setup.empty())
       code.line("{}", setup);
     const std::string teardown = bound.callBlocks(code, site, BlockKind::Teardown);
+    if (!nulls.empty() && !code.exporting())
+      code.line("if (({}) && rbt_is_judging())\nreturn;", llvm::join(nulls, " || "));
     call = contract.beginOwnCall(code, site,
-                                 teardown.empty() ? "return;" : "{ " + teardown + " return; }");
+                                 teardown.empty() ? "return;" : "{ " + teardown + " return; }",
+                                 llvm::join(nulls, " || "));
   }
 
   void after(Code &code, const CallSite &site) const override {
@@ -60,6 +76,47 @@ public:
 
 private:
   using BlockKind = spec::CodeBlock::Kind;
+
+  /// A pointer that the code tests, and that the contract gives no nil, can be null outside `pre`.
+  void offerNulls() {
+    Context &context = bound.binder.context;
+    for (const std::size_t index : boundParameters) {
+      const model::Parameter &parameter = bound.function.parameters[index];
+      const bool hasNil = llvm::any_of(bound.variables, [&](const BoundVariable &each) {
+        const Path *path = each.chiefPath();
+        return path && path->kind == Path::Kind::Parameter && path->index == index &&
+               !each.is(spec::VariableKind::Output) && canBeNull(each);
+      });
+      if (hasNil || !parameter.use.comparedWithNull ||
+          context.type(parameter.type).kind != model::TypeKind::Pointer)
+        continue;
+      if (!nullChoice)
+        nullChoice = context.addShape(model::integerShape(1, false));
+      testedPointers.push_back(index);
+      inputs.push_back({parameter.name + " is null", *nullChoice});
+    }
+  }
+
+  bool canBeNull(const BoundVariable &each) const {
+    const spec::Mapping *mapping = bound.binder.specification.mappingOf(*each.variable);
+    return each.variable->type->is(spec::TypeKind::Optional) ||
+           (mapping && (mapping->layout.kind == spec::LayoutKind::List ||
+                        mapping->layout.kind == spec::LayoutKind::Tree));
+  }
+
+  void takeNull(Code &code, CallSite &site, std::size_t index, Datum choice) const {
+    const model::Parameter &parameter = bound.function.parameters[index];
+    if (choice.value() && choice.value()->word) {
+      site.arguments[index] = defineEmpty(code, code.type(parameter.type).unqualified, "null");
+      nulls = {"1"};
+    } else if (!choice.value()) {
+      code.line("const int {} = *rbt_input++;", nulls.emplace_back(code.fresh("is null")));
+      code.block(fmt::format("if ({})", nulls.back()), [&] {
+        code.line("rbt_reject();");
+        code.line("{} = 0;", site.arguments[index]);
+      });
+    }
+  }
 
   void judge(Code &code, const CallSite &site) const {
     code.block(fmt::format("if (!{})", contract.own.after(code, call, site)), [&] {
@@ -77,8 +134,11 @@ private:
   Bindings &bindings;
   const BoundContract &contract;
   const BoundProcess &bound;
-  /// The variable of the call that is being written.
+  std::vector<std::size_t> testedPointers;
+  std::optional<model::ShapeId> nullChoice;
+  /// Of the call that is being written: its variable, and the tests for its null pointers.
   mutable std::string call;
+  mutable std::vector<std::string> nulls;
 };
 
 } // namespace

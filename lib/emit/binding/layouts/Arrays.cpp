@@ -46,7 +46,7 @@ Path slotsAt(const Binder &binder, const Path &target, const spec::Layout &layou
   if (!hasSlots(binder.type(target.type)))
     binder.refuse(layout.place, "cannot-bind",
                   fmt::format("'{}' is of type '{}', which is no array and no pointer",
-                              target.text(), binder.type(target.type).spelling));
+                              target.text(), shown(binder.type(target.type))));
   return target;
 }
 
@@ -324,7 +324,7 @@ Path integerAt(const Binder &binder, const Path &path, const model::Place &place
   if (binder.type(integer.type).kind != model::TypeKind::Integer)
     binder.refuse(place, "cannot-bind",
                   fmt::format("'{}' must be an integer, but is of type '{}'", path.text(),
-                              binder.type(path.type).spelling));
+                              shown(binder.type(path.type))));
   return integer;
 }
 

@@ -380,8 +380,7 @@ void refuseBinding(const Binder &binder, const Item &item, model::TypeId holder)
   binder.refuse(item.place, "cannot-bind",
                 fmt::format("cannot bind {}, of type {}, to the program's type '{}'{}",
                             item.isAnonymous ? item.name : "'" + item.name + "'",
-                            spec::toString(*item.type),
-                            type.spelling.empty() ? type.name : type.spelling,
+                            spec::toString(*item.type), shown(type),
                             needsLayout ? "; say how it is laid out in a 'refine' block" : ""));
 }
 

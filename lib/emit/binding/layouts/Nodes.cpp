@@ -40,8 +40,8 @@ protected:
         (leadsBack && isSmartPointer(binder.type(link.type))))
       binder.refuse(name.place, "cannot-bind",
                     fmt::format("'{}' must be a {}pointer to '{}', but is of type '{}'", name.text,
-                                leadsBack ? "raw " : "", binder.type(element).spelling,
-                                binder.type(link.type).spelling));
+                                leadsBack ? "raw " : "", shown(binder.type(element)),
+                                shown(binder.type(link.type))));
     links.push_back(link.name);
     return link;
   }
@@ -97,7 +97,7 @@ private:
       return Scope(program, pointee(program, target)).resolve(binder, onward);
     binder.refuse(onward.place, "cannot-bind",
                   fmt::format("'{}' is of type '{}', which is no pointer to a node", target.text(),
-                              binder.type(target.type).spelling));
+                              shown(binder.type(target.type))));
   }
 };
 
@@ -116,7 +116,7 @@ public:
     if (!pointsTo(binder.program, tail->type, binder.type(element)))
       binder.refuse(layout.tail.place, "cannot-bind",
                     fmt::format("'{}' must be a raw pointer to '{}'", tail->text(),
-                                binder.type(element).spelling));
+                                shown(binder.type(element))));
   }
 
   void build(Code &code, CallSite &site, Datum &record, const Entries &entries) const override {

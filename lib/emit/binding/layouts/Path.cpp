@@ -181,7 +181,7 @@ std::optional<Path> memberOf(const model::Program &program, const Path &holder,
 Scope::Scope(const model::Program &program, const Path &record)
     : program(&program), roots(membersOf(program, record)) {
   const model::TypeId type = pointeeOf(program, record.type).value_or(record.type);
-  description = fmt::format("member of '{}'", program.types[type].spelling);
+  description = fmt::format("member of '{}'", shown(program.types[type]));
 }
 
 Scope::Scope(const Context &context, model::FunctionId id, bool parameters)

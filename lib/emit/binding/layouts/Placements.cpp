@@ -320,7 +320,7 @@ PlacementPtr placeConstant(Binder &binder, const Scope &scope, const spec::Mappi
   if (!value)
     binder.refuse(mapping.place, "cannot-bind",
                   fmt::format("{} is no literal value that '{}', of type '{}', can hold",
-                              constant.text, path.text(), holder.spelling));
+                              constant.text, path.text(), shown(holder)));
   return std::make_shared<Constant>(item, path, std::move(recipe), std::move(*value));
 }
 

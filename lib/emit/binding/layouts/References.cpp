@@ -28,7 +28,7 @@ public:
     if (binder.type(target.type).kind != model::TypeKind::Pointer)
       binder.refuse(layout.place, "cannot-bind",
                     fmt::format("'{}' is of type '{}', which is no pointer", target.text(),
-                                binder.type(target.type).spelling));
+                                shown(binder.type(target.type))));
     paths = {target};
     references = {own};
     model::Shape position = model::integerShape(32, false);
@@ -138,8 +138,8 @@ private:
     if (!isShared && !isSame(addressed.type, wanted))
       binder.refuse(reference.layout->place, "cannot-bind",
                     fmt::format("a '{}' can point neither to '{}', of type '{}', nor to a '{}'",
-                                binder.type(reference.pointer).spelling, member.text(),
-                                held.spelling, binder.type(element).spelling));
+                                shown(binder.type(reference.pointer)), member.text(), shown(held),
+                                shown(binder.type(element))));
   }
 
   Reference reference;

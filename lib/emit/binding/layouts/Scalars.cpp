@@ -29,7 +29,7 @@ const model::Enumerator &enumeratorFor(const Binder &binder, const Item &item,
   if (endings.size() == 1)
     return *endings.front();
   binder.refuse(item.place, "cannot-bind",
-                fmt::format("'{}' has no enumerator for <{}> of '{}'{}", holder.spelling, name,
+                fmt::format("'{}' has no enumerator for <{}> of '{}'{}", shown(holder), name,
                             item.name, suggestion(name, names)));
 }
 
