@@ -9,13 +9,15 @@
 namespace rbt::generate {
 
 void Generator::mutateScalarAt(const Input &parent, Word *out) {
-  const bool field = !parent.fields.empty() && random.oneIn(2);
-  const Node &node =
-      field ? parent.scalars[random.pick(parent.fields)] : random.pick(parent.scalars);
+  std::size_t index = random.below(parent.scalars.size());
+  // A field is not to drown among the elements of a long sequence.
+  if (!parent.fields.empty())
+    index = random.pick(std::array<std::size_t, 2>{index, random.pick(parent.fields)});
+  const Node &node = parent.scalars[index];
   const Shape &shape = shapes[node.shape];
   const Node &other = random.pick(parent.scalars);
   // Faults gather where two inputs are equal, or nearly so.
-  if (random.oneIn(8) && shapes[other.shape].kind == shape.kind)
+  if (parent.scalars.size() > 1 && random.oneIn(8) && shapes[other.shape].kind == shape.kind)
     out[node.at] = fit(shape, out[other.at] + (random.oneIn(2) ? 0 : random.below(3) - 1));
   else
     out[node.at] = mutateScalar(shape, out[node.at], dictionary, random);
@@ -178,7 +180,7 @@ std::size_t Generator::mutate(const Input &parent, const Input &donor, Word *out
   if (!parent.scalars.empty() && (!reshapes || random.oneIn(4))) {
     do
       mutateScalarAt(parent, out);
-    while (random.oneIn(3));
+    while (random.oneIn(parent.scalars.size() > 1 ? 3 : 8));
   }
   if (!reshapes)
     return finish(out, size);

@@ -15,9 +15,25 @@ constexpr std::size_t dictionaryLimit = 1024;
 constexpr Word signBit = Word{1} << 63;
 constexpr Word lowHalf = 0xFFFFFFFF;
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr std::array specialReals = {
-    0.0, 1.0, 2.0, 0.5, 3.0, 10.0, 0.1, 1.5, DBL_MIN, DBL_MAX, DBL_TRUE_MIN, DBL_EPSILON, infinity,
-    std::numeric_limits<double>::quiet_NaN(), double{FLT_MAX}, double{FLT_MIN}, 0x1p31, 0x1p53, M_PI};
+constexpr std::array specialReals = {0.0,
+                                     1.0,
+                                     2.0,
+                                     0.5,
+                                     3.0,
+                                     10.0,
+                                     0.1,
+                                     1.5,
+                                     DBL_MIN,
+                                     DBL_MAX,
+                                     DBL_TRUE_MIN,
+                                     DBL_EPSILON,
+                                     infinity,
+                                     std::numeric_limits<double>::quiet_NaN(),
+                                     double{FLT_MAX},
+                                     double{FLT_MIN},
+                                     0x1p31,
+                                     0x1p53,
+                                     M_PI};
 
 template <class T> void addOnce(std::vector<T> &items, const T &item) {
   if (items.size() < dictionaryLimit && std::ranges::find(items, item) == items.end())
@@ -42,18 +58,7 @@ Word fitEnumeration(const Shape &shape, Word word) {
 }
 
 Word smallStep(Random &random) { return random.below(9) - 4; }
-Word maybeNegated(Word word, Random &random) { return random.oneIn(2) ? word : -word; }
-
-Word drawByte(const Dictionary &dictionary, Random &random) {
-  switch (random.below(8)) {
-  case 0: return '0' + random.below(10);
-  case 1: return (random.oneIn(2) ? 'a' : 'A') + random.mostlySmall(26);
-  case 2: return ' ' + random.below(95);
-  case 3: return random.below(256);
-  case 4: return random.oneIn(4) ? 255 : random.mostlySmall(256);
-  default: return dictionary.bytes.empty() ? random.below(128) : random.pick(dictionary.bytes);
-  }
-}
+Word maybeNegated(Word word, Random &random) { return word * (1 - 2 * random.below(2)); }
 
 Word drawInteger(const Shape &shape, const Dictionary &dictionary, Random &random) {
   switch (random.below(8)) {
@@ -66,7 +71,8 @@ Word drawInteger(const Shape &shape, const Dictionary &dictionary, Random &rando
     if (!dictionary.integers.empty())
       return random.pick(dictionary.integers) + (random.oneIn(2) ? 0 : random.below(3) - 1);
     [[fallthrough]];
-  default: return shape.isSigned && random.oneIn(4) ? -random.mostlySmall(17) : random.mostlySmall(17);
+  default:
+    return shape.isSigned && random.oneIn(4) ? -random.mostlySmall(17) : random.mostlySmall(17);
   }
 }
 
@@ -90,33 +96,71 @@ Word drawMagnitude(const Dictionary &dictionary, Random &random) {
     [[fallthrough]];
   case 7:
     if (!dictionary.integers.empty())
-      return asWord(static_cast<double>(static_cast<std::int64_t>(random.pick(dictionary.integers))));
+      return asWord(
+          static_cast<double>(static_cast<std::int64_t>(random.pick(dictionary.integers))));
     [[fallthrough]];
   default: return asWord(random.pick(specialReals));
   }
 }
 
+/// Here and below every mutant is computed and one is picked: that is quicker than a jump that the
+/// processor cannot predict.
 Word mutateReal(Word word, Random &random) {
   const Word below = (Word{1} << random.below(53)) - 1;
-  switch (random.below(9)) {
-  case 0: return word ^ signBit;
-  case 1: return word ^ Word{1} << random.below(64);
-  case 2: return word + maybeNegated(1 + random.mostlySmall(Word{1} << 54), random);
-  case 3: return word + (maybeNegated(1 + random.mostlySmall(2048), random) << 52);
-  case 4: return word & ~below;
-  case 5: return word ^ (random.next() & below);
-  case 6: return asWord(asReal(word) + static_cast<std::int64_t>(smallStep(random)) / 2.0);
-  case 7: return word + (smallStep(random) << 32);
-  default: return word + smallStep(random);
-  }
+  const Word noise = random.next();
+  const Word small = smallStep(random);
+  const Word sign = 1 - (noise >> 62 & 2);
+  return random.pick(std::array<Word, 9>{
+      word ^ signBit, word ^ Word{1} << noise % 64, word + sign * (1 + (noise & below)),
+      word + (sign * (1 + ((noise >> 52 & 2047) >> noise % 12)) << 52), word & ~below,
+      word ^ (noise & below), asWord(asReal(word) + static_cast<std::int64_t>(small) / 2.0),
+      word + (small << 32), word + small});
+}
+
+Word mutateInteger(const Shape &shape, Word word, Random &random) {
+  const Word bit = Word{1} << random.below(shape.bits);
+  const Word noise = random.next();
+  const Word sign = 1 - (noise >> 62 & 2);
+  const Word near = word + sign * (1 + noise % 8);
+  return random.pick(std::array<Word, 12>{word ^ bit, word ^ bit, word ^ bit, word ^ bit,
+                                          word + sign * (noise & (2 * bit - 1)), word + sign * bit,
+                                          word + sign, near, near, -word, word * 2, word / 2});
 }
 
 } // namespace
 
+void Dictionary::addByte(unsigned char byte) {
+  if (std::ranges::find(bytes, byte) != bytes.end())
+    return;
+  bytes.push_back(byte);
+  weighBytes();
+}
+
+/// In eighths: any byte, digits, letters, printable ASCII, small numbers, and three for constants.
+void Dictionary::weighBytes() {
+  constexpr std::size_t eighth = 256;
+  static_assert(sizeof weightedBytes == 8 * eighth);
+  Random random(0);
+  for (std::size_t i = 0; i < eighth; ++i) {
+    const auto constant = [&](std::size_t n) {
+      return bytes.empty() ? n % 128 : bytes[n % bytes.size()];
+    };
+    const std::array<std::size_t, 8> kinds = {i,
+                                              '0' + i % 10,
+                                              (i % 2 ? 'a' : 'A') + random.mostlySmall(26),
+                                              ' ' + i % 95,
+                                              i % 4 == 0 ? 255 : random.mostlySmall(256),
+                                              constant(3 * i),
+                                              constant(3 * i + 1),
+                                              constant(3 * i + 2)};
+    std::ranges::copy(kinds, &weightedBytes[8 * i]);
+  }
+}
+
 void Dictionary::addInteger(Word integer) {
   addOnce(integers, integer);
   if (integer < 256)
-    addOnce(bytes, static_cast<unsigned char>(integer));
+    addByte(integer);
 }
 
 void Dictionary::addReal(double real) {
@@ -130,7 +174,7 @@ void Dictionary::addString(std::string_view text) {
   addOnce(strings, std::string(text));
   if (text.size() <= 16)
     for (const char character : text)
-      addOnce(bytes, static_cast<unsigned char>(character));
+      addByte(character);
 }
 
 Word fit(const Shape &shape, Word word) {
@@ -155,7 +199,8 @@ Wide position(const Shape &shape, Word word) {
 
 Word atPosition(const Shape &shape, Wide target) {
   if (shape.kind == ShapeKind::Real) {
-    const auto magnitude = static_cast<Word>(std::min<Wide>(target < 0 ? -target : target, ~signBit));
+    const auto magnitude =
+        static_cast<Word>(std::min<Wide>(target < 0 ? -target : target, ~signBit));
     return fitReal(shape, target < 0 ? magnitude | signBit : magnitude);
   }
   const Wide bounded =
@@ -181,7 +226,8 @@ Word drawScalar(const Shape &shape, const Dictionary &dictionary, Random &random
   if (shape.kind == ShapeKind::Boolean || !shape.enumerators.empty())
     return fit(shape, random.next());
   const bool isByte = shape.bits == 8 || (shape.kind == ShapeKind::Character && random.oneIn(2));
-  return fit(shape, isByte ? drawByte(dictionary, random) : drawInteger(shape, dictionary, random));
+  return fit(shape, isByte ? random.pick(dictionary.weightedBytes)
+                           : drawInteger(shape, dictionary, random));
 }
 
 Word mutateScalar(const Shape &shape, Word word, const Dictionary &dictionary, Random &random) {
@@ -191,13 +237,7 @@ Word mutateScalar(const Shape &shape, Word word, const Dictionary &dictionary, R
     return drawScalar(shape, dictionary, random);
   if (shape.kind == ShapeKind::Real)
     return fitReal(shape, mutateReal(word, random));
-  switch (random.below(6)) {
-  case 0:
-  case 1: return fit(shape, word ^ Word{1} << random.below(shape.bits));
-  case 2: return fit(shape, word + maybeNegated(random.next() >> (63 - random.below(shape.bits)), random));
-  case 3: return fit(shape, random.oneIn(3) ? -word : random.oneIn(2) ? word * 2 : word / 2);
-  default: return fit(shape, word + maybeNegated(1 + random.mostlySmall(8), random));
-  }
+  return fit(shape, mutateInteger(shape, word, random));
 }
 
 } // namespace rbt::generate

@@ -4,6 +4,7 @@
 #include "rbt/generate/Random.h"
 #include "rbt/model/Shape.h"
 
+#include <array>
 #include <bit>
 #include <string>
 #include <vector>
@@ -24,11 +25,19 @@ struct Dictionary {
   std::vector<std::string> strings;
   /// The integers and the strings' characters that fit in a byte.
   std::vector<unsigned char> bytes;
+  /// Every byte, each as often as it should be drawn: a look-up costs no mispredicted branch.
+  std::array<unsigned char, 2048> weightedBytes{};
+
+  Dictionary() { weighBytes(); }
 
   /// Each ignores what is already there, and everything once the dictionary is full.
   void addInteger(Word integer);
   void addReal(double real);
   void addString(std::string_view text);
+
+private:
+  void addByte(unsigned char byte);
+  void weighBytes();
 };
 
 /// A value of the shape near `word`: an integer wraps to its width and then into its bounds.

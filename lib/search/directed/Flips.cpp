@@ -190,6 +190,19 @@ void Flips::flipConditionsOf(Influence &influence) {
     }
 }
 
+void Flips::findAnotherWayTo(AtomId atom, const Trace &stuck) {
+  const auto arrival = std::ranges::find(stuck.logs, atom, &Log::atom);
+  if (arrival == stuck.logs.begin() || arrival == stuck.logs.end())
+    return;
+  const AtomId gate = arrival[-1].atom;
+  const Influence other(campaign, campaign.corpus.pick()->input.words);
+  std::vector<Words> candidates;
+  for (std::size_t index = 0; index < other.trace.logs.size(); ++index)
+    if (const Log &log = other.trace.logs[index]; log.atom == gate)
+      addCandidates(campaign, other, index, aimsFor(campaign, log), candidates);
+  campaign.run(candidates, "operand copy");
+}
+
 void vibrateGuards(Campaign &campaign, const Influence &influence) {
   const std::vector<Log> &logs = influence.trace.logs;
   std::vector<Words> candidates;

@@ -12,6 +12,10 @@ public:
 
   void flipConditionsOf(Influence &influence);
 
+  /// The way by which `stuck` came to the atom may rule its open outcome out. So the condition just
+  /// before it is flipped in another input, which then arrives with other operands.
+  void findAnotherWayTo(AtomId atom, const Trace &stuck);
+
 private:
   /// Gives the last open evaluation that no input bears on, if there is one.
   std::optional<std::size_t> flip(Influence &influence);

@@ -45,7 +45,7 @@ Influence::Influence(Campaign &campaign, const Words &words)
 }
 
 const model::Shape &Influence::shapeOf(std::uint32_t scalar) const {
-  return campaign.context.shapes[input.scalars[scalar].shape];
+  return campaign.pace.shapes()[input.scalars[scalar].shape];
 }
 
 void Influence::addScalarMoves(std::uint32_t scalar, unsigned bitsBetweenSteps) {

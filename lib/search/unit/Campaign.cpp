@@ -127,6 +127,7 @@ void Campaign::adaptTimeLimit(std::span<const Result> results) {
 
 void Campaign::noteSlow(const Result &result, std::string_view wonBy) {
   sawSlowTest = true;
+  slowInput.emplace(result.input.begin(), result.input.end());
   if (region == Region::OutsidePre || !result.newCounts)
     return;
   if (suspects.size() >= maxSuspects)

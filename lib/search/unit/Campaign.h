@@ -4,6 +4,7 @@
 
 #include "Corpus.h"
 #include "Failures.h"
+#include "Pace.h"
 #include "rbt/generate/Generator.h"
 
 #include <set>
@@ -61,6 +62,9 @@ public:
   const std::unique_ptr<execute::Executor> executor;
   Corpus corpus;
   generate::Generator generator;
+  Pace pace{context, shape};
+  /// The last input that was cut, until it has been looked into.
+  std::optional<Words> slowInput;
   /// Entries that no directed strategy has looked at: those that raised a goal, then the cheapest.
   std::deque<EntryPtr> newEntries;
   std::size_t urgentEntries = 0;

@@ -12,6 +12,8 @@ constexpr std::size_t maxCatalogueWords = 1 << 18;
 constexpr std::size_t mutantsPerParent = 64;
 constexpr std::size_t costPerParent = 256;
 constexpr std::size_t maxVibratedEntries = 16;
+constexpr unsigned descentsBeforeDetours = 2;
+constexpr std::size_t slowInputsAlwaysTried = 16;
 /// A batch of mutants should take about this long: enough to hide the round trip.
 constexpr double batchSeconds = 0.001;
 /// What a second of each arm is charged, so the inverse of its share.
@@ -57,6 +59,7 @@ void Explorer::step() {
     return drawBatch();
   const Arm arm = chooseArm();
   const double before = context.budget.effort();
+  lookIntoSlowInput();
   const double gainBefore = campaign.lastGain;
   if (arm == Flipping)
     flipNewEntry();
@@ -66,6 +69,7 @@ void Explorer::step() {
     mutate();
   const double spent = std::max(context.budget.effort() - before, 1e-6);
   const bool gained = campaign.lastGain != gainBefore;
+  campaign.pace.spend(spent);
   for (double &effort : fruitless)
     effort /= gained ? 2 : 1;
   fruitless[arm] = gained ? 0 : fruitless[arm] + spent;
@@ -82,6 +86,18 @@ Explorer::Arm Explorer::chooseArm() {
   if (hasUrgentWork() && charged[Flipping] < 4 * charged[Mutating] + 0.005)
     return Flipping;
   return static_cast<Arm>(std::ranges::min_element(charged) - charged.begin());
+}
+
+void Explorer::lookIntoSlowInput() {
+  if (!campaign.slowInput || context.random.below(++slowSteps) >= slowInputsAlwaysTried)
+    return;
+  const Pace::Trials trials = campaign.pace.trialsFor(*campaign.slowInput);
+  bool isSlowAnyway = false;
+  campaign.measure(trials.inputs, "perturbation", [&](std::size_t index, const Result &result) {
+    if (result.status == Status::Cut && !(isSlowAnyway |= trials.suspects[index] == noId))
+      campaign.pace.blame(trials.suspects[index]);
+  });
+  campaign.slowInput.reset();
 }
 
 void Explorer::flipNewEntry() {
@@ -110,6 +126,8 @@ void Explorer::descendOnOpenOutcome() {
                              : campaign.corpus.pickNear(goal.atom, context.probes.atoms[goal.atom]);
   if (!start)
     return;
+  if (descents[goal.probe] > descentsBeforeDetours && !context.random.oneIn(4))
+    return flips.findAnotherWayTo(goal.atom, traceOf(campaign, start->input.words, "perturbation"));
   Influence influence(campaign, start->input.words);
   descend(campaign, influence, goal);
   if (context.random.oneIn(2))
@@ -158,7 +176,8 @@ void Explorer::drawBatch() {
 
 void Explorer::mutate() {
   execute::Executor &executor = *campaign.executor;
-  generate::Generator &generator = campaign.generator;
+  generate::Generator *const tame = campaign.pace.tameGenerator();
+  generate::Generator &generator = tame ? *tame : campaign.generator;
   const double before = context.budget.effort();
   // Each doubling of length is half as likely, so that each gets about the same time.
   generator.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
@@ -177,10 +196,9 @@ void Explorer::mutate() {
     for (std::size_t i = 0; i < mutants && executor.queued() < batchSize() && !executor.isFull();
          ++i) {
       Word *const words = executor.nextInput();
-      const std::size_t size =
-          draws ? generator.draw(words) : generator.mutate(parent->input, donor->input, words);
-      pace.tame(parent->input, {words, size});
-      executor.commit(size);
+
+      executor.commit(draws ? generator.draw(words)
+                            : generator.mutate(parent->input, donor->input, words));
     }
   }
   for (const Result &result : campaign.runQueued("mutation"))
@@ -188,7 +206,6 @@ void Explorer::mutate() {
       Entry &parent =
           *parents[std::ranges::upper_bound(firstMutants, result.test) - firstMutants.begin() - 1];
       parent.wear += costPerParent;
-      pace.blame(parent.input, result.input);
     }
 
   const bool wasQuick = context.budget.effort() - before < batchSeconds;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "../directed/Flips.h"
-#include "Pace.h"
 
 namespace rbt::search {
 
@@ -22,6 +21,7 @@ private:
   enum Arm { Flipping, Descending, Mutating, armCount };
 
   Arm chooseArm();
+  void lookIntoSlowInput();
   void flipNewEntry();
   void descendOnOpenOutcome();
   void repairMutants(const EntryPtr &parent);
@@ -37,10 +37,11 @@ private:
   /// Effort spent on each arm since its last gain, halved by each gain of another.
   std::array<double, armCount> fruitless{};
   Flips flips{campaign};
-  Pace pace{context.shapes, context.random};
+
   std::map<ProbeId, unsigned> descents;
   std::size_t testsPerBatch = 256;
   std::size_t vibrated = 0;
+  std::size_t slowSteps = 0;
 };
 
 } // namespace rbt::search

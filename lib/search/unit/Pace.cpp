@@ -1,66 +1,70 @@
 #include "Pace.h"
 
-#include "rbt/generate/Scalars.h"
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 namespace rbt::search {
 namespace {
 
-using model::Word;
+/// A loop of this many rounds takes microseconds.
+constexpr generate::Wide greatestSmall = 1 << 14;
+constexpr std::size_t maxSuspects = 16;
+/// Of the time with small numbers.
+constexpr double largeShare = 0.15;
 
-/// A number with this many fewer bits makes a loop over it quick.
-constexpr unsigned marginBits = 6;
-constexpr unsigned leastLimitBits = 10;
-constexpr std::uint64_t mutantsPerUntamed = 512;
-
-unsigned significantBits(const model::Shape &shape, Word word) {
-  return std::bit_width(generate::position(shape, word) < 0 ? ~word : word);
-}
-
-bool hasLayoutOf(const generate::Input &parent, std::span<const Word> mutant) {
-  return mutant.size() == parent.words.size() &&
-         std::ranges::all_of(parent.containers, [&](const generate::Node &node) {
-           return mutant[node.at] == parent.words[node.at];
-         });
+model::Shape narrowed(model::Shape shape) {
+  shape.least = generate::atPosition(shape, -greatestSmall);
+  shape.greatest = generate::atPosition(shape, greatestSmall);
+  return shape;
 }
 
 } // namespace
 
-void Pace::blame(const generate::Input &parent, std::span<const Word> mutant) {
-  if (!hasLayoutOf(parent, mutant))
-    return;
-  std::vector<Limit> grown;
-  for (std::uint32_t field = 0; field < parent.fields.size(); ++field) {
-    const generate::Node &node = parent.scalars[parent.fields[field]];
-    const model::Shape &shape = shapes[node.shape];
-    const unsigned bits = significantBits(shape, mutant[node.at]);
-    if (shape.kind == model::ShapeKind::Integer && mutant[node.at] != parent.words[node.at] &&
-        bits > leastLimitBits)
-      grown.push_back({field, std::max(bits - marginBits, leastLimitBits)});
+Pace::Trials Pace::trialsFor(const Words &slowInput) {
+  Trials trials;
+  const generate::Input input(context.shapes, root, slowInput);
+  std::vector<generate::Node> large;
+  Words small = slowInput;
+  for (const generate::Node &node : input.scalars) {
+    const model::Shape &shape = context.shapes[node.shape];
+    if (shape.kind != model::ShapeKind::Integer)
+      continue;
+    small[node.at] = generate::fit(narrowed(shape), small[node.at]);
+    if (small[node.at] != slowInput[node.at])
+      large.push_back(node);
   }
-  if (grown.size() != 1)
-    return;
-  const auto known = std::ranges::find(limits, grown.front().field, &Limit::field);
-  if (known == limits.end())
-    limits.push_back(grown.front());
-  else
-    known->bits = std::min(known->bits, grown.front().bits);
+  for (const generate::Node &suspect : large) {
+    if (blamed.contains(suspect.shape) || llvm::is_contained(trials.suspects, suspect.shape) ||
+        trials.suspects.size() == maxSuspects)
+      continue;
+    trials.suspects.push_back(suspect.shape);
+    Words &trial = trials.inputs.emplace_back(small);
+    for (const generate::Node &node : large)
+      if (node.shape == suspect.shape)
+        trial[node.at] = slowInput[node.at];
+  }
+
+  if (!trials.inputs.empty()) {
+    trials.suspects.insert(trials.suspects.begin(), noId);
+    trials.inputs.insert(trials.inputs.begin(), small);
+  }
+  return trials;
 }
 
-void Pace::shorten(const generate::Input &parent, std::span<Word> mutant) {
-  if (random.oneIn(mutantsPerUntamed) || !hasLayoutOf(parent, mutant))
-    return;
-  for (const Limit &limit : limits) {
-    if (limit.field >= parent.fields.size())
-      continue;
-    const generate::Node &node = parent.scalars[parent.fields[limit.field]];
-    const model::Shape &shape = shapes[node.shape];
-    const unsigned bits = significantBits(shape, mutant[node.at]);
-    if (shape.kind == model::ShapeKind::Integer && bits > limit.bits)
-      mutant[node.at] = generate::atPosition(shape, generate::position(shape, mutant[node.at]) >>
-                                                        (bits - limit.bits));
+void Pace::blame(model::ShapeId integer) {
+  if (!generator) {
+    tameShapes = context.shapes;
+    generator.emplace(tameShapes, root, context.dictionary, context.random, RBT_MAX_TEST_WORDS);
   }
+  isTaming = true;
+  blamed.insert(integer);
+  tameShapes[integer] = narrowed(context.shapes[integer]);
+}
+
+void Pace::spend(double seconds) {
+  if (!generator)
+    return;
+  credit += isTaming ? largeShare * seconds : -seconds;
+  isTaming = credit < 0;
 }
 
 } // namespace rbt::search

@@ -1,40 +1,45 @@
 // Keeps slow inputs from eating the budget. A call is most often slow because one number is large,
-// so a number that has made one slow is seldom that large again.
+// so a number that has made one slow is kept small for most of the search.
 #pragma once
 
-#include "rbt/generate/Input.h"
-#include "rbt/generate/Random.h"
+#include "../UnitContext.h"
+#include "rbt/generate/Generator.h"
 
-#include <span>
+#include <set>
 
 namespace rbt::search {
 
 class Pace {
 public:
-  Pace(const model::ShapeTable &shapes, generate::Random &random)
-      : shapes(shapes), random(random) {}
+  Pace(UnitContext &context, model::ShapeId root) : context(context), root(root) {}
 
-  /// Learns from a mutant that was cut, if it differs from its quick parent in one integer.
-  void blame(const generate::Input &parent, std::span<const model::Word> mutant);
+  /// For each suspect in a slow input, the input with all its other numbers small. The first has
+  /// none that is large, and the suspect `noId`.
+  struct Trials {
+    std::vector<model::ShapeId> suspects;
+    std::vector<Words> inputs;
+  };
+  Trials trialsFor(const Words &slowInput);
+  /// Its trial was slow too.
+  void blame(model::ShapeId integer);
 
-  /// Nearly always, shortens the blamed integers that the mutant has changed.
-  void tame(const generate::Input &parent, std::span<model::Word> mutant) {
-    if (!limits.empty())
-      shorten(parent, mutant);
-  }
+  /// Accounts for a step of the search, and decides whether the next keeps numbers small.
+  void spend(double seconds);
+
+  /// What the present step is to make its values of.
+  const model::ShapeTable &shapes() const { return isTaming ? tameShapes : context.shapes; }
+  /// Null unless the present step keeps numbers small.
+  generate::Generator *tameGenerator() { return isTaming ? &*generator : nullptr; }
 
 private:
-  struct Limit {
-    /// An index in Input::fields.
-    std::uint32_t field = 0;
-    unsigned bits = 0;
-  };
-
-  void shorten(const generate::Input &parent, std::span<model::Word> mutant);
-
-  const model::ShapeTable &shapes;
-  generate::Random &random;
-  std::vector<Limit> limits;
+  UnitContext &context;
+  const model::ShapeId root;
+  std::set<model::ShapeId> blamed;
+  model::ShapeTable tameShapes;
+  std::optional<generate::Generator> generator;
+  bool isTaming = false;
+  /// Seconds that steps with large numbers may still take.
+  double credit = 0;
 };
 
 } // namespace rbt::search

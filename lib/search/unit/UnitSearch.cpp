@@ -31,8 +31,7 @@ struct Hunt {
   std::uint64_t executions;
   double seconds;
 };
-constexpr Hunt huntWithContract{1'000'000, 0.25};
-constexpr Hunt huntWithoutContract{250'000, 0.05};
+constexpr Hunt hunt{1'000'000, 0.2};
 
 constexpr std::size_t rejectedInputsTried = 12;
 
@@ -131,9 +130,7 @@ private:
       metAt = {budget.executions(), budget.effort()};
     if (context.options.strategy != Strategy::Guided)
       return true;
-    const Hunt &hunt = hasContract || context.unit.kind == model::UnitKind::Histories
-                           ? huntWithContract
-                           : huntWithoutContract;
+
     const double hunted = budget.effort() - metAt->seconds;
     const bool huntedEnough =
         hunted > hunt.seconds * (explorer.hasUrgentWork() ? 4 : 1) ||
