@@ -88,6 +88,13 @@ void Failures::keep(const Words &input, const Observation &first, Build build) {
     if (again.failure && haveSameCause(*again.failure, kept.failure))
       kept = {*again.failure, std::move(simpler), build, again.features};
   }
+  // A wild index shrinks only to the edge of mapped memory, but the sanitizer knows the bound.
+  if (build == Build::Fast && isFatalSignal(kept.failure) && context.hasSanitizedBuild())
+    if (const Observation closer =
+            checker.run(kept.input, {.build = Build::Sanitized, .fresh = true});
+        closer.failure && closer.failure->clause == "out-of-bounds-index" &&
+        haveSameCause(*closer.failure, kept.failure) && !hasCauseOf(*closer.failure))
+      return keep(kept.input, closer, Build::Sanitized);
   kept.failure.inputs = context.show(kept.input);
   if (context.unit.process.empty() && context.unit.kind == model::UnitKind::Function)
     kept.failure.suggestedPrecondition =
