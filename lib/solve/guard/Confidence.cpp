@@ -46,6 +46,29 @@ void examineInvariants(Examiner &examiner, const ExprPtr &invariants) {
                                  "an invariant uses an operator outside its domain"});
 }
 
+/// The others are examined at their calls, where it is known what they are given.
+void examineUncalledHelpers(Examiner &examiner) {
+  const spec::Specification &specification = examiner.setting.specification;
+  std::vector<ExprPtr> callers = specification.invariants;
+  for (const spec::Process &process : specification.processes)
+    callers.insert(callers.end(), {process.pre, process.post});
+  for (const spec::Type *type : specification.namedTypes)
+    for (const spec::TypeInvariant &invariant : type->invariants)
+      callers.push_back(invariant.predicate);
+  std::set<const spec::Function *> called;
+  for (std::size_t index = 0; index < callers.size(); ++index)
+    spec::forEachNode(ExprPtr(callers[index]), [&](const ExprPtr &node) {
+      if (node->function && called.insert(node->function).second)
+        callers.push_back(node->function->body);
+    });
+  for (const spec::Function &helper : specification.functions)
+    if (!called.contains(&helper))
+      examiner.findPartialOperators(
+          [&](Problem &problem) { evaluateForFaults(problem, helper.body); },
+          {Severity::Warning, helper.place, "partial",
+           helper.name + " uses an operator outside its domain"});
+}
+
 class ProcessExaminer {
 public:
   explicit ProcessExaminer(Examiner &examiner)
@@ -200,6 +223,11 @@ std::vector<Finding> ConfidenceChecker::checkDeclarations() {
   const ExprPtr invariants = spec::conjunction(specification.invariants);
   if (!spec::isTrue(*invariants))
     examineInvariants(examiner, invariants);
+  // ACSL's definitions serve whichever contracts include them.
+  if (llvm::none_of(specification.processes, [](const spec::Process &process) {
+        return process.notation == spec::Notation::Acsl;
+      }))
+    examineUncalledHelpers(examiner);
   for (const spec::Law &law : specification.laws)
     if (!spec::isTrue(*law.pre))
       examiner.expectModel(examiner.askBriefly([&](Problem &problem) {
@@ -226,9 +254,10 @@ AbstractTest ConfidenceChecker::findTest(const spec::Process &process,
     problem.requireValidInput();
     problem.require(spec::conjunction(conditions));
   });
-  const bool isFound = verdict.kind == Verdict::Kind::Found && !verdict.isGuess;
-  if (isFound)
-    return {AbstractTest::Kind::Found, valuesText(verdict.values, examiner.setting)};
+  if (verdict.kind == Verdict::Kind::Found)
+    return {AbstractTest::Kind::Found,
+            valuesText(verdict.values, examiner.setting) +
+                (verdict.isGuess ? ", if what is left to the program allows it" : "")};
   return {verdict.kind == Verdict::Kind::Impossible        ? AbstractTest::Kind::Impossible
           : verdict.kind == Verdict::Kind::NoneWithinBound ? AbstractTest::Kind::NoneWithinBound
                                                            : AbstractTest::Kind::Unknown,

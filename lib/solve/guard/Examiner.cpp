@@ -49,6 +49,8 @@ std::string valuesText(const Assignment &values, const Setting &setting) {
   std::ranges::sort(sorted, {}, rank);
   std::vector<std::string> parts;
   for (const auto &[variable, isResult, value] : sorted) {
+    if (variable->type->isAddress)
+      continue;
     const bool isInitial = !isResult && setting.process && setting.process->writes(*variable);
     parts.push_back((isInitial ? "~" : "") + variable->name + " = " + value->text);
   }

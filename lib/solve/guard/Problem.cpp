@@ -12,6 +12,9 @@ using spec::Variable;
 using spec::VariableKind;
 
 constexpr unsigned simplifyingRounds = 12;
+constexpr unsigned simplexSolver = 2;
+/// For work that Z3 does not count. The limit of work ends a check long before this.
+constexpr std::chrono::milliseconds longestFirstCheck{5000};
 
 bool isChosenByTests(const Variable &variable) {
   return variable.kind != VariableKind::ProgramConstant && !variable.type->isAddress;
@@ -76,7 +79,10 @@ Problem::Problem(const Setting &setting, const Budget &budget, std::optional<std
                   return declare(variable, variable.kind == VariableKind::Output ||
                                                (!initial && process && process->writes(variable)));
                 }),
-      budget(budget), solver(setting.context, z3::solver::simple()), model(setting.context) {}
+      budget(budget), solver(setting.context, z3::solver::simple()), model(setting.context) {
+  // The default one runs on past its limit of work when variables are multiplied.
+  solver.set("arith.solver", simplexSolver);
+}
 
 Layout Problem::layoutOf(const Variable &variable, bool isResult) const {
   const Layout layout{variable.type, setting.shapes};
@@ -208,10 +214,10 @@ z3::check_result Problem::check(const std::vector<Term> &assumptions) {
   settle();
   if (budget.isLate())
     return z3::unknown;
-  const auto left = budget.timeLeft();
+  const std::chrono::milliseconds longest = longestFirstCheck * (1 << 2 * budget.level);
+  const auto allowed = std::min(budget.timeLeft().value_or(longest), longest);
   encoding.context.set("rlimit", std::to_string(budget.work).c_str());
-  encoding.context.set("timeout",
-                       std::to_string(left ? std::max<long>(1, left->count()) : UINT_MAX).c_str());
+  encoding.context.set("timeout", std::to_string(std::max<long>(1, allowed.count())).c_str());
   z3::expr_vector literals(encoding.context);
   for (const auto &premise : premises)
     literals.push_back(premise.first);

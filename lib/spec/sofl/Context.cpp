@@ -90,7 +90,10 @@ const Type *Context::resolve(const syntax::TypeNode &node, const std::string &mo
   const std::string hint = suggestion(node.name.text, names);
   const bool isLeftToProgram = !program && hint.empty() && node.name.text.ends_with("_t");
   if (!isLeftToProgram)
-    problems.error(node.name.place, "unknown-type", "unknown type '" + node.name.text + "'" + hint);
+    problems.error(
+        node.name.place, "unknown-type",
+        "unknown type '" + node.name.text + "'" +
+            (program || !hint.empty() ? hint : "; if it is the program's, name the sources too"));
   return unknownType();
 }
 

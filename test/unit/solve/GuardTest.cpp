@@ -186,6 +186,16 @@ TEST(Confidence, AHelperIsCheckedAtItsCalls) {
             Texts{"error partial"});
 }
 
+TEST(Confidence, AHelperThatNothingCallsIsCheckedOnItsTypes) {
+  EXPECT_EQ(findingsIn("function f(x: nat0): int == 9 / x end_function"), Texts{"warning partial"});
+  EXPECT_EQ(findingsIn("function f(x: nat): int == 9 / x end_function"), Texts{});
+}
+
+TEST(Confidence, WhatTheSolverCannotSettleIsSaid) {
+  EXPECT_EQ(findingsIn("process f(x: nat, y: nat, z: nat) pre x**3 + y**3 = z**3 end_process"),
+            Texts{"note undecided"});
+}
+
 TEST(Confidence, AResultMustKeepTheInvariants) {
   const std::string push =
       "var stack: seq of int; inv len(stack) <= 3;"
@@ -272,6 +282,13 @@ TEST_F(GuardSolverTest, VibrationMovesAMemberThroughItsSet) {
   for (const Suggestion &suggestion : solver->vibrate(base, {}))
     members.insert(numberAt(suggestion.input, 0));
   EXPECT_EQ(members, (std::set{3, 90}));
+}
+
+TEST_F(GuardSolverTest, VibrationFillsCollections) {
+  specify("process f(x: int, a: seq of int) pre forall[v: a] | v = x + 7 end_process");
+  const std::vector<Suggestion> inputs = solver->vibrate(base, {});
+  EXPECT_EQ(inputs.at(0).origin, "vibration: no collection empty");
+  EXPECT_EQ(numberAt(inputs.at(0).input.items[2], 1), numberAt(inputs.at(0).input, 0) + 7);
 }
 
 TEST_F(GuardSolverTest, SeedsAndRelationsNeedNoContract) {
