@@ -6,6 +6,7 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/JSON.h>
 
 #include <algorithm>
 
@@ -22,8 +23,10 @@ public:
     for (const llvm::StringRef line : llvm::split(text, '\n')) {
       ++place.line;
       const llvm::StringRef content = line.trim();
-      if (content.empty() || line.starts_with("#"))
+      if (content.empty() || content.starts_with("#"))
         continue;
+      if (!llvm::json::isUTF8(content))
+        throw InputError(place, "this line is in another encoding; save the file as UTF-8");
       if (hasReason && llvm::isSpace(line.front()) && !content.starts_with("goal:"))
         addToReason(content);
       else

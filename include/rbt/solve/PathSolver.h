@@ -34,7 +34,7 @@ public:
                const Effort &effort);
 
   /// A proof that needs no solver, because the goal lies behind one that has been proved out of
-  /// reach. It costs next to nothing.
+  /// reach, or constants cut it off. It costs next to nothing.
   std::optional<model::Proof> deduce(const std::vector<model::ProbeId> &goal, Scope scope);
 
 private:

@@ -108,7 +108,7 @@ void settleGoals(const Goals &goals, const std::vector<KeptTest> &tests,
         }
       }
     }
-    if (goal.proof && !goal.outsidePre)
+    if (goal.proof && (!goal.outsidePre || goals.beyondAnyInput.contains(index)))
       noteBrokenProof(goal, report);
   }
   if (lost > 0)

@@ -62,6 +62,7 @@ void Goals::add(GoalKind kind, ProbeId probe) {
                  .text = source.text,
                  .label = source.label});
   if (source.neverRuns) {
+    beyondAnyInput.insert(all.size() - 1);
     all.back().status = GoalStatus::Infeasible;
     all.back().proof = {{{source.place, "a constant condition or a jump cuts it off"}}};
   }

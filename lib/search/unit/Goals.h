@@ -41,6 +41,8 @@ public:
   bool areMet() const;
 
   std::vector<model::Goal> all;
+  /// The goals whose proofs do not rest on `pre`.
+  std::set<std::size_t> beyondAnyInput;
   Decisions decisions;
   std::vector<AtomId> tracedAtoms;
   /// The probes that show a gap between specification and program.

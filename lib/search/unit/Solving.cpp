@@ -16,11 +16,14 @@ using solve::Scope;
 constexpr unsigned highestLevel = 4;
 /// For what does not decide the unit's result.
 constexpr unsigned highestOptionalLevel = 0;
+constexpr unsigned highestDefensiveLevel = 1;
 constexpr double shortestQuestion = 0.05;
 constexpr double secondsAtLevelZero = 0.002;
 /// Of a unit's time.
 constexpr double suggestionShare = 0.25;
 constexpr double vibrationShare = 0.03;
+
+double estimatedSeconds(unsigned level) { return secondsAtLevelZero * std::pow(8, level); }
 
 } // namespace
 
@@ -111,7 +114,7 @@ bool Solving::isPending(const Question &question) const {
   // Defensive code is better proved so than merely not found inside `pre`.
   if (goal.outsidePre)
     return question.scope == Scope::InsidePre && !isAboutContract(question) &&
-           model::isCounted(goal.kind) && question.level <= highestOptionalLevel;
+           model::isCounted(goal.kind) && question.level <= highestDefensiveLevel;
   if (goal.status != GoalStatus::Open)
     return false;
   if (model::isCounted(goal.kind))
@@ -122,10 +125,11 @@ bool Solving::isPending(const Question &question) const {
 Solving::Question *Solving::next() {
   // The contract first, then conditions that are reached: what lies behind them follows.
   const auto rank = [&](const Question &question) {
-    const bool isProbe = question.feature < context.probes.probes.size();
-    const AtomId atom = isProbe ? context.probes.probes[question.feature].atom : noId;
-    const bool isAtFrontier = atom != noId && inside.corpus.approachTo(atom);
-    return std::tuple(question.level, !isAboutContract(question), !isAtFrontier, atom == noId);
+    const AtomId atom = context.probes.probes[lastProbeOf(question)].atom;
+    const bool isBehind =
+        !isAboutContract(question) && (atom == noId || !inside.corpus.approachTo(atom));
+    return std::tuple(question.level + isBehind, !isAboutContract(question), isBehind,
+                      atom == noId);
   };
   Question *best = nullptr;
   for (Question &question : questions)
@@ -136,11 +140,15 @@ Solving::Question *Solving::next() {
 
 std::optional<unsigned> Solving::nextLevel() {
   const Question *question = next();
-  return question ? std::optional(question->level) : std::nullopt;
+  // With no deadline to cut it short, a dear question waits until as much has gone on searching.
+  if (!question || (!context.budget.isTimed() && question->level > 1 &&
+                    estimatedSeconds(question->level) > context.budget.effort()))
+    return std::nullopt;
+  return question->level;
 }
 
 model::Value Solving::nearestInput(const Question &question) const {
-  const ProbeId probe = outcomesOf(question).back();
+  const ProbeId probe = lastProbeOf(question);
   if (const Approach *approach = inside.corpus.approachTo(context.probes.probes[probe].atom))
     return context.decode(approach->nearest->input.words);
   return latestValidInput();
@@ -162,6 +170,12 @@ Answer Solving::ask(const Question &question, const solve::Effort &effort) {
                                                 context.probes, context.target.specification,
                                                 context.target.units, context.unitIndex);
   return paths->reach(outcomesOf(question), question.scope, nearest, effort);
+}
+
+ProbeId Solving::lastProbeOf(const Question &question) const {
+  return question.feature < context.probes.probes.size()
+             ? question.feature
+             : goals.pathOf(question.feature).outcomes.back();
 }
 
 std::vector<ProbeId> Solving::outcomesOf(const Question &question) const {
@@ -188,7 +202,7 @@ void Solving::askNext() {
     effort.deadline = std::min(context.budget.deadline(),
                                after(std::max(shortestQuestion, context.budget.effort() / 2)));
   Answer answer = ask(question, effort);
-  context.budget.chargeEstimate(secondsAtLevelZero * std::pow(8, question.level));
+  context.budget.chargeEstimate(estimatedSeconds(question.level));
   const bool ranOut = effort.deadline && Clock::now() >= *effort.deadline;
   if (answer.kind == Answer::Kind::Impossible) {
     acceptProof(question, std::move(answer.proof));
@@ -224,9 +238,13 @@ void Solving::acceptProof(Question &question, model::Proof proof) {
     return;
   }
   goal.proof = std::move(proof);
-  if (question.scope == Scope::InsidePre && !isAboutContract(question))
+  if (question.scope == Scope::InsidePre && !isAboutContract(question)) {
     question = {question.goal, question.feature, Scope::AnyInput};
-  else if (goal.status == GoalStatus::Open)
+    return;
+  }
+  if (!isAboutContract(question))
+    goals.beyondAnyInput.insert(question.goal);
+  if (goal.status == GoalStatus::Open)
     goal.status = GoalStatus::Infeasible;
 }
 

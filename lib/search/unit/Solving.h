@@ -44,6 +44,7 @@ private:
   Question *next();
   model::Value nearestInput(const Question &question) const;
   solve::Answer ask(const Question &question, const solve::Effort &effort);
+  ProbeId lastProbeOf(const Question &question) const;
   std::vector<ProbeId> outcomesOf(const Question &question) const;
   void acceptConsequences();
   void acceptProof(Question &question, model::Proof proof);

@@ -187,8 +187,10 @@ std::optional<Term> Encoder::encodeLibraryCall(const llvm::CallBase &call, llvm:
   }
   if (!call.arg_empty() && call.getArgOperand(0)->getType() == type) {
     const Term first = valueOf(call.getArgOperand(0));
-    if (type->isIntegerTy() && isNamed({"abs", "labs", "llabs"}))
-      return absolute(first);
+    if (type->isIntegerTy() && isNamed({"abs", "labs", "llabs"})) {
+      const Term least = number(formula.context, llvm::APInt::getSignedMinValue(first.width()));
+      return mayOverflow(call, absolute(first), equal(first, least));
+    }
     if (isEncodedFloat(type) && isNamed({"fabs", "fabsf"}))
       return withSign(first, formula.context.bv_val(0, 1));
     if (isEncodedFloat(type) && isNamed({"copysign", "copysignf"}) && call.arg_size() == 2)

@@ -124,7 +124,7 @@ void Code::survey(const model::Unit &unit) {
           if (const model::BodyId body = probes.probes[*probe].body;
               bodiesOf[&function].insert(body).second)
             holders[body].push_back(&function);
-    if (!function.isDeclaration() && !isGenerated(function) &&
+    if (!function.isDeclaration() && (!isGenerated(function) || bodiesOf.contains(&function)) &&
         (!function.hasLocalLinkage() || function.hasAddressTaken()))
       exposed.push_back(&function);
   }

@@ -40,6 +40,8 @@ private:
   // Operations.cpp. An empty result is any value.
   std::optional<Term> encodeInstruction(const llvm::Instruction &instruction);
   Term encodeArithmetic(const llvm::Instruction &instruction);
+  /// Notes the hazard, and gives the result.
+  Term mayOverflow(const llvm::Instruction &instruction, const Term &result, const Term &condition);
   Term divide(unsigned opcode, const Term &left, const Term &right);
   std::optional<Term> encodeCast(const llvm::CastInst &cast);
   Term encodeComparison(const llvm::ICmpInst &comparison);

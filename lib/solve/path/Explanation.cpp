@@ -149,7 +149,7 @@ std::vector<model::Proof::Premise> Question::definitionsIn(const Decision &decis
   }
   std::vector<model::Proof::Premise> premises;
   for (const model::Probe *statement : statements.getArrayRef().take_front(mostDefinitions))
-    premises.push_back({statement->place, statement->text});
+    premises.push_back({statement->place, llvm::StringRef(statement->text).rtrim(';').str()});
   return premises;
 }
 

@@ -57,6 +57,14 @@ void hideOperand(llvm::Instruction &instruction, unsigned index) {
   instruction.setOperand(index, callMarker(builder, hidePrefix, operand->getType(), operand));
 }
 
+/// LLVM would conclude, for instance, that `1 << n` is never zero.
+void hideResult(llvm::Instruction &instruction) {
+  llvm::IRBuilder<> builder(instruction.getNextNode());
+  llvm::Value *hidden = callMarker(builder, hidePrefix, instruction.getType(), &instruction);
+  instruction.replaceUsesWithIf(hidden,
+                                [&](const llvm::Use &use) { return use.getUser() != hidden; });
+}
+
 bool isSafeRightOperand(const llvm::Instruction &instruction) {
   const auto *constant = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(1));
   return constant && (instruction.isShift() ? constant->getValue().ult(constant->getBitWidth())
@@ -111,15 +119,22 @@ void defuseInstruction(llvm::Instruction &instruction) {
   if (llvm::isa<llvm::FPMathOperator>(instruction))
     instruction.copyFastMathFlags(llvm::FastMathFlags());
 
-  if ((instruction.isShift() || instruction.isIntDivRem()) && !isSafeRightOperand(instruction))
+  const auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if ((instruction.isShift() || instruction.isIntDivRem()) && !isSafeRightOperand(instruction)) {
     hideOperand(instruction, 1);
-  else if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))
+    hideResult(instruction);
+  } else if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
     hideOperand(instruction, 0);
-  else if (auto *local = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+  } else if (intrinsic && llvm::is_contained(
+                              {llvm::Intrinsic::abs, llvm::Intrinsic::ctlz, llvm::Intrinsic::cttz},
+                              intrinsic->getIntrinsicID())) {
+    hideOperand(instruction, 0);
+    hideResult(instruction);
+  } else if (auto *local = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
     fillWithGarbage(*local);
-  else if (llvm::isa<llvm::AssumeInst>(instruction))
+  } else if (llvm::isa<llvm::AssumeInst>(instruction)) {
     instruction.eraseFromParent();
-  else if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+  } else if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
     call->setAttributes(withoutPromises(call->getContext(), call->getAttributes()));
     call->addFnAttr(llvm::Attribute::NoBuiltin);
     if (call->getIntrinsicID() == llvm::Intrinsic::fmuladd)

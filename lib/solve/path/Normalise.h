@@ -20,8 +20,9 @@ inline constexpr llvm::StringLiteral anyPrefix = "rbt.any.";
 /// The metadata of arithmetic whose signed overflow is undefined.
 inline constexpr llvm::StringLiteral signedMark = "rbt.signed";
 
-/// Drops every promise that the compiler made on the program's behalf, hides the operands that
-/// can make an operation undefined, and gives each local variable an arbitrary first value.
+/// Drops every promise that the compiler made on the program's behalf, hides the operands and
+/// results of operations that can be undefined, and gives each local variable an arbitrary first
+/// value.
 void defuse(llvm::Function &function);
 
 /// Turns local variables into SSA values and drops what is unused.

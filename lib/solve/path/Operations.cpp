@@ -184,11 +184,16 @@ Term Encoder::encodeArithmetic(const Instruction &instruction) {
   // A proof that relies on the result must be seen to, so it is not merged with its operand.
   if (left.is(Z3_OP_BADD) && right.is_numeral() && opcode != Instruction::Mul)
     result = opcode == Instruction::Add ? left + right : left - right;
-  if (const Term happens = both(reached, overflows(opcode, true, left, right)); !happens.is_false())
-    encoding.hazards.push_back(
-        {Hazard::Kind::SignedOverflow, happens,
-         result.isLiteral() || result.is(Z3_OP_ITE) ? std::nullopt : std::optional(result),
-         &instruction, instructions});
+  return mayOverflow(instruction, result, overflows(opcode, true, left, right));
+}
+
+Term Encoder::mayOverflow(const Instruction &instruction, const Term &result,
+                          const Term &condition) {
+  const bool isFoldedAway = result.isLiteral() || isChoiceOfLiterals(result);
+  if (!condition.is_false())
+    encoding.hazards.push_back({Hazard::Kind::SignedOverflow, both(reached, condition),
+                                isFoldedAway ? std::nullopt : std::optional(result), &instruction,
+                                instructions});
   return result;
 }
 

@@ -304,6 +304,12 @@ std::optional<model::Proof> PathSolver::deduce(const std::vector<model::ProbeId>
   if (!summary || state->code->holdersOf(body).empty())
     return std::nullopt;
   const Term ways = either(waysTo(*summary, goal.back()), state->unfollowed(*summary, body, scope));
+  if (ways.is_false()) {
+    const model::Value any = model::simplestValue(state->shapes, state->unit.input);
+    Answer answer = state->answer({goal, body, scope, any, Budget(Effort{})});
+    return answer.kind == Answer::Kind::Impossible ? std::optional(std::move(answer.proof))
+                                                   : std::nullopt;
+  }
   return state->consequences.try_emplace(scope, *summary, proofs).first->second.refute(ways);
 }
 

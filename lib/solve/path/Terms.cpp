@@ -5,10 +5,6 @@
 namespace rbt::solve::path {
 namespace {
 
-bool isChoiceOfLiterals(const Term &term) {
-  return term.is(Z3_OP_ITE) && Term(term.arg(1)).isLiteral() && Term(term.arg(2)).isLiteral();
-}
-
 bool areOpposite(const Term &left, const Term &right) { return negate(left).same(right); }
 
 bool isZero(const Term &term) {
@@ -27,6 +23,10 @@ Term withArm(const Term &term, unsigned arm) {
 }
 
 } // namespace
+
+bool isChoiceOfLiterals(const Term &term) {
+  return term.is(Z3_OP_ITE) && Term(term.arg(1)).isLiteral() && Term(term.arg(2)).isLiteral();
+}
 
 Term number(z3::context &context, const llvm::APInt &value) {
   if (value.getActiveBits() <= 64)

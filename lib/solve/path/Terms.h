@@ -29,6 +29,8 @@ Term number(z3::context &context, const llvm::APInt &value);
 Term numberLike(const Term &like, std::int64_t value);
 std::optional<llvm::APInt> constantOf(const Term &term);
 
+bool isChoiceOfLiterals(const Term &term);
+
 /// Evaluates the outermost operator if its operands are constants, or a choice between two.
 Term folded(const Term &term);
 
