@@ -3,6 +3,8 @@
 
 #include <cstdio>
 
+nlohmann::json parse(const std::string &text) { return nlohmann::json::parse(text); }
+
 int main() {
   nlohmann::json orders = nlohmann::json::array();
   for (int id = 0; id < 10000; ++id)
@@ -13,7 +15,7 @@ int main() {
                       {"parts", {id % 7, id % 11, nullptr}}});
   for (int round = 0; round < 8; ++round) {
     const std::string text = orders.dump(round % 3 - 1);
-    const nlohmann::json parsed = nlohmann::json::parse(text);
+    const nlohmann::json parsed = parse(text);
     const nlohmann::json unpacked = nlohmann::json::from_cbor(nlohmann::json::to_cbor(parsed));
     std::printf("%zu %d\n", text.size(), int{unpacked == orders});
   }

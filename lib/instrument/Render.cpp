@@ -30,7 +30,7 @@ std::string render(const InstrumentedFile &file, const Hooks &hooks) {
       text.append(file.expanded, copied, edit.offset - copied);
     copied = std::max<std::size_t>(copied, edit.offset + edit.removed);
     std::string inserted = edit.text;
-    if (edit.body != model::noId)
+    if (llvm::StringRef(inserted).contains("@H"))
       replaceAll(inserted, "@H", hookCode(edit, file.bodyKeys[edit.body], hooks));
     text += inserted;
   }

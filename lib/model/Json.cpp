@@ -43,10 +43,18 @@ void readJsonFile(const std::string &path, const std::function<void(const Json &
   }
 }
 
-void writeJsonFile(const std::string &path, const Json &object, int indent) {
+void writeJsonFile(const std::string &path, Json object, int indent) {
   Json versioned = {{"format", formatVersion}};
-  versioned.update(object);
+  versioned.get_ref<Json::object_t &>().reserve(object.size() + 1);
+  for (auto &[key, value] : object.get_ref<Json::object_t &>())
+    versioned[key] = std::move(value);
   writeAtomically(path, dump(versioned, indent) + "\n");
+}
+
+Json objectWithRoomFor(std::string_view keys) {
+  Json object(Json::value_t::object);
+  object.get_ref<Json::object_t &>().reserve(std::ranges::count(keys, ',') + 1);
+  return object;
 }
 
 std::string dump(const Json &json, int indent) {

@@ -81,10 +81,7 @@ public:
   void run() {
     analyse();
     if (program.settings.keepMain) {
-      probes = analysis.probes;
-      harness = countingHarness(program, probes.probes.size(), out);
-      if (const std::vector<Failure> failures = compile(); !failures.empty())
-        throw compileError(failures.front());
+      compileWithMain();
     } else {
       linker.findDefinitions(program);
       compileWithHarness();
@@ -112,6 +109,26 @@ private:
     }
   }
 
+  void compileWithMain() {
+    harness = countingHarness(program, analysis.probes.probes.size(), out);
+    for (std::vector<Failure> failures; !(failures = compile()).empty();)
+      if (!withdrawProbes(failures))
+        throw compileError(failures.front());
+    probes = std::move(analysis.probes);
+  }
+
+  /// False if no error lies in a function that has probes.
+  bool withdrawProbes(const std::vector<Failure> &failures) {
+    const std::size_t before = summary.warnings.size();
+    for (const Failure &failure : failures)
+      for (const model::Unprobed &body : instrument::withdrawProbes(analysis, failure.messages))
+        summary.warnings.push_back(
+            {model::Severity::Warning,
+             {shownPath(body.place.file), body.place.line, body.place.column},
+             body.reason});
+    return summary.warnings.size() > before;
+  }
+
   /// Writes the harness again without each unit that the compiler refuses, until the rest compile.
   void compileWithHarness() {
     const spec::Specification specification = spec::build(program);
@@ -126,8 +143,9 @@ private:
       const std::size_t before = refused.size();
       for (const Failure &failure : failures)
         refused.merge(emit::refusalsIn(failure.messages));
-      if (refused.size() == before)
-        refused.merge(unitsOfFile(failures.front()));
+      if (refused.size() > before || withdrawProbes(failures))
+        continue;
+      refused.merge(unitsOfFile(failures.front()));
       if (refused.size() == before)
         throw compileError(failures.front());
     }

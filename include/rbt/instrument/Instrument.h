@@ -17,10 +17,12 @@ struct Edit {
   /// Orders the edits at one offset: what closes comes first, and wrappers nest.
   std::int64_t order = 0;
   std::string text;
-  /// Where the text has @H for a hook's code: an index of InstrumentedFile::bodyKeys.
+  /// An index of InstrumentedFile::bodyKeys, if the edit is in a body. @H stands for a hook's code.
   model::BodyId body = model::noId;
   /// The line of the statement that the hook precedes; 0 at the body's entry.
   std::uint32_t line = 0;
+  /// It is one of the two around a body, for the entry's probe and hook.
+  bool framesBody = false;
 };
 
 struct InstrumentedFile {
@@ -49,6 +51,10 @@ struct AnalysisOptions {
 /// Finds the probes of `program.sources` and fills in the program's declarations.
 /// A source that does not compile is an InputError.
 Analysis analyse(model::Program &program, const AnalysisOptions &options);
+
+/// For each of the compiler's errors in rendered text, leaves the body that has it as it was
+/// written, but for its entry, and lists it as unprobed. Gives these new entries of the list.
+std::vector<model::Unprobed> withdrawProbes(Analysis &analysis, std::string_view compilerOutput);
 
 /// Code to put into bodies, by Body::key. Neither kind goes into the lambdas of a body.
 struct Hooks {

@@ -33,10 +33,13 @@ Json parseJsonFile(const std::string &path);
 void readJsonFile(const std::string &path, const std::function<void(const Json &)> &read);
 
 /// Writes the object atomically, with "format" as its first key.
-void writeJsonFile(const std::string &path, const Json &object, int indent = -1);
+void writeJsonFile(const std::string &path, Json object, int indent = -1);
 
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string dump(const Json &json, int indent = -1);
+
+/// An empty object with room for the keys of a list with commas. One that grows copies its values.
+Json objectWithRoomFor(std::string_view keys);
 
 } // namespace rbt::model
 
@@ -45,6 +48,7 @@ std::string dump(const Json &json, int indent = -1);
 #define RBT_JSON(Type, ...)                                                                        \
   [[maybe_unused]] inline void to_json(::rbt::model::Json &nlohmann_json_j,                        \
                                        const Type &nlohmann_json_t) {                              \
+    nlohmann_json_j = ::rbt::model::objectWithRoomFor(#__VA_ARGS__);                               \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))                       \
   }                                                                                                \
   [[maybe_unused]] inline void from_json(const ::rbt::model::Json &json,                           \

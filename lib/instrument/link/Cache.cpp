@@ -10,7 +10,14 @@
 
 namespace rbt::instrument {
 
-RBT_JSON(Edit, offset, removed, order, text, body, line)
+// Edits are many, so they go without keys.
+static void to_json(model::Json &json, const Edit &edit) {
+  json = std::tie(edit.offset, edit.removed, edit.order, edit.text, edit.body, edit.line,
+                  edit.framesBody);
+}
+static void from_json(const model::Json &json, Edit &edit) {
+  edit = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6)};
+}
 RBT_JSON(PlacedSite, name, body, atom, firstProbe, probeCount, edits)
 RBT_JSON(PointerNode, facts, leastBytes, bounds, sameArray)
 RBT_JSON(PointerFlow, from, to, moved, guarded, stored, renamed)

@@ -109,8 +109,10 @@ void BodySites::placeIn(FileAnalysis &analysis, const ParsedFile &file) && {
                       static_cast<model::ProbeId>(table.probes.size()),
                       static_cast<std::uint32_t>(site.probes.size()),
                       std::move(site.edits)};
-    for (Edit &edit : placed.edits)
-      edit.body = edit.text.find("@H") == std::string::npos ? model::noId : id;
+    for (Edit &edit : placed.edits) {
+      edit.body = id;
+      edit.framesBody = key.layer == Layer::Entry;
+    }
     std::ranges::move(site.probes, std::back_inserter(table.probes));
     if (site.atom) {
       placed.atom = table.atoms.size();

@@ -1,6 +1,6 @@
 #include "../../../lib/prepare/Builder.h"
 #include "../../../lib/prepare/Symbols.h"
-#include "ScratchFolder.h"
+#include "../ScratchFolder.h"
 
 namespace rbt::prepare {
 namespace {

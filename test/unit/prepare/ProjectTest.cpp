@@ -1,5 +1,5 @@
 #include "../../../lib/prepare/Project.h"
-#include "ScratchFolder.h"
+#include "../ScratchFolder.h"
 
 namespace rbt::prepare {
 namespace {

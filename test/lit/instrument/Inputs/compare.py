@@ -138,19 +138,21 @@ class Comparison:
             "-static", "-Wl,--unresolved-symbols=ignore-all", cwd=self.work)
         return run("./stand-in", cwd=self.work), words_in(self.work / "reference.counts")
 
-    def faults(self):
+    def faults(self, quick):
         out, probes = self.instrument("measured", "--keep-main")
         if run(out / "target", cwd=self.work) != self.expected:
             yield "the --keep-main target prints something else"
         counts = words_in(out / "counts")
+        ours = list(rbt_branches(probes, counts))
+        self.branches = sum(any(branch.counts) for branch in ours)
+        yield from branch_faults(self.source, ours, llvm_branches(self.work))
+        if quick:
+            return
         _, singly = self.run_on_reference(f"@{out}/work/rendered/0.flags", "-DRBT_MEASURE", "-O0",
                                           out / "work/rendered/0.i")
         for probe, count, wanted in zip(probes, counts, singly):
             if count != wanted or (count and probe["neverRuns"]):
                 yield f"{probe} has the count {count}, and ran {wanted} times"
-        ours = list(rbt_branches(probes, counts))
-        self.branches = sum(any(branch.counts) for branch in ours)
-        yield from branch_faults(self.source, ours, llvm_branches(self.work))
         yield from self.search_faults(counted_probes(probes, counts))
 
     def search_faults(self, wanted):
@@ -182,6 +184,7 @@ def csmith_comparison(seed, work, reference):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--csmith", nargs=2, type=int, metavar=("FIRST", "LAST"))
+    parser.add_argument("--quick", action="store_true", help="compare only --keep-main with llvm-cov")
     parser.add_argument("program", nargs="*", help="a source, and its flags")
     options = parser.parse_args()
     compared = differing = branches = 0
@@ -199,7 +202,7 @@ def main():
                 if not comparison:
                     print(f"seed {seed}: left out, as the original runs for long", flush=True)
                     continue
-                faults = list(comparison.faults())
+                faults = list(comparison.faults(options.quick))
                 for fault in faults:
                     print(f"{comparison.source.name}: {fault}", flush=True)
                 compared += 1

@@ -8,7 +8,7 @@
 
 #include <filesystem>
 
-namespace rbt::prepare {
+namespace rbt {
 
 /// A test with a folder of its own, whose name has a space.
 class ScratchFolder : public testing::Test {
@@ -28,4 +28,4 @@ protected:
   std::string root;
 };
 
-} // namespace rbt::prepare
+} // namespace rbt
