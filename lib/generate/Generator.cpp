@@ -1,7 +1,6 @@
 #include "rbt/generate/Generator.h"
 
 #include <algorithm>
-#include <set>
 
 namespace rbt::generate {
 namespace {
@@ -12,40 +11,6 @@ using model::Value;
 /// Below this depth of sequences and choices, values take their simplest form.
 constexpr unsigned deepestDraw = 7;
 
-const model::Field &firstOfItsLength(const Shape &record, const model::Field &field) {
-  return field.lengthName.empty()
-             ? field
-             : *std::ranges::find(record.fields, field.lengthName, &model::Field::lengthName);
-}
-
-bool isConstrained(const ShapeTable &shapes, ShapeId id, std::set<ShapeId> &seen) {
-  const Shape &shape = shapes[id];
-  if (!seen.insert(id).second)
-    return false;
-  if (shape.kind == ShapeKind::Sequence)
-    return shape.uniqueness != model::Uniqueness::None || shape.order != model::Order::None ||
-           isConstrained(shapes, shape.element, seen);
-  return std::ranges::any_of(shape.fields, [&](const model::Field &field) {
-    return &firstOfItsLength(shape, field) != &field || isConstrained(shapes, field.shape, seen);
-  });
-}
-
-/// Sequences that give their length to one name are as long as the first of them.
-void matchLengths(const ShapeTable &shapes, const Shape &record, Value &value) {
-  for (std::size_t i = 0; i < record.fields.size(); ++i) {
-    const std::size_t first = &firstOfItsLength(record, record.fields[i]) - record.fields.data();
-    const Shape &shape = shapes[record.fields[i].shape];
-    if (first == i || shape.kind != ShapeKind::Sequence ||
-        shapes[record.fields[first].shape].kind != ShapeKind::Sequence)
-      continue;
-    std::vector<Value> &items = value.items[i].items;
-    const Value filler = items.empty() ? model::simplestValue(shapes, shape.element) : items.back();
-    items.resize(
-        std::clamp<std::size_t>(value.items[first].items.size(), shape.minLength, shape.maxLength),
-        filler);
-  }
-}
-
 /// A node with many pointers counts for several levels, or random trees would be huge.
 unsigned depthOf(const ShapeTable &shapes, ShapeId alternative) {
   const std::size_t pointers =
@@ -55,72 +20,25 @@ unsigned depthOf(const ShapeTable &shapes, ShapeId alternative) {
   return std::clamp<std::size_t>(pointers, 1, 3);
 }
 
-void dropDuplicates(const Shape &shape, std::vector<Value> &items) {
-  const bool byKey = shape.uniqueness == model::Uniqueness::Keys;
-  std::vector<Value> kept;
-  for (Value &item : items) {
-    const auto same = [&](const Value &other) {
-      return byKey ? other.items[0] == item.items[0] : other == item;
-    };
-    if (std::ranges::none_of(kept, same))
-      kept.push_back(std::move(item));
-  }
-  // A fixed length outranks uniqueness: the contract rejects what is left.
-  if (!kept.empty() && kept.size() < shape.minLength)
-    kept.resize(shape.minLength, Value(kept.back()));
-  items = std::move(kept);
-}
-
-void putInOrder(const Shape &element, model::Order order, std::span<Value> items) {
-  const bool isReversed = order == model::Order::Descending || order == model::Order::MinHeap;
-  const auto rank = [&](const Value &item) {
-    const Wide place = position(element, item.word);
-    return isReversed ? -place : place;
-  };
-  if (order == model::Order::MaxHeap || order == model::Order::MinHeap)
-    std::ranges::make_heap(items, {}, rank);
-  else
-    std::ranges::sort(items, {}, rank);
-}
-
 } // namespace
-
-void normalize(const ShapeTable &shapes, ShapeId id, Value &value) {
-  const Shape &shape = shapes[id];
-  if (shape.kind == ShapeKind::Choice)
-    return normalize(shapes, shape.fields[value.word].shape, value.items[0]);
-  for (std::size_t i = 0; i < value.items.size(); ++i)
-    normalize(shapes, shape.kind == ShapeKind::Record ? shape.fields[i].shape : shape.element,
-              value.items[i]);
-  matchLengths(shapes, shape, value);
-  if (shape.uniqueness != model::Uniqueness::None)
-    dropDuplicates(shape, value.items);
-  if (shape.order != model::Order::None && value.items.size() > shape.unorderedTail)
-    putInOrder(shapes[shape.element], shape.order,
-               {value.items.begin(), value.items.end() - shape.unorderedTail});
-}
 
 Generator::Generator(const ShapeTable &shapes, ShapeId root, const Dictionary &dictionary,
                      Random &random, std::size_t capacity)
-    : shapes(shapes), root(root), dictionary(dictionary), random(random), capacity(capacity) {
-  std::set<ShapeId> seen;
-  needsNormalizing = isConstrained(shapes, root, seen);
-}
+    : shapes(shapes), root(root), dictionary(dictionary), random(random), capacity(capacity),
+      normalizes(needsNormalizing(shapes, root)) {}
 
 void Generator::normalize(Words &words) const {
-  if (!needsNormalizing)
-    return;
-  Value value = *model::decode(shapes, root, words);
-  generate::normalize(shapes, root, value);
-  words = model::encode(shapes, root, value);
+  Words normal;
+  appendNormal(shapes, root, words.data(), normal);
+  words = std::move(normal);
 }
 
 std::size_t Generator::finish(Word *out, std::size_t size) {
-  if (!needsNormalizing)
+  if (!normalizes)
     return size;
-  piece.assign(out, out + size);
-  normalize(piece);
-  return std::ranges::copy(piece, out).out - out;
+  piece.clear();
+  appendNormal(shapes, root, out, piece);
+  return piece.size() > capacity ? size : std::ranges::copy(piece, out).out - out;
 }
 
 std::size_t Generator::drawLength(const Shape &sequence, unsigned depth) {
@@ -131,8 +49,36 @@ std::size_t Generator::drawLength(const Shape &sequence, unsigned depth) {
   return std::min<std::size_t>(sequence.minLength + extra, sequence.maxLength);
 }
 
+bool Generator::appendCopy(ShapeId id, const Node &from, const Word *words, Words &out) {
+  const Shape &shape = shapes[id];
+  const Shape &source = shapes[from.shape];
+  if (shape.kind != source.kind)
+    return false;
+  if (shape.isScalar()) {
+    out.push_back(fit(shape, words[from.at]));
+    return true;
+  }
+  const Word length = words[from.at];
+  if (shape.kind != ShapeKind::Sequence || !shapes[shape.element].isScalar() ||
+      shapes[shape.element].kind != shapes[source.element].kind || length < shape.minLength ||
+      length > shape.maxLength)
+    return false;
+  // `words` may lie in `out`.
+  piece.assign(words + from.at + 1, words + from.at + from.size);
+  out.push_back(length);
+  for (const Word word : piece)
+    out.push_back(fit(shapes[shape.element], word));
+  return true;
+}
+
 void Generator::append(ShapeId id, Words &out, unsigned depth) {
   const Shape &shape = shapes[id];
+  const auto start = static_cast<std::uint32_t>(out.size());
+  const bool mayRepeat =
+      repeats && shape.kind != ShapeKind::Character && shape.kind != ShapeKind::Record;
+  if (mayRepeat && !drawn.empty() && !random.oneIn(3) &&
+      appendCopy(id, random.pick(drawn), out.data(), out))
+    return;
   if (out.size() > capacity / 4)
     depth = deepestDraw;
   if (shape.isScalar()) {
@@ -150,11 +96,17 @@ void Generator::append(ShapeId id, Words &out, unsigned depth) {
     for (Word left = out.back(); left > 0; --left)
       append(shape.element, out, depth + 1);
   }
+  if (mayRepeat)
+    drawn.push_back({start, static_cast<std::uint32_t>(out.size() - start), id});
 }
 
 std::size_t Generator::draw(Word *out) {
   part.clear();
+  // Independent draws would seldom make a key that is in its table, or a value that occurs thrice.
+  repeats = random.oneIn(2);
+  drawn.clear();
   append(root, part, 0);
+  repeats = false;
   if (part.size() > capacity)
     part = model::encode(shapes, root, model::simplestValue(shapes, root));
   std::ranges::copy(part, out);

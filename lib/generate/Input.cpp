@@ -39,6 +39,11 @@ std::uint32_t indexValue(const ShapeTable &shapes, ShapeId id, std::uint32_t at,
 Input::Input(const ShapeTable &shapes, ShapeId shape, Words values) : words(std::move(values)) {
   scalars.reserve(words.size());
   indexValue(shapes, shape, 0, Node::none, *this);
+  for (std::uint32_t i = 0, end = 0; i < containers.size(); ++i)
+    if (containers[i].at >= end) {
+      outermost.push_back(i);
+      end = containers[i].at + containers[i].size;
+    }
 }
 
 const Word *skipValue(const ShapeTable &shapes, ShapeId id, const Word *words) {

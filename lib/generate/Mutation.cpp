@@ -65,6 +65,18 @@ void Generator::mutateChoice(const Node &node) {
   append(shape.fields[part[0]].shape, part, 2 + random.below(6));
 }
 
+/// Appends copies of the element at `original` to `part`. In a map each gets a new key.
+void Generator::insertRun(const Shape &sequence, const Word *original, Word count) {
+  const Word *end = skipValue(shapes, sequence.element, original);
+  const bool hasKey = sequence.uniqueness == model::Uniqueness::Keys;
+  const ShapeId key = hasKey ? shapes[sequence.element].fields[0].shape : 0;
+  for (; count > 0; --count) {
+    if (hasKey)
+      append(key, part, 2);
+    part.insert(part.end(), hasKey ? skipValue(shapes, key, original) : original, end);
+  }
+}
+
 void Generator::mutateRecords(const Node &node, const Word *words) {
   const Shape &shape = shapes[node.shape];
   const Word length = words[0];
@@ -74,18 +86,21 @@ void Generator::mutateRecords(const Node &node, const Word *words) {
       start = skipValue(shapes, shape.element, start);
     return start;
   };
-  const bool canGrow =
-      length < std::min<std::size_t>(shape.maxLength, shape.minLength + usualLength);
-  const bool removes = length > 0 && (!canGrow || random.oneIn(2));
-  const bool inserts = removes ? length <= shape.minLength || random.oneIn(3) : canGrow;
+  const Word longest = std::min<Word>(shape.maxLength, shape.minLength + usualLength);
+  const bool removes = length > 0 && (length >= longest || random.oneIn(2));
+  const bool inserts = removes ? length <= shape.minLength || random.oneIn(3) : length < longest;
+  const Word count = !inserts  ? 0
+                     : removes ? 1
+                               : 1 + random.mostlySmall(std::min<Word>(longest - length, 8));
   const Word *cut = element(random.below(length + !removes));
   part.assign(words, cut);
-  part[0] += inserts - removes;
+  part[0] += count - removes;
   if (inserts && length > 0 && random.oneIn(3)) {
-    const Word *copied = element(random.below(length));
-    part.insert(part.end(), copied, skipValue(shapes, shape.element, copied));
+    insertRun(shape, element(random.below(length)), count);
   } else if (inserts) {
-    append(shape.element, part, 2);
+    Words original;
+    append(shape.element, original, 2);
+    insertRun(shape, original.data(), count);
   }
   part.insert(part.end(), removes ? skipValue(shapes, shape.element, cut) : cut, words + node.size);
 }
@@ -185,15 +200,22 @@ std::size_t Generator::mutate(const Input &parent, const Input &donor, Word *out
   if (!reshapes)
     return finish(out, size);
 
-  const Node &node = random.pick(parent.containers);
+  // The outer containers are not to drown among those that they hold.
+  const std::size_t containers = parent.containers.size();
+  const Node &node =
+      parent.containers[containers > 4 && random.oneIn(2) ? random.pick(parent.outermost)
+                                                          : random.below(containers)];
   const Shape &shape = shapes[node.shape];
   Word *const start = out + node.at;
+  part.clear();
+  const bool copies =
+      parent.containers.size() > 1 && random.oneIn(parent.containers.size() > 2 ? 4 : 16);
   if (shape.kind == model::ShapeKind::Choice)
     mutateChoice(node);
-  else if (shapes[shape.element].isScalar())
-    mutateScalars(node, start, random.oneIn(2) ? donor : parent);
-  else
+  else if (!shapes[shape.element].isScalar())
     mutateRecords(node, start);
+  else if (!copies || !appendCopy(node.shape, random.pick(parent.containers), out, part))
+    mutateScalars(node, start, random.oneIn(2) ? donor : parent);
   if (size - node.size + part.size() <= capacity) {
     std::memmove(start + part.size(), start + node.size,
                  (size - node.at - node.size) * sizeof(Word));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rbt/generate/Input.h"
+#include "rbt/generate/Normalize.h"
 #include "rbt/generate/Scalars.h"
 
 namespace rbt::generate {
@@ -27,6 +28,8 @@ public:
 
 private:
   void append(ShapeId id, Words &out, unsigned depth);
+  /// Appends `from` if it is a scalar or a sequence of scalars of the same kind as the shape.
+  bool appendCopy(ShapeId id, const Node &from, const Word *words, Words &out);
   std::size_t drawLength(const Shape &sequence, unsigned depth);
   std::size_t finish(Word *out, std::size_t size);
 
@@ -36,6 +39,7 @@ private:
   std::size_t insertEverywhere(const Input &parent, const Input &donor, Word *out);
   /// Each leaves the container's new words in `part`.
   void mutateChoice(const Node &node);
+  void insertRun(const Shape &sequence, const Word *original, Word count);
   void mutateRecords(const Node &node, const Word *words);
   void mutateScalars(const Node &node, const Word *words, const Input &donor);
   void editScalars(const Shape &sequence, const Input &donor);
@@ -46,12 +50,12 @@ private:
   const Dictionary &dictionary;
   Random &random;
   std::size_t capacity;
-  bool needsNormalizing = false;
+  bool normalizes;
+  /// The scalars and sequences of scalars of the present draw, while it repeats them.
+  std::vector<Node> drawn;
+  bool repeats = false;
   Words part;
   Words piece;
 };
-
-/// Drops the duplicates from the value's sets and maps and sorts what must be sorted.
-void normalize(const ShapeTable &shapes, ShapeId shape, model::Value &value);
 
 } // namespace rbt::generate

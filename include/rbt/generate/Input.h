@@ -27,6 +27,8 @@ struct Input {
   std::vector<std::uint32_t> fields;
   /// Sequences and choices.
   std::vector<Node> containers;
+  /// The indices in `containers` of those that lie in no other.
+  std::vector<std::uint32_t> outermost;
 
   /// `words` must be a value of the shape.
   Input(const ShapeTable &shapes, ShapeId shape, Words words);

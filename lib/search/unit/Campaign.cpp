@@ -230,10 +230,10 @@ void Campaign::absorb(const Result &result, std::string_view wonBy) {
     lastGain = context.budget.effort();
 
   const bool isKept = result.newCounts || result.newPath || raisedGoal;
-  if (isKept) {
+  if (isKept)
     corpus.keep(entry, result.hits, raisedGoal);
-    lastNovelty = context.budget.effort();
-  }
+  if (reachedNew)
+    lastDiscovery = context.budget.effort();
   for (const Log &log : result.logs) {
     if (!log.novel)
       continue;

@@ -68,9 +68,10 @@ public:
   /// Entries that no directed strategy has looked at: those that raised a goal, then the cheapest.
   std::deque<EntryPtr> newEntries;
   std::size_t urgentEntries = 0;
-  /// The effort spent when a goal was last raised, and when any count was.
+  /// The effort spent when a goal was last raised, and when a probe was last reached for the first
+  /// time.
   double lastGain = 0;
-  double lastNovelty = 0;
+  double lastDiscovery = 0;
   /// Tests that were run and not rejected.
   bool sawValidInput = false;
 

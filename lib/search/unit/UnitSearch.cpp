@@ -32,6 +32,9 @@ struct Hunt {
   double seconds;
 };
 constexpr Hunt hunt{1'000'000, 0.2};
+/// Slow tests, a busy machine or new outcomes of the contract's atoms make it longer.
+constexpr std::uint64_t leastHuntExecutions = 50'000;
+constexpr double longestHuntSeconds = 1;
 
 constexpr std::size_t rejectedInputsTried = 12;
 
@@ -123,6 +126,17 @@ private:
     return stall() > std::min(longestStallInsidePre, budget.total() / 8);
   }
 
+  bool hasHuntedEnough() const {
+    const double seconds = budget.effort() - metAt->seconds;
+    const std::uint64_t executions = budget.executions() - metAt->executions;
+    if (seconds > longestHuntSeconds)
+      return true;
+    const bool isStillFinding =
+        explorer.hasUrgentWork() || budget.effort() - inside.lastDiscovery < hunt.seconds / 2;
+    return !isStillFinding && (executions > hunt.executions ||
+                               (seconds > hunt.seconds && executions > leastHuntExecutions));
+  }
+
   bool isDone() {
     if (context.options.keepGoing || !goals.areMet() || !inside.sawValidInput)
       return false;
@@ -131,14 +145,10 @@ private:
     if (context.options.strategy != Strategy::Guided)
       return true;
 
-    const double hunted = budget.effort() - metAt->seconds;
-    const bool huntedEnough =
-        hunted > hunt.seconds * (explorer.hasUrgentWork() ? 4 : 1) ||
-        (budget.executions() - metAt->executions > hunt.executions && !explorer.hasUrgentWork());
     const auto isOnlyNotFoundInside = [](const model::Goal &goal) {
       return isOfCode(goal) && goal.outsidePre && !goal.proof;
     };
-    if (!huntedEnough || solving.nextLevel() ||
+    if (!hasHuntedEnough() || solving.nextLevel() ||
         (std::ranges::any_of(goals.all, isOnlyNotFoundInside) && !hasStalledInsidePre()))
       return false;
     return slowInputEffort > 0 ||

@@ -123,6 +123,32 @@ TEST_F(Generate, TreesWithManyPointersStaySmall) {
     EXPECT_LE(generator.draw(buffer.data()), 256U);
 }
 
+TEST_F(Generate, DrawsMakeKeysThatAreInTheirTable) {
+  const ShapeId table = sequenceOf(recordOf({text(), integer()}));
+  shapes[table].uniqueness = model::Uniqueness::Keys;
+  const ShapeId root = recordOf({table, text()});
+  Generator generator(shapes, root, dictionary, random, capacity);
+  Words buffer(capacity);
+  int present = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const Value input =
+        model::decode(shapes, root, {buffer.data(), generator.draw(buffer.data())}).value();
+    std::set<std::string> keys;
+    for (const Value &pair : input.items[0].items)
+      EXPECT_TRUE(keys.insert(textOf(pair.items[0])).second);
+    present += input.items[1].items.size() > 2 && keys.contains(textOf(input.items[1]));
+  }
+  EXPECT_GT(present, 10);
+}
+
+TEST_F(Generate, SequencesWithOneLengthAreEquallyLong) {
+  const ShapeId root = recordOf({sequenceOf(integer()), sequenceOf(integer())});
+  shapes[root].fields[0].lengthName = shapes[root].fields[1].lengthName = "n";
+  Value value{0, {{0, {{1}, {2}, {3}}}, {0, {{7}}}}};
+  normalize(shapes, root, value);
+  EXPECT_EQ(value.items[1], (Value{0, {{7}, {7}, {7}}}));
+}
+
 TEST_F(Generate, TwoNumbersMeetInEveryOrderAndAtEveryLimit) {
   std::set<std::pair<int, int>> pairs;
   for (const Value &input : catalogueOf(recordOf({integer(), integer()})))
