@@ -85,6 +85,10 @@ RBT_SMALL struct rbt_bytes rbt_bytes_of(const void *data, __SIZE_TYPE__ size) {
   return bytes;
 }
 
+RBT_SMALL char *rbt_heap_string(const char *text) {
+  return __builtin_strcpy((char *)rbt_heap(__builtin_strlen(text) + 1), text);
+}
+
 RBT_SMALL long rbt_next_signed(void) { return (long)*rbt_input++; }
 
 RBT_SMALL double rbt_next_real(void) {

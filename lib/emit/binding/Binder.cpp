@@ -100,7 +100,7 @@ std::string readIf(Code &code, const spec::Type &type, const std::string &condit
   std::string name = code.fresh("value");
   code.line("{} {};", representation(type), name);
   code.block(fmt::format("if ({})", condition), [&] { code.line("{} = {};", name, read()); });
-  code.line("else\n{} = {};", name, unbox(type, otherwise));
+  code.block("else", [&] { code.line("{} = {};", name, unbox(type, otherwise)); });
   return name;
 }
 

@@ -119,6 +119,8 @@ protected:
       room = std::to_string(holder.length.value_or(0));
     } else if (spare.empty()) {
       room = item.isOutput ? "RBT_OUTPUT_ROOM" : fmt::format("({} + {})", least, roomToGrow);
+    } else if (llvm::all_of(least + spare, llvm::isDigit)) {
+      room = std::to_string(std::max(std::stoul(least) + std::stoul(spare), 1UL));
     } else {
       room = fmt::format("rbt_greater({}, 1)", room);
     }

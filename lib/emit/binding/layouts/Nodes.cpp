@@ -53,7 +53,7 @@ protected:
   std::string makeNode(Code &code, const Entries &entries, Datum datum) const {
     const bool isSmart = isSmartPointer(code.type(first.type));
     const std::string &name = code.type(element).name;
-    return entries.layout.recipe->create(code, "new " + name.substr(name.rfind(':') + 1), datum,
+    return entries.layout.recipe->create(code, name.substr(name.rfind(':') + 1) + " node", datum,
                                          isSmart ? Storage::New : Storage::Heap);
   }
 

@@ -104,6 +104,18 @@ public:
   }
 
   void write(Code &code, const CallSite &site) const {
+    const auto isGlobal = [](const Path &path) { return path.root().kind == Path::Kind::Global; };
+    if (isGlobal(container) && (!structure || llvm::all_of(structure->paths, isGlobal)))
+      code.callHelper(reference.table + "_update", 0, "",
+                      [&](Code &inner, const std::string &) { list(inner, {}); });
+    else
+      list(code, site);
+  }
+
+  const Path container;
+
+private:
+  void list(Code &code, const CallSite &site) const {
     defineTable(code, reference);
     code.line("{} = rbt_new_sequence(0);", reference.table);
     const auto add = [&](const std::string &element) {
@@ -120,9 +132,6 @@ public:
       forEachElement(code, container.type, container.in(site), add);
   }
 
-  const Path container;
-
-private:
   void chooseAddress(const Binder &binder, model::TypeId element) {
     const auto isSame = [&](model::TypeId one, model::TypeId other) {
       const model::Type &left = binder.type(one);
