@@ -11,7 +11,7 @@ enum { RBT_MAX_COUNT = 8192 };
 
 /* Drops the test unless a buffer can have so many elements. */
 RBT_SMALL unsigned long rbt_buildable(rbt_int wanted) {
-  if (rbt_fault || wanted > RBT_MAX_COUNT)
+  if (wanted > RBT_MAX_COUNT)
     rbt_abandon();
   return wanted < 0 ? 0 : (unsigned long)wanted;
 }
@@ -73,21 +73,27 @@ RBT_SMALL void rbt_prepare(int holds) {
   rbt_view_before_call();
 }
 
-/* Ends the test with a failure unless a check of the program's own call holds. */
-RBT_SMALL void rbt_demand(int holds, const char *where) {
-  if (holds || !rbt_is_judging())
+/* Ends the test with a failure when a check of the program's own call is false, unless that may be
+ * only because the test does not know the caller's memory. */
+RBT_SMALL void rbt_blame_call(const char *where) {
+  if (rbt_running.doubt || !rbt_is_judging())
     return;
   rbt_begin_reading();
   rbt_blame(where);
 }
 
-/* The same for its precondition. */
-RBT_SMALL void rbt_enter(int holds, const char *where) {
+RBT_SMALL void rbt_enter(int precondition, const char *where) {
   if (rbt_view.is_full)
     rbt_abandon();
-  rbt_demand(holds, where);
-  if (holds)
+  if (precondition)
     rbt_view_before_call();
+  else
+    rbt_blame_call(where);
+}
+
+RBT_SMALL void rbt_demand(int postcondition, const char *where) {
+  if (!postcondition && rbt_view.is_after_call)
+    rbt_blame_call(where);
 }
 
 /* Passes on a monitor's verdict. A costly check counts as several of a test's nested checks. */

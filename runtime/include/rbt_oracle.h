@@ -7,6 +7,9 @@
 #include "rbt_probes.h"
 #include "rbt_value.h"
 
+/* Sanitizers would only make a contract's functions slow and their frames large. */
+#define RBT_ORACLE __attribute__((__no_sanitize__("address", "undefined")))
+
 #ifdef __cplusplus
 extern "C" {
 #endif

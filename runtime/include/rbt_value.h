@@ -53,7 +53,8 @@ enum {
   /* Of one check: rounds of quantifiers and comprehensions, and calls of recursive helpers. */
   RBT_MAX_STEPS = 1 << 22,
   RBT_MAX_STACK_BYTES = 1 << 22,
-  RBT_MAX_ELEMENTS = 1 << 20
+  RBT_MAX_ELEMENTS = 1 << 20,
+  RBT_SMALL_SIZE = 256
 };
 
 /* The arena's fill. Setting it back to an earlier reading frees the values made since; a test
@@ -71,12 +72,17 @@ int rbt_undefined(const char *reason);
 extern struct rbt_running_check {
   unsigned long serial, arena_start, stack_start;
   long steps_left;
+  /* Of recursive helpers: how many are running, and whether the outermost got a large number. */
+  int depth, starts_large;
   /* Why a false verdict would mean nothing, though a true one stands. */
   const char *doubt;
+  /* Whether rbt_surely has taken a guard for false because of a fault. */
+  int has_forgiven;
 } rbt_running;
 
 RBT_VALUE_INLINE void rbt_begin_check(void) {
   rbt_fault = rbt_running.doubt = 0;
+  rbt_running.depth = rbt_running.has_forgiven = 0;
   rbt_running.serial++;
   rbt_running.arena_start = rbt_arena_used;
   rbt_running.stack_start = (unsigned long)__builtin_frame_address(0);
@@ -90,10 +96,16 @@ RBT_VALUE_INLINE int rbt_end_check(int verdict) {
 RBT_VALUE_INLINE int rbt_go_on(void) {
   return --rbt_running.steps_left < 0 ? rbt_undefined(rbt_too_costly) : !rbt_fault;
 }
-/* Whether a recursive helper may run. */
-RBT_VALUE_INLINE int rbt_go_deeper(void) {
+/* Recursion that fills the stack is endless if it started from small numbers and little data, and
+ * otherwise only too costly. Returns 0. */
+int rbt_stack_is_full(void);
+RBT_VALUE_INLINE int rbt_is_large(rbt_int a) { return a > RBT_SMALL_SIZE || a < -RBT_SMALL_SIZE; }
+/* Whether a recursive helper may run. When it has its result, it takes 1 from the depth. */
+RBT_VALUE_INLINE int rbt_go_deeper(int has_large_argument) {
   const long used = (long)(rbt_running.stack_start - (unsigned long)__builtin_frame_address(0));
-  return used > RBT_MAX_STACK_BYTES ? rbt_undefined(rbt_too_deep) : rbt_go_on();
+  if (rbt_running.depth++ == 0)
+    rbt_running.starts_large = has_large_argument;
+  return used > RBT_MAX_STACK_BYTES ? rbt_stack_is_full() : rbt_go_on();
 }
 /* For a guard, which is false where it cannot be evaluated. */
 RBT_VALUE_INLINE int rbt_surely(int truth) {
@@ -101,6 +113,8 @@ RBT_VALUE_INLINE int rbt_surely(int truth) {
     return truth;
   if (rbt_fault != rbt_too_costly)
     rbt_fault = 0;
+  rbt_running.depth = 0;
+  rbt_running.has_forgiven = 1;
   return 0;
 }
 

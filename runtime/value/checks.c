@@ -1,4 +1,5 @@
 /* The state of the running check. */
+#include "rbt_memory.h"
 #include "value.h"
 
 const char *rbt_fault;
@@ -10,6 +11,12 @@ int rbt_undefined(const char *reason) {
   if (!rbt_fault)
     rbt_fault = reason;
   return 0;
+}
+
+int rbt_stack_is_full(void) {
+  const int is_large =
+      rbt_running.starts_large || rbt_running.arena_start + rbt_view.copied_bytes > RBT_SMALL_SIZE;
+  return rbt_undefined(is_large ? rbt_too_costly : rbt_too_deep);
 }
 
 rbt_value rbt_no_value(const char *reason) {

@@ -74,6 +74,9 @@ std::string Checks::holds(Code &code, Clauses clauses, const CallSite &site) con
 }
 
 std::string Checks::value(Code &code, const spec::ExprPtr &expression, const CallSite &site) const {
+  if (const auto input = llvm::find(process.inputs, expression->variable);
+      input != process.inputs.end())
+    return site.arguments[input - process.inputs.begin()];
   return call(code, oracles.of(code.source, code.files.destination).value(expression), site);
 }
 

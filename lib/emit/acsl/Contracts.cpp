@@ -17,7 +17,9 @@ void demandPrecondition(Code &code, const Checks &checks, const CallSite &site) 
   code.line("RBT_OPEN_VIEW;");
   checks.viewVariables(code, site);
   checks.viewPointees(code, site);
-  code.line("rbt_enter(rbt_charged({}), {});", checks.holds(code, Checks::Clauses::Requires, site),
+  const std::string holds = checks.holds(code, Checks::Clauses::Requires, site);
+  code.line("rbt_enter({}, {});",
+            spec::isTrue(*checks.process.pre) ? holds : "rbt_charged(" + holds + ")",
             stringLiteral("on a call of " + checks.function.name));
 }
 

@@ -172,9 +172,12 @@ void Inputs::defineInside(Code &code, std::size_t parameter, const Block &outer,
                           const std::string &index, CallSite &site) const {
   const model::Parameter &declared = blocks.function.parameters[parameter];
   const model::TypeId type = code.type(declared.type).unqualified;
-  site.arguments[parameter] = code.fresh(declared.name);
+  std::string &variable = site.arguments[parameter];
+  const bool isNew = variable.empty();
+  if (isNew)
+    variable = code.fresh(declared.name);
   code.line(
-      "{} = {};", code.declare(type, site.arguments[parameter]),
+      "{} = {};", isNew ? code.declare(type, variable) : variable,
       code.cast(type, fmt::format("({} + {})", site.arguments[*outer.pointer.parameter], index)));
 }
 
@@ -254,7 +257,7 @@ void Inputs::build(Code &code, Datum &record, CallSite &site) const {
                 site.arguments[*block.pointer.parameter], site.arguments[*block.limit->parameter]);
   for (const Step &step : llvm::ArrayRef(steps).drop_front(ownSteps))
     step(code, record.next(), site);
-  if (ownSteps < steps.size())
+  if (!blocks.mayOverlap().empty())
     defineEnds();
 }
 

@@ -29,8 +29,9 @@ public:
   Buffer defineBuffer(Code &code, std::string_view hint, Datum datum,
                       const std::string &leastRoom) const override {
     Buffer buffer = inner->defineBuffer(code, hint, datum, leastRoom);
-    view(code, block, buffer.pointer,
-         zeroes ? fmt::format("{} + {}", buffer.length, zeroes) : buffer.length);
+    const std::string count = datum.value() ? std::to_string(datum.value()->items.size() + zeroes)
+                                            : fmt::format("{} + {}", buffer.length, zeroes);
+    view(code, block, buffer.pointer, count);
     return buffer;
   }
 

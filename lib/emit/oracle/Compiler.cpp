@@ -21,7 +21,7 @@ Routine &Compiler::begin(std::string_view hint, Origin origin) {
 void Compiler::finish(const Routine &routine, std::string_view result, std::string_view comment) {
   if (!probes && !comment.empty())
     definitions += commentOf(comment) + "\n";
-  definitions += routine.definition(result);
+  definitions += (probes ? "RBT_ORACLE " : "") + routine.definition(result);
 }
 
 std::string Compiler::takeDefinitions() {

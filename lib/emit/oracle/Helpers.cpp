@@ -59,17 +59,23 @@ void Compiler::writeHelper(Routine &in, const spec::Function &function) {
     in.line("  return ({})known;", representation(type));
   }
   if (function.isRecursive) {
-    in.line("if (!rbt_go_deeper())");
+    std::vector<std::string> large;
+    for (const spec::Variable *parameter : function.parameters)
+      if (parameter->type->is(spec::TypeKind::Integer) && !parameter->type->isAddress)
+        large.push_back("rbt_is_large(" + in.read({parameter}) + ")");
+    in.line("if (!rbt_go_deeper({}{}))", fmt::join(large, " || "), large.empty() ? "0" : "");
     in.line("  return {};", isBoxed(type) ? "rbt_nil()" : "0");
   }
   for (const spec::Variable *parameter : function.parameters)
     writeTypeCheck(in, function, *parameter->type, in.read({parameter}), parameter->name);
   std::string value = term(in, function.body).code;
-  if (membership(type, Membership::Bounds)) {
+  if (function.isRecursive || membership(type, Membership::Bounds)) {
     in.line("const {} result = {};", representation(type), value);
     value = "result";
     writeTypeCheck(in, function, type, value, "the result");
   }
+  if (function.isRecursive)
+    in.line("rbt_running.depth--;");
   if (remembers)
     value = fmt::format("({})rbt_remember(key, {}, {})", representation(type), keySize, value);
   in.line("return {};", value);

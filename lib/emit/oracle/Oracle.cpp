@@ -175,7 +175,8 @@ const Routine &Oracle::Writer::admission(const spec::Process &process) {
     writeGaps(check, process);
     check.line("rbt_abandon_if_too_costly();");
   }
-  return finishCheck(check, "guards ? 2 : 1",
+  // Whether a guard that cannot be evaluated is a fault of the specification is for `post` to say.
+  return finishCheck(check, "guards || rbt_running.has_forgiven ? 2 : 1",
                      "0 outside pre, 1 where no guard of " + process.name + " holds, else 2");
 }
 

@@ -132,8 +132,9 @@ private:
   }
 
   void notChecked(const Clause &clause, const std::string &why) {
-    process.notes.push_back("not checked: " + cite(clause) + ": " + why);
-    if (clause.keyword == "requires" && process.memory.obstacle.empty())
+    if (clause.keyword != "requires" || !process.memory.obstacle.empty())
+      process.notes.push_back("not checked: " + cite(clause) + ": " + why);
+    else
       process.memory.obstacle = cite(clause) + " cannot be executed, since " + why +
                                 ", so no input is known to be valid; restate it, or give the "
                                 "function a contract in a .sofl file";

@@ -182,6 +182,7 @@ private:
 
   void clause() {
     const std::size_t first = position;
+    Behaviour &owner = behaviour();
     Clause made{.keyword = peek().text, .place = peek().place};
     take();
     try {
@@ -202,7 +203,7 @@ private:
       skipItem(first);
     }
     made.text = asWritten(first);
-    behaviour().clauses.push_back(std::move(made));
+    owner.clauses.push_back(std::move(made));
   }
 
   void signature(Definition &made, bool isFunction) {

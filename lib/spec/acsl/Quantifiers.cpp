@@ -1,6 +1,7 @@
 // A quantifier runs over the range that its conditions give. One over a whole type is tried on the
 // values in the state, which is exact as long as the variable is only compared with them.
 #include "Bounds.h"
+#include "Linear.h"
 #include "Lowering.h"
 
 namespace rbt::spec::acsl {
@@ -61,6 +62,49 @@ static ExprPtr splitConditions(ExprPtr body, bool isUniversal, std::vector<ExprP
   return body;
 }
 
+/// A witness that sizes a `\valid` range, as a string's length does, is sought up to a size that no
+/// generated array has. The range is claimed before the other conditions read it.
+static void boundByValidity(const Variable &variable, std::vector<ExprPtr> &conditions) {
+  constexpr Integer longestSought = 1 << 14;
+  const auto claim = std::ranges::find_if(conditions, [&](const ExprPtr &condition) {
+    return condition->op == Op::Valid && mentions(condition->operands[1], variable);
+  });
+  if (claim == conditions.end() || Bounds({&variable}, conditions).rangeOf(0))
+    return;
+  std::rotate(conditions.begin(), claim, claim + 1);
+  conditions.push_back(
+      makeRelation(Op::LessEqual, makeVariable(variable), makeNumber(longestSought)));
+}
+
+/// Orders are transitive, so `i < j ==> f(i) <= f(j)` need only be tried on neighbours.
+static void compareNeighboursOnly(Expr &forAll) {
+  const Expr &body = forAll.operand(0);
+  const auto isRange = [](const Binder &binder) {
+    return binder.domain && binder.domain->op == Op::Range;
+  };
+  if (forAll.binders.size() != 2 || !std::ranges::all_of(forAll.binders, isRange) ||
+      body.op < Op::Less || body.op > Op::GreaterEqual)
+    return;
+  const Variable &i = *forAll.binders[0].variable, &j = *forAll.binders[1].variable;
+  ExprPtr &range = forAll.binders[1].domain;
+  const ExprPtr next = arithmetic(Op::Add, makeVariable(i), makeNumber(1)),
+                last = range->operands[1];
+  const Linear lead = Linear(next).add(range->operands[0], -1);
+  const Linear lag = Linear(last).add(forAll.binders[0].domain->operands[1], -1);
+  if (!lead.parts.empty() || lead.constant < 0 || lead.constant > 1 || !lag.parts.empty() ||
+      lag.constant > 1 || mentions(last, i))
+    return;
+  for (const int earlier : {0, 1})
+    if (!mentions(body.operands[earlier], j) &&
+        sameExpr(*substitute(body.operands[earlier], {{&i, makeVariable(j)}}),
+                 body.operand(1 - earlier))) {
+      const ExprPtr end = makeExpr(Op::Min, intType(), {last, next}, last->text, last->place);
+      range =
+          makeExpr(Op::Range, range->type, {range->operands[0], end}, range->text, range->place);
+      return;
+    }
+}
+
 Term Lowering::quantifier(const Node &node, Scope scope) {
   if (node.word == "\\lambda")
     throw NotExecutable("it uses a \\lambda as a value");
@@ -77,6 +121,8 @@ Term Lowering::quantifier(const Node &node, Scope scope) {
   const ExprPtr body = predicate(*inner, scope);
   std::vector<ExprPtr> conditions;
   const ExprPtr rest = splitConditions(body, isUniversal, conditions);
+  if (!isUniversal && variables.size() == 1 && variables[0]->type->is(TypeKind::Integer))
+    boundByValidity(*variables[0], conditions);
   Bounds bounds(variables, conditions);
   Expr whole{.op = isUniversal ? Op::ForAll : Op::Exists,
              .type = boolType(),
@@ -101,6 +147,8 @@ Term Lowering::quantifier(const Node &node, Scope scope) {
   whole.operands = {!isUniversal     ? guard
                     : isTrue(*guard) ? rest
                                      : make(Op::Implies, boolType(), {guard, rest}, *inner)};
+  if (isUniversal)
+    compareNeighboursOnly(whole);
   return truthTerm(std::make_shared<Expr>(std::move(whole)));
 }
 

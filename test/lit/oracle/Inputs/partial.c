@@ -1,0 +1,23 @@
+#define CARRIER(name) \
+  void name(int zero) { (void)zero; }
+
+CARRIER(quotient)
+CARRIER(remainder_of)
+CARRIER(modulus)
+CARRIER(real_quotient)
+CARRIER(power)
+CARRIER(shift)
+CARRIER(huge_power)
+CARRIER(huge_sum)
+CARRIER(huge_element)
+CARRIER(head)
+CARRIER(tail)
+CARRIER(position)
+CARRIER(slice)
+CARRIER(least)
+CARRIER(key)
+CARRIER(absent)
+CARRIER(no_case)
+CARRIER(no_choice)
+CARRIER(argument)
+CARRIER(endless)
