@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <cmath>
 #include <getopt.h>
@@ -137,6 +138,9 @@ Operands CommandLine::parseWithFlags() {
     const llvm::StringRef word = argv[at];
     if (code == ':')
       throw usageError(fmt::format("{} needs a value", word.str()));
+    static const llvm::Regex compileFlag("^-([DILOUWl]|std=)");
+    if (code == '?' && compileFlag.match(word) && llvm::StringRef(synopsis).contains("FLAGS"))
+      throw usageError(fmt::format("a compiler's flag such as '{}' goes after '--'", word.str()));
     if (code == '?')
       throw usageError(fmt::format("unknown option '{}'{}", word.str(),
                                    suggestion(word.ltrim('-').split('=').first.str(), "--")));

@@ -38,8 +38,8 @@ model::Report searchUnits(const search::Options &options);
 
 /// The folder that rbt-instrument wrote, given as itself or as its target.
 model::OutFolder existingOutFolder(const std::string &path);
-/// The same for the first operand, or for the default folder when there is none.
-model::OutFolder existingOutFolder(const std::vector<std::string> &operands);
+/// One where rbt-gen has run too: the first operand, or the default folder when there is none.
+model::OutFolder searchedOutFolder(const std::vector<std::string> &operands);
 /// Makes the folder, and keeps other runs out of it until the program ends. It refuses one where
 /// rbt would replace the user's own files.
 void claimOutFolder(const model::OutFolder &out);

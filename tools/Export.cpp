@@ -15,7 +15,7 @@ int exportCommand(CommandLine &line) {
   line.choice("format", "GoogleTest (default), or plain code that needs no library", format,
               {{"gtest", ExportFormat::GoogleTest}, {"plain", ExportFormat::Plain}});
   line.text("output", "DIR", "the folder for the project", folder, 'o');
-  const model::OutFolder out = existingOutFolder(line.parse(0, 1));
+  const model::OutFolder out = searchedOutFolder(line.parse(0, 1));
   if (folder.empty())
     throw line.usageError("give the project's folder with -o");
 

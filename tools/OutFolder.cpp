@@ -21,8 +21,11 @@ model::OutFolder existingOutFolder(const std::string &path) {
   return out;
 }
 
-model::OutFolder existingOutFolder(const std::vector<std::string> &operands) {
-  return existingOutFolder(operands.empty() ? defaultOut : operands.front());
+model::OutFolder searchedOutFolder(const std::vector<std::string> &operands) {
+  model::OutFolder out = existingOutFolder(operands.empty() ? defaultOut : operands.front());
+  if (!fs::exists(out.suite()))
+    throw model::InputError({out.root}, "it has no suite yet; run rbt-gen first");
+  return out;
 }
 
 void claimOutFolder(const model::OutFolder &out) {

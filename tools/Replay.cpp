@@ -49,7 +49,7 @@ int replayCommand(CommandLine &line) {
   line.text("under", "COMMAND", "start TEST through this command, such as 'gdb --args'", wrapper);
   addExecutionOptions(line, options);
   const std::vector<std::string> operands = line.parse(0, 2);
-  options.out = existingOutFolder(operands);
+  options.out = searchedOutFolder(operands);
   if (operands.size() == 2)
     becomeTest(search::foregroundCommand(options, operands.back()), wrapper);
   if (!wrapper.empty())

@@ -32,6 +32,15 @@ int runCommand(CommandLine &line) {
   if (reporting.format == report::Format::Html && reporting.path.empty())
     reporting.path = preparing.out.root + "/html";
 
+  // Mistakes that would otherwise show only after the search.
+  if (!reporting.baseline.empty()) {
+    if (reporting.format != report::Format::Text)
+      throw line.usageError("a comparison is written as text only: leave out --format");
+    for (const std::string &folder : reporting.baseline)
+      if (llvm::sys::fs::equivalent(existingOutFolder(folder).root, preparing.out.root))
+        throw line.usageError("this run would replace the one to --compare with; give another -o");
+  }
+
   claimOutFolder(preparing.out);
   instrumentProject(preparing);
   searching.out = preparing.out;

@@ -6,6 +6,7 @@
 #include "rbt/emit/Harness.h"
 #include "rbt/instrument/Instrument.h"
 #include "rbt/model/Files.h"
+#include "rbt/model/UnitKey.h"
 #include "rbt/spec/Specification.h"
 
 #include <fmt/format.h>
@@ -168,10 +169,10 @@ private:
     const std::string error =
         llvm::StringRef(failure.messages).split("error: ").second.split('\n').first.str();
     emit::Refusals units;
-    for (const auto &[index, unit] : llvm::enumerate(harness.units.units))
+    for (const model::Unit &unit : harness.units.units)
       if (unit.skipped.empty() && (unit.function == model::noId ||
                                    program.functions[unit.function].source == failure.source))
-        units[index] = error;
+        units[model::keyOf(unit)] = error;
     return units;
   }
 
@@ -290,6 +291,12 @@ private:
       stubs.insert(unit.stubs.begin(), unit.stubs.end());
     }
     summary.stubbedSymbols.assign(stubs.begin(), stubs.end());
+    if (summary.units == 0 && !program.settings.keepMain)
+      summary.warnings.push_back(
+          {model::Severity::Warning,
+           {},
+           "there is no unit, as the sources define no external function but main; name static "
+           "ones with --unit, or all with --unit '*'"});
     llvm::append_range(summary.warnings, linker.warnings());
     warnOfClashes();
   }

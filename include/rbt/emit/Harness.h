@@ -31,8 +31,8 @@ struct Harness {
   std::vector<std::string> linkFlags;
 };
 
-/// The compiler's complaint about each unit whose entry it refused, by the unit's index.
-using Refusals = std::map<std::size_t, std::string>;
+/// The compiler's complaint about each unit whose entry it refused, by model::keyOf.
+using Refusals = std::map<std::uint64_t, std::string>;
 
 /// Chooses the units and writes their code, after appending the contracts' probes to `probes`.
 /// What is Definition::Missing gets a stub, and the `refused` units are skipped. Throws InputError

@@ -2,6 +2,7 @@
 
 #include "Plan.h"
 #include "Stubs.h"
+#include "rbt/model/UnitKey.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -9,16 +10,16 @@
 namespace rbt::emit {
 namespace {
 
-/// The file name under which the compiler sees a unit's code, followed by the unit's index.
+/// The file name under which the compiler sees a unit's code, followed by the unit's key.
 constexpr llvm::StringLiteral unitFilePrefix = "rbt-unit-";
 
-void writeEntry(GeneratedFiles &files, const Driver &driver, std::size_t index) {
-  files.add(driver.source, fmt::format("\n#line 1 \"{}{}\"\n", unitFilePrefix.data(), index));
+void writeEntry(GeneratedFiles &files, const Driver &driver, std::uint64_t key) {
+  files.add(driver.source, fmt::format("\n#line 1 \"{}{}\"\n", unitFilePrefix.data(), key));
   Code code(files, driver.source);
   driver.write(code, {}, nullptr);
   files.add(driver.source,
             fmt::format("{}RBT_GENERATED void rbt_unit_{}(void) {{\n{}}}\n#line 1 \"rbt-shared\"\n",
-                        files.cLinkage(driver.source), index, code.text()));
+                        files.cLinkage(driver.source), key, code.text()));
 }
 
 std::string entryTable(const GeneratedFiles &files, const std::vector<model::Unit> &units) {
@@ -28,7 +29,7 @@ std::string entryTable(const GeneratedFiles &files, const std::vector<model::Uni
   std::string entries;
   for (const auto &[index, unit] : llvm::enumerate(units)) {
     if (unit.skipped.empty())
-      text += fmt::format("RBT_ENTRY(rbt_entry_{0}, rbt_unit_{0})\n", index);
+      text += fmt::format("RBT_ENTRY(rbt_entry_{0}, rbt_unit_{1})\n", index, model::keyOf(unit));
     entries += unit.skipped.empty() ? fmt::format("rbt_entry_{}, ", index) : "0, ";
   }
   return text + "const rbt_entry rbt_entries[] = {" + entries + "0};\n";
@@ -41,15 +42,15 @@ Harness writeHarness(const model::Program &program, const spec::Specification &s
   Plan plan(program, specification, probes);
   GeneratedFiles files(program, Destination::Harness);
   plan.writeShared(files);
-  for (const auto &[index, unit, driver] : llvm::enumerate(plan.units, plan.drivers)) {
-    if (const auto refusal = refused.find(index); refusal != refused.end())
+  for (const auto &[unit, driver] : llvm::zip(plan.units, plan.drivers)) {
+    if (const auto refusal = refused.find(model::keyOf(unit)); refusal != refused.end())
       unit.skipped =
           fmt::format("the call that rbt wrote for it does not compile ({}); test it through a "
                       "function with simpler parameters",
                       refusal->second);
     try {
       if (unit.skipped.empty())
-        writeEntry(files, *driver, index);
+        writeEntry(files, *driver, model::keyOf(unit));
     } catch (const Unsupported &reason) {
       unit.skipped = reason.what();
     }
@@ -74,10 +75,9 @@ Refusals refusalsIn(std::string_view compilerOutput) {
   for (llvm::StringRef line : llvm::split(compilerOutput, '\n')) {
     if (line.contains(" error: "))
       complaint = line.split(" error: ").second;
-    std::size_t index = 0;
-    if (!complaint.empty() && line.consume_front(unitFilePrefix) &&
-        !line.consumeInteger(10, index)) {
-      refusals.emplace(index, complaint);
+    std::uint64_t key = 0;
+    if (!complaint.empty() && line.consume_front(unitFilePrefix) && !line.consumeInteger(10, key)) {
+      refusals.emplace(key, complaint);
       complaint = "";
     }
   }

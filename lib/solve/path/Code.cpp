@@ -1,5 +1,7 @@
 #include "Code.h"
 
+#include "rbt/model/UnitKey.h"
+
 #include "Normalise.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -69,7 +71,7 @@ bool isUsersCxxName(llvm::StringRef symbol) {
 
 std::unique_ptr<Code> Code::load(const std::vector<std::string> &paths,
                                  const model::Program &program, const model::ProbeTable &probes,
-                                 const model::Unit &unit, std::size_t unitIndex) {
+                                 const model::Unit &unit) {
   std::unique_ptr<Code> code(new Code(program, probes));
   // The default handler prints and exits.
   code->context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo *, void *) {});
@@ -89,7 +91,7 @@ std::unique_ptr<Code> Code::load(const std::vector<std::string> &paths,
     return nullptr;
   code->unitFunction = llvm::dyn_cast_or_null<llvm::Function>(named->getAliaseeObject());
   const llvm::Function *entry =
-      code->module->getFunction(entryPrefix.str() + std::to_string(unitIndex));
+      code->module->getFunction(entryPrefix.str() + std::to_string(model::keyOf(unit)));
   if (!entry || !code->unitFunction || code->unitFunction->isDeclaration())
     return nullptr;
   code->survey(unit);

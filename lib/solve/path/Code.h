@@ -36,7 +36,7 @@ public:
   /// Links the bitcode files, of which the first defines the unit. Null if that fails.
   static std::unique_ptr<Code> load(const std::vector<std::string> &paths,
                                     const model::Program &program, const model::ProbeTable &probes,
-                                    const model::Unit &unit, std::size_t unitIndex);
+                                    const model::Unit &unit);
 
   llvm::Function &entry() const { return *unitFunction; }
   /// The functions that have probes of the body.

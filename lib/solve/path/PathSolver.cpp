@@ -112,7 +112,6 @@ struct PathSolver::State {
   const spec::Specification &specification;
   const model::ShapeTable &shapes;
   const model::Unit &unit;
-  std::size_t unitIndex;
 
   bool isLoaded = false;
   std::list<Bitcode> files;
@@ -150,7 +149,7 @@ bool PathSolver::State::load(const Budget &budget) {
       paths.push_back(*path);
   isLoaded = true;
   if (!paths.empty() && paths.size() == files.size())
-    code = Code::load(paths, program, probes, unit, unitIndex);
+    code = Code::load(paths, program, probes, unit);
   context = std::make_unique<z3::context>();
   return code != nullptr;
 }
@@ -269,8 +268,7 @@ Answer PathSolver::State::proveInEachHolder(const Request &request) {
 PathSolver::PathSolver(const model::OutFolder &out, const model::Program &program,
                        const model::ProbeTable &probes, const spec::Specification &specification,
                        const model::UnitTable &units, std::size_t unit)
-    : state(new State{out, program, probes, specification, units.shapes, units.units[unit], unit}) {
-}
+    : state(new State{out, program, probes, specification, units.shapes, units.units[unit]}) {}
 
 PathSolver::~PathSolver() = default;
 
