@@ -120,7 +120,7 @@ Term Encoding::isWellFormed(const Value &value, const Layout &layout) {
   for (std::size_t index = 0; index < layout.fieldCount(); ++index) {
     const Layout field = layout.field(index);
     all = both(all, isWellFormed(value.fields[index], field));
-    if (!field.isCollection() || !field.shape)
+    if (!bound || !field.isCollection() || !field.shape)
       continue;
     const std::string &length = findField(layout.shape, layout.fieldName(index))->lengthName;
     if (const auto other = layout.type->fieldIndex(length))
@@ -142,6 +142,9 @@ Term Encoding::isWellFormedScalar(const Value &value, const Layout &layout) {
     return type.is(TypeKind::Char) && bound ? isBetween(term, 0, 255) : truth(true);
   if (shape->kind >= model::ShapeKind::Real)
     return bound ? isAtMost(number(0), term) : truth(true);
+  // A shape's characters are unsigned, whatever the program's are.
+  if (shape->kind == model::ShapeKind::Character && type.least.value_or(0) < 0)
+    return truth(true);
   if (shape->kind == model::ShapeKind::Boolean)
     return isBetween(term, 0, 1);
   if (shape->kind != model::ShapeKind::Enumeration || shape->enumerators.empty())

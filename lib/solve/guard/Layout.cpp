@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cfloat>
+#include <climits>
 
 namespace rbt::solve::guard {
 namespace {
@@ -76,6 +77,8 @@ private:
   static model::Word wordOf(const spec::Expr &literal, const model::Shape &shape) {
     if (literal.type->is(TypeKind::Enumeration))
       return shape.enumerators[static_cast<std::size_t>(literal.integer)].value;
+    if (shape.kind == ShapeKind::Character && shape.bits == CHAR_BIT)
+      return static_cast<unsigned char>(literal.integer);
     if (shape.kind != ShapeKind::Real)
       return static_cast<model::Word>(literal.integer);
     const double largest = shape.bits == 32 ? FLT_MAX : DBL_MAX;

@@ -20,10 +20,24 @@ bool isChosenByTests(const Variable &variable) {
   return variable.kind != VariableKind::ProgramConstant && !variable.type->isAddress;
 }
 
+/// A test then chooses where the element points, and not its value.
+bool hasElementsByReference(const spec::Mapping *mapping) {
+  return mapping && llvm::any_of(mapping->parts, [](const spec::Mapping &part) {
+           return hasElementsByReference(&part) ||
+                  (part.layout.kind == spec::LayoutKind::Reference && part.source.fields.empty());
+         });
+}
+
 } // namespace
 
 const model::Field *Setting::fieldOf(const Variable &variable) const {
-  return isChosenByTests(variable) ? findField(input, variable.name) : nullptr;
+  const bool isIndirect = hasElementsByReference(specification.mappingOf(variable)) ||
+                          anyPartOf(*variable.type, [&](const spec::Type &part) {
+                            const spec::Mapping *mapping = specification.mappingOf(part);
+                            return hasElementsByReference(mapping) ||
+                                   (mapping && mapping->layout.kind == spec::LayoutKind::Reference);
+                          });
+  return isChosenByTests(variable) && !isIndirect ? findField(input, variable.name) : nullptr;
 }
 
 const model::Field *Setting::fieldCountedBy(const Variable &variable) const {
@@ -136,12 +150,12 @@ void Problem::constrain(const Declared &declared) {
   Term isInType = encoding.isWellFormed(declared.value, declared.layout);
   if (declared.isInType)
     isInType = both(isInType, evaluator.conforms(declared.value, *variable.type, true));
-  if (const model::Field *field = declared.isResult ? nullptr : setting.fieldCountedBy(variable)) {
+  // Tests give a count its sequence's length. Other callers need not, so no proof rests on that.
+  if (const model::Field *field =
+          encoding.bound && !declared.isResult ? setting.fieldCountedBy(variable) : nullptr) {
     const Term &count = declared.value.term();
-    const Layout sequence{spec::stringType(), setting.shapes, &(*setting.shapes)[field->shape]};
-    isInType = both(isInType, isAtMost(encoding.number(sequence.leastElements()), count));
-    if (const auto most = encoding.bound ? sequence.shape->maxLength : sequence.mostElements())
-      isInType = both(isInType, isAtMost(count, encoding.number(*most)));
+    const model::Shape &sequence = (*setting.shapes)[field->shape];
+    isInType = both(isInType, isBetween(count, sequence.minLength, sequence.maxLength));
     std::vector<const Variable *> others = setting.inputs();
     llvm::append_range(others, declaredInputs());
     for (const Variable *other : others)
@@ -153,9 +167,9 @@ void Problem::constrain(const Declared &declared) {
     if (encoding.bound && variable.kind == VariableKind::ProgramConstant &&
         other.variable->kind == variable.kind)
       isInType = both(isInType, negate(isSame(other.value.term(), declared.value.term())));
-  const bool isHeld = declared.layout.shape || setting.fieldCountedBy(variable);
-  require(isInType, {variable.place, variable.name + ": " + spec::toString(*variable.type) +
-                                         (isHeld ? ", as the program holds it" : "")});
+  require(isInType,
+          {variable.place, variable.name + ": " + spec::toString(*variable.type) +
+                               (declared.layout.shape ? ", as the program holds it" : "")});
 }
 
 Term Problem::holds(const spec::ExprPtr &predicate) {

@@ -246,13 +246,21 @@ TEST_F(GuardSolverTest, WhatTheContractLeavesFreeStaysAsItIs) {
 
 TEST_F(GuardSolverTest, TheProgramsTypesLimitTheInputs) {
   specify("process f(x: int, a: seq of int, n: nat0) r: int post x > 127 and r = 1 or "
-          "n > 20 and r = 2 or n = 20 and a[19] = 5 and r = 3 end_process");
+          "len(a) > 20 and r = 2 or n = 20 and a[19] = 5 and r = 3 end_process");
   EXPECT_EQ(solve(model::ProbeKind::Scenario, 0).proof.premises.size(), 2U);
   EXPECT_EQ(solve(model::ProbeKind::Scenario, 1).kind, Answer::Kind::Impossible);
   EXPECT_EQ(solve(model::ProbeKind::Scenario, 2).kind, Answer::Kind::Unknown);
   const Answer full = solve(model::ProbeKind::Scenario, 2, 1);
   ASSERT_EQ(full.kind, Answer::Kind::Candidate);
   EXPECT_EQ(full.input.items[2].items.at(19).word, 5U);
+}
+
+TEST_F(GuardSolverTest, WhatOnlyTestsNeverDoIsNotImpossible) {
+  specify("process f(n: int) r: int post n < 0 and r = 1 end_process");
+  EXPECT_EQ(solve(model::ProbeKind::Scenario).kind, Answer::Kind::Unknown);
+  specify("process f(a: seq of int) r: int post 999 inset a and r = 1 end_process;"
+          "refine a ==> a with elem ==> p as ref(others.value) end; end_refine");
+  EXPECT_NE(solve(model::ProbeKind::Scenario).kind, Answer::Kind::Impossible);
 }
 
 TEST_F(GuardSolverTest, GapsAndTheOutsideOfPreAreGoals) {
