@@ -122,7 +122,7 @@ private:
                     {"tests", unit.tests.size()},
                     {"failures", unit.failures.size()},
                     {"gaps", unit.gaps.size()},
-                    {"sequences", unit.sequences ? describe(*unit.sequences) : ""}};
+                    {"sequences", unit.sequences ? describeSequences(unit) : ""}};
     for (const GoalKind kind : {GoalKind::Scenario, GoalKind::Partition, GoalKind::Statement,
                                 GoalKind::Branch, GoalKind::Mcdc})
       summary[nameOf(kind)] = countsView(unit.count(kind));

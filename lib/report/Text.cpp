@@ -118,14 +118,15 @@ std::string coverageLists(const UnitReport &unit) {
          titled("tactics", tactics);
 }
 
-std::string sequenceLines(const ProbeTable &table, const SequenceCounts &sequences, bool brief) {
+std::string sequenceLines(const ProbeTable &table, const UnitReport &unit, bool brief) {
+  const SequenceCounts &sequences = *unit.sequences;
   std::vector<std::string> calls;
   for (const SequenceCounts::Operation &operation : sequences.operations)
     calls.push_back(fmt::format("{} {}", operation.name, operation.calls));
   const UnitReport reached{.goals = reachedBySequences(table, sequences)};
   const Counts statements = reached.count(GoalKind::Statement);
   const Counts branches = reached.count(GoalKind::Branch);
-  std::string text = "  " + describe(sequences) + "\n";
+  std::string text = "  " + describeSequences(unit) + "\n";
   if (!calls.empty())
     text += "  calls: " + llvm::join(calls, ", ") + "\n";
   if (statements.total)
@@ -181,7 +182,7 @@ std::string failureLines(const Results &results, const UnitReport &unit,
     for (Fact &fact : facts)
       if (fact.name != "replay")
         fact.text = abridged(fact.text, widestFact);
-    if (shownBy && failure.place.line)
+    if (shownBy && failure.place.line && failure.steps.empty())
       if (const auto [first, isNew] =
               shownBy->try_emplace(shortPlace(failure.place) + describe(failure), unit.name);
           !isNew)
@@ -195,7 +196,7 @@ std::string unitSection(const Results &results, const UnitReport &unit, bool bri
                         const std::string &failures) {
   std::string body;
   if (unit.sequences)
-    body += sequenceLines(results.probes, *unit.sequences, brief);
+    body += sequenceLines(results.probes, unit, brief);
   if (!brief)
     body += testList(unit) + coverageLists(unit);
   body += failures;
@@ -225,7 +226,7 @@ std::string unitSummary(const Report &report) {
     Row row = {unit.name, resultOf(unit), unlessZero(unit.tests.size())};
     for (const GoalKind kind : kinds)
       row.push_back(fraction(unit.count(kind)));
-    row.push_back(unit.sequences ? std::to_string(unit.sequences->total) : "");
+    row.push_back(unit.sequences ? totalOf(*unit.sequences) : "");
     row.push_back(unlessZero(unit.gaps.size()));
     row.push_back(unlessZero(unit.failures.size()));
     rows.push_back(std::move(row));

@@ -134,12 +134,17 @@ std::string describe(const Gap &gap) {
   return gap.inputs.empty() ? text : text + ", with " + describe(gap.inputs);
 }
 
-std::string describe(const SequenceCounts &sequences) {
-  const std::uint64_t judged = sequences.passed + sequences.failed + sequences.inconclusive;
-  return fmt::format(
-      "{}: {} passed, {} failed, {} inconclusive{}", counted(sequences.total, "sequence"),
-      sequences.passed, sequences.failed, sequences.inconclusive,
-      judged < sequences.total ? fmt::format(", {} not run", sequences.total - judged) : "");
+std::string totalOf(const SequenceCounts &sequences) {
+  return sequences.total == UINT64_MAX ? "over 10^19" : std::to_string(sequences.total);
+}
+
+std::string describeSequences(const UnitReport &unit) {
+  const SequenceCounts &counts = *unit.sequences;
+  const bool ranAll = counts.passed + counts.failed + counts.inconclusive == counts.total;
+  return fmt::format("{} {}{}: {} passed, {} failed, {} inconclusive{}", totalOf(counts),
+                     unit.kind == UnitKind::Law ? "trial" : "sequence",
+                     counts.total == 1 ? "" : "s", counts.passed, counts.failed,
+                     counts.inconclusive, ranAll ? "" : ", the rest not run");
 }
 
 std::string resultOf(const UnitReport &unit) {
@@ -180,8 +185,13 @@ std::vector<Fact> explain(const Results &results, const UnitReport &unit, const 
     if (!text.empty())
       facts.push_back({std::move(name), text});
   };
-  if (failure.steps.empty())
-    add("inputs", describe(failure.inputs));
+  // The steps show the calls, but not the state, object or stubs that they start from.
+  std::vector<ShownValue> inputs = failure.inputs;
+  if (!failure.steps.empty() && unit.kind != UnitKind::Law)
+    std::erase_if(inputs, [](const ShownValue &input) {
+      return input.name == "calls" || input.json == "{}";
+    });
+  add("inputs", describe(inputs));
   for (const auto &[index, step] : llvm::enumerate(failure.steps))
     add(fmt::format("step {}", index + 1),
         step.state.empty() ? step.call : step.call + "\nleaves " + step.state);

@@ -34,8 +34,11 @@ std::string describe(const model::Failure &failure);
 /// "defensive: ..."
 std::string describe(const model::Gap &gap);
 
+/// The number, unless there are too many to count.
+std::string totalOf(const model::SequenceCounts &sequences);
+
 /// "72 sequences: 60 passed, 2 failed, 10 inconclusive"
-std::string describe(const model::SequenceCounts &sequences);
+std::string describeSequences(const model::UnitReport &unit);
 
 /// "failed", "met", "open" or "skipped".
 std::string resultOf(const model::UnitReport &unit);

@@ -52,6 +52,15 @@ private:
     return std::ranges::count(function.parameters, name, &model::Parameter::name) > 0;
   }
 
+  /// A parameter, and no pointer to a struct that the function's file knows nothing of.
+  bool isOpenParameter(const std::string &name) const {
+    const auto parameter = std::ranges::find(function.parameters, name, &model::Parameter::name);
+    if (parameter == function.parameters.end())
+      return false;
+    const std::optional<model::TypeId> target = pointeeOf(program, parameter->type);
+    return !target || binder.type(*target).isComplete;
+  }
+
   const spec::Mapping *ownMapping(const spec::Variable &variable) const {
     const std::vector<spec::Refinement> &all = binder.specification.refinements;
     const auto found = std::ranges::find(all, &variable, &spec::Refinement::variable);
@@ -153,7 +162,7 @@ private:
         continue;
       if (outside.find(name))
         hidden.insert(variable);
-      if (outside.find(name) || (isParameter(name) && !arguments.contains(name)) ||
+      if (outside.find(name) || (isOpenParameter(name) && !arguments.contains(name)) ||
           needsNoName(*variable) || observerOf(*variable) ||
           spec::mentions(process.pre, *variable) || spec::mentions(process.post, *variable))
         chosen.push_back(variable);

@@ -74,6 +74,8 @@ public:
     const std::string first = runsTwice() ? saveStart(code) : "";
     begin(code, input);
     cast.state.build(code, input);
+    runBlocks(code, spec::CodeBlock::Kind::Setup);
+    tearDownLater(code);
     Values values(cast.state, cast.binder);
     for (const auto &[parameter, shape] : llvm::zip(law.parameters, parameterShapes))
       values.choose(code, *parameter, shape, input.next());
@@ -207,6 +209,7 @@ private:
     const std::string rest = code.fresh("rest");
     code.line("");
     code.comment("The right side starts from the same state.");
+    runBlocks(code, spec::CodeBlock::Kind::Teardown);
     code.line("rbt_restore_saved();");
     if (!code.exporting()) {
       code.line("rbt_step(\"== (from the same state)\", \"\");");
@@ -215,6 +218,7 @@ private:
     }
     begin(code, start);
     cast.state.build(code, start);
+    runBlocks(code, spec::CodeBlock::Kind::Setup);
     if (!code.exporting())
       code.line("rbt_input = {};", rest);
   }

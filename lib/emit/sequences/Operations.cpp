@@ -94,9 +94,10 @@ Operations::Operations(binding::Bindings &bindings, const std::vector<const spec
     throw Unsupported("it makes no call");
   for (std::size_t index = 0; index < subjects.all.size(); ++index)
     chooseOrigin(index, buildsState);
-  subjects.areSpread = llvm::any_of(all, [&](const Operation &operation) {
-    return operation.function.source != all.front().function.source;
-  });
+  subjects.areSpread = !binder.specification.codeBlocks.empty() ||
+                       llvm::any_of(all, [&](const Operation &operation) {
+                         return operation.function.source != all.front().function.source;
+                       });
 }
 
 void Operations::noteMentions(const spec::ExprPtr &expression) {
@@ -215,6 +216,7 @@ const spec::Process &Operations::processFor(const spec::Call &call,
                standsAlone(context.program, parameter.value());
       });
   spec::Process process = *call.process;
+  process.scenarios.clear();
   process.inputs.clear();
   for (const auto &[position, input] : llvm::enumerate(call.process->inputs))
     if (!shares.contains(position) && (isPlain || call.arguments[position]))
@@ -339,6 +341,9 @@ void Operations::chooseOrigin(std::size_t index, bool buildsState) {
   else if (!type.isDefaultConstructible || type.isAbstract)
     std::tie(subject.origin, subject.recipe) =
         std::pair(Origin::Made, constructedRecipe(context, subject.type));
+  if (subject.recipe && pointer && !subject.isReleased &&
+      context.type(subject.recipe->type).kind == TypeKind::Pointer)
+    subject.recipe = releasedRecipe(context, subject.recipe);
 }
 
 } // namespace rbt::emit::sequences

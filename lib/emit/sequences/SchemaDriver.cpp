@@ -24,7 +24,8 @@ public:
     const auto addresses = llvm::make_pointer_range(steps);
     plan({{"calls", calls, model::Role::History}}, {addresses.begin(), addresses.end()});
     const std::vector<Subject> &subjects = cast.operations.subjects.all;
-    keepsStates = subjects.size() <= 1 && hidesNoState(context, roots) &&
+    keepsStates = subjects.size() <= 1 && cast.binder.specification.codeBlocks.empty() &&
+                  hidesNoState(context, roots) &&
                   llvm::all_of(subjects, [&](const Subject &subject) {
                     return subject.source == source && !subject.isReleased &&
                            subject.origin != Subject::Origin::Called &&
@@ -35,6 +36,8 @@ public:
   void write(Code &code, Datum input, const Recording *) const override {
     begin(code, input);
     cast.state.buildSubjects(code);
+    runBlocks(code, spec::CodeBlock::Kind::Setup);
+    tearDownLater(code);
     const Datum calls = input.next();
     calls.forEach(code, code.exporting() ? "" : resume(code), [&](const std::string &, Datum call) {
       call.choose(code, steps.size(), [&](std::size_t index, Datum arguments) {

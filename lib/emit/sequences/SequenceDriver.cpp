@@ -43,4 +43,40 @@ void SequenceDriver::begin(Code &code, Datum &input) const {
   cast.operations.subjects.begin(code, input);
 }
 
+void SequenceDriver::runBlocks(Code &code, spec::CodeBlock::Kind kind) const {
+  const std::vector<spec::CodeBlock> &blocks = cast.binder.specification.codeBlocks;
+  const Subjects &subjects = cast.operations.subjects;
+  const std::string absent = "rbt_absent";
+  bool hasRun = !std::ranges::count(blocks, kind, &spec::CodeBlock::kind);
+  for (auto operation = cast.operations.all.begin();
+       !hasRun && operation != cast.operations.all.end(); ++operation)
+    inSourceOf(code, *operation, "run blocks", [&](Code &there) {
+      CallSite site = siteOf(there, subjects, *operation,
+                             [&](std::size_t subject) { return !subjects.mayBeAbsent(subject); });
+      std::ranges::replace(site.arguments, std::string(), absent);
+      site.object = site.object.empty() ? absent : site.object;
+      const std::string statements = operation->bound.callBlocks(there, site, kind);
+      if (llvm::StringRef(statements).contains(absent))
+        throw Unsupported(
+            "a 'setup' or 'teardown' block names something that only one of its calls has");
+      hasRun = !statements.empty();
+      if (hasRun)
+        there.line("{}", statements);
+    });
+}
+
+void SequenceDriver::tearDownLater(Code &code) const {
+  using Kind = spec::CodeBlock::Kind;
+  if (!std::ranges::count(cast.binder.specification.codeBlocks, Kind::Teardown,
+                          &spec::CodeBlock::kind))
+    return;
+  const std::string &name =
+      cast.binder.nameFor("tear down " + model::toString(unit.place), "tear down");
+  binding::defineOnce(code.files, source, name, [&](Code &body) {
+    runBlocks(body, Kind::Teardown);
+    return fmt::format("static void {}(void *rbt_nothing)", name);
+  });
+  code.line("rbt_defer({}, 0);", name);
+}
+
 } // namespace rbt::emit::sequences

@@ -15,6 +15,11 @@ protected:
   /// Loads the stubs and starts the subjects.
   void begin(Code &code, Datum &input) const;
 
+  /// Runs the specification's `setup` or `teardown` blocks, as the first call that has some would.
+  void runBlocks(Code &code, spec::CodeBlock::Kind kind) const;
+  /// Has the `teardown` blocks run however the test ends.
+  void tearDownLater(Code &code) const;
+
   const Cast cast;
 
 private:

@@ -45,7 +45,7 @@ public:
   explicit Subjects(Context &context) : context(context) {}
 
   std::vector<Subject> all;
-  /// Whether some call is made in another file than the unit's own.
+  /// Whether code outside the test's own function needs them: in another file, or a `teardown`.
   bool areSpread = false;
 
   /// The index of the subject with that key, which is added if it is new.

@@ -39,8 +39,8 @@ class Explorer {
     }
     for (const [element, own] of this.buttons) element.setAttribute("aria-pressed", own === choice);
     this.panel.replaceChildren(...present(choice ? this.account(choice) : [h("p.quiet", {},
-      this.scenarios.length
-        ? "Choose a scenario to see the code that its tests ran, or an outcome to see its tests."
+      !this.unit.hasGoals ? "Outcomes and scenarios are those that any of its sequences reached."
+        : this.scenarios.length ? "Choose a scenario to see the code that its tests ran, or an outcome to see its tests."
         : "Choose an outcome to see its tests and the code that they ran.")]));
   }
 

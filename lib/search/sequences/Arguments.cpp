@@ -22,6 +22,12 @@ template <class T> void memorise(std::deque<T> &items, T item) {
     items.pop_back();
 }
 
+/// The latest are the likeliest: after a refusal they are what `pre` compared the argument with.
+template <class T> const T &recalled(const std::deque<T> &items, generate::Random &random) {
+  return random.oneIn(2) ? random.pick(items)
+                         : items[random.below(std::min<std::size_t>(items.size(), 4))];
+}
+
 bool isString(const model::ShapeTable &shapes, const Shape &shape) {
   return shape.kind == ShapeKind::Sequence && shapes[shape.element].kind == ShapeKind::Character;
 }
@@ -54,7 +60,9 @@ void Memory::addArguments(const model::ShapeTable &shapes, model::ShapeId id, co
   }
 }
 
-void Memory::addResult(const execute::Executor &executor, const Result &result) {
+void Memory::addResult(const execute::Executor &executor, const Result &result,
+                       std::span<const Word> tried) {
+  const bool wasRefused = result.status == Status::Rejected;
   for (std::span<const Word> offered = result.outputs; !offered.empty();) {
     const Word size = offered[0] ? offered[0] - 1 : 1;
     if (size >= offered.size())
@@ -68,7 +76,8 @@ void Memory::addResult(const execute::Executor &executor, const Result &result) 
   for (const Log &log : result.logs.last(std::min(result.logs.size(), recalledLogs)))
     for (const Word operand : {log.left, log.right})
       if (log.kind == RBT_SIGNED || log.kind == RBT_UNSIGNED) {
-        memorise(integers, operand);
+        if (!wasRefused || !llvm::is_contained(tried, operand))
+          memorise(integers, operand);
       } else if (log.kind == RBT_STRING) {
         const llvm::StringRef bytes = executor.operand(operand);
         memorise(strings, Words(bytes.bytes_begin(), bytes.bytes_end()));
@@ -100,12 +109,12 @@ void ArgumentChooser::recall(model::ShapeId id, Value &value, const Memory &memo
   const Shape &shape = context.shapes[id];
   if (shape.kind == ShapeKind::Integer && !memory.integers.empty() && !random.oneIn(4)) {
     const Word step = random.oneIn(4) ? 2 * random.below(2) - 1 : 0;
-    value.word = generate::fit(shape, random.pick(memory.integers) + step);
+    value.word = generate::fit(shape, recalled(memory.integers, random) + step);
   } else if (!isString(context.shapes, shape)) {
     for (std::size_t item = 0; item < value.items.size(); ++item)
       recall(itemShape(shape, value, item), value.items[item], memory);
   } else if (!memory.strings.empty() && !random.oneIn(4)) {
-    const Words &characters = random.pick(memory.strings);
+    const Words &characters = recalled(memory.strings, random);
     if (characters.size() < shape.minLength || characters.size() > shape.maxLength)
       return;
     value.items.clear();

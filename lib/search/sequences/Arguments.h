@@ -15,8 +15,9 @@ class Memory {
 public:
   void addArguments(const model::ShapeTable &shapes, model::ShapeId shape,
                     const model::Value &value);
-  /// The result must be one of the executor's last run.
-  void addResult(const execute::Executor &executor, const Result &result);
+  /// The result must be one of the executor's last run. `tried` are the words of its new calls.
+  void addResult(const execute::Executor &executor, const Result &result,
+                 std::span<const Word> tried);
 
   std::deque<Word> integers;
   std::deque<Words> strings;

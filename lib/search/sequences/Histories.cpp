@@ -6,10 +6,15 @@
 namespace rbt::search {
 namespace {
 
-bool setsStateDirectly(const model::ShapeTable &shapes, const model::Unit &unit) {
+bool setsStateDirectly(const Target &target, const model::Unit &unit) {
+  const spec::Process *process = target.specification.findProcess(unit.process);
   return unit.kind == model::UnitKind::Function && unit.skipped.empty() &&
-         llvm::any_of(shapes[unit.input].fields, [](const model::Field &field) {
-           return field.role == model::Role::Member || field.role == model::Role::Global;
+         llvm::any_of(target.units.shapes[unit.input].fields, [&](const model::Field &field) {
+           const auto isIt = [&](const spec::Variable *state) { return state->name == field.name; };
+           const spec::Variable *own = process ? process->find(field.name) : nullptr;
+           return field.role == model::Role::Member || field.role == model::Role::Global ||
+                  (own ? own->kind == spec::VariableKind::State
+                       : process && llvm::any_of(target.specification.state, isIt));
          });
 }
 
@@ -37,7 +42,7 @@ void linkHistories(const Target &target, model::Report &report) {
     units[unit.name] = &unit;
   for (model::UnitReport &failing : report.units) {
     const model::Unit &unit = *units.at(failing.name);
-    if (failing.failures.empty() || !setsStateDirectly(target.units.shapes, unit))
+    if (failing.failures.empty() || !setsStateDirectly(target, unit))
       continue;
     const auto isOwnBody = [&](model::BodyId body) {
       return target.probes.bodies[body].key == target.program.functions[unit.function].bodyKey;

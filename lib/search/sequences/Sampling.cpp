@@ -134,7 +134,6 @@ private:
         continue;
       }
       const model::Value call = chooser.complete(pattern, trial.memory);
-      trial.memory.addArguments(context.shapes, chooser.callShape, call);
       llvm::append_range(input, model::encode(context.shapes, chooser.callShape, call));
     }
     input[trial.lengthAt] = next;
@@ -156,7 +155,8 @@ private:
     const auto take = [&](std::size_t index, Outcome outcome, const Result *ran) {
       Trial &trial = *owners[index];
       if (ran && chooses)
-        trial.memory.addResult(*runner.executor, *ran);
+        trial.memory.addResult(*runner.executor, *ran,
+                               std::span(inputs[index]).subspan(trial.input.size()));
       if (outcome > trial.outcome || (ran && outcome == trial.outcome && ran->newCounts)) {
         trial.outcome = outcome;
         trial.best = index;
@@ -178,7 +178,13 @@ private:
   bool goesOn(Trial &trial, std::vector<Words> &inputs) const {
     if (trial.outcome != passed)
       return trial.outcome == inconclusive && choosesNext(trial) && ++trial.rounds < roundsPerCall;
+    const std::size_t passedBefore = trial.callsPassed();
     trial.input = std::move(inputs[trial.best]);
+    if (chooses) {
+      const model::Value input = context.decode(trial.input);
+      for (const model::Value &call : llvm::drop_begin(input.items.back().items, passedBefore))
+        trial.memory.addArguments(context.shapes, chooser.callShape, call);
+    }
     trial.rounds = 0;
     return trial.callsPassed() < trial.calls.size();
   }

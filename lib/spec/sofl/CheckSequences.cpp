@@ -193,6 +193,16 @@ private:
     return std::nullopt;
   }
 
+  /// A function whose file does not know a struct can still be given a named pointer to one.
+  static ExprPtr checkArgument(const Call &call, std::size_t index, const syntax::Node &written,
+                               ExprChecker &checker) {
+    const Type *type = call.parameters[index]->type;
+    const ExprPtr value = checker.check(written, type);
+    const bool isHandle = call.process && call.process->isImplicit && type->is(TypeKind::Given) &&
+                          value->op == Op::Variable && value->type->is(TypeKind::Optional);
+    return isHandle ? value : checker.require(value, type);
+  }
+
   /// One call for each combination of the listed values.
   std::vector<Call> checkCall(const syntax::Call &written, const std::string &module,
                               ExprChecker &checker) {
@@ -208,8 +218,7 @@ private:
       }
       std::vector<ExprPtr> values;
       for (const std::optional<syntax::Node> &value : written.arguments[index])
-        values.push_back(value ? checker.checkAs(*value, callee->parameters[index]->type)
-                               : nullptr);
+        values.push_back(value ? checkArgument(*callee, index, *value, checker) : nullptr);
       std::vector<Call> longer;
       for (const Call &call : calls)
         for (const ExprPtr &value : values) {
