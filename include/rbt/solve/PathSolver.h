@@ -33,6 +33,11 @@ public:
   Answer reach(const std::vector<model::ProbeId> &goal, Scope scope, const model::Value &nearest,
                const Effort &effort);
 
+  /// Seeks an input that goes the way of `nearest`, whose outcomes are `trail`, until it turns to
+  /// the goal. This reaches deeper into loops than `reach` does, and never proves anything.
+  Answer follow(const std::vector<model::ProbeId> &goal, Scope scope, const model::Value &nearest,
+                const std::vector<model::ProbeId> &trail, const Effort &effort);
+
   /// A proof that needs no solver, because the goal lies behind one that has been proved out of
   /// reach, or constants cut it off. It costs next to nothing.
   std::optional<model::Proof> deduce(const std::vector<model::ProbeId> &goal, Scope scope);

@@ -1,5 +1,7 @@
 #include "Solving.h"
 
+#include "../directed/Trace.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
@@ -172,6 +174,20 @@ Answer Solving::ask(const Question &question, const solve::Effort &effort) {
   return paths->reach(outcomesOf(question), question.scope, nearest, effort);
 }
 
+Answer Solving::followNearest(const Question &question, const solve::Effort &effort) {
+  const Approach *approach =
+      inside.corpus.approachTo(context.probes.probes[lastProbeOf(question)].atom);
+  if (!approach)
+    return {};
+  const Words nearest = approach->nearest->input.words;
+  std::vector<ProbeId> trail;
+  for (const Log &log : traceOf(inside, nearest, "solver").logs)
+    trail.push_back(outcomeOf(context.probes.atoms[log.atom], log));
+  std::erase(trail, noId);
+  return paths->follow(outcomesOf(question), question.scope, context.decode(nearest), trail,
+                       effort);
+}
+
 ProbeId Solving::lastProbeOf(const Question &question) const {
   return question.feature < context.probes.probes.size()
              ? question.feature
@@ -201,8 +217,11 @@ void Solving::askNext() {
   if (context.budget.isTimed())
     effort.deadline = std::min(context.budget.deadline(),
                                after(std::max(shortestQuestion, context.budget.effort() / 2)));
-  Answer answer = ask(question, effort);
-  context.budget.chargeEstimate(estimatedSeconds(question.level));
+  // Each level but the first starts with the nearest test's path, which is cheaper than all paths.
+  const bool follows = paths && !isAboutContract(question) &&
+                       std::exchange(question.followedAt, question.level) < question.level;
+  Answer answer = follows ? followNearest(question, effort) : ask(question, effort);
+  context.budget.chargeEstimate(estimatedSeconds(question.level - follows));
   const bool ranOut = effort.deadline && Clock::now() >= *effort.deadline;
   if (answer.kind == Answer::Kind::Impossible) {
     acceptProof(question, std::move(answer.proof));
@@ -212,7 +231,7 @@ void Solving::askNext() {
   }
   question.isClosed = answer.kind == Answer::Kind::Unsupported;
   // The first questions may have waited for the code to be compiled.
-  question.level += !ranOut || question.level > 0 || question.attempts > 8;
+  question.level += !follows && (!ranOut || question.level > 0 || question.attempts > 8);
   if (answer.kind != Answer::Kind::Candidate)
     return;
   Words input = context.encode(answer.input);

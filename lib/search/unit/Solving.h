@@ -34,6 +34,8 @@ private:
     Feature feature = 0;
     solve::Scope scope = solve::Scope::AnyInput;
     unsigned level = 0;
+    /// The last level at which the nearest test's path was followed.
+    unsigned followedAt = 0;
     unsigned attempts = 0;
     bool isClosed = false;
   };
@@ -47,6 +49,7 @@ private:
   ProbeId lastProbeOf(const Question &question) const;
   std::vector<ProbeId> outcomesOf(const Question &question) const;
   void acceptConsequences();
+  solve::Answer followNearest(const Question &question, const solve::Effort &effort);
   void acceptProof(Question &question, model::Proof proof);
   void concludeMcdc(std::uint32_t goal);
   solve::GuardSolver &guardSolver();

@@ -112,19 +112,27 @@ std::optional<Term> Encoder::encodeCall(const llvm::CallBase &call) {
   return result;
 }
 
+void Encoder::fire(model::ProbeId probe, const Term &condition, const llvm::Instruction &at) {
+  if (!condition.is_false())
+    encoding.occurrences[probe].push_back({both(reached, condition), &at, instructions});
+}
+
 void Encoder::encodeProbe(const llvm::CallBase &call) {
   const model::ProbeId probe = constantOf(valueOf(call.getArgOperand(0)))
                                    .value_or(llvm::APInt(32, model::noId))
                                    .getZExtValue();
-  const auto fires = [&](model::ProbeId id, const Term &condition) {
-    if (!condition.is_false())
-      encoding.occurrences[id].push_back({both(reached, condition), &call, instructions});
-  };
   if (call.arg_size() == 1 || probe == model::noId)
-    return fires(probe, formula.context.bool_val(true));
-  const Term outcome = formula.decide(isNonzero(valueOf(call.getArgOperand(1))), probe, &call);
-  fires(probe, outcome);
-  fires(probe + 1, negate(outcome));
+    return fire(probe, formula.context.bool_val(true), call);
+  const Term condition = isNonzero(valueOf(call.getArgOperand(1)));
+  const Term outcome = formula.decide(condition, probe, &call);
+  fire(probe, outcome, call);
+  fire(probe + 1, negate(outcome), call);
+  if (!trail)
+    return;
+  const model::ProbeId followed = trail->take({probe, probe + 1});
+  reached = followed == model::noId ? Term(formula.context.bool_val(false))
+                                    : both(reached, followed == probe ? outcome : negate(outcome));
+  formula.settle(condition, followed == probe);
 }
 
 std::optional<Term> Encoder::encodeIntrinsic(const llvm::CallBase &call) {

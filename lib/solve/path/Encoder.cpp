@@ -25,15 +25,16 @@ bool isWrittenUnreachable(const llvm::Instruction &unreachable) {
 } // namespace
 
 std::unique_ptr<Encoding> encode(z3::context &context, Code &code, llvm::Function &flat,
-                                 const Unrolling &unrolling, const Budget &budget) {
+                                 const Unrolling &unrolling, const Budget &budget, Trail *trail) {
   auto encoding = std::make_unique<Encoding>(context, flat);
-  Encoder(*encoding, code, unrolling, budget).run();
+  Encoder(*encoding, code, unrolling, budget, trail).run();
   return encoding;
 }
 
-Encoder::Encoder(Encoding &encoding, Code &code, const Unrolling &unrolling, const Budget &budget)
+Encoder::Encoder(Encoding &encoding, Code &code, const Unrolling &unrolling, const Budget &budget,
+                 Trail *trail)
     : encoding(encoding), formula(encoding.formula), memory(encoding.memory), code(code),
-      unrolling(unrolling), budget(budget), reached(formula.context.bool_val(true)) {}
+      unrolling(unrolling), budget(budget), trail(trail), reached(formula.context.bool_val(true)) {}
 
 void Encoder::run() {
   const llvm::Function &function = encoding.function;
@@ -104,7 +105,7 @@ void Encoder::encodeBlock(const llvm::BasicBlock &block) {
   if (!entry)
     return;
   budget.checkTime();
-  const llvm::BasicBlock *fork = forkThatJoinsAt(block);
+  const llvm::BasicBlock *fork = trail ? nullptr : forkThatJoinsAt(block);
   reached = fork ? reachedBlocks.at(fork) : entry->taken;
   reachedBlocks.insert_or_assign(&block, reached);
   state = entry->memory;
@@ -123,25 +124,41 @@ void Encoder::encodeBlock(const llvm::BasicBlock &block) {
 
 void Encoder::encodeTerminator(const llvm::Instruction &terminator) {
   const llvm::BasicBlock &block = *terminator.getParent();
-  Term otherwise = formula.context.bool_val(true);
+  if (reached.is_false())
+    return;
   if (const auto *choice = llvm::dyn_cast<llvm::SwitchInst>(&terminator)) {
-    const Term selector = valueOf(choice->getCondition());
-    for (const auto &label : choice->cases()) {
-      const Term matches = equal(selector, valueOf(label.getCaseValue()));
-      const llvm::BasicBlock &target = *label.getCaseSuccessor();
-      leave(block, target, formula.decide(matches, labelProbe(target), choice));
-      otherwise = both(otherwise, negate(matches));
-    }
-    const llvm::BasicBlock &target = *choice->getDefaultDest();
-    leave(block, target, formula.decide(otherwise, labelProbe(target), choice));
+    encodeSwitch(*choice);
   } else if (const auto *branch = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
-    const Term condition =
-        branch->isConditional() ? formula.decisionFor(valueOf(branch->getCondition())) : otherwise;
+    const Term condition = branch->isConditional()
+                               ? formula.decisionFor(valueOf(branch->getCondition()))
+                               : formula.context.bool_val(true);
     leave(block, *branch->getSuccessor(0), condition);
     if (branch->isConditional())
       leave(block, *branch->getSuccessor(1), negate(condition));
   } else if (llvm::isa<llvm::UnreachableInst>(terminator) && isWrittenUnreachable(terminator)) {
     encoding.hazards.push_back({Hazard::Kind::Unreachable, reached, {}, &terminator, 0});
+  }
+}
+
+void Encoder::encodeSwitch(const llvm::SwitchInst &choice) {
+  const Term selector = valueOf(choice.getCondition());
+  std::vector<std::pair<const llvm::BasicBlock *, Term>> ways;
+  Term otherwise = formula.context.bool_val(true);
+  for (const auto &label : choice.cases()) {
+    ways.emplace_back(label.getCaseSuccessor(), equal(selector, valueOf(label.getCaseValue())));
+    otherwise = both(otherwise, negate(ways.back().second));
+  }
+  ways.emplace_back(choice.getDefaultDest(), otherwise);
+  std::vector<model::ProbeId> labels;
+  labels.reserve(ways.size());
+  for (const auto &[target, condition] : ways)
+    labels.push_back(labelProbe(*target));
+  const model::ProbeId followed = trail ? trail->take(labels) : model::noId;
+  for (const auto &[way, label] : llvm::zip(ways, labels)) {
+    Term taken = formula.decide(way.second, label, &choice);
+    if (followed != model::noId && label != followed)
+      fire(label, std::exchange(taken, formula.context.bool_val(false)), choice);
+    leave(*choice.getParent(), *way.first, taken);
   }
 }
 

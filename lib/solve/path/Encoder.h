@@ -9,7 +9,8 @@ namespace rbt::solve::path {
 
 class Encoder {
 public:
-  Encoder(Encoding &encoding, Code &code, const Unrolling &unrolling, const Budget &budget);
+  Encoder(Encoding &encoding, Code &code, const Unrolling &unrolling, const Budget &budget,
+          Trail *trail);
   void run();
 
 private:
@@ -24,6 +25,7 @@ private:
   void encodeRegion(const llvm::Loop *loop);
   void encodeBlock(const llvm::BasicBlock &block);
   void encodeTerminator(const llvm::Instruction &terminator);
+  void encodeSwitch(const llvm::SwitchInst &choice);
   void leave(const llvm::BasicBlock &from, const llvm::BasicBlock &to, const Term &condition);
   std::optional<Edge> takeArrivals(const llvm::BasicBlock &block);
   const llvm::BasicBlock *forkThatJoinsAt(const llvm::BasicBlock &block);
@@ -58,6 +60,7 @@ private:
 
   // Calls.cpp.
   std::optional<Term> encodeCall(const llvm::CallBase &call);
+  void fire(model::ProbeId probe, const Term &condition, const llvm::Instruction &at);
   void encodeProbe(const llvm::CallBase &call);
   std::optional<Term> encodeIntrinsic(const llvm::CallBase &call);
   std::optional<Term> encodeLibraryCall(const llvm::CallBase &call, llvm::StringRef name);
@@ -69,6 +72,7 @@ private:
   Code &code;
   const Unrolling &unrolling;
   const Budget &budget;
+  Trail *trail;
 
   /// The blocks directly in each loop, or in none, with the heads of the loops inside it.
   std::map<const llvm::Loop *, std::vector<const llvm::BasicBlock *>> regions;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Code.h"
+#include "Trail.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -99,7 +100,9 @@ struct Unrolling {
   std::size_t instructions;
 };
 
+/// With a trail it holds just that path and the first step off it, and so can prove nothing.
 std::unique_ptr<Encoding> encode(z3::context &context, Code &code, llvm::Function &flat,
-                                 const Unrolling &unrolling, const Budget &budget);
+                                 const Unrolling &unrolling, const Budget &budget,
+                                 Trail *trail = nullptr);
 
 } // namespace rbt::solve::path

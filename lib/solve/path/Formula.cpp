@@ -44,6 +44,13 @@ Term Formula::decide(const Term &condition, model::ProbeId probe, const llvm::In
   return decision;
 }
 
+void Formula::settle(const Term &condition, bool holds) {
+  if (condition.isLiteral())
+    return;
+  decisions.insert_or_assign(condition.id(), context.bool_val(holds));
+  decisions.insert_or_assign(negate(condition).id(), context.bool_val(!holds));
+}
+
 Term Formula::decisionFor(const Term &condition) {
   const auto known = decisions.find(condition.id());
   return known == decisions.end() ? decide(condition, model::noId, nullptr) : known->second;

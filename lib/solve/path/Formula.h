@@ -69,6 +69,8 @@ public:
 
   /// A new decision, or the condition itself if it is a constant.
   Term decide(const Term &condition, model::ProbeId probe, const llvm::Instruction *source);
+  /// From now on the decision for the condition is this constant.
+  void settle(const Term &condition, bool holds);
   /// The latest decision for the condition, made now if there is none.
   Term decisionFor(const Term &condition);
 

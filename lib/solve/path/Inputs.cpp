@@ -31,16 +31,19 @@ model::Word wordOf(const model::Shape &shape, const llvm::APInt &bits) {
   return shape.isSigned ? bits.getSExtValue() : bits.getZExtValue();
 }
 
-void addLikenesses(const InputPart &part, std::vector<Term> &likenesses) {
+void addLikenesses(const InputPart &part, std::vector<Term> &own, std::vector<Term> &ofElements) {
   if (part.term && part.shape->kind == ShapeKind::Choice) {
-
-    likenesses.push_back(part.nearest.word == 1 ? *part.term : negate(*part.term));
+    own.push_back(part.nearest.word == 1 ? *part.term : negate(*part.term));
   } else if (part.term) {
     const model::Word word = part.shape->isScalar() ? part.nearest.word : part.nearest.items.size();
-    likenesses.push_back(equal(*part.term, termOfWord(*part.shape, *part.term, word)));
+    own.push_back(equal(*part.term, termOfWord(*part.shape, *part.term, word)));
   }
-  for (const InputPart &item : part.items)
-    addLikenesses(item, likenesses);
+  const bool isSequence = part.shape->kind == ShapeKind::Sequence;
+  // An element that the nearest input lacks has nothing to be like.
+  for (const InputPart &item :
+       llvm::ArrayRef(part.items)
+           .take_front(isSequence ? part.nearest.items.size() : part.items.size()))
+    addLikenesses(item, isSequence ? ofElements : own, ofElements);
 }
 
 } // namespace
@@ -299,7 +302,9 @@ Term Inputs::canBeBuilt(std::size_t order) const {
 
 std::vector<Term> Inputs::likenesses() const {
   std::vector<Term> all;
-  addLikenesses(root, all);
+  std::vector<Term> ofElements;
+  addLikenesses(root, all, ofElements);
+  all.insert(all.begin(), ofElements.rbegin(), ofElements.rend());
   return all;
 }
 

@@ -32,7 +32,8 @@ public:
   /// What holds of the inputs that the harness can build, read in bounds up to `order`. It is for
   /// finding inputs: no proof rests on it.
   Term canBeBuilt(std::size_t order) const;
-  /// For each tied part, that it is as in `nearest`.
+  /// For each tied part, that it is as in `nearest`. The last elements of sequences come first,
+  /// since to change one of those disturbs the least of a path.
   std::vector<Term> likenesses() const;
   model::Value valueIn(const Query &query) const { return valueOf(root, query); }
 

@@ -26,6 +26,10 @@ constexpr std::array<Unrolling, highestLevel + 1> unrollings{{
     {48, 256, 80'000},
 }};
 
+/// The iterations that a trail decides count as decided by constants.
+constexpr unsigned mostFollowedIterations = 256;
+constexpr unsigned followedElements = 64;
+
 /// The unit's own file first.
 std::vector<model::SourceId> sourcesOf(const model::Program &program, const model::Function &unit) {
   llvm::SetVector<const model::Function *> reached;
@@ -84,7 +88,7 @@ struct PathSolver::State {
 
   /// A request in the terms of one encoding of the unit.
   struct Attempt {
-    Attempt(State &state, Encoding &encoding, const Request &request);
+    Attempt(State &state, Encoding &encoding, const Request &request, unsigned elements = 0);
 
     Encoding &encoding;
     const spec::Process *process;
@@ -96,6 +100,8 @@ struct PathSolver::State {
 
   bool load(const Budget &budget);
   Encoding *encodingOf(llvm::Function &function, unsigned level, const Budget &budget);
+  /// Null unless a question has made it.
+  const Encoding *summary() { return code ? encodings[{&code->entry(), 0}].get() : nullptr; }
   Answer answer(const Request &request);
   Answer proveAtEntry(Attempt &attempt, const Request &request, bool seeksInvariants);
   Answer proveInEachHolder(const Request &request);
@@ -124,14 +130,16 @@ struct PathSolver::State {
   std::map<Scope, Consequences> consequences;
 };
 
-PathSolver::State::Attempt::Attempt(State &state, Encoding &encoding, const Request &request)
+PathSolver::State::Attempt::Attempt(State &state, Encoding &encoding, const Request &request,
+                                    unsigned elements)
     : encoding(encoding), process(request.scope == Scope::InsidePre
                                       ? state.specification.findProcess(state.unit.process)
                                       : nullptr),
       inputs(encoding, state.program, state.program.functions[state.unit.function], state.shapes,
              process && state.unit.validInput != model::noId ? state.unit.validInput
                                                              : state.unit.input,
-             request.nearest, 4 + 2 * unrollings[request.budget.level].iterations),
+             request.nearest,
+             std::max(elements, 4 + 2 * unrollings[request.budget.level].iterations)),
       question(encoding, state.probes, request.outcomes,
                process
                    ? givenByContract(*state.context, state.specification, *process, inputs.whole())
@@ -289,6 +297,27 @@ Answer PathSolver::reach(const std::vector<model::ProbeId> &goal, Scope scope,
   }
 }
 
+Answer PathSolver::follow(const std::vector<model::ProbeId> &goal, Scope scope,
+                          const model::Value &nearest, const std::vector<model::ProbeId> &trail,
+                          const Effort &effort) {
+  const State::Request request{goal, state->probes.probes[goal.back()].body, scope, nearest,
+                               Budget(effort)};
+  const Encoding *summary = state->summary();
+  if (!summary || summary->loops.empty())
+    return {};
+  Unrolling unrolling = unrollings[request.budget.level];
+  unrolling.countedIterations = mostFollowedIterations;
+  Trail outcomes(trail);
+  try {
+    const auto encoding = encode(*state->context, *state->code, summary->function, unrolling,
+                                 request.budget, &outcomes);
+    State::Attempt attempt(*state, *encoding, request, followedElements);
+    return State::findInput(attempt, request);
+  } catch (const OutOfTime &) {
+    return {};
+  }
+}
+
 std::optional<model::Proof> PathSolver::deduce(const std::vector<model::ProbeId> &goal,
                                                Scope scope) {
   const Proofs &proofs = state->proofs[scope];
@@ -297,7 +326,7 @@ std::optional<model::Proof> PathSolver::deduce(const std::vector<model::ProbeId>
   for (const model::ProbeId outcome : goal)
     if (const auto found = proofs.find(outcome); found != proofs.end())
       return found->second;
-  const Encoding *summary = state->encodings[{&state->code->entry(), 0}].get();
+  const Encoding *summary = state->summary();
   const model::BodyId body = state->probes.probes[goal.back()].body;
   if (!summary || state->code->holdersOf(body).empty())
     return std::nullopt;

@@ -9,6 +9,8 @@ namespace {
 
 /// What a check costs beyond the work that Z3 counts.
 constexpr std::int64_t costOfCheck = 300;
+/// Of the wishes that conflict, this many are tried singly before all give way.
+constexpr std::size_t mostSingleWishes = 3;
 
 std::int64_t workCounterOf(const z3::solver &solver) {
   const z3::stats statistics = solver.statistics();
@@ -152,26 +154,38 @@ bool Query::prefer(const std::vector<std::vector<Term>> &wishes) {
     for (const Term &wish : tier)
       require(z3::implies(literals.emplace_back(formula.truth()), wish));
   }
-  for (;;) {
+  hasWishes = true;
+  const auto solveWithout = [&](const Term &omitted) {
     std::vector<Term> literals;
     for (const std::vector<Term> &tier : tiers)
-      llvm::append_range(literals, tier);
-    const Result result = solve(literals);
-    if (result == Result::Possible)
-      return true;
-    const auto core = result == Result::Impossible ? unsatCore() : std::unordered_set<unsigned>();
-    const auto givesWay = [&](std::vector<Term> &tier) {
-      return std::erase_if(tier, [&](const Term &wish) { return core.contains(wish.id()); }) > 0;
-    };
-    if (llvm::none_of(tiers, givesWay)) {
-      model = standing;
-      return false;
-    }
+      llvm::copy_if(tier, std::back_inserter(literals),
+                    [&](const Term &wish) { return !wish.same(omitted); });
+    return solve(literals);
+  };
+  Result result = Result::Impossible;
+  while ((result = solveWithout(formula.context.bool_val(true))) == Result::Impossible) {
+    const std::unordered_set<unsigned> core = unsatCore();
+    const auto conflicts = [&](const Term &wish) { return core.contains(wish.id()); };
+    const auto tier = llvm::find_if(
+        tiers, [&](const std::vector<Term> &one) { return llvm::any_of(one, conflicts); });
+    if (tier == tiers.end())
+      break;
+    const auto conflicting = llvm::to_vector(llvm::make_filter_range(*tier, conflicts));
+    if (conflicting.size() > 1)
+      for (const Term &wish : llvm::ArrayRef(conflicting).take_front(mostSingleWishes))
+        if (solveWithout(wish) == Result::Possible)
+          return true;
+    std::erase_if(*tier, conflicts);
   }
+  if (result != Result::Possible)
+    model = standing;
+  return result == Result::Possible;
 }
 
 bool Query::refine(const std::vector<Term> &assumptions) {
   bool refined = refineCells();
+  if (hasWishes && refineAtPoints())
+    return true;
   // Nearest to the question first, and there the operands before what is computed from them.
   std::ranges::sort(unrefined, {}, [&](const Unrefined &entry) {
     return std::pair(entry.batch, formula.find(entry.variable)->order);
@@ -190,6 +204,32 @@ bool Query::refine(const std::vector<Term> &assumptions) {
       break;
   }
   return refined;
+}
+
+/// Says what each deferred value is for the operands that it has now, which needs no circuit.
+bool Query::refineAtPoints() {
+  std::ranges::sort(unrefined, {},
+                    [&](const Unrefined &entry) { return formula.find(entry.variable)->order; });
+  std::vector<Term> lemmas;
+  bool wasWrong = false;
+  for (Unrefined &entry : unrefined) {
+    const auto *deferred = std::get_if<Deferred>(&formula.find(entry.variable)->meaning);
+    if (!deferred || entry.done || entry.hasPoint || deferred->level > budget.level + 1)
+      continue;
+    z3::expr value = valueOf(deferred->definition());
+    wasWrong |= !valueOf(entry.variable).same(value);
+    // Later values are computed from the right one.
+    z3::func_decl variable = entry.variable.decl();
+    model.add_const_interp(variable, value);
+    Term here = formula.context.bool_val(true);
+    for (const Term &operand : deferred->operands)
+      here = both(here, equal(operand, valueOf(operand)));
+    lemmas.emplace_back(z3::implies(here, entry.variable == value));
+    entry.hasPoint = true;
+  }
+  for (const Term &lemma : lemmas)
+    require(lemma);
+  return wasWrong;
 }
 
 bool Query::refineCells() {

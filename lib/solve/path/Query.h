@@ -21,7 +21,8 @@ public:
   /// Possible means that `model` satisfies all that this level of effort can afford to know.
   Result solve(const std::vector<Term> &assumptions = {});
   /// Finds a model in which as many of the wishes hold as is cheap to arrange. Those of an earlier
-  /// list give way first. If it finds none, an earlier model stands.
+  /// list give way first, and within a list the earlier ones. If it finds none, an earlier model
+  /// stands.
   bool prefer(const std::vector<std::vector<Term>> &wishes);
 
   Term valueOf(const Term &term) const { return model.eval(term, true); }
@@ -48,6 +49,7 @@ private:
     unsigned batch;
     /// For a float, the signs of its operands under which it has been bounded.
     std::set<unsigned> bounded;
+    bool hasPoint = false;
     bool done = false;
   };
 
@@ -60,6 +62,7 @@ private:
 
   bool refine(const std::vector<Term> &assumptions);
   bool refineCells();
+  bool refineAtPoints();
   bool refineValue(Unrefined &entry, const Deferred &deferred);
   bool refineFloat(Unrefined &entry, const DeferredFloat &deferred, std::vector<Term> assumptions);
   llvm::APInt extremeMagnitude(const Term &bits, bool greatest, std::vector<Term> assumptions);
@@ -83,6 +86,8 @@ private:
   std::vector<Term> cells;
   std::unordered_set<unsigned> tiedCells;
   unsigned batch = 0;
+  /// Most inputs are then fixed, and so are most values that are computed from them.
+  bool hasWishes = false;
 };
 
 } // namespace rbt::solve::path
