@@ -96,6 +96,9 @@ void copyNumber(const model::ShapeTable &shapes, const Input &input, unsigned ki
 void copyText(const model::ShapeTable &shapes, const Input &input, std::string_view from,
               std::string_view to, std::vector<Words> &candidates) {
   const Words replacement = wordsOf(to);
+  // The code may have changed the input's case, and have dealt with the exact text before that.
+  const std::string lower = llvm::StringRef(to).lower();
+  const Words otherCase = wordsOf(lower == to ? llvm::StringRef(to).upper() : lower);
   const auto sameLetter = [](Word word, char character) {
     return llvm::toLower(static_cast<char>(word)) == llvm::toLower(character);
   };
@@ -110,6 +113,9 @@ void copyText(const model::ShapeTable &shapes, const Input &input, std::string_v
       ++places;
       candidates.push_back(
           generate::spliced(shapes, input.words, container, index, from.size(), replacement));
+      if (otherCase != replacement)
+        candidates.push_back(
+            generate::spliced(shapes, input.words, container, index, from.size(), otherCase));
     };
     if (sought.empty())
       replaceAt(text.size());
