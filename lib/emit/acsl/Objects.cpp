@@ -89,7 +89,7 @@ Storage storageOf(Context &context, const Block &block) {
 
 spec::Interval Objects::intervalOf(const Lvalue &object, bool isOnlyOne) const {
   for (const auto &[bounded, interval] : blocks.process.memory.intervals)
-    if (bounded == object && isOnlyOne && domain == Domain::InsidePre)
+    if (bounded == object && isOnlyOne)
       return interval;
   return {};
 }
@@ -109,9 +109,15 @@ RecipePtr Objects::recipeOf(const Lvalue &object, const Hints &hints, bool isOnl
   const model::Type &type = context.type(object.type);
   if (const Block *block = blocks.behind(object))
     return pointerOf(*block, isOnlyOne);
-  if (isScalar(type) || type.kind == TypeKind::Void)
+  if (isScalar(type) || type.kind == TypeKind::Void) {
+    const spec::Interval interval = intervalOf(object, isOnlyOne);
+    // Solvers read a parameter by its shape, and that of a character is never negative.
+    const bool mayBeNegative =
+        isText(type) && type.isSigned && object.steps.empty() && interval.least.value_or(-1) < 0;
+    const model::Shape shape = mayBeNegative ? model::integerShape(8, true) : scalarShape(type);
     return scalarRecipe(context, object.type,
-                        narrowed(scalarShape(type), intervalOf(object, isOnlyOne)));
+                        domain == Domain::InsidePre ? narrowed(shape, interval) : shape);
+  }
   if (type.kind == TypeKind::Array && isSpokenOfInside(object))
     return sequenceRecipe(context, object.type,
                           recipeOf(object.then("[]", type.target), {}, false));
@@ -189,7 +195,8 @@ SequenceLimits Objects::limitsOf(const Block &block, bool isOnlyOne) const {
   } else if (block.kind == Block::Kind::Open && !block.isString) {
     limits.maxLength = spareElements;
   } else if (block.limit && isScalar(context.type(block.limit->type))) {
-    const spec::Interval interval = intervalOf(*block.limit, isOnlyOne);
+    const spec::Interval interval =
+        domain == Domain::InsidePre ? intervalOf(*block.limit, isOnlyOne) : spec::Interval{};
     limits.maxLength = lengthOf(scalarShape(context.type(block.limit->type)).greatest);
     limits.maxLength = lengthOf(interval.greatest.value_or(limits.maxLength));
     limits.minLength = lengthOf(interval.least.value_or(0));

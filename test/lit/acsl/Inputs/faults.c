@@ -69,3 +69,14 @@ int unknown_inputs(int x) { return x; }
 
 /*@ requires x > 0 && x < 0; ensures \result == 0; */
 int no_inputs(int x) { return x; }
+
+/*@ requires c < 0; behavior one: assumes c == -77; ensures \result == 0; */
+int negative_char(char c) { return c; }
+
+/*@ requires 0 < n <= 4; */
+void pool_open(int n);
+static int pool_left;
+void pool_open(int n) { pool_left = n; }
+
+/*@ ensures \result < 4; */
+int after_earlier_calls(void) { return pool_left; }
