@@ -193,9 +193,13 @@ Layout bufferLayout(Binder &binder, const Item &item, model::TypeId holder,
       });
     });
   };
-  return {std::make_shared<NotedBufferRecipe>(bufferRecipe(binder.context, holder, element.recipe,
-                                                           {.uniqueness = uniquenessOf(*item.type)},
-                                                           item.storage)),
+  SequenceLimits limits{.uniqueness = uniquenessOf(*item.type)};
+  // A parameter that is declared `a[3]`, or used so, has that length.
+  if (const std::uint64_t fixed = item.use.leastLength;
+      fixed > 1 && fixed < model::unboundedLength && item.use.bounds.empty())
+    limits.minLength = limits.maxLength = fixed;
+  return {std::make_shared<NotedBufferRecipe>(
+              bufferRecipe(binder.context, holder, element.recipe, limits, item.storage)),
           read, element.references};
 }
 
