@@ -58,7 +58,7 @@ Json unitToJson(const UnitReport &unit) {
     json["partitions"] = partitions;
   if (unit.sequences)
     json["sequences"] = *unit.sequences;
-  to_json(json, unit);
+  json.update(Json(unit));
   json["suite"] = unit.tests;
   return json;
 }

@@ -92,7 +92,7 @@ void PointerGraph::merge(PointerGraph &&other) {
 void PointerGraph::propagate() {
   for (auto &[name, node] : nodes)
     if ((node.facts & (Declared | Defined)) == Declared)
-      node.facts |= Read | Written | NeedsObject | Escapes;
+      node.facts |= Read | PointerNode::Written | NeedsObject | Escapes;
   std::map<std::string_view, std::vector<const PointerFlow *>> arriving;
   llvm::SetVector<const PointerFlow *> pending;
   for (const PointerFlow &flow : flows) {

@@ -113,7 +113,7 @@ std::vector<const clang::SwitchCase *> labelsOf(const clang::SwitchStmt &stateme
 }
 
 model::Atom AtomBuilder::describe(TextRange range, const Expr &value) const {
-  Written written = file.written(range);
+  auto written = file.written(range);
   model::Atom atom{.place = std::move(written.place), .text = std::move(written.text)};
   if (logging == Logging::None)
     return atom;

@@ -108,7 +108,7 @@ SiteFinder::Ways SiteFinder::decision(const Expr &condition) {
   connect(graph.graph, exits.ifTrue, Decision::endsTrue);
   connect(graph.graph, exits.ifFalse, Decision::endsFalse);
   const TextRange range = file.rangeOf(*condition.IgnoreParenImpCasts());
-  Written written = file.written(range);
+  auto written = file.written(range);
   graph.graph.place = std::move(written.place);
   graph.graph.text = std::move(written.text);
   found.decisions.try_emplace(range, std::move(graph));

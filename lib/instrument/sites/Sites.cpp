@@ -53,7 +53,7 @@ void Site::replace(TextRange range, std::string text) {
 }
 
 model::Probe probeAt(const ParsedFile &file, TextRange range, model::ProbeKind kind) {
-  Written written = file.written(range);
+  auto written = file.written(range);
   return {.kind = kind,
           .place = std::move(written.place),
           .endLine = written.end.line,

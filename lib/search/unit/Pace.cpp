@@ -7,7 +7,7 @@ namespace {
 
 /// A loop of this many rounds takes microseconds.
 constexpr generate::Wide greatestSmall = 1 << 14;
-constexpr std::size_t maxSuspects = 16;
+constexpr std::size_t maxSlowSuspects = 16;
 /// Of the time with small numbers.
 constexpr double largeShare = 0.15;
 
@@ -34,7 +34,7 @@ Pace::Trials Pace::trialsFor(const Words &slowInput) {
   }
   for (const generate::Node &suspect : large) {
     if (blamed.contains(suspect.shape) || llvm::is_contained(trials.suspects, suspect.shape) ||
-        trials.suspects.size() == maxSuspects)
+        trials.suspects.size() == maxSlowSuspects)
       continue;
     trials.suspects.push_back(suspect.shape);
     Words &trial = trials.inputs.emplace_back(small);
