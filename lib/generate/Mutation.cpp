@@ -87,6 +87,15 @@ void Generator::mutateRecords(const Node &node, const Word *words) {
     return start;
   };
   const Word longest = std::min<Word>(shape.maxLength, shape.minLength + usualLength);
+  // Every element more often keeps the proportions that an invariant may ask for.
+  if (const Word times = 2 + random.below(3);
+      length > 1 && length * times <= longest && random.oneIn(4)) {
+    part.assign(words, words + node.size);
+    part[0] *= times;
+    for (Word index = 0; index < length; ++index)
+      insertRun(shape, element(index), times - 1);
+    return;
+  }
   const bool removes = length > 0 && (length >= longest || random.oneIn(2));
   const bool inserts = removes ? length <= shape.minLength || random.oneIn(3) : length < longest;
   const Word count = !inserts  ? 0
