@@ -2,19 +2,10 @@
 #include "Encoder.h"
 #include "Normalise.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace rbt::solve::path {
 namespace {
-
-Term absolute(const Term &value) {
-  return choose(folded(z3::slt(value, numberLike(value, 0))), folded(-value), value);
-}
-
-Term withSign(const Term &real, const Term &sign) {
-  return folded(z3::concat(sign, magnitude(real)));
-}
 
 Term countBits(llvm::Intrinsic::ID kind, const Term &value, const Term &ifZero) {
   const unsigned width = value.width();
@@ -55,17 +46,6 @@ Term isOfClass(const Term &real, unsigned classes) {
                 choose(isQuiet, real.ctx().bool_val(classes & llvm::fcQNan),
                        real.ctx().bool_val(classes & llvm::fcSNan)),
                 result);
-}
-
-/// The library and LLVM's intrinsics use the same names.
-std::optional<FloatOperation::Kind> floatFunction(llvm::StringRef name) {
-  using Kind = FloatOperation::Kind;
-  return llvm::StringSwitch<std::optional<Kind>>(name)
-      .Cases("sqrt", "sqrtf", Kind::SquareRoot)
-      .Cases("floor", "floorf", Kind::Floor)
-      .Cases("ceil", "ceilf", Kind::Ceiling)
-      .Cases("trunc", "truncf", Kind::Truncate)
-      .Default(std::nullopt);
 }
 
 } // namespace
@@ -168,65 +148,6 @@ std::optional<Term> Encoder::encodeIntrinsic(const llvm::CallBase &call) {
     return isOfClass(first, constantOf(valueOf(call.getArgOperand(1)))->getZExtValue());
   default: return encodeLibraryCall(call, llvm::Intrinsic::getBaseName(kind).split('.').second);
   }
-}
-
-std::optional<Term> Encoder::encodeLibraryCall(const llvm::CallBase &call, llvm::StringRef name) {
-  const auto isNamed = [&](std::initializer_list<llvm::StringRef> names) {
-    return llvm::is_contained(names, name);
-  };
-  llvm::Type *type = call.getType();
-  if (call.use_empty())
-    return std::nullopt;
-  if (type->isPointerTy() && name == "__errno_location") {
-    if (!errnoAddress)
-      errnoAddress = memory.addObject(ObjectKind::Library);
-    return errnoAddress;
-  }
-  if (type->isPointerTy() && isNamed({"_Znwm", "_Znam"}))
-    return memory.addObject(ObjectKind::Shared);
-  if (type->isPointerTy() && isNamed({"malloc", "calloc", "strdup", "strndup"}))
-    return memory.addObject(ObjectKind::Allocated);
-  if (isNamed({"div", "ldiv", "lldiv", "imaxdiv"}) && call.arg_size() == 2 &&
-      encoding.widthOf(type) == 2 * encoding.widthOf(call.getArgOperand(0)->getType())) {
-    const Term left = valueOf(call.getArgOperand(0));
-    const Term right = valueOf(call.getArgOperand(1));
-    const Term quotient = divide(llvm::Instruction::SDiv, left, right);
-    return folded(z3::concat(divide(llvm::Instruction::SRem, left, right), quotient));
-  }
-  if (!call.arg_empty() && call.getArgOperand(0)->getType() == type) {
-    const Term first = valueOf(call.getArgOperand(0));
-    if (type->isIntegerTy() && isNamed({"abs", "labs", "llabs"})) {
-      const Term least = number(formula.context, llvm::APInt::getSignedMinValue(first.width()));
-      return mayOverflow(call, absolute(first), equal(first, least));
-    }
-    if (isEncodedFloat(type) && isNamed({"fabs", "fabsf"}))
-      return withSign(first, formula.context.bv_val(0, 1));
-    if (isEncodedFloat(type) && isNamed({"copysign", "copysignf"}) && call.arg_size() == 2)
-      return withSign(first, asBits(isNegative(valueOf(call.getArgOperand(1)))));
-    if (const auto kind = floatFunction(name))
-      return floatResult(*kind, call, 1);
-  }
-  if (!call.onlyReadsMemory() || llvm::isa<llvm::IntrinsicInst>(call))
-    return std::nullopt;
-  const Term result = pureResult(call);
-  if (name == "strlen" && result.width() == pointerBits) {
-    const Term start = memory.read(state, Address(valueOf(call.getArgOperand(0))), 1);
-    formula.state(result, isNonzero(result) == isNonzero(start) && !isNegative(result));
-  }
-  return result;
-}
-
-/// The same for each call with the same arguments and memory.
-Term Encoder::pureResult(const llvm::CallBase &call) {
-  std::vector<Term> terms;
-  std::vector<unsigned> ids;
-  for (const llvm::Value *argument : call.args())
-    ids.push_back(terms.emplace_back(valueOf(argument)).id());
-  terms.push_back(encoding.anyValue(call.getType()));
-  return pureCalls
-      .try_emplace({call.getCalledOperand(), call.doesNotAccessMemory() ? nullptr : state, ids},
-                   terms)
-      .first->second.back();
 }
 
 } // namespace rbt::solve::path

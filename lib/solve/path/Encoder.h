@@ -63,7 +63,12 @@ private:
   void fire(model::ProbeId probe, const Term &condition, const llvm::Instruction &at);
   void encodeProbe(const llvm::CallBase &call);
   std::optional<Term> encodeIntrinsic(const llvm::CallBase &call);
+
+  // Library.cpp.
   std::optional<Term> encodeLibraryCall(const llvm::CallBase &call, llvm::StringRef name);
+  void describeLength(const Term &length, const Address &text);
+  void describeOrder(const Term &order, const llvm::CallBase &call, bool endsAtZero);
+  Term characterClasses();
   Term pureResult(const llvm::CallBase &call);
 
   Encoding &encoding;
@@ -88,6 +93,7 @@ private:
   /// By the id of the definition, which the formula holds.
   std::unordered_map<unsigned, Term> deferredValues;
   std::optional<Term> errnoAddress;
+  std::optional<Term> classesAddress;
   unsigned summaryDepth = 0;
   std::size_t instructions = 0;
 

@@ -28,6 +28,9 @@ struct Lineage {
       llvm::ConstantInt *constant = nullptr;
       if (const auto *phi = llvm::dyn_cast<llvm::PHINode>(member)) {
         members.insert(phi->value_op_begin(), phi->value_op_end());
+      } else if (const auto *select = llvm::dyn_cast<llvm::SelectInst>(member)) {
+        members.insert(select->getTrueValue());
+        members.insert(select->getFalseValue());
       } else if (match::match(member, match::m_ConstantInt(constant))) {
         starts.push_back(constant);
       } else if (match::match(member, match::m_Add(match::m_Value(previous),
@@ -134,8 +137,17 @@ Term Encoder::anyIteration(const llvm::Loop &loop, const llvm::PHINode &phi, con
   const Term value = encoding.anyValue(phi.getType());
   if (phi.getType()->isPointerTy() && objectOf(&phi, loop))
     return Address(Address(first).base, value).pointer();
-  if (phi.getType()->isIntegerTy(64) && Lineage(phi).countsSlowlyUpwards())
+  if (!phi.getType()->isIntegerTy())
+    return value;
+  if (const Lineage lineage(phi); !lineage.hasOtherSources && lineage.steps.empty()) {
+    // The state of a machine, which is only ever set to constants.
+    Term isListed = formula.context.bool_val(false);
+    for (const llvm::ConstantInt *constant : lineage.starts)
+      isListed = either(isListed, equal(value, valueOf(constant)));
+    formula.state(value, isListed);
+  } else if (value.width() == 64 && lineage.countsSlowlyUpwards()) {
     formula.state(value, !isNonzero(slice(value, 62, 2)));
+  }
   return value;
 }
 

@@ -1,5 +1,7 @@
 // RUN: rbt instrument %s --sanitize off -o %t
 // RUN: %build/test/ask-every-goal %t 1 | %python %S/Inputs/marks.py %s
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,6 +87,50 @@ int library(const char *text, int *state) {
     return 0;
   strtol(text, &end, 10);
   return end ? (int)length : -1;
+}
+
+int words(const char *word) {
+  if (strcmp(word, "on") != 0)
+    return strncmp(word, "only", 2) == 0 ? 1 : 2;
+  if (memcmp(word, "of", 2) > 0) // never false
+    return strlen(word) == 2 ? 3 : 4; // never false
+  return 5;
+}
+
+int separator(const char *text) {
+  const char *colon = strchr(text, ':');
+  if (!colon)
+    return 0;
+  if (*colon != ':') // never true
+    return 1;
+  return colon[1] ? 2 : 3;
+}
+
+int digit(unsigned char c) {
+  if (isalpha(c))
+    return c > 127 ? 1 : 2;
+  if (!isdigit(c))
+    return (isxdigit)(c) ? 3 : 4; // never true
+  if (c - '0' > 9) // never true
+    return 5;
+  return c == '9' ? 6 : 7;
+}
+
+int wave(double x) {
+  if (sin(x) > 1) // never true
+    return 0;
+  return cos(x) == -1 ? 1 : 2;
+}
+
+int machine(const char *text) {
+  int state = 0;
+  for (; *text; text++)
+    switch (state) { // never default
+    case 0: state = *text == 'a' ? 1 : 0; break;
+    case 1: state = 4; break;
+    case 4: state = 0; break;
+    }
+  return state;
 }
 
 static int sign(int x) {
