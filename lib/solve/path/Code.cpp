@@ -235,14 +235,12 @@ void Code::addReach(const llvm::Function &function, CallReach &reach,
   if (const auto held = bodiesOf.find(&function); held != bodiesOf.end())
     reach.bodies.insert(held->second.begin(), held->second.end());
   for (const llvm::Instruction &instruction : llvm::instructions(function)) {
-    const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    if (!call)
-      continue;
-    addReach(*call, reach, visited);
-    // The runtime calls what the harness hands to it, such as a destructor.
-    for (const llvm::Value *argument : call->args())
+    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+      addReach(*call, reach, visited);
+    // The runtime calls the functions that the harness hands to it, such as a destructor.
+    for (const llvm::Value *operand : instruction.operands())
       if (const auto *handed =
-              llvm::dyn_cast<llvm::Function>(argument->stripPointerCastsAndAliases());
+              llvm::dyn_cast<llvm::Function>(operand->stripPointerCastsAndAliases());
           handed && isGenerated(function))
         addReach(*handed, reach, visited);
   }

@@ -1,4 +1,4 @@
-// RUN: rbt instrument %s --unit quoted --unit caught --unit Gauge::read --sanitize off -o %t
+// RUN: rbt instrument %s --unit quoted --unit caught --unit Gauge::read --unit low_bits --sanitize off -o %t
 // RUN: %build/test/ask-every-goal %t 0 | %python %S/Inputs/marks.py %s
 #include <string>
 
@@ -39,3 +39,12 @@ private:
   static int limited(int value) { return value > 100 ? 100 : value; }
   int level;
 };
+
+// So does the destructor of an object that the test lets go.
+static int halved(int value) { return value > 100 ? value / 2 : value; }
+struct Ticket {
+  explicit Ticket(int number) : number(number) {}
+  ~Ticket() { number = halved(number); }
+  int number;
+};
+int low_bits(const Ticket *ticket) { return halved(ticket->number & 7); }
