@@ -64,6 +64,10 @@ std::optional<Goal> goalOf(const ProbeTable &table, ProbeId id, bool covered) {
   case ProbeKind::Scenario: goal.kind = GoalKind::Scenario; break;
   default: return std::nullopt;
   }
+  if (probe.neverRuns && !covered) {
+    goal.status = GoalStatus::Infeasible;
+    goal.proof = {{{probe.place, "a constant condition or a jump cuts it off"}}};
+  }
   goal.place = probe.place;
   goal.text = probe.text;
   goal.label = probe.label;

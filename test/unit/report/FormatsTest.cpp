@@ -117,6 +117,15 @@ TEST(FailUnder, WeighsASkippedFunctionByItsCode) {
   EXPECT_TRUE(shortfall(results, 26));
 }
 
+TEST(FailUnder, ExcusesWhatAMeasuredProgramCanNeverRun) {
+  Results results = oneCondition();
+  results.report = {};
+  results.measured = true;
+  EXPECT_TRUE(shortfall(results, 100));
+  results.probes.probes[2].neverRuns = results.probes.probes[4].neverRuns = true;
+  EXPECT_FALSE(shortfall(results, 100));
+}
+
 TEST(FailUnder, IsNotMetByARunWithNoUnit) { EXPECT_TRUE(shortfall({}, 1)); }
 
 } // namespace
