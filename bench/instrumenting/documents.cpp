@@ -3,7 +3,9 @@
 
 #include <cstdio>
 
-nlohmann::json parse(const std::string &text) { return nlohmann::json::parse(text); }
+bool same(const std::string &one, const std::string &other) {
+  return nlohmann::json::parse(one) == nlohmann::json::parse(other);
+}
 
 int main() {
   nlohmann::json orders = nlohmann::json::array();
@@ -15,7 +17,7 @@ int main() {
                       {"parts", {id % 7, id % 11, nullptr}}});
   for (int round = 0; round < 8; ++round) {
     const std::string text = orders.dump(round % 3 - 1);
-    const nlohmann::json parsed = parse(text);
+    const nlohmann::json parsed = nlohmann::json::parse(text);
     const nlohmann::json unpacked = nlohmann::json::from_cbor(nlohmann::json::to_cbor(parsed));
     std::printf("%zu %d\n", text.size(), int{unpacked == orders});
   }

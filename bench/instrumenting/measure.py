@@ -73,10 +73,12 @@ class Bench:
         print(f"{what:38}{base:8.2f} {unit:2}{measured:8.2f} {unit:2}{ratio:7.2f}x{verdict}", flush=True)
 
     def subject(self, source: Path) -> None:
+        # Otherwise each of the JSON library's functions would be a unit too.
+        units = ["--unit", "same"] if source.suffix == ".cpp" else []
         plain = self.compile(source, "plain").seconds
         measuring = self.instrument(source, "measured", "--keep-main").seconds
         self.show(f"build {source.name}, --keep-main", plain, measuring, BUILD_LIMIT)
-        searching = self.instrument(source, "searched", "--sanitize", "off").seconds
+        searching = self.instrument(source, "searched", "--sanitize", "off", *units).seconds
         self.show(f"build {source.name}, for a search", plain, searching, BUILD_LIMIT)
         programs = {"plain": "./plain", "rbt": f"{source.stem}-measured/target"}
         for peer, flags in PEERS.items():

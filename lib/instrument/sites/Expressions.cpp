@@ -13,6 +13,16 @@ using clang::Expr;
 using llvm::dyn_cast;
 using llvm::isa;
 
+static bool runsItsOperands(const Expr &value) {
+  if (const auto *query = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(&value))
+    return query->getKind() == clang::UETT_SizeOf &&
+           query->getTypeOfArgument()->isVariableArrayType();
+  if (const auto *query = dyn_cast<clang::CXXTypeidExpr>(&value))
+    return query->isPotentiallyEvaluated();
+  return !isa<clang::CXXNoexceptExpr, clang::RequiresExpr, clang::ConstantExpr,
+              clang::SubstNonTypeTemplateParmExpr>(value);
+}
+
 /// Operands run in any order, so one that never returns cuts off none of the others.
 void SiteFinder::children(const clang::Stmt &parent) {
   const bool entered = reachable;
@@ -150,9 +160,7 @@ void SiteFinder::expression(const Expr &value) {
     const bool isUsers = !file.originOf(file.offsetOf(value.getBeginLoc())).fromSystemMacro;
     const llvm::SaveAndRestore kept(probesStatements, probesStatements && isUsers);
     children(value);
-  } else if (!isa<clang::UnaryExprOrTypeTraitExpr, clang::CXXTypeidExpr, clang::CXXNoexceptExpr,
-                  clang::RequiresExpr, clang::ConstantExpr, clang::OffsetOfExpr,
-                  clang::SubstNonTypeTemplateParmExpr>(value)) {
+  } else if (runsItsOperands(value)) {
     children(value);
     reachable &= !isa<clang::CXXThrowExpr>(value);
   }

@@ -57,6 +57,20 @@ clang::SourceRange headOf(const Stmt &statement) {
   return {statement.getBeginLoc(), end};
 }
 
+/// The index of the probe that a constant selector leads to.
+std::optional<std::size_t> onlyWayOut(const clang::SwitchStmt &choice, const Site &site,
+                                      const clang::ASTContext &context) {
+  Expr::EvalResult selector;
+  if (!choice.getCond()->EvaluateAsInt(selector, context) ||
+      selector.Val.getInt().getBitWidth() > 64)
+    return std::nullopt;
+  const std::uint64_t value = selector.Val.getInt().extOrTrunc(64).getZExtValue();
+  const std::vector<model::SwitchCase> &cases = site.atom->cases;
+  return std::ranges::find_if(
+             cases, [&](const auto &way) { return value - way.low <= way.high - way.low; }) -
+         cases.begin();
+}
+
 Logging loggingFor(const clang::FunctionDecl &function, bool logsOperands) {
   if (!logsOperands)
     return Logging::None;
@@ -245,8 +259,9 @@ void SiteFinder::switchStatement(const clang::SwitchStmt &choice) {
   if (!choice.getConditionVariable())
     walk(choice.getCond());
   Site site = atoms.selection(choice, true);
-  for (model::Probe &probe : site.probes)
-    probe.neverRuns = !reachable;
+  const std::optional<std::size_t> onlyWay = onlyWayOut(choice, site, file.context());
+  for (const auto [way, probe] : llvm::enumerate(site.probes))
+    probe.neverRuns = !reachable || onlyWay.value_or(way) != way;
   found.add({file.rangeOf(headOf(choice)), Layer::Switch}, std::move(site),
             [&] { return atoms.selection(choice, false); });
 

@@ -45,7 +45,7 @@ static void conversions(int n) {
   if (Twofold() || Twofold() == 7) SAY(3);
   if (Narrow() == 7L) SAY(4);
   if ((n ? Level::Low : Level::High) < Level::High or not (One < Old(n))) SAY(5);
-  if (typeid(*right) == typeid(Both) and dynamic_cast<Left *>(right) and 2_k > n) SAY(6);
+  if (typeid(n ? *right : both) == typeid(Both) and dynamic_cast<Left *>(right) and 2_k > n) SAY(6);
   switch (number) { case 0: SAY(7); }
   switch (n ? Level::Low : Level::High) { case Level::Low: SAY(8); break; case Level::High:; }
   SAY(clamp(n) + clamp(number) + clamp(n * 4.0) + clamp(Two));

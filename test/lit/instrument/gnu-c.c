@@ -106,7 +106,7 @@ static void operands(int n) {
   if (__builtin_expect(n, 0) == 2 || __builtin_expect(!n, 1) || __builtin_unpredictable(n > 5)) SAY(4);
   if (!!!n || !(n - 1) || !~n) SAY(5);
   SAY(n < 1 < 1 == n > 1 != 0);
-  SAY(offsetof(struct { int a[9]; }, a[n + 1]));
+  SAY(offsetof(struct { int a[9]; }, a[n ? n : 1]) + sizeof(char[n > 1 ? n : 1]));
 }
 
 /* A call of either may be dropped or merged, unless the instrumenter sees to it. */

@@ -93,6 +93,16 @@ TEST_F(Instrumenting, OnlyWhatNoJumpReachesNeverRuns) {
   EXPECT_EQ(deadStatements(), (Lines{"a = 1", "a = 3", "a = 4", "a = 5"}));
 }
 
+TEST_F(Instrumenting, AConstantSelectorHasOneWayOut) {
+  analyseFiles({{"a.c", "void f(void) { switch (-1) { case 7: default: case -2 ... 2:; }\n"
+                        "               switch (3) { case 0:; } }"}});
+  Lines possible;
+  for (const model::Probe &probe : analysis.probes.probes)
+    if (probe.kind == ProbeKind::Branch && !probe.neverRuns)
+      possible.push_back(probe.label);
+  EXPECT_EQ(possible, (Lines{"case -2 ... 2", "default"}));
+}
+
 TEST_F(Instrumenting, WhatOneInstantiationRunsIsNotDead) {
   analyseFiles({{"a.cpp", "template <int N> int f() { if (N > 1) return 1; if (N > 9) return 2; "
                           "return 3; }\n"

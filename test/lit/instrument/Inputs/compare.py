@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compare instrumented programs with the originals, and rbt's counts with llvm-cov's.
 
-    compare.py SOURCE -- FLAGS       a program whose main takes no arguments
+    compare.py SOURCE -- FLAGS       a program with a main() and, to be its unit, a same()
     compare.py --csmith FIRST LAST   the programs that Csmith makes from these seeds
 
 The --keep-main target and the search target's code must print what the original prints. Each
@@ -13,6 +13,7 @@ import argparse
 import array
 import functools
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -65,7 +66,7 @@ def llvm_branches(work):
             while file in expansions and not is_inclusion(files, expansions[file]):
                 spans.append(tuple(expansions[file][:4]))
                 file = expansions[file][5]
-            place = (files[file], *reversed(spans))
+            place = (os.path.realpath(files[file]), *reversed(spans))
             key = (place, seen[place])
             seen[place] += 1
             totals[key] = (totals[key][0] + branch[4], totals[key][1] + branch[5])
@@ -76,7 +77,7 @@ def rbt_branches(probes, counts):
     for index, probe in enumerate(probes):
         if probe["kind"] == BRANCH and probe["label"] != "false":
             place = probe["place"]
-            yield Branch(place["file"], (place["line"], place["column"]),
+            yield Branch(os.path.realpath(place["file"]), (place["line"], place["column"]),
                          (probe["endLine"], probe["endColumn"]),
                          tuple(counts[index:index + (2 if probe["label"] == "true" else 1)]))
 
@@ -156,7 +157,7 @@ class Comparison:
         yield from self.search_faults(counted_probes(probes, counts))
 
     def search_faults(self, wanted):
-        out, probes = self.instrument("searched", "--sanitize", "off")
+        out, probes = self.instrument("searched", "--sanitize", "off", "--unit", "same")
         printed, hits = self.run_on_reference(*out.glob(f"work/objects/{self.source.stem}-*.o"))
         # There __FILE__ is absolute.
         if printed.replace(f"{self.source.parent}/", "") != self.expected:
@@ -170,8 +171,7 @@ class Comparison:
 def csmith_comparison(seed, work, reference):
     """None if the program does not end soon, which Csmith does not promise."""
     source = work / f"seed{seed}.c"
-    # The function gives the search target a unit.
-    source.write_text(run("csmith", "--seed", seed, *SMALL_PROGRAMS, cwd=work) + "void unit(void) {}\n")
+    source.write_text(run("csmith", "--seed", seed, *SMALL_PROGRAMS, cwd=work) + "void same(void) {}\n")
     flags = ["-isystem", "/usr/include/csmith", "-O2" if seed % 2 else "-O0"]
     comparison = Comparison(source, flags, work, reference)
     try:

@@ -34,4 +34,7 @@ measure $project/src/gtest_main.cc "${with_gtest_main[@]}"
 # In a system folder the header would get no probes.
 mkdir -p include
 ln -sfn /usr/include/nlohmann include/nlohmann
-"$root/test/lit/instrument/Inputs/compare.py" "$root/bench/instrumenting/documents.cpp" -- "-I$PWD/include"
+clang++-19 "$root/bench/instrumenting/documents.cpp" -o plain
+rbt-instrument --keep-main "$root/bench/instrumenting/documents.cpp" -o documents -- -Iinclude
+diff <(./plain) <(documents/target)
+rbt-report documents --format lcov | grep -c '^SF:.*nlohmann'
