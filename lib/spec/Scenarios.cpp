@@ -168,6 +168,8 @@ private:
   }
 
   Clauses expandCondition(const ExprPtr &condition, bool isDerived) const {
+    if (isFalse(*condition))
+      return {};
     if (!staysWhole(condition))
       return expand(condition);
     Clause clause;

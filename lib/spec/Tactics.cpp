@@ -243,6 +243,7 @@ private:
         split(splits.emplace_back(), cases, tactic);
     };
     std::vector<ExprPtr> variables;
+    variables.reserve(process.inputs.size() + process.externals.size());
     for (const Variable *input : process.inputs)
       variables.push_back(makeVariable(*input));
     for (const External &external : process.externals)

@@ -153,7 +153,7 @@ Value Evaluator::comprehension(const ExprPtr &expr, const Scope &scope) {
       }))
     return expr->op == Op::SetComprehension   ? encoding.setOf(std::move(slots))
            : expr->op == Op::MapComprehension ? mapOf(std::move(slots))
-                                              : encoding.sequenceOf(std::move(slots));
+                                              : encoding.sequenceOf(slots);
 
   // One walk to the end finds the faults. Later ones are only for the values.
   search(expr, scope, [&](const Scope &inner) {

@@ -1,6 +1,7 @@
 // What is asked of collections, and the ways of making them.
 #include "Encoding.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace rbt::solve::guard {
@@ -77,7 +78,7 @@ Run Encoding::listed(std::vector<Slot> slots) {
   return {number(count), count, at, isFull};
 }
 
-Value Encoding::sequenceOf(std::vector<Slot> slots) {
+Value Encoding::sequenceOf(const std::vector<Slot> &slots) {
   Run run = listed(slots);
   if (!run.isFull) {
     std::vector<Term> positions{number(0)};

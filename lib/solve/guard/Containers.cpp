@@ -43,8 +43,7 @@ Value Evaluator::display(const ExprPtr &expr, const Values &operands, const Scop
                                                : operands[index]});
   if (isMap)
     return mapOf(std::move(slots));
-  return expr->op == Op::SetOf ? encoding.setOf(std::move(slots))
-                               : encoding.sequenceOf(std::move(slots));
+  return expr->op == Op::SetOf ? encoding.setOf(std::move(slots)) : encoding.sequenceOf(slots);
 }
 
 Value Evaluator::range(const Term &first, const Term &last, const Scope &scope) {

@@ -36,7 +36,8 @@ Encoding::Encoding(z3::context &context, const Budget &budget, std::optional<std
       stepsLeft(std::min<std::int64_t>(budget.work / workOfStep, 1'000'000)) {}
 
 void Encoding::charge() {
-  if (--stepsLeft < 0 || (stepsLeft % 256 == 0 && budget.isLate()))
+  --stepsLeft;
+  if (stepsLeft < 0 || (stepsLeft % 256 == 0 && budget.isLate()))
     throw TooLarge();
 }
 

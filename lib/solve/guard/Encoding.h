@@ -127,7 +127,7 @@ public:
   std::optional<Term> sizeOf(const Value &collection);
 
   /// The present ones of the slots, in order.
-  Value sequenceOf(std::vector<Slot> slots);
+  Value sequenceOf(const std::vector<Slot> &slots);
   Value setOf(std::vector<Slot> slots);
   /// The collection with each slot changed. `change` may be called again later.
   Value transformed(Value collection, const std::function<Slot(Slot)> &change,

@@ -100,7 +100,7 @@ Value Evaluator::literal(const Expr &expr) {
   std::vector<Slot> characters;
   for (const unsigned char byte : expr.bytes)
     characters.push_back({encoding.truth(true), scalarValue(encoding.number(byte))});
-  return encoding.sequenceOf(std::move(characters));
+  return encoding.sequenceOf(characters);
 }
 
 Value Evaluator::variable(const Expr &expr, const Scope &scope) {

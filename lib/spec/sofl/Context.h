@@ -11,9 +11,9 @@ namespace rbt::spec::sofl {
 template <class Entry> class Table {
 public:
   /// Null, after an error, when the module already has the name.
-  Entry *add(const syntax::Declaration &declaration, Entry entry, Problems &problems) {
+  Entry *add(const syntax::Declaration &declaration, const Entry &entry, Problems &problems) {
     const auto &[name, place] = declaration.name;
-    const auto [at, isNew] = slots.try_emplace({name, declaration.module}, place, std::move(entry));
+    const auto [at, isNew] = slots.try_emplace({name, declaration.module}, place, entry);
     if (isNew)
       return &at->second.second;
     problems.error(place, "duplicate",

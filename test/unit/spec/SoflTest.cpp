@@ -170,6 +170,7 @@ TEST(Scenarios, ChoicesAreExpanded) {
             (Texts{"a = 0 / y = 1", "a <> 0 / y = 2"}));
   EXPECT_EQ(scenariosOf("case a of 1 -> y = 1; default -> y = 0 end_case"),
             (Texts{"a = 1 / y = 1", "a <> 1 / y = 0"}));
+  EXPECT_EQ(scenariosOf("if true then y = 1 else y = 2"), Texts{"true / y = 1"});
   EXPECT_EQ(scenariosOf("let x: t | x > a in y = x")[0],
             "exists[x: t] | x > a / let x: t | x > a in y = x");
 }
