@@ -88,7 +88,10 @@ Words resized(const ShapeTable &shapes, const Words &words, const Node &sequence
   if (wanted <= before)
     return spliced(shapes, words, sequence, wanted, before - wanted, {});
   const bool isText = shapes[shape.element].kind == model::ShapeKind::Character;
-  const Words padding(wanted - before, before ? words[sequence.at + before] : isText ? 'a' : 0);
+  Words padding(wanted - before, before ? words[sequence.at + before] : isText ? 'a' : 0);
+  if (shape.uniqueness != model::Uniqueness::None)
+    for (Word i = 0; i < padding.size(); ++i)
+      padding[i] += shape.order == model::Order::Descending ? ~i : i + 1;
   return spliced(shapes, words, sequence, before, 0, padding);
 }
 

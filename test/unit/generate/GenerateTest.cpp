@@ -149,6 +149,13 @@ TEST_F(Generate, SequencesWithOneLengthAreEquallyLong) {
   EXPECT_EQ(value.items[1], (Value{0, {{7}, {7}, {7}}}));
 }
 
+TEST_F(Generate, ASetGrowsByNewElements) {
+  const ShapeId set = sequenceOf(integer());
+  shapes[set].uniqueness = model::Uniqueness::Elements;
+  const Input input(shapes, set, {1, 5});
+  EXPECT_EQ(resized(shapes, input.words, input.containers.front(), 3), (Words{3, 5, 6, 7}));
+}
+
 TEST_F(Generate, TwoNumbersMeetInEveryOrderAndAtEveryLimit) {
   std::set<std::pair<int, int>> pairs;
   for (const Value &input : catalogueOf(recordOf({integer(), integer()})))
