@@ -14,6 +14,7 @@ import array
 import functools
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -31,9 +32,15 @@ SMALL_PROGRAMS = ["--max-funcs", "4", "--max-block-depth", "4", "--max-array-dim
 Branch = namedtuple("Branch", "file start end counts")
 
 
-def run(*command, cwd, timeout=None):
-    done = subprocess.run([str(word) for word in command], cwd=cwd, timeout=timeout,
+class RunsForLong(Exception):
+    pass
+
+
+def run(*command, cwd):
+    done = subprocess.run([str(word) for word in command], cwd=cwd,
                           capture_output=True, text=True, errors="replace")
+    if done.returncode == -signal.SIGXCPU:
+        raise RunsForLong
     if done.returncode != 0:
         raise RuntimeError(f"{command[0]} exited {done.returncode}: {done.stderr[-3000:]}")
     return done.stdout
@@ -123,10 +130,10 @@ class Comparison:
         self.driver = [CLANG, "--driver-mode=g++"] if source.suffix == ".cpp" else [CLANG]
         self.branches = 0
 
-    def run_original(self, timeout=None):
+    def run_original(self, seconds="unlimited"):
         run(*self.driver, "-w", self.source.name, *self.flags, "-O0", "-fprofile-instr-generate",
             "-fcoverage-mapping", "-fuse-ld=lld", "-o", self.work / "original", cwd=self.source.parent)
-        self.expected = run("./original", cwd=self.work, timeout=timeout)
+        self.expected = run("prlimit", f"--cpu={seconds}:", "./original", cwd=self.work)
 
     def instrument(self, name, *options):
         out = self.work / name
@@ -175,8 +182,8 @@ def csmith_comparison(seed, work, reference):
     flags = ["-isystem", "/usr/include/csmith", "-O2" if seed % 2 else "-O0"]
     comparison = Comparison(source, flags, work, reference)
     try:
-        comparison.run_original(timeout=2)
-    except subprocess.TimeoutExpired:
+        comparison.run_original(seconds=1)
+    except RunsForLong:
         return None
     return comparison
 
