@@ -172,18 +172,34 @@ std::string Code::pointerFromSource(model::SourceId other, std::string_view hint
                       [&](Code &inner) { inner.line("return (void *){};", body(inner)); });
 }
 
+void Code::defineHelper(const std::string &head, const std::function<void(Code &)> &body) {
+  if (!files.isFirst(source, head))
+    return;
+  files.add(source, fmt::format("static RBT_GENERATED {};\n", head));
+  Code inner(files, source, Locals::Vanish);
+  try {
+    body(inner);
+  } catch (const Unsupported &) {
+    inner.lines = "  rbt_abandon();\n";
+  }
+  files.add(source, fmt::format("static {} {{\n{}}}\n", head, inner.text()));
+}
+
 void Code::callHelper(const std::string &name, model::TypeId objectType, const std::string &object,
                       const std::function<void(Code &, const std::string &)> &body) {
-  if (files.isFirst(source, name)) {
-    const std::string head =
-        fmt::format("static RBT_GENERATED void {}({})", name,
-                    object.empty() ? "void" : declarePointer(objectType, "rbt_self"));
-    files.add(source, head + ";\n");
-    Code inner(files, source, Locals::Vanish);
-    body(inner, object.empty() ? "" : "(*rbt_self)");
-    files.add(source, fmt::format("{} {{\n{}}}\n", head, inner.text()));
-  }
+  defineHelper(fmt::format("void {}({})", name,
+                           object.empty() ? "void" : declarePointer(objectType, "rbt_self")),
+               [&](Code &inner) { body(inner, object.empty() ? "" : "(*rbt_self)"); });
   line("{}({});", name, object.empty() ? "" : addressOf(object));
+}
+
+std::string Code::callMaker(const std::string &name, model::TypeId made, std::string_view hint,
+                            const std::function<std::string(Code &)> &body) {
+  defineHelper(declarePointer(made, name + "(void)"),
+               [&](Code &inner) { inner.line("return {};", body(inner)); });
+  std::string pointer = fresh(hint);
+  line("{} = {}();", declarePointer(made, pointer), name);
+  return pointer;
 }
 
 std::string Code::addressOf(const std::string &object) const {

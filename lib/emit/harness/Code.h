@@ -135,11 +135,17 @@ public:
   void callHelper(const std::string &name, model::TypeId type, const std::string &object,
                   const std::function<void(Code &, const std::string &object)> &body);
 
+  /// The same for a function that makes an object. `body` gives the pointer to it, and the result
+  /// is a variable with that pointer.
+  std::string callMaker(const std::string &name, model::TypeId type, std::string_view hint,
+                        const std::function<std::string(Code &)> &body);
+
   /// The lines so far, indented for a function's body.
   const std::string &text() const { return lines; }
 
 private:
   void addLine(const std::string &text);
+  void defineHelper(const std::string &head, const std::function<void(Code &)> &body);
   std::string callInSource(model::SourceId other, std::string_view result, std::string_view hint,
                            const std::function<void(Code &)> &body);
 

@@ -84,12 +84,8 @@ protected:
   std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
     if (datum.value())
       return makeInLibrary(code, hint, datum);
-    std::string name = defineEmpty(code, type, hint);
-    code.callHelper(fmt::format("rbt_make_{}", shape), type, name,
-                    [&](Code &inner, const std::string &handle) {
-                      inner.line("{} = {};", handle, makeInLibrary(inner, "handle", {}));
-                    });
-    return name;
+    return code.callMaker(fmt::format("rbt_make_{}", shape), code.type(type).target, hint,
+                          [&](Code &inner) { return makeInLibrary(inner, "handle", {}); });
   }
 
 private:
@@ -259,8 +255,9 @@ RecipePtr releasedRecipe(Context &context, RecipePtr handle) {
   const model::Type &record = context.type(context.type(handle->type).target);
   for (const auto &[id, function] : llvm::enumerate(context.program.functions))
     if (function.kind == model::FunctionKind::Free && function.isExternal &&
-        function.definition == model::Definition::Instrumented && !context.stubs().replaces(id) &&
-        function.parameters.size() == 1 && suggests(function.name, Meaning::Destroys) &&
+        function.definition != model::Definition::Missing && !function.inSystemHeader &&
+        !context.stubs().replaces(id) && function.parameters.size() == 1 &&
+        suggests(function.name, Meaning::Destroys) &&
         pointsTo(context.program, function.parameters[0].type, record)) {
       context.noteCall(handle->shape, id);
       return std::make_shared<ReleasedRecipe>(std::move(handle), function);

@@ -22,6 +22,19 @@ std::vector<model::Field> alternativesOf(const OwnCalls &calls) {
   return alternatives;
 }
 
+/// As in list.remove(node): the argument must be a part of the object, and a new one is not.
+bool removesAnother(const Context &context, const model::Function &function, bool takesHandle) {
+  const std::string name = unqualifiedName(function.name);
+  return (suggests(name, Meaning::Destroys) || suggests(name, Meaning::Removes)) &&
+         llvm::any_of(llvm::drop_begin(function.parameters, takesHandle),
+                      [&](const model::Parameter &parameter) {
+                        const model::Type &type = context.type(parameter.type);
+                        const model::Type &target = context.type(type.target);
+                        return type.kind == model::TypeKind::Pointer &&
+                               target.kind == model::TypeKind::Record && !target.isConst;
+                      });
+}
+
 /// The static local of a function far below is a buffer or a cache more often than it is state, and
 /// earlier calls slow the search.
 bool isNear(const Context &context, model::FunctionId caller, model::FunctionId callee,
@@ -90,6 +103,8 @@ History::History(Context &context, const std::vector<model::FunctionId> &functio
     : object(object) {
   for (const model::FunctionId id : functions) {
     const bool takesHandle = object && context.function(id).kind == model::FunctionKind::Free;
+    if (removesAnother(context, context.function(id), takesHandle))
+      continue;
     try {
       calls.push_back(context.catalogue().ownCall(id, takesHandle ? std::optional<std::size_t>(0)
                                                                   : std::nullopt));
@@ -102,14 +117,19 @@ History::History(Context &context, const std::vector<model::FunctionId> &functio
 }
 
 void History::write(Code &code, const std::string &lvalue, Datum datum) const {
+  if (datum.value())
+    return writeCalls(code, lvalue, datum);
+  // Every unit of a class makes the same calls, so they are written once.
+  code.callHelper(fmt::format("rbt_history_{}", shape), object.value_or(0), lvalue,
+                  [&](Code &inner, const std::string &self) { writeCalls(inner, self, {}); });
+}
+
+void History::writeCalls(Code &code, const std::string &lvalue, Datum datum) const {
   datum.forEach(code, datum.length(code), [&](const std::string &, Datum step) {
     step.choose(code, calls.size(), [&](std::size_t index, Datum values) {
       const OwnCall &call = *calls[index];
-      if (values.value()) {
-        writeOne(code, call, lvalue, values);
-        return;
-      }
-      // Every unit of a class makes the same calls, so each is written once.
+      if (values.value())
+        return writeOne(code, call, lvalue, values);
       code.callHelper(
           fmt::format("rbt_call_{}_on_{}", call.shape, object.value_or(0)), object.value_or(0),
           lvalue, [&](Code &inner, const std::string &self) { writeOne(inner, call, self, {}); });

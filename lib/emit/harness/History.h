@@ -52,6 +52,7 @@ public:
   void write(Code &code, const std::string &lvalue, Datum datum) const;
 
 private:
+  void writeCalls(Code &code, const std::string &lvalue, Datum datum) const;
   void writeOne(Code &code, const OwnCall &call, const std::string &lvalue, Datum datum) const;
 
   OwnCalls calls;

@@ -24,6 +24,7 @@ llvm::StringRef vocabularyOf(Meaning meaning) {
   case Meaning::Initialises: return "init initialize initialise setup create open";
   case Meaning::Destroys:
     return "destroy free delete close release dispose deinit cleanup fini unref shutdown";
+  case Meaning::Removes: return "remove unlink detach erase replace";
   case Meaning::Reads: return "read recv receive fill";
   }
   return "";

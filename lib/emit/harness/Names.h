@@ -24,6 +24,7 @@ enum class Meaning {
   Creates,
   Initialises,
   Destroys,
+  Removes,
   Reads,
 };
 

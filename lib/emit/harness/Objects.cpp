@@ -18,7 +18,18 @@ class CreatedRecipe : public Recipe {
 public:
   using Recipe::Recipe;
 
+  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const final {
+    if (datum.value())
+      return createHere(code, hint, datum, storage);
+    return code.callMaker(
+        fmt::format("rbt_make_{}_as_{}_{}", shape, type, static_cast<int>(storage)), type, hint,
+        [&](Code &inner) { return createHere(inner, "object", {}, storage); });
+  }
+
 protected:
+  virtual std::string createHere(Code &code, std::string_view hint, Datum datum,
+                                 Storage storage) const = 0;
+
   std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
     return dereferenced(create(code, hint, datum, Storage::Test));
   }
@@ -32,21 +43,26 @@ protected:
 
 class ConstructedRecipe : public CreatedRecipe {
 public:
-  ConstructedRecipe(model::TypeId type, model::ShapeId shape, OwnCalls makers)
-      : CreatedRecipe(type, shape), makers(std::move(makers)) {}
+  /// With a `factory` the makers are its methods, and the shape is a record of it and the call.
+  ConstructedRecipe(model::TypeId type, model::ShapeId shape, OwnCalls makers,
+                    RecipePtr factory = nullptr)
+      : CreatedRecipe(type, shape), makers(std::move(makers)), factory(std::move(factory)) {}
 
-  std::string create(Code &code, std::string_view hint, Datum datum,
-                     Storage storage) const override {
-    const std::string pointer = definePointer(code, hint);
-    chooseOne(code, makers, datum, [&](const OwnCall &maker, Datum values) {
-      maker.write(code, "", values, [&](const std::vector<std::string> &arguments) {
-        return make(code, maker.function, arguments, pointer, storage);
-      });
-    });
+protected:
+  std::string createHere(Code &code, std::string_view hint, Datum datum,
+                         Storage storage) const override {
+    const std::string from = factory ? factory->defineLasting(code, "factory", datum.next()) : "";
+    std::string pointer = definePointer(code, hint);
+    chooseOne(
+        code, makers, factory ? datum.next() : datum, [&](const OwnCall &maker, Datum values) {
+          maker.write(code, from, values, [&](const std::vector<std::string> &arguments) {
+            return make(code, maker.function, callExpression(code, maker.function, from, arguments),
+                        pointer, storage);
+          });
+        });
     return pointer;
   }
 
-protected:
   std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
     if ((!datum.value() && makers.size() > 1) ||
         makers[0]->function.kind != FunctionKind::Constructor)
@@ -61,10 +77,8 @@ protected:
   }
 
 private:
-  static std::string make(Code &code, const model::Function &maker,
-                          const std::vector<std::string> &arguments, const std::string &pointer,
-                          Storage storage) {
-    const std::string call = callExpression(code, maker, "", arguments);
+  static std::string make(Code &code, const model::Function &maker, const std::string &call,
+                          const std::string &pointer, Storage storage) {
     const model::Type &result = code.type(maker.result);
     if (maker.kind == FunctionKind::Constructor || result.kind == TypeKind::Record) {
       code.line("{} = new {};", pointer,
@@ -72,6 +86,11 @@ private:
       deleteLater(code, pointer, storage);
       return dereferenced(pointer);
     }
+    if (storage == Storage::New && result.kind != TypeKind::Pointer &&
+        !isStandard(result, "unique_ptr"))
+      throw Unsupported(fmt::format(
+          "it would delete an object that {} still owns; test it through that object's owner",
+          maker.name));
     if (isReference(result)) {
       code.line("{} = &{};", pointer, call);
       return dereferenced(pointer);
@@ -82,10 +101,13 @@ private:
     deleteLater(code, holder, storage);
     code.line("if (!*{})\nrbt_abandon();", holder);
     code.line("{} = &**{};", pointer, holder);
+    if (storage == Storage::New && isStandard(result, "unique_ptr"))
+      code.line("{}->release();", holder);
     return dereferenced(holder);
   }
 
   OwnCalls makers;
+  RecipePtr factory;
 };
 
 /// For an abstract class: an object of one of the classes that implement it.
@@ -100,9 +122,10 @@ public:
   DerivedRecipe(model::TypeId type, model::ShapeId shape, std::vector<Implementation> classes)
       : CreatedRecipe(type, shape), classes(std::move(classes)) {}
 
-  std::string create(Code &code, std::string_view hint, Datum datum,
-                     Storage storage) const override {
-    const std::string pointer = definePointer(code, hint);
+protected:
+  std::string createHere(Code &code, std::string_view hint, Datum datum,
+                         Storage storage) const override {
+    std::string pointer = definePointer(code, hint);
     datum.choose(code, classes.size(), [&](std::size_t index, Datum value) {
       const std::string made =
           code.pointerFromSource(classes[index].source, "make_object", [&](Code &there) {
@@ -154,15 +177,17 @@ bool gives(const Context &context, const model::Function &function, const model:
   return isSameRecord(given, object) && !given.isConst;
 }
 
-OwnCalls makersOf(Context &context, const model::Type &type, FunctionKind kind) {
+/// The public ones of `functions` that make the type out of something else.
+OwnCalls makersAmong(Context &context, const model::Type &type,
+                     const std::vector<model::FunctionId> &functions, FunctionKind kind) {
   OwnCalls makers;
-  for (const model::FunctionId id : type.methods) {
-    const model::Function &method = context.function(id);
-    const bool copies = llvm::any_of(method.parameters, [&](const model::Parameter &parameter) {
+  for (const model::FunctionId id : functions) {
+    const model::Function &function = context.function(id);
+    const bool copies = llvm::any_of(function.parameters, [&](const model::Parameter &parameter) {
       return isSameRecord(context.type(valueType(context.program, parameter.type)), type);
     });
-    if (method.kind != kind || !method.isPublic || copies || !context.stubs().isCallable(id) ||
-        (kind == FunctionKind::StaticMethod && !gives(context, method, type)))
+    if (function.kind != kind || !function.isPublic || copies || !context.stubs().isCallable(id) ||
+        (kind != FunctionKind::Constructor && !gives(context, function, type)))
       continue;
     try {
       makers.push_back(context.catalogue().ownCall(id));
@@ -171,6 +196,32 @@ OwnCalls makersOf(Context &context, const model::Type &type, FunctionKind kind) 
     }
   }
   return makers;
+}
+
+/// A free function, or a method of another class, that is named for making the object. Or null.
+RecipePtr factoryRecipe(Context &context, model::TypeId id) {
+  const model::Type &type = context.type(id);
+  for (const auto &[index, function] : llvm::enumerate(context.program.functions)) {
+    if (function.inSystemHeader || !function.isExternal || !gives(context, function, type) ||
+        !suggests(unqualifiedName(function.name), Meaning::Creates))
+      continue;
+    const OwnCalls maker =
+        makersAmong(context, type, {static_cast<model::FunctionId>(index)}, function.kind);
+    if (maker.empty())
+      continue;
+    if (function.kind != FunctionKind::Method)
+      return std::make_shared<ConstructedRecipe>(id, maker[0]->shape, maker);
+    const model::Type &owner = context.type(*function.owner);
+    if (owner.isAbstract ||
+        (!owner.isDefaultConstructible &&
+         makersAmong(context, owner, owner.methods, FunctionKind::Constructor).empty()))
+      continue;
+    RecipePtr factory = constructedRecipe(context, *function.owner);
+    const model::ShapeId shape = context.addRecord(
+        {{"from", factory->shape}, {unqualifiedName(function.name), maker[0]->shape}});
+    return std::make_shared<ConstructedRecipe>(id, shape, maker, std::move(factory));
+  }
+  return nullptr;
 }
 
 bool derivesFrom(const Context &context, const model::Type &type, model::TypeId base) {
@@ -212,20 +263,21 @@ RecipePtr constructedRecipe(Context &context, model::TypeId qualified) {
   const model::Type &type = context.type(id);
   if (type.isAbstract)
     return implementationRecipe(context, id);
-  OwnCalls makers = makersOf(context, type, FunctionKind::Constructor);
+  OwnCalls makers = makersAmong(context, type, type.methods, FunctionKind::Constructor);
   const bool declaresConstructor = llvm::any_of(type.methods, [&](model::FunctionId method) {
     return context.function(method).kind == FunctionKind::Constructor;
   });
   if (makers.empty() && declaresConstructor)
-    makers = makersOf(context, type, FunctionKind::StaticMethod);
+    makers = makersAmong(context, type, type.methods, FunctionKind::StaticMethod);
   if (!makers.empty())
     return std::make_shared<ConstructedRecipe>(id, shapeOfOne(context, makers), makers);
   if (type.isDefaultConstructible)
     return blankRecipe(context, id);
-  throw Unsupported(
-      fmt::format("{} has no public constructor or static factory whose arguments can be "
-                  "made; add one, or test a function that makes the object",
-                  type.name));
+  if (RecipePtr fromFactory = factoryRecipe(context, id))
+    return fromFactory;
+  throw Unsupported(fmt::format("{} has no public constructor or factory whose arguments can be "
+                                "made; add one, or test a function that makes the object",
+                                type.name));
 }
 
 RecipePtr objectRecipe(Context &context, model::TypeId type) {

@@ -32,6 +32,9 @@ private:
   // Traversal.cpp
   void visit(const clang::Decl &declaration);
   void visitTemplate(const clang::Decl &declaration);
+  /// A harness needs the functions that make and release the file's arguments, even if only another
+  /// file defines and calls them.
+  void describeMakers();
   void visitFunction(const clang::FunctionDecl &function);
   void visitLocalClasses(const clang::DeclContext &code);
   void visitVariable(const clang::VarDecl &variable);
@@ -63,6 +66,7 @@ private:
   llvm::DenseMap<const clang::Decl *, model::GlobalId> globals;
   llvm::DenseSet<const clang::Decl *> visited;
   std::vector<const clang::FunctionDecl *> definitions;
+  std::vector<const clang::FunctionDecl *> prototypes;
   /// The declarations of functions that are no templates, by the index of their first token.
   std::map<std::size_t, const clang::FunctionDecl *> byFirstToken;
 };

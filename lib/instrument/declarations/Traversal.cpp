@@ -44,6 +44,23 @@ const char *whyUnprobed(const clang::FunctionDecl &definition) {
                                          : nullptr;
 }
 
+const clang::Decl *recordBehind(clang::QualType type) {
+  if (!type->isPointerType())
+    return nullptr;
+  const clang::RecordDecl *record = type->getPointeeType()->getAsRecordDecl();
+  return record ? record->getCanonicalDecl() : recordBehind(type->getPointeeType());
+}
+
+bool mayMakeOrRelease(const clang::FunctionDecl &function) {
+  constexpr std::array words{"init",    "create", "new",  "open", "set",
+                             "destroy", "delete", "free", "close"};
+  return function.getIdentifier() && !function.isDefined() && !function.isDependentContext() &&
+         !function.isCXXClassMember() && function.isExternallyVisible() &&
+         llvm::any_of(words, [&](const char *word) {
+           return function.getName().contains_insensitive(word);
+         });
+}
+
 } // namespace
 
 Declarations::Declarations(const ParsedFile &file, std::string scope, FileAnalysis &analysis)
@@ -56,8 +73,22 @@ Declarations::Declarations(const ParsedFile &file, std::string scope, FileAnalys
 
 std::vector<const clang::FunctionDecl *> Declarations::collect() {
   visit(*file.context().getTranslationUnitDecl());
+  describeMakers();
   attachAnnotations();
   return std::move(definitions);
+}
+
+void Declarations::describeMakers() {
+  llvm::DenseSet<const clang::Decl *> taken;
+  for (const clang::FunctionDecl *definition : definitions)
+    for (const clang::ParmVarDecl *parameter : definition->parameters())
+      taken.insert(recordBehind(parameter->getType()));
+  taken.erase(nullptr);
+  for (const clang::FunctionDecl *prototype : prototypes)
+    if (taken.contains(recordBehind(prototype->getReturnType())) ||
+        (!prototype->param_empty() &&
+         taken.contains(recordBehind(prototype->getParamDecl(0)->getType()))))
+      functionId(*prototype);
 }
 
 void Declarations::visit(const clang::Decl &declaration) {
@@ -128,6 +159,8 @@ void Declarations::visitFunction(const clang::FunctionDecl &function) {
     byFirstToken.try_emplace(file.expansion.tokenAt(file.offsetOf(function.getBeginLoc())),
                              &function);
   const clang::Stmt *body = function.doesThisDeclarationHaveABody() ? writtenBody(function) : nullptr;
+  if (mayMakeOrRelease(function))
+    prototypes.push_back(&function);
   if (!body || function.isDefaulted() || !file.isUserCode(body->getBeginLoc()))
     return;
   if (const char *reason = whyUnprobed(function)) {
