@@ -81,17 +81,21 @@ void rbt_end_test(void) {
 
 /* A coverage tool writes its file at exit, perhaps relative to where the tests were started. */
 static void leave_folder(void) {
-  rbt_confined = 0;
+  rbt_in_test = 0;
   syscall(SYS_chdir, "..");
 }
 
 const char *__asan_default_options(void) { return "detect_leaks=0:allocator_may_return_null=1"; }
 
+void __asan_on_error(void) { rbt_fail(RBT_MEMORY, "see AddressSanitizer's report", NULL, 0, NULL); }
+void __ubsan_on_report(void) { rbt_fail(RBT_UNDEFINED, "see UBSan's report", NULL, 0, NULL); }
+
 static void on_signal(int number) {
   /* If exit() blocks on a lock that the test holds, the next alarm ends the process. */
   signal(SIGALRM, SIG_DFL);
   alarm(1);
-  rbt_fail(number == SIGALRM ? RBT_HANG : RBT_CRASH, strsignal(number), NULL, 0, NULL);
+  rbt_fail(number == SIGALRM ? RBT_HANG : RBT_CRASH,
+           number == SIGALRM ? "the test did not end in time" : strsignal(number), NULL, 0, NULL);
   rbt_end_test();
 }
 

@@ -40,10 +40,11 @@ RBT_SMALL void rbt_run_test(rbt_entry test) {
   /* The test before may have been ended in the middle. */
   rbt_setting_up = rbt_deferred_count = 0;
   rbt_blamed = RBT_ANY_FUNCTION;
-  rbt_confined = 1;
+  rbt_in_test = 1;
   rbt_guard(test);
   if (rbt_deferred_count)
     rbt_clean_up();
+  rbt_in_test = 0;
 }
 
 #define RBT_ENTRY(entry, unit)                                                                     \

@@ -28,8 +28,17 @@ RBT_SMALL void rbt_begin_set_up(unsigned function) {
   rbt_setting_up = rbt_blamed != RBT_ANY_FUNCTION && rbt_blamed != function;
 }
 
-/* While it is set, files can be written only under the working folder. */
-extern int rbt_confined;
+/* While it is set, stubs stand in for the library, and writes.c watches where files are written. */
+extern int rbt_in_test;
+/* A harness defines it under --allow write. */
+extern int rbt_writes_anywhere __attribute__((__weak__));
+
+/* Keeps the optimiser from dropping a result, and with it the division that would have failed. */
+#ifdef RBT_PROOF
+#define RBT_USE(result)
+#else
+#define RBT_USE(result) __asm__ __volatile__("" : : "m"(result))
+#endif
 
 /* Zeroed memory from calloc, which the code under test may free. */
 void *rbt_heap(__SIZE_TYPE__ size);
@@ -43,9 +52,12 @@ void rbt_defer(void (*release)(void *), void *object);
 extern unsigned rbt_deferred_count;
 void rbt_clean_up(void);
 
-/* A FILE * open for reading and writing, and a path, of a file in memory that holds the bytes. */
+/* A FILE * open for reading and writing, a path and a descriptor of a file in memory that holds the
+ * bytes. */
 void *rbt_stream_with(const void *bytes, __SIZE_TYPE__ size);
 const char *rbt_file_with(const void *bytes, __SIZE_TYPE__ size);
+int rbt_descriptor_with(const void *bytes, __SIZE_TYPE__ size);
+void rbt_set_stdin(const void *bytes, __SIZE_TYPE__ size);
 
 /* Zeroed memory at that very address. */
 void *rbt_map_memory(rbt_word address, __SIZE_TYPE__ size);

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -33,7 +34,8 @@ static struct file *make_file(const void *bytes, size_t size) {
   struct file *file = rbt_allocate(sizeof *file);
   struct stat status;
   file->descriptor = memfd_create("rbt-input", MFD_CLOEXEC);
-  if (fstat(file->descriptor, &status) != 0 || pwrite(file->descriptor, bytes, size, 0) != (ssize_t)size)
+  if (fstat(file->descriptor, &status) != 0 ||
+      pwrite(file->descriptor, bytes, size, 0) != (ssize_t)size)
     rbt_abandon();
   file->identity = status.st_ino;
   rbt_defer(close_file, file);
@@ -52,6 +54,17 @@ const char *rbt_file_with(const void *bytes, size_t size) {
   struct file *file = make_file(bytes, size);
   snprintf(file->path, sizeof file->path, "/proc/self/fd/%d", file->descriptor);
   return file->path;
+}
+
+int rbt_descriptor_with(const void *bytes, size_t size) {
+  return make_file(bytes, size)->descriptor;
+}
+
+void rbt_set_stdin(const void *bytes, size_t size) {
+  if (dup2(rbt_descriptor_with(bytes, size), STDIN_FILENO) < 0)
+    rbt_abandon();
+  __fpurge(stdin);
+  clearerr(stdin);
 }
 
 static struct range {

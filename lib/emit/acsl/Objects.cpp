@@ -27,8 +27,8 @@ public:
         zeroes(zeroes) {}
 
   Buffer defineBuffer(Code &code, std::string_view hint, Datum datum,
-                      const std::string &leastRoom) const override {
-    Buffer buffer = inner->defineBuffer(code, hint, datum, leastRoom);
+                      const Room &room) const override {
+    Buffer buffer = inner->defineBuffer(code, hint, datum, room);
     const std::string count = datum.value() ? std::to_string(datum.value()->items.size() + zeroes)
                                             : fmt::format("{} + {}", buffer.length, zeroes);
     view(code, block, buffer.pointer, count);
@@ -37,7 +37,7 @@ public:
 
 protected:
   std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
-    return defineBuffer(code, hint, datum, "").pointer;
+    return defineBuffer(code, hint, datum, {}).pointer;
   }
 
 private:

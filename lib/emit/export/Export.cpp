@@ -108,7 +108,7 @@ void addRuntime(const Plan &plan, ExportedProject &project, ProjectFiles &files)
       "isolation.c",
       "inputs.c",
       "files.c",
-      "confinement.c",
+      "writes.c",
       project.format == ExportFormat::Plain ? "plain_main.c" : "googletest_main.cpp"};
   if (!plan.context.program.settings.stubs.empty())
     sources.emplace_back("redirect.c");

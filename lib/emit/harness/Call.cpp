@@ -96,6 +96,8 @@ std::string writeCall(Code &code, const model::Function &function, const std::st
   if (!code.exporting() && result.kind == TypeKind::Pointer &&
       code.type(result.target).kind != TypeKind::Function)
     code.line("rbt_own({});", name);
+  else if (!code.exporting() && isPlainData(result) && !isReference(result))
+    code.line("RBT_USE({});", name);
   return name;
 }
 

@@ -64,6 +64,7 @@ public:
 private:
   void addStubs(Context &context, std::vector<model::FunctionId> roots);
   void addMemory(Context &context, const std::vector<model::FunctionId> &reached);
+  void addStandardInput(Context &context, const std::vector<model::FunctionId> &reached);
   void addGlobal(Context &context, model::GlobalId id);
 
   std::vector<model::Field> inputFields;

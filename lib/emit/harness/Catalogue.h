@@ -68,9 +68,15 @@ RecipePtr releasedRecipe(Context &context, RecipePtr handle);
 /// Whether the function sets up the record that its first parameter points to.
 bool isInitialiser(const Context &context, const model::Function &function);
 
+/// Whether a system header declares it and it has one of the names, which spaces separate.
+bool isLibraryFunction(const model::Function &function, std::string_view names);
+bool opensFiles(const model::Function &function);
+bool usesDescriptors(const model::Function &function);
+
 /// An open FILE *, a standard stream, or the path of a file: the input is the file's content.
 RecipePtr streamRecipe(Context &context, model::TypeId type);
 RecipePtr pathRecipe(Context &context, model::TypeId type);
+RecipePtr descriptorRecipe(Context &context, model::TypeId type);
 model::ShapeId contentShape(Context &context);
 /// "pointer, length", as arguments, for a value of `contentShape`.
 std::string defineBytes(Code &code, Datum datum);

@@ -15,6 +15,9 @@ Context::Context(const model::Program &program, model::ProbeTable &probes)
     bodies.emplace(probes.bodies[id].key, id);
   for (model::AtomId id = 0; id < probes.atoms.size(); ++id)
     atoms.emplace(probes.atoms[id].body, id);
+  for (model::ProbeId id = 0; id < probes.probes.size(); ++id)
+    if (probes.probes[id].kind == model::ProbeKind::Statement)
+      statements.emplace(probes.probes[id].body, id);
 }
 
 Context::~Context() = default;
@@ -88,6 +91,14 @@ std::vector<const model::Atom *> Context::atomsOf(const model::Function &functio
     for (const auto &[_, atom] : llvm::make_range(atoms.equal_range(*body)))
       own.push_back(&probes.atoms[atom]);
   return own;
+}
+
+std::vector<std::string_view> Context::statementsOf(const model::Function &function) const {
+  std::vector<std::string_view> texts;
+  if (const auto body = bodyOf(function))
+    for (const auto &[_, probe] : llvm::make_range(statements.equal_range(*body)))
+      texts.emplace_back(probes.probes[probe].text);
+  return texts;
 }
 
 } // namespace rbt::emit

@@ -41,12 +41,15 @@ public:
   std::vector<model::FunctionId> reachedFrom(const std::vector<model::FunctionId> &roots) const;
 
   /// Records that building a value of the shape calls the function.
-  void noteCall(model::ShapeId shape, model::FunctionId function) { calls.emplace(shape, function); }
+  void noteCall(model::ShapeId shape, model::FunctionId function) {
+    calls.emplace(shape, function);
+  }
   /// The constructors, factories and earlier calls that building the fields can make.
   std::vector<model::FunctionId> callsToBuild(const std::vector<model::Field> &fields) const;
 
   /// The atoms of a function's own body.
   std::vector<const model::Atom *> atomsOf(const model::Function &function) const;
+  std::vector<std::string_view> statementsOf(const model::Function &function) const;
   /// None for a function with no probes.
   std::optional<model::BodyId> bodyOf(const model::Function &function) const;
 
@@ -57,6 +60,7 @@ private:
   std::multimap<model::ShapeId, model::FunctionId> calls;
   std::map<std::string, model::BodyId> bodies;
   std::multimap<model::BodyId, model::AtomId> atoms;
+  std::multimap<model::BodyId, model::ProbeId> statements;
   std::unique_ptr<Catalogue> ownCatalogue;
   std::unique_ptr<Stubs> ownStubs;
 };

@@ -25,16 +25,44 @@ bool isBookkeeping(const model::Program &program, model::GlobalId id) {
   const auto isPosition = [&](model::GlobalId other) {
     const model::Global &global = program.globals[other];
     return program.types[global.type].kind == model::TypeKind::Integer &&
-           llvm::any_of(std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},
-                        [&](Meaning meaning) { return suggests(global.name, meaning); });
+           llvm::any_of(
+               std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},
+               [&](Meaning meaning) { return suggests(global.name, meaning); });
   };
   const auto isStore = [&](model::GlobalId other) {
     const model::Type &type = program.types[program.globals[other].type];
     return isTable(type) && !type.isConst && !program.globals[other].inSystemHeader;
   };
-  return (isPosition(id) || isStore(id)) && llvm::any_of(program.functions, [&](const model::Function &function) {
-           return llvm::is_contained(function.globals, id) && llvm::any_of(function.writtenGlobals, isPosition) &&
+  return (isPosition(id) || isStore(id)) &&
+         llvm::any_of(program.functions, [&](const model::Function &function) {
+           return llvm::is_contained(function.globals, id) &&
+                  llvm::any_of(function.writtenGlobals, isPosition) &&
                   llvm::any_of(function.globals, isStore);
+         });
+}
+
+bool mentionsGlobal(const Context &context, const std::vector<model::FunctionId> &functions,
+                    const std::function<bool(const model::Global &)> &wanted) {
+  return llvm::any_of(functions, [&](model::FunctionId id) {
+    return llvm::any_of(context.function(id).globals, [&](model::GlobalId global) {
+      return wanted(context.program.globals[global]);
+    });
+  });
+}
+
+/// A global pointer may have been given such an address where it is defined.
+bool mayUseFixedMemory(const Context &context, const std::vector<model::FunctionId> &functions) {
+  return llvm::any_of(functions,
+                      [&](model::FunctionId id) {
+                        const model::Function &function = context.function(id);
+                        return !function.fixedAddresses.empty() ||
+                               (function.definition == model::Definition::Linked &&
+                                !function.inSystemHeader) ||
+                               (function.definition == model::Definition::Instrumented &&
+                                function.hasMutableStaticLocals);
+                      }) ||
+         mentionsGlobal(context, functions, [&](const model::Global &global) {
+           return !isScalar(context.type(global.type)) && !global.inSystemHeader;
          });
 }
 
@@ -44,9 +72,11 @@ bool isPublicState(const Context &context, model::GlobalId id) {
   const model::Global &global = context.program.globals[id];
   const model::Type &type = context.type(global.type);
   const bool isStaticMember = llvm::any_of(context.program.types, [&](const model::Type &owner) {
-    return global.name.size() > owner.name.size() && !owner.isAggregate && global.name.starts_with(owner.name + "::");
+    return global.name.size() > owner.name.size() && !owner.isAggregate &&
+           global.name.starts_with(owner.name + "::");
   });
-  if (!global.isExternal || global.inSystemHeader || type.isConst || !type.isAggregate || isStaticMember)
+  if (!global.isExternal || global.inSystemHeader || type.isConst || !type.isAggregate ||
+      isStaticMember)
     return false;
   return global.definition == model::Definition::Missing || !isBookkeeping(context.program, id);
 }
@@ -55,14 +85,17 @@ Environment::Environment(Context &context, const std::vector<model::FunctionId> 
                          Globals globals, const std::set<model::GlobalId> &bound) {
   const std::vector<model::FunctionId> reached = context.reachedFrom(roots);
   addMemory(context, reached);
+  addStandardInput(context, reached);
   std::set<std::string> symbols;
   for (const model::GlobalId global : bound)
     symbols.insert(context.program.globals[global].symbol);
   for (const model::FunctionId id : reached)
     for (const model::GlobalId global : context.function(id).readGlobals) {
-      const bool isMissing = context.program.globals[global].definition == model::Definition::Missing;
+      const bool isMissing =
+          context.program.globals[global].definition == model::Definition::Missing;
       if ((globals == Globals::Generated || isMissing) && !context.stubs().replaces(id) &&
-          isPublicState(context, global) && symbols.insert(context.program.globals[global].symbol).second)
+          isPublicState(context, global) &&
+          symbols.insert(context.program.globals[global].symbol).second)
         addGlobal(context, global);
     }
   addStubs(context, roots);
@@ -72,7 +105,8 @@ void Environment::addStubs(Context &context, std::vector<model::FunctionId> root
   llvm::append_range(roots, context.callsToBuild(inputFields));
   for (const model::FunctionId id : context.reachedFrom(roots))
     if (const std::optional<Stubs::Input> stub = context.stubs().inputOf(id)) {
-      inputFields.insert(inputFields.begin(), {context.function(id).name + "()", stub->shape, model::Role::Stub, id});
+      inputFields.insert(inputFields.begin(),
+                         {context.function(id).name + "()", stub->shape, model::Role::Stub, id});
       steps.insert(steps.begin(), stub->load);
     }
 }
@@ -81,27 +115,59 @@ void Environment::addMemory(Context &context, const std::vector<model::FunctionI
   const std::vector<model::MemoryRegion> &regions = context.program.settings.memory;
   for (const model::FunctionId id : reached)
     for (const std::uint64_t address : context.function(id).fixedAddresses) {
-      const auto holds = [&](const model::MemoryRegion &region) { return address - region.address < region.bytes; };
-      if (address >= lowestAddress && address < highestAddress && llvm::none_of(regions, holds) && !context.stubs().replaces(id))
-        throw Unsupported(fmt::format("{} uses the fixed address {:#x}; declare that memory with --memory {:#x}:BYTES",
-                                      context.function(id).name, address, address));
+      const auto holds = [&](const model::MemoryRegion &region) {
+        return address - region.address < region.bytes;
+      };
+      if (address >= lowestAddress && address < highestAddress && llvm::none_of(regions, holds) &&
+          !context.stubs().replaces(id))
+        throw Unsupported(fmt::format(
+            "{} uses the fixed address {:#x}; declare that memory with --memory {:#x}:BYTES",
+            context.function(id).name, address, address));
     }
+  if (!mayUseFixedMemory(context, reached))
+    return;
   for (const model::MemoryRegion &region : regions) {
-    const auto registers = static_cast<std::uint32_t>(
-        std::min<std::uint64_t>((region.bytes + registerBytes - 1) / registerBytes, model::unboundedLength));
+    const auto registers = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+        (region.bytes + registerBytes - 1) / registerBytes, model::unboundedLength));
     const model::ShapeId word = context.addShape(model::integerShape(8 * registerBytes, false));
     constexpr std::uint32_t mostSetWhole = 64;
-    const model::ShapeId shape = context.addSequence(word, {.minLength = registers <= mostSetWhole ? registers : 0, .maxLength = registers});
-    inputFields.push_back({fmt::format("memory at {:#x}", region.address), shape, model::Role::Memory});
+    const model::ShapeId shape = context.addSequence(
+        word, {.minLength = registers <= mostSetWhole ? registers : 0, .maxLength = registers});
+    inputFields.push_back(
+        {fmt::format("memory at {:#x}", region.address), shape, model::Role::Memory});
     steps.emplace_back([region](Code &code, Datum datum) {
       const std::string memory = code.fresh("registers");
-      code.line("unsigned *{} = (unsigned *)rbt_map_memory({:#x}, {});", memory, region.address, region.bytes);
+      code.line("unsigned *{} = (unsigned *)rbt_map_memory({:#x}, {});", memory, region.address,
+                region.bytes);
       datum.forEach(code, datum.length(code), [&](const std::string &index, Datum value) {
         if (!value.value() || value.value()->word)
-          code.line("{}[{}] = {};", memory, index, value.value() ? fmt::format("{:#x}", value.value()->word) : "*rbt_input++");
+          code.line("{}[{}] = {};", memory, index,
+                    value.value() ? fmt::format("{:#x}", value.value()->word) : "*rbt_input++");
       });
     });
   }
+}
+
+void Environment::addStandardInput(Context &context,
+                                   const std::vector<model::FunctionId> &reached) {
+  const bool usesCin = mentionsGlobal(
+      context, reached, [](const model::Global &global) { return global.name == "std::cin"; });
+  const bool usesStdin = mentionsGlobal(context, reached, [](const model::Global &global) {
+    return global.inSystemHeader && global.name == "stdin";
+  });
+  if (!usesCin && !usesStdin && llvm::none_of(reached, [&](model::FunctionId id) {
+        return isLibraryFunction(context.function(id), "scanf getchar");
+      }))
+    return;
+  inputFields.push_back({"stdin", contentShape(context), model::Role::Memory});
+  const auto cin = llvm::find_if(context.program.globals, [](const model::Global &global) {
+    return global.name == "std::cin";
+  });
+  steps.emplace_back([cin, usesCin](Code &code, Datum datum) {
+    code.line("rbt_set_stdin({});", defineBytes(code, datum));
+    if (usesCin)
+      code.inSource(cin->source, "clear_cin", [](Code &there) { there.line("std::cin.clear();"); });
+  });
 }
 
 void Environment::addGlobal(Context &context, model::GlobalId id) {
@@ -109,7 +175,8 @@ void Environment::addGlobal(Context &context, model::GlobalId id) {
   const model::Type &type = context.type(global.type);
   const bool isMissing = global.definition == model::Definition::Missing;
   // A table of pointers is the program's own wiring, and no data.
-  if (!isMissing && type.kind != model::TypeKind::Pointer && holdsPointer(context.program, global.type))
+  if (!isMissing && type.kind != model::TypeKind::Pointer &&
+      holdsPointer(context.program, global.type))
     return;
   RecipePtr recipe;
   try {
@@ -118,12 +185,17 @@ void Environment::addGlobal(Context &context, model::GlobalId id) {
     return;
   }
   const bool mayKeep = !isScalar(type) && !isMissing;
-  const model::ShapeId shape = mayKeep ? context.addChoice({{"as it starts", context.addRecord({})}, {"set to", recipe->shape}}) : recipe->shape;
-  inputFields.push_back({global.name, shape, mayKeep ? model::Role::Memory : model::Role::Global, id});
+  const model::ShapeId shape =
+      mayKeep
+          ? context.addChoice({{"as it starts", context.addRecord({})}, {"set to", recipe->shape}})
+          : recipe->shape;
+  inputFields.push_back(
+      {global.name, shape, mayKeep ? model::Role::Memory : model::Role::Global, id});
   steps.emplace_back([&global, recipe, mayKeep](Code &code, Datum datum) {
     const auto set = [&](std::size_t isSet, Datum value) {
       if (isSet)
-        code.inSource(global.source, "set_" + global.name, [&](Code &there) { recipe->fill(there, global.name, value); });
+        code.inSource(global.source, "set_" + global.name,
+                      [&](Code &there) { recipe->fill(there, global.name, value); });
     };
     if (mayKeep)
       datum.choose(code, 2, set);

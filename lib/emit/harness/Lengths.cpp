@@ -4,6 +4,7 @@
 #include "TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <set>
 
@@ -27,8 +28,11 @@ public:
     extent.end = first([&](std::size_t i) { return isEnd(i); });
     if (!extent.end)
       extent.length = length();
+    if (extent.length && pointer.use.written)
+      findCapacity(extent);
     for (std::size_t i = 0; i < parameters.size(); ++i)
-      if (isInteger(i) && i != extent.length && (isBound(i) || isFactorByName(i, extent)))
+      if (isInteger(i) && i != extent.length && i != extent.capacity &&
+          (isBound(i) || isFactorByName(i, extent)))
         extent.factors.push_back(i);
     return extent;
   }
@@ -94,6 +98,27 @@ private:
              !parameters[i].use.written && suggests(parameters[i].name, Meaning::RangeEnd)));
   }
 
+  /// Of two lengths side by side, one is how much is used.
+  void findCapacity(Extent &extent) const {
+    const auto isCapacity = [&](std::size_t i) {
+      const std::string &name = parameters[i].name;
+      return isInteger(i) && (suggests(name, Meaning::Capacity) || sharesWord(name, "max") ||
+                              (element.kind != TypeKind::Void && sharesWord(name, "size")));
+    };
+    const auto isUsed = [&](std::size_t i) {
+      return !isCapacity(i) && (isLengthByAddress(i) ||
+                                (isInteger(i) && suggests(parameters[i].name, Meaning::Length)));
+    };
+    const std::size_t next = position + 1;
+    if (next + 1 >= parameters.size() || (extent.length != next && extent.length != next + 1))
+      return;
+    for (const auto &[used, capacity] : {std::pair(next, next + 1), std::pair(next + 1, next)})
+      if (isUsed(used) && isCapacity(capacity)) {
+        extent.length = used;
+        extent.capacity = capacity;
+      }
+  }
+
   bool isFactorByName(std::size_t i, const Extent &extent) const {
     const std::string &name = parameters[i].name;
     if (extent.length && element.kind == TypeKind::Pointer)
@@ -150,6 +175,18 @@ private:
   const model::Type &element;
 };
 
+void findProducts(const std::string &pointer, const std::vector<std::string_view> &statements,
+                  Extent &extent) {
+  const std::string subscript =
+      "(^|[^[:alnum:]_.>])" + llvm::Regex::escape(pointer) + R"( *(\[[^]?]*|\+[ (]*[[:alnum:]_]*))";
+  const llvm::Regex withNumber(subscript + R"(([0-9]u? *\*|[[:alnum:]_)] *\* *[0-9]))");
+  const llvm::Regex ofVariables(subscript + R"([[:alpha:]_)] *\* *[[:alpha:]_(])");
+  for (const std::string_view text : statements) {
+    extent.isStrided |= withNumber.match(text);
+    extent.isMultiplied |= ofVariables.match(text);
+  }
+}
+
 /// In hex(bytes, n, out), n says how much is read, and nothing says how much is written.
 void findSources(const Context &context, const std::vector<Parameter> &parameters,
                  std::vector<Extent> &extents) {
@@ -166,7 +203,7 @@ void findSources(const Context &context, const std::vector<Parameter> &parameter
         use.written && use.indexed && !use.freed && (!use.read || isText(element));
     const bool isScaled = llvm::any_of(
         extent.factors, [&](std::size_t factor) { return !llvm::is_contained(lengths, factor); });
-    if (isFilled && !lengths.empty() && !extent.end && !isScaled &&
+    if (isFilled && !extent.isMultiplied && !lengths.empty() && !extent.end && !isScaled &&
         (!extent.length || llvm::is_contained(lengths, *extent.length)))
       extent = {.sources = lengths};
   }
@@ -174,13 +211,16 @@ void findSources(const Context &context, const std::vector<Parameter> &parameter
 
 } // namespace
 
-std::vector<Extent> extentsOf(const Context &context, const std::vector<Parameter> &parameters) {
+std::vector<Extent> extentsOf(const Context &context, const std::vector<Parameter> &parameters,
+                              const std::vector<std::string_view> &statements) {
   std::vector<Extent> extents(parameters.size());
   std::set<std::optional<std::size_t>> parts;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (!parts.contains(i))
       extents[i] = ExtentFinder(context, parameters, i).find();
-    parts.insert({extents[i].end, extents[i].length});
+    if (parameters[i].use.indexed)
+      findProducts(parameters[i].name, statements, extents[i]);
+    parts.insert({extents[i].end, extents[i].length, extents[i].capacity});
   }
   // What measures another buffer says nothing of one that has a length of its own.
   for (Extent &extent : extents)

@@ -18,6 +18,7 @@ llvm::StringRef vocabularyOf(Meaning meaning) {
   case Meaning::Dimension: return "w h m width height rows cols columns stride pitch channels dim";
   case Meaning::RangeEnd: return "end last limit stop";
   case Meaning::Path: return "path pathname filepath file filename fname";
+  case Meaning::Descriptor: return "fd fildes descriptor sock sockfd";
   case Meaning::BackLink: return "prev previous parent";
   case Meaning::LastNode: return "tail last back rear";
   case Meaning::Creates: return "create new make open alloc init construct parse";

@@ -19,6 +19,7 @@ enum class Meaning {
   Dimension,
   RangeEnd,
   Path,
+  Descriptor,
   BackLink,
   LastNode,
   Creates,

@@ -1,6 +1,7 @@
 #include "Plan.h"
 
 #include "../acsl/Contracts.h"
+#include "Catalogue.h"
 #include "FunctionDriver.h"
 #include "HistoriesDriver.h"
 #include "Names.h"

@@ -32,9 +32,14 @@ public:
         zeroesAfter(zeroesAfter) {}
 
   Buffer defineBuffer(Code &code, std::string_view hint, Datum datum,
-                      const std::string &leastRoom) const override {
+                      const Room &wanted) const override {
     const std::string length = datum.length(code);
-    const std::string room = roomFor(length, zeroesAfter, leastRoom);
+    const std::string &leastRoom = wanted.least;
+    std::string room = roomFor(length, zeroesAfter, leastRoom);
+    if (!wanted.spare.empty())
+      room = fmt::format("rbt_greater({}, {} + {})", room, length, wanted.spare);
+    if (wanted.timesLength > 1)
+      room += fmt::format(" * {}", wanted.timesLength);
     if (const auto initialiser = arrayInitialiser(code, datum, room)) {
       const std::string name = code.fresh(hint);
       code.line("{} = {};", code.declare(element->type, fmt::format("{}[{}]", name, room)),
@@ -60,7 +65,7 @@ public:
 
 protected:
   std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
-    return defineBuffer(code, hint, datum, "").pointer;
+    return defineBuffer(code, hint, datum, {}).pointer;
   }
 
 private:

@@ -78,9 +78,17 @@ public:
     std::string pointer;
     std::string length;
   };
-  /// Zeroed elements follow where `leastRoom`, an expression, is more than the length.
+  /// What makes the buffer longer than its sequence. Each text is an expression, or empty.
+  struct Room {
+    std::string least;
+    std::string spare;
+    std::uint32_t timesLength = 1;
+  };
   virtual Buffer defineBuffer(Code &code, std::string_view hint, Datum datum,
-                              const std::string &leastRoom = "") const = 0;
+                              const Room &room) const = 0;
+  Buffer defineBuffer(Code &code, std::string_view hint, Datum datum) const {
+    return defineBuffer(code, hint, datum, {});
+  }
 };
 std::shared_ptr<const BufferRecipe> bufferRecipe(Context &context, model::TypeId pointer,
                                                  RecipePtr element, SequenceLimits limits = {},

@@ -37,21 +37,24 @@ void Script::addOutParameters(Context &context) {
   for (const auto &[i, parameter] : llvm::enumerate(signature.parameters)) {
     const model::Type &type = context.type(parameter.type);
     const model::Type &target = context.type(type.target);
-    if ((type.kind != TypeKind::Pointer && type.kind != TypeKind::LvalueReference) || target.isConst)
+    if ((type.kind != TypeKind::Pointer && type.kind != TypeKind::LvalueReference) ||
+        target.isConst)
       continue;
     const std::optional<std::size_t> length = extents[i].length;
     const bool isBytes = type.kind == TypeKind::Pointer && isByte(target);
     const bool isData = isScalar(target) || isStandard(target, "basic_string") ||
-                        (target.kind == TypeKind::Record && target.isComplete && isPlainData(target) &&
-                         !holdsPointer(context.program, type.target));
+                        (target.kind == TypeKind::Record && target.isComplete &&
+                         isPlainData(target) && !holdsPointer(context.program, type.target));
     // A callback's first void * is the caller's own, whatever follows it.
     const bool isUserData = signature.isCallback && target.kind == TypeKind::Void && i == 0;
-    if (isBytes && !isUserData && length && context.type(signature.parameters[*length].type).kind == TypeKind::Integer) {
+    if (isBytes && !isUserData && length &&
+        context.type(signature.parameters[*length].type).kind == TypeKind::Integer) {
       slots.push_back({parameter.name, nullptr, i, *length});
       countsBytes = context.type(signature.result).kind == TypeKind::Integer &&
                     (signature.isCallback || suggests(signature.name, Meaning::Reads));
     } else if (isData && !length && target.kind != TypeKind::Character) {
-      slots.push_back({parameter.name, recipeFor(context, type.target), i, 0, !isPlainData(target)});
+      slots.push_back(
+          {parameter.name, recipeFor(context, type.target), i, 0, !isPlainData(target)});
     }
   }
 }
@@ -63,13 +66,16 @@ void Script::addResult(Context &context) {
   if (result.kind == TypeKind::Pointer && context.type(result.target).kind == TypeKind::Void)
     for (const auto &[i, parameter] : llvm::enumerate(signature.parameters))
       if (context.type(parameter.type).kind == TypeKind::Integer &&
-          (context.type(parameter.type).alias == "size_t" || suggests(parameter.name, Meaning::Length)))
+          (context.type(parameter.type).alias == "size_t" ||
+           suggests(parameter.name, Meaning::Length)))
         allocatedSizes.push_back(i);
-  if (!allocatedSizes.empty())
+  if (!allocatedSizes.empty() && !signature.resultMayBeNull)
     return;
   const model::TypeId value = valueType(context.program, signature.result);
-  RecipePtr recipe = recipeFor(context, value, {"result", {.comparedWithNull = signature.resultMayBeNull}});
-  slots.push_back({"result", std::move(recipe), std::nullopt, 0, !isPlainData(context.type(value)) || isReference(result)});
+  RecipePtr recipe =
+      recipeFor(context, value, {"result", {.comparedWithNull = signature.resultMayBeNull}});
+  slots.push_back({"result", std::move(recipe), std::nullopt, 0,
+                   !isPlainData(context.type(value)) || isReference(result)});
 }
 
 std::string Script::declareState(Code &code) const {
@@ -79,11 +85,14 @@ std::string Script::declareState(Code &code) const {
   std::string members;
   for (const Slot &slot : slots) {
     const std::string array = fmt::format("{}[{}]", slot.name, mostScriptedCalls);
-    members += fmt::format("  {};\n", !slot.recipe          ? "struct rbt_bytes " + array
-                                      : slot.isHeldByPointer ? code.declarePointer(slot.recipe->type, array)
-                                                             : code.declare(slot.recipe->type, array));
+    members += fmt::format("  {};\n", !slot.recipe ? "struct rbt_bytes " + array
+                                      : slot.isHeldByPointer
+                                          ? code.declarePointer(slot.recipe->type, array)
+                                          : code.declare(slot.recipe->type, array));
   }
-  code.files.add(code.source, fmt::format("\nstatic struct {{\n  struct rbt_script rbt_calls;\n{}}} {};\n", members, name));
+  code.files.add(
+      code.source,
+      fmt::format("\nstatic struct {{\n  struct rbt_script rbt_calls;\n{}}} {};\n", members, name));
   return name;
 }
 
@@ -102,7 +111,8 @@ void Script::load(Code &code, Datum datum) const {
   code.line("rbt_start_script(&{}.rbt_calls, {});", state, length);
   datum.forEach(code, length, [&](const std::string &index, Datum call) {
     for (const Slot &slot : slots)
-      loadSlot(code, slot, fmt::format("{}.{}[{}]", state, slot.name, index), slots.size() == 1 ? call : call.next());
+      loadSlot(code, slot, fmt::format("{}.{}[{}]", state, slot.name, index),
+               slots.size() == 1 ? call : call.next());
   });
 }
 
@@ -110,40 +120,50 @@ void Script::defineResult(Code &code, CallSite &site, const std::string &value) 
   site.result = code.fresh("result");
   const model::Type &result = code.type(signature.result);
   code.line("{} = {};", code.declare(result.unqualified, site.result),
-            result.kind == TypeKind::LvalueReference ? value : code.moved(valueType(code.files.program, signature.result), value));
+            result.kind == TypeKind::LvalueReference
+                ? value
+                : code.moved(valueType(code.files.program, signature.result), value));
 }
 
 void Script::play(Code &code, CallSite &site) const {
-  if (!allocatedSizes.empty()) {
-    const auto sizes = llvm::map_range(allocatedSizes, [&](std::size_t i) { return site.arguments[i]; });
-    defineResult(code, site, fmt::format("rbt_heap({})", llvm::join(sizes, " * ")));
-  }
+  const auto sizes =
+      llvm::map_range(allocatedSizes, [&](std::size_t i) { return site.arguments[i]; });
+  const std::string memory =
+      sizes.empty() ? "" : fmt::format("rbt_heap({})", llvm::join(sizes, " * "));
+  if (!memory.empty() && !signature.resultMayBeNull)
+    defineResult(code, site, memory);
   if (slots.empty())
     return;
   const std::string state = declareState(code);
   const std::string call = code.fresh("call");
   // What the caller may move from or release cannot be given twice.
-  const bool repeats = llvm::none_of(slots, [&](const Slot &slot) {
+  const bool repeats = !memory.empty() || llvm::none_of(slots, [&](const Slot &slot) {
     return slot.recipe && !slot.parameter && !isReference(code.type(signature.result)) &&
            (slot.isHeldByPointer || (code.type(slot.recipe->type).kind == TypeKind::Pointer &&
                                      !code.type(code.type(slot.recipe->type).target).isConst));
   });
-  code.line("const unsigned {} = rbt_next_call(&{}.rbt_calls, {});", call, state, repeats ? "RBT_REPEAT_LAST" : "RBT_ONCE_EACH");
+  code.line("const unsigned {} = rbt_next_call(&{}.rbt_calls, {});", call, state,
+            repeats ? "RBT_REPEAT_LAST" : "RBT_ONCE_EACH");
   for (const Slot &slot : slots) {
-    const std::string value = fmt::format("{}{}.{}[{}]", slot.isHeldByPointer ? "*" : "", state, slot.name, call);
+    const std::string value =
+        fmt::format("{}{}.{}[{}]", slot.isHeldByPointer ? "*" : "", state, slot.name, call);
     if (!slot.parameter) {
-      defineResult(code, site, value);
+      defineResult(code, site,
+                   memory.empty() ? value
+                                  : fmt::format("{} ? {} : {}", value, memory, code.null()));
       continue;
     }
     const std::string &argument = site.arguments[*slot.parameter];
     if (argument.empty())
       continue;
     if (slot.recipe) {
-      const bool isPointer = code.type(signature.parameters[*slot.parameter].type).kind == TypeKind::Pointer;
+      const bool isPointer =
+          code.type(signature.parameters[*slot.parameter].type).kind == TypeKind::Pointer;
       code.line("{} = {};", isPointer ? fmt::format("if ({0})\n*{0}", argument) : argument, value);
       continue;
     }
-    const std::string given = fmt::format("rbt_give_bytes(&{}.rbt_calls, {}, {}, {})", state, value, argument, site.arguments[slot.lengthParameter]);
+    const std::string given = fmt::format("rbt_give_bytes(&{}.rbt_calls, {}, {}, {})", state, value,
+                                          argument, site.arguments[slot.lengthParameter]);
     if (countsBytes && site.result.empty())
       defineResult(code, site, given);
     else
@@ -163,16 +183,22 @@ std::string declareFunction(Code &code, const model::Function &function, const s
   if (function.isVariadic)
     list.emplace_back("...");
   const bool isMember = function.kind == model::FunctionKind::Method && first.empty();
-  std::string head = fmt::format("{}({}){}{}", name, list.empty() && !code.isCxx() ? "void" : llvm::join(list, ", "),
-                                 isMember && function.isConst ? " const" : "", code.isCxx() && function.isNoexcept ? " noexcept" : "");
-  if (function.kind == model::FunctionKind::Constructor || function.kind == model::FunctionKind::Destructor)
+  std::string head = fmt::format("{}({}){}{}", name,
+                                 list.empty() && !code.isCxx() ? "void" : llvm::join(list, ", "),
+                                 isMember && function.isConst ? " const" : "",
+                                 code.isCxx() && function.isNoexcept ? " noexcept" : "");
+  if (function.kind == model::FunctionKind::Constructor ||
+      function.kind == model::FunctionKind::Destructor)
     return head;
-  return code.type(function.result).kind == TypeKind::Void ? "void " + head : code.declare(function.result, head);
+  return code.type(function.result).kind == TypeKind::Void ? "void " + head
+                                                           : code.declare(function.result, head);
 }
 
 void writeReturn(Code &code, model::TypeId result, const CallSite &site) {
   if (!site.result.empty())
-    code.line("return {};", code.type(result).kind == TypeKind::RvalueReference ? code.asRvalue(site.result) : site.result);
+    code.line("return {};", code.type(result).kind == TypeKind::RvalueReference
+                                ? code.asRvalue(site.result)
+                                : site.result);
 }
 
 } // namespace rbt::emit

@@ -2,6 +2,9 @@
 #include "Catalogue.h"
 #include "Literals.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
 namespace rbt::emit {
 namespace {
 
@@ -59,6 +62,22 @@ protected:
 
 } // namespace
 
+bool isLibraryFunction(const model::Function &function, std::string_view names) {
+  return function.inSystemHeader &&
+         llvm::is_contained(llvm::split(names, ' '), llvm::StringRef(function.name));
+}
+
+bool opensFiles(const model::Function &function) {
+  return isLibraryFunction(function,
+                           "fopen fopen64 freopen open open64 openat creat mkdir mkstemp") ||
+         (function.inSystemHeader && llvm::StringRef(function.name).contains("fstream"));
+}
+
+bool usesDescriptors(const model::Function &function) {
+  return isLibraryFunction(function, "read write pread pwrite readv writev close fdopen fstat "
+                                     "lseek ftruncate mmap ioctl fcntl dprintf");
+}
+
 model::ShapeId contentShape(Context &context) {
   model::Shape byte = model::integerShape(8, false);
   byte.kind = model::ShapeKind::Character;
@@ -77,7 +96,8 @@ RecipePtr streamRecipe(Context &context, model::TypeId id) {
   if (type.kind == model::TypeKind::Pointer)
     return std::make_shared<FileRecipe>(id, contentShape(context), "rbt_stream_with");
   const bool isOutput = type.name.starts_with("basic_o");
-  if (type.name.ends_with("fstream") || type.arguments.empty() || context.type(type.arguments[0]).bytes != 1)
+  if (type.name.ends_with("fstream") || type.arguments.empty() ||
+      context.type(type.arguments[0]).bytes != 1)
     throw unbuildable(type);
   const model::ShapeId content = contentShape(context);
   if (isOutput)
@@ -85,9 +105,13 @@ RecipePtr streamRecipe(Context &context, model::TypeId id) {
   return std::make_shared<StandardStreamRecipe>(id, content);
 }
 
+RecipePtr descriptorRecipe(Context &context, model::TypeId type) {
+  return std::make_shared<FileRecipe>(type, contentShape(context), "rbt_descriptor_with");
+}
+
 RecipePtr pathRecipe(Context &context, model::TypeId type) {
-  const model::ShapeId shape =
-      context.addChoice({{"no such file", context.addRecord({})}, {"file holding", contentShape(context)}});
+  const model::ShapeId shape = context.addChoice(
+      {{"no such file", context.addRecord({})}, {"file holding", contentShape(context)}});
   return std::make_shared<PathRecipe>(type, shape);
 }
 

@@ -1,5 +1,6 @@
 #include "Stubs.h"
 
+#include "Catalogue.h"
 #include "Literals.h"
 #include "Script.h"
 #include "TypeTraits.h"
@@ -18,6 +19,9 @@ struct Outcomes {
   std::int64_t least = 0;
   std::int64_t greatest = 0;
 };
+
+constexpr std::string_view neededByTests =
+    "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp exit";
 
 constexpr std::int64_t greatestStatus = 0xffff;
 constexpr std::array<std::pair<llvm::StringLiteral, Outcomes>, 4> dangers{{
@@ -106,11 +110,16 @@ void Stubs::addReplaced(const std::string &name) {
     isFound = true;
     if (replaces(id))
       continue;
+    if (function.inSystemHeader && function.symbol == function.name && !function.isVariadic &&
+        !function.isInline && !isLibraryFunction(function, neededByTests)) {
+      kinds[id] = Kind::Library;
+      continue;
+    }
     if (function.inSystemHeader || function.kind == FunctionKind::Constructor ||
         function.kind == FunctionKind::Destructor)
       throw model::InputError(fmt::format(
-          "--stub {}: a constructor, a destructor or a function of a system header cannot be "
-          "replaced; name a function of yours that calls it",
+          "--stub {}: constructors, destructors, and the library's C++, variadic and memory "
+          "functions cannot be replaced; name a function of yours that calls it",
           name));
     kinds[id] = function.definition == Definition::Instrumented ? Kind::Replaced : Kind::Missing;
   }
@@ -119,13 +128,6 @@ void Stubs::addReplaced(const std::string &name) {
   const auto nearest = model::closestName(name, candidates);
   throw model::InputError(fmt::format("--stub {}: the program has no such function{}", name,
                                       nearest ? "; did you mean '" + *nearest + "'?" : ""));
-}
-
-bool opensFiles(const model::Function &function) {
-  constexpr llvm::StringLiteral openers =
-      "fopen fopen64 freopen open open64 openat creat mkdir mkstemp";
-  return function.inSystemHeader && (llvm::is_contained(llvm::split(openers, ' '), function.name) ||
-                                     llvm::StringRef(function.name).contains("fstream"));
 }
 
 std::vector<model::Function> Stubs::unseenDangers(Destination destination) const {
@@ -247,6 +249,24 @@ void Stubs::defineMissing(GeneratedFiles &files, model::FunctionId id) {
             fmt::format("\n{}\n{} {{\n{}}}\n", commentOf("A stub."), head, code.text()));
 }
 
+/// The linker sends every call here, those that the test framework makes between tests too.
+void Stubs::defineLibraryStub(GeneratedFiles &files, model::FunctionId id) {
+  const model::Function &function = context.function(id);
+  Code real(files, function.source);
+  Code code(files, function.source, Code::Locals::Vanish);
+  CallSite unused;
+  CallSite site;
+  const std::string prototype =
+      declareFunction(real, function, "__real_" + function.symbol, unused);
+  const std::string head = declareFunction(code, function, "__wrap_" + function.symbol, site);
+  code.line("if (!rbt_in_test)\nreturn __real_{}({});", function.symbol,
+            llvm::join(site.arguments, ", "));
+  writeBody(code, id, site);
+  files.add(function.source,
+            fmt::format("\n{0}{1};\n{2}\n{0}{3} {{\n{4}}}\n", files.cLinkage(function.source),
+                        prototype, commentOf("A stub."), head, code.text()));
+}
+
 /// A harness leaves the function at its first statement. An export has the original text, so it
 /// redirects the function when the program starts.
 void Stubs::defineReplacement(GeneratedFiles &files, model::FunctionId id) {
@@ -308,6 +328,8 @@ void Stubs::write(GeneratedFiles &files) {
       defineWrapper(files, function, *dangerOf(function));
     else if (kind == Kind::Missing)
       defineMissing(files, id);
+    else if (kind == Kind::Library)
+      defineLibraryStub(files, id);
     else
       defineReplacement(files, id);
   }
@@ -318,7 +340,7 @@ std::vector<std::string> Stubs::linkFlags(Destination destination) const {
   for (const model::Function &function : unseenDangers(destination))
     flags.push_back("-Wl,--wrap=" + function.symbol);
   for (const auto &[id, kind] : kinds)
-    if (kind == Kind::Dangerous)
+    if (kind == Kind::Dangerous || kind == Kind::Library)
       flags.push_back("-Wl,--wrap=" + context.function(id).symbol);
   return flags;
 }

@@ -41,7 +41,7 @@ public:
   std::string uniqueName(std::string_view hint);
 
 private:
-  enum class Kind { Missing, Replaced, Dangerous };
+  enum class Kind { Missing, Replaced, Library, Dangerous };
 
   void addReplaced(const std::string &name);
   /// The dangerous calls that only a file which is not instrumented can make.
@@ -50,6 +50,7 @@ private:
   std::shared_ptr<const Script> scriptOf(model::FunctionId function);
   void writeBody(Code &code, model::FunctionId function, struct CallSite &site);
   void defineMissing(GeneratedFiles &files, model::FunctionId function);
+  void defineLibraryStub(GeneratedFiles &files, model::FunctionId function);
   void defineReplacement(GeneratedFiles &files, model::FunctionId function);
 
   Context &context;
@@ -58,9 +59,6 @@ private:
   std::map<model::FunctionId, std::string> obstacles;
   std::set<std::string> names;
 };
-
-/// Whether it is one of the library's functions that open or create a file or a folder.
-bool opensFiles(const model::Function &function);
 
 /// A function pointer or std::function whose results are inputs.
 RecipePtr callbackRecipe(Context &context, model::TypeId type, model::TypeId signature,

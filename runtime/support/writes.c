@@ -19,9 +19,7 @@
 
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
-int rbt_confined;
-/* Defined by --allow write. */
-extern int rbt_writes_anywhere __attribute__((weak));
+int rbt_in_test;
 
 static int starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
@@ -52,7 +50,7 @@ static void remove_later(const char *path) {
   rbt_defer(remove_made, memcpy(rbt_allocate(strlen(path) + 1), path, strlen(path)));
 }
 
-static int is_watching(void) { return rbt_confined && !&rbt_writes_anywhere; }
+static int is_watching(void) { return rbt_in_test && !&rbt_writes_anywhere; }
 
 static int refuse(void) {
   errno = EACCES;
