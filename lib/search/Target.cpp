@@ -64,6 +64,14 @@ std::vector<std::uint32_t> Target::unitsMatching(const std::vector<std::string> 
     throw model::InputError(fmt::format("--unit {} names no unit of the target{}", glob,
                                         nearest ? "; did you mean '" + *nearest + "'?" : ""));
   }
+  // A function brings along the histories that call it.
+  for (std::size_t i = 0; i < chosen.size(); ++i)
+    for (std::size_t j = 0; units.units[i].kind == model::UnitKind::Histories && j < chosen.size();
+         ++j)
+      if (const model::Unit &unit = units.units[j];
+          chosen[j] && unit.function != model::noId && !unit.goalBodies.empty() &&
+          std::ranges::count(units.units[i].goalBodies, unit.goalBodies.front()))
+        chosen[i] = true;
   std::vector<std::uint32_t> indices;
   for (std::uint32_t i = 0; i < chosen.size(); ++i)
     if (chosen[i])

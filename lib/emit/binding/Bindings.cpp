@@ -147,8 +147,10 @@ void Bindings::describeOwnCalls(model::Unit &unit,
     if (const BoundContract *contract = find(function))
       describeChecks(unit, contract->own);
   describeNestedCalls(unit, functions);
-  // Their scenarios are the goals of their own units.
-  unit.contractProbes.clear();
+  // Partitions and gaps belong to the functions' own units.
+  std::erase_if(unit.contractProbes, [&](model::ProbeId probe) {
+    return binder.context.probes.probes[probe].kind != model::ProbeKind::Scenario;
+  });
 }
 
 void Bindings::aroundOwnCall(Code &code, model::FunctionId function, CallSite &site,

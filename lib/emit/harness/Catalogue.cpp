@@ -146,6 +146,8 @@ RecipePtr Catalogue::record(model::TypeId id) {
     return known->second;
   if (!type.isComplete || type.name == "__va_list_tag" || isArrayIterator(type))
     throw unbuildable(type);
+  if (RecipePtr wrapper = wrapperRecipe(context, id))
+    return records[id] = wrapper;
   const bool hasConstructor = !isOpenStruct(context.program, id);
   if (const auto cycle = open.find(id); cycle != open.end()) {
     if (hasConstructor)

@@ -51,6 +51,8 @@ std::shared_ptr<const BufferRecipe> measuredRecipe(Context &context, model::Type
 Storage storageFor(Context &context, model::TypeId pointer, const Hints &hints);
 
 RecipePtr standardRecipe(Context &context, model::TypeId type, const Hints &hints);
+/// A duration, a time point or a path, made from the one value that it holds. Null for other types.
+RecipePtr wrapperRecipe(Context &context, model::TypeId type);
 RecipePtr arrayRecipe(Context &context, model::TypeId type, model::TypeId element);
 RecipePtr stringCharacterRecipe(Context &context, model::TypeId type);
 

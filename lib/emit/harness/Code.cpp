@@ -1,9 +1,11 @@
 #include "Code.h"
 
 #include "Literals.h"
+#include "Refusable.h"
 #include "TypeTraits.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace rbt::emit {
 namespace {
@@ -175,6 +177,12 @@ std::string Code::pointerFromSource(model::SourceId other, std::string_view hint
 void Code::defineHelper(const std::string &head, const std::function<void(Code &)> &body) {
   if (!files.isFirst(source, head))
     return;
+  const std::uint64_t key = llvm::xxh3_64bits(head);
+  // A history can do without one of its calls. Whatever needs another refused helper is refused
+  // too.
+  if (!exporting() && !head.starts_with("void rbt_call_"))
+    files.add(source, fmt::format("#ifdef {0}\n__attribute__((unavailable({0})))\n#endif\n",
+                                  refusalMacro(key)));
   files.add(source, fmt::format("static RBT_GENERATED {};\n", head));
   Code inner(files, source, Locals::Vanish);
   try {
@@ -182,6 +190,10 @@ void Code::defineHelper(const std::string &head, const std::function<void(Code &
   } catch (const Unsupported &) {
     inner.lines = "  rbt_abandon();\n";
   }
+  if (!exporting())
+    inner.lines =
+        fmt::format("#ifdef {}\n  rbt_abandon();\n#else\n#line 1 \"{}{}\"\n{}#endif\n#line 1 {}\n",
+                    refusalMacro(key), unitFilePrefix, key, inner.lines, currentFileMacro);
   files.add(source, fmt::format("static {} {{\n{}}}\n", head, inner.text()));
 }
 

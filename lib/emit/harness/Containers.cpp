@@ -251,6 +251,14 @@ RecipePtr arrayRecipe(Context &context, model::TypeId type, model::TypeId elemen
   return sequenceRecipe(context, type, recipeFor(context, element), limits);
 }
 
+RecipePtr wrapperRecipe(Context &context, model::TypeId id) {
+  const model::Type &type = context.type(id);
+  const std::string name = type.name.substr(0, type.name.find('<'));
+  const bool wraps = name == "std::chrono::duration" || name == "std::chrono::time_point" ||
+                     name == "std::filesystem::path";
+  return wraps ? compose<TupleRecipe>(context, id, {type.members.front().type}) : nullptr;
+}
+
 RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints) {
   const model::Type &type = context.type(id);
   const std::vector<model::TypeId> &arguments = type.arguments;
@@ -272,10 +280,7 @@ RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints)
     return compose<TupleRecipe>(context, id, arguments);
   if (type.name == "complex")
     return compose<TupleRecipe>(context, id, {arguments[0], arguments[0]});
-  if (type.name == "duration")
-    return compose<TupleRecipe>(context, id, {arguments[0]});
-  if (type.name == "time_point")
-    return compose<TupleRecipe>(context, id, {arguments[1]});
+
   if (type.name == "bitset" && type.length > 0U)
     return std::make_shared<BitsetRecipe>(
         id,

@@ -1,6 +1,8 @@
 #include "rbt/emit/Harness.h"
 
+#include "Literals.h"
 #include "Plan.h"
+#include "Refusable.h"
 #include "Stubs.h"
 #include "rbt/model/UnitKey.h"
 
@@ -10,16 +12,17 @@
 namespace rbt::emit {
 namespace {
 
-/// The file name under which the compiler sees a unit's code, followed by the unit's key.
-constexpr llvm::StringLiteral unitFilePrefix = "rbt-unit-";
+std::string enterFile(std::string_view name) {
+  return fmt::format("\n#undef {0}\n#define {0} \"{1}\"\n#line 1 {0}\n", currentFileMacro, name);
+}
 
 void writeEntry(GeneratedFiles &files, const Driver &driver, std::uint64_t key) {
-  files.add(driver.source, fmt::format("\n#line 1 \"{}{}\"\n", unitFilePrefix.data(), key));
+  files.add(driver.source, enterFile(fmt::format("{}{}", unitFilePrefix, key)));
   Code code(files, driver.source);
   driver.write(code, {}, nullptr);
   files.add(driver.source,
-            fmt::format("{}RBT_GENERATED void rbt_unit_{}(void) {{\n{}}}\n#line 1 \"rbt-shared\"\n",
-                        files.cLinkage(driver.source), key, code.text()));
+            fmt::format("{}RBT_GENERATED void rbt_unit_{}(void) {{\n{}}}{}",
+                        files.cLinkage(driver.source), key, code.text(), enterFile("rbt-shared")));
 }
 
 std::string entryTable(const GeneratedFiles &files, const std::vector<model::Unit> &units) {
@@ -59,8 +62,14 @@ Harness writeHarness(const model::Program &program, const spec::Specification &s
                   .betweenStatements = files.betweenStatements,
                   .table = entryTable(files, plan.units),
                   .linkFlags = plan.context.stubs().linkFlags(Destination::Harness)};
+  std::string macros = fmt::format("#define {} \"rbt-shared\"\n", currentFileMacro);
+  for (const auto &[key, complaint] : refused) {
+    std::string literal = stringLiteral(complaint);
+    std::erase(literal, '\n');
+    macros += fmt::format("#define {} {}\n", refusalMacro(key), literal);
+  }
   for (model::SourceId source = 0; source < program.sources.size(); ++source) {
-    harness.appended.push_back(files.text(source));
+    harness.appended.push_back(macros + files.text(source));
     if (files.isCxx(source))
       harness.tableLanguage = model::Language::Cxx;
   }

@@ -50,7 +50,8 @@ void addRecords(const Context &context, std::vector<Module> &modules) {
     if (const model::Type *record = recordOf(context, id)) {
       Module &module = records[{record->name, function.source}];
       module.operations.push_back(id);
-      if (!record->isConst && function.parameters[0].use.written)
+      if (!record->isConst && (function.parameters[0].use.written || !record->isComplete ||
+                               holdsPointer(context.program, record->unqualified)))
         module.object = context.type(function.parameters[0].type).unqualified;
     }
   for (auto &[key, module] : records)

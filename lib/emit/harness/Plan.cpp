@@ -32,6 +32,8 @@ Plan::Plan(const model::Program &program, const spec::Specification &specificati
                                     ? contracts->contractOf(function.id)
                                     : nullptr);
         });
+    if (!function.note.empty())
+      units.back().notes.push_back(function.note);
     if (drivers.back())
       unitFunctions.insert(function.id);
   }

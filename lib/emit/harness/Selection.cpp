@@ -65,6 +65,38 @@ bool matches(const std::string &glob, const std::string &name) {
   return glob == name || (pattern && pattern->match(name));
 }
 
+bool liesInSource(const Context &context, const model::Function &function) {
+  return llvm::any_of(context.program.sources, [&](const model::SourceFile &source) {
+    return source.path == function.place.file;
+  });
+}
+
+/// Where a plain name fits several functions of a header, those that the sources use are meant.
+void dropUnusedOverloads(const Context &context, Selection &selection) {
+  const std::vector<std::string> &globs = context.program.settings.unitGlobs;
+  std::set<model::FunctionId> used;
+  for (const model::Function &function : context.program.functions)
+    if (!function.callees.empty() && liesInSource(context, function))
+      used.insert(function.callees.begin(), function.callees.end());
+  for (const std::string &name : globs) {
+    const auto hasName = [&](model::FunctionId id) { return context.function(id).name == name; };
+    if (llvm::none_of(used, hasName))
+      continue;
+    const std::size_t dropped =
+        std::erase_if(selection.functions, [&](const Selection::Function &candidate) {
+          return hasName(candidate.id) && !used.contains(candidate.id) &&
+                 !liesInSource(context, context.function(candidate.id)) &&
+                 llvm::none_of(globs, [&](const std::string &other) {
+                   return other != name && matches(other, candidate.name);
+                 });
+        });
+    for (Selection::Function &kept : selection.functions)
+      if (hasName(kept.id) && dropped > 0)
+        kept.note = fmt::format("no source uses {} more of this name; --unit '{}*' takes all",
+                                dropped, name);
+  }
+}
+
 bool hasUnit(const Selection &selection, const Module &module) {
   return llvm::any_of(selection.functions, [&](const Selection::Function &function) {
     return llvm::is_contained(module.operations, function.id);
@@ -111,6 +143,7 @@ Selection selectUnits(const Context &context) {
     const bool isNamedPlainly = isWanted(context.function(candidate.id).name);
     return !isWanted(candidate.name) && !isNamedPlainly;
   });
+  dropUnusedOverloads(context, selection);
   std::erase_if(selection.sequenceUnits, std::not_fn(isWanted));
   std::erase_if(selection.modules, [&](const Module &module) {
     return !isWanted(module.name) && !hasUnit(selection, module);

@@ -11,6 +11,7 @@ struct Selection {
     model::FunctionId id = 0;
     /// Unique: with template arguments, parameter types or its file where the plain name is not.
     std::string name;
+    std::string note;
   };
   /// In the order of their files and lines.
   std::vector<Function> functions;

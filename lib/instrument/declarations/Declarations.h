@@ -38,6 +38,7 @@ private:
   void visitFunction(const clang::FunctionDecl &function);
   void visitLocalClasses(const clang::DeclContext &code);
   void visitVariable(const clang::VarDecl &variable);
+  void findInlineFunctions(const clang::Stmt &part, const clang::VarDecl &variable);
   void visitTypedef(const clang::TypedefNameDecl &alias);
   void notePurityClaims(const clang::FunctionDecl &function);
   void noteConditions(const clang::Stmt *initialiser);

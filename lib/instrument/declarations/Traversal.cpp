@@ -158,7 +158,8 @@ void Declarations::visitFunction(const clang::FunctionDecl &function) {
   if (!function.isTemplateInstantiation() && !function.isDependentContext())
     byFirstToken.try_emplace(file.expansion.tokenAt(file.offsetOf(function.getBeginLoc())),
                              &function);
-  const clang::Stmt *body = function.doesThisDeclarationHaveABody() ? writtenBody(function) : nullptr;
+  const clang::Stmt *body =
+      function.doesThisDeclarationHaveABody() ? writtenBody(function) : nullptr;
   if (mayMakeOrRelease(function))
     prototypes.push_back(&function);
   if (!body || function.isDefaulted() || !file.isUserCode(body->getBeginLoc()))
@@ -222,6 +223,29 @@ void Declarations::visitVariable(const clang::VarDecl &variable) {
   if (file.isCxx() && !variable.hasConstantInitialization())
     noteConditions(variable.getInit());
   globalId(variable);
+  if (variable.getInit())
+    findInlineFunctions(*variable.getInit(), variable);
+}
+
+/// The initialiser is described as a function that nothing calls, with that one as its callee.
+void Declarations::findInlineFunctions(const clang::Stmt &part, const clang::VarDecl &variable) {
+  for (const clang::Stmt *child : part.children())
+    if (child)
+      findInlineFunctions(*child, variable);
+  const auto *mention = dyn_cast<clang::DeclRefExpr>(&part);
+  const auto *function = mention ? dyn_cast<clang::FunctionDecl>(mention->getDecl()) : nullptr;
+  if (!function || !(function->isInlined() || function->isTemplateInstantiation()) ||
+      function->isDependentContext() || !isUsers(*function))
+    return;
+  model::Function initialiser{.name = "the initialiser of " + variable.getNameAsString(),
+                              .definition = model::Definition::Linked,
+                              .place = file.placeOf(variable.getLocation()),
+                              .result = typeId(file.context().VoidTy),
+                              .isExternal = false,
+                              .callees = {functionId(*function)}};
+  analysis.functionKeys.push_back(
+      fmt::format("initialiser {}@{}", program.functions.size(), scope));
+  program.functions.push_back(std::move(initialiser));
 }
 
 void Declarations::visitTypedef(const clang::TypedefNameDecl &alias) {

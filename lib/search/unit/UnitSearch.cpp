@@ -316,6 +316,8 @@ private:
     describeGaps(context, goals, checker, inside.corpus, report);
     describeNearestMisses(context, inside.corpus, report);
     addNotes(report);
+    if (context.unit.kind == model::UnitKind::Histories)
+      report.sequences = countHistories();
     const bool isMet = std::ranges::none_of(report.goals, [](const model::Goal &goal) {
       return model::isCounted(goal.kind) && goal.status == GoalStatus::Open;
     });
@@ -324,6 +326,18 @@ private:
     report.executions = budget.executions();
     report.seconds = budget.elapsed();
     return report;
+  }
+
+  model::SequenceCounts countHistories() const {
+    const execute::Executor &executor = *inside.executor;
+    model::SequenceCounts counts{.passed = executor.testsWith(Status::Clean),
+                                 .failed = executor.testsWith(Status::Failed),
+                                 .inconclusive = executor.testsWith(Status::Rejected) +
+                                                 executor.testsWith(Status::Cut)};
+    counts.total = counts.passed + counts.failed + counts.inconclusive;
+    for (const auto &[index, name] : llvm::enumerate(context.unit.operations))
+      counts.operations.push_back({name, executor.callsOf(index)});
+    return counts;
   }
 
   void addNotes(model::UnitReport &report) const {
