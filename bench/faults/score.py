@@ -2,10 +2,10 @@
 """Find mechanical mutants with rbt, beside libFuzzer given the same contracts as assertions.
 
 Both tools have AddressSanitizer and UBSan, and call a run of over a second a hang. libFuzzer's time
-is that of its process, which ends at the first failure. rbt goes on after a failure, so it is run
-with a budget of 1/1000 of --seconds, then 1/100 and so on until it reports one, and its time is the
-sum of the unit's `seconds` in those runs, with confirming and shrinking. Building counts for
-neither. A mutant that neither finds may be equivalent. Exits 1 if a correct function fails.
+is that of its process, which ends at the first failure. rbt goes on after a failure, so its time is
+the first `foundAfter`: from the start of the unit, and so of its processes, until the failure has
+shown again in a fresh one. Neither includes building or shrinking. A mutant that neither finds may
+be equivalent. Exits 1 if a correct function fails.
 """
 
 from __future__ import annotations
@@ -27,24 +27,15 @@ SANITIZE = ["-O1", "-w", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-r
 Times = dict[str, float]
 
 
-def run_rbt(chosen: list[Mutant], work: Path, args: argparse.Namespace) -> Times:
+def run_rbt(work: Path, args: argparse.Namespace) -> Times:
     """The seconds to find each mutant that it finds."""
     rbt, out = args.bin.resolve() / "rbt", work / "out"
     subprocess.run([rbt, "instrument", "mutants.c", "--spec", "mutants.sofl", "-o", out, "--jobs", "1",
                     "--", "-w"], cwd=work, check=True)
-    spent = {mutant.name: 0.0 for mutant in chosen}
-    found: Times = {}
-    for share in (0.001, 0.01, 0.1, 1):
-        for stored in ("suite.json", "report.json"):
-            (out / stored).unlink(missing_ok=True)
-        units = [word for name in spent if name not in found for word in ("--unit", name)]
-        subprocess.run([rbt, "gen", out / "target", "--jobs", "1", "--seed", str(args.seed),
-                        "--time", str(share * args.seconds), *units], capture_output=True, check=False)
-        for unit in json.loads((out / "report.json").read_text())["units"]:
-            spent[unit["name"]] += unit["seconds"]
-            if unit["failures"]:
-                found[unit["name"]] = spent[unit["name"]]
-    return found
+    subprocess.run([rbt, "gen", out / "target", "--jobs", "1", "--seed", str(args.seed),
+                    "--time", str(args.seconds)], capture_output=True, check=False)
+    return {unit["name"]: min(failure["foundAfter"] for failure in unit["failures"])
+            for unit in json.loads((out / "report.json").read_text())["units"] if unit["failures"]}
 
 
 def run_libfuzzer(chosen: list[Mutant], work: Path, args: argparse.Namespace) -> Times:
@@ -91,7 +82,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         write(chosen, work)
-        tools = {"rbt": run_rbt(chosen, work, args), "libFuzzer": run_libfuzzer(chosen, work, args)}
+        tools = {"rbt": run_rbt(work, args), "libFuzzer": run_libfuzzer(chosen, work, args)}
     show(chosen, tools)
     alarms = [f"{tool} fails the correct {mutant.subject}" for tool, found in tools.items()
               for mutant in chosen if not mutant.change and mutant.name in found]

@@ -47,7 +47,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(UnitKind, {{UnitKind::Function, "function"},
 
 RBT_JSON(Step, call, state)
 RBT_JSON(Failure, kind, clause, place, detail, inputs, steps, test, suggestedPrecondition, history,
-         sequences)
+         sequences, foundAfter)
 RBT_JSON(Test, name, verdict, purposes, inputs, outputs, failure)
 
 } // namespace rbt::model

@@ -50,6 +50,8 @@ struct Failure {
   std::string history;
   /// For a schema or a law, how many of its sequences fail for this cause.
   std::uint64_t sequences = 0;
+  /// Seconds from the start of the unit until it was confirmed. With --runs alone, an estimate.
+  double foundAfter = 0;
 };
 
 } // namespace rbt::model

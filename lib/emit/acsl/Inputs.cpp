@@ -4,6 +4,7 @@
 #include "../harness/TypeTraits.h"
 #include "rbt_memory.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace rbt::emit::acsl {

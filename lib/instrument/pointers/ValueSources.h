@@ -5,6 +5,7 @@
 #include "pointers/PointerGraph.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 namespace rbt::instrument {
 

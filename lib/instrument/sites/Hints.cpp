@@ -3,6 +3,7 @@
 #include "parse/Evaluation.h"
 
 #include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 #include <cmath>
 

@@ -57,8 +57,11 @@ Observation Failures::examine(const Words &input, Build build) {
   Observation observation = checker.run(input, {.build = build, .fresh = true});
   if (build == Build::Sanitized && observation.status == Status::Cut && context.hasSanitizedBuild())
     return {};
-  if (observation.failure && !hasCauseOf(*observation.failure))
+  if (observation.failure && !hasCauseOf(*observation.failure)) {
+    const double foundAfter = context.budget.effort();
     keep(input, observation, build);
+    found.back().failure.foundAfter = foundAfter;
+  }
   return observation;
 }
 

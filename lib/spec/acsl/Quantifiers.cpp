@@ -4,6 +4,8 @@
 #include "Linear.h"
 #include "Lowering.h"
 
+#include <algorithm>
+
 namespace rbt::spec::acsl {
 
 const Variable &Lowering::bind(const Declaration &declaration, Scope &scope) {
