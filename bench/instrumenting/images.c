@@ -18,7 +18,8 @@ static void append(void *context, void *bytes, int size) {
 
 static unsigned decode(void) {
   int width, height, channels;
-  unsigned char *pixels = stbi_load_from_memory(encoded, encoded_size, &width, &height, &channels, 0);
+  unsigned char *pixels =
+      stbi_load_from_memory(encoded, encoded_size, &width, &height, &channels, 0);
   unsigned sum = 0;
   for (int i = 0; i < width * height * channels; i++)
     sum = sum * 31 + pixels[i];
@@ -29,7 +30,8 @@ static unsigned decode(void) {
 
 int main(void) {
   for (unsigned i = 0; i < sizeof picture; i++)
-    picture[i] = (unsigned char)((i % (SIDE * CHANNELS)) * (i / (SIDE * CHANNELS)) / 512 + (i * i >> 29));
+    picture[i] =
+        (unsigned char)((i % (SIDE * CHANNELS)) * (i / (SIDE * CHANNELS)) / 512 + (i * i >> 29));
   for (int round = 0; round < ROUNDS; round++) {
     stbi_write_png_to_func(append, NULL, SIDE, SIDE, CHANNELS, picture, 0);
     printf("png %u\n", decode());

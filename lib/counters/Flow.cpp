@@ -123,9 +123,10 @@ private:
       // Where a stretch runs just as often, the counter goes there.
       const bool isCountable =
           entrance != outside && !block.getUniqueSuccessor() && !target->getUniquePredecessor();
-      Edge &edge =
-          jumps.try_emplace(entrance, Edge{exit, entrance, isCountable ? 0 : uncountable, jump, target})
-              .first->second;
+      Edge &edge = jumps
+                       .try_emplace(entrance, Edge{exit, entrance, isCountable ? 0 : uncountable,
+                                                   jump, target})
+                       .first->second;
       const llvm::BranchProbability chance = odds.getEdgeProbability(&block, index);
       edge.cost += splittingPenalty * frequency * chance.getNumerator() /
                    llvm::BranchProbability::getDenominator();
@@ -183,8 +184,9 @@ private:
     if (!edge.target)
       return edge.place;
     const unsigned successor = llvm::GetSuccessorNumber(edge.place->getParent(), edge.target);
-    return llvm::SplitKnownCriticalEdge(edge.place, successor,
-                                        llvm::CriticalEdgeSplittingOptions().setMergeIdenticalEdges().setKeepOneInputPHIs())
+    return llvm::SplitKnownCriticalEdge(
+               edge.place, successor,
+               llvm::CriticalEdgeSplittingOptions().setMergeIdenticalEdges().setKeepOneInputPHIs())
         ->getTerminator();
   }
 

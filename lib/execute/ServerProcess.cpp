@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <fstream>
 #include <linux/futex.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -18,6 +19,7 @@ namespace rbt::execute {
 namespace {
 
 constexpr Seconds startLimit{20};
+constexpr int longestDeathMilliseconds = 2000;
 
 /// The driver's handlers see signals first, and nobody reads the sanitizer's own report.
 std::string sanitizerOptions(const TargetSettings &settings) {
@@ -34,11 +36,17 @@ std::string absolutePath(const std::string &path) {
   return absolute.str().str();
 }
 
+/// Waits for each to end: they are not our children, and rbt must not exit before they have.
 void killDescendants(pid_t parent) {
   std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", parent));
   for (pid_t child = 0; children >> child;) {
     killDescendants(child);
+    pollfd ended{static_cast<int>(syscall(SYS_pidfd_open, child, 0)), POLLIN};
     kill(child, SIGKILL);
+    if (ended.fd >= 0) {
+      poll(&ended, 1, longestDeathMilliseconds);
+      close(ended.fd);
+    }
   }
 }
 

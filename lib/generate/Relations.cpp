@@ -128,7 +128,8 @@ private:
       std::swap(first, second);
     if (shapeOf(first).isScalar()) {
       twoNumbers();
-      if (shapeOf(first).kind == ShapeKind::Character && shapeOf(second).kind == ShapeKind::Character)
+      if (shapeOf(first).kind == ShapeKind::Character &&
+          shapeOf(second).kind == ShapeKind::Character)
         twoCharacters();
       return;
     }
@@ -140,7 +141,8 @@ private:
       objectsAndValue();
     else if (shapeOf(second).isScalar())
       arrayAndNumber();
-    else if (elementOf(first).kind == ShapeKind::Character && elementOf(second).kind == ShapeKind::Character)
+    else if (elementOf(first).kind == ShapeKind::Character &&
+             elementOf(second).kind == ShapeKind::Character)
       twoStrings();
     else
       twoArrays();
@@ -152,7 +154,10 @@ private:
     const int n = 2 + static_cast<int>(random.below(20));
     for (const int base : {n, 0, -n})
       for (const int d : {0, 1, -1, n, -n, 2 * n + 1, -2 * n - 1})
-        offer(d == 0 ? "x = y" : d > 0 ? "x = y + d" : "x = y - d", number(x, base + d), number(y, base));
+        offer(d == 0  ? "x = y"
+              : d > 0 ? "x = y + d"
+                      : "x = y - d",
+              number(x, base + d), number(y, base));
     const auto extremes = [&](const Shape &shape) {
       return std::array{leastOf(shape), greatestOf(shape), number(shape, 0).word,
                         number(shape, 1).word, number(shape, -1).word};
@@ -197,7 +202,8 @@ private:
   }
 
   void twoArrays() {
-    const auto both = [&](std::string_view relation, const std::vector<int> &a, const std::vector<int> &b) {
+    const auto both = [&](std::string_view relation, const std::vector<int> &a,
+                          const std::vector<int> &b) {
       offer(relation, numbers(first, a), numbers(second, b));
       offer(relation, numbers(first, b), numbers(second, a));
     };
@@ -232,9 +238,9 @@ private:
     if (shape.kind == ShapeKind::Record)
       for (std::size_t i = 0; i < shape.fields.size(); ++i)
         collectMatches(shape.fields[i].shape, part.items[i], matches);
-    else if (shape.kind == wanted.kind &&
-             (shape.isScalar() || shape.element == wanted.element ||
-              (elementOf(second).isScalar() && shapes[shape.element].kind == elementOf(second).kind)))
+    else if (shape.kind == wanted.kind && (shape.isScalar() || shape.element == wanted.element ||
+                                           (elementOf(second).isScalar() &&
+                                            shapes[shape.element].kind == elementOf(second).kind)))
       matches.emplace_back(id, &part);
   }
 

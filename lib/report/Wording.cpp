@@ -15,6 +15,10 @@ namespace {
 
 using namespace model;
 
+bool holdsNothing(const Json &value) {
+  return value.is_object() && std::all_of(value.begin(), value.end(), holdsNothing);
+}
+
 /// C0 and C1 controls, those that reorder text on the screen, and the two that XML forbids.
 bool isControl(llvm::UTF32 code) {
   return (code < 0x20 && code != '\t' && code != '\n') || (code >= 0x7F && code < 0xA0) ||
@@ -189,7 +193,7 @@ std::vector<Fact> explain(const Results &results, const UnitReport &unit, const 
   std::vector<ShownValue> inputs = failure.inputs;
   if (!failure.steps.empty() && unit.kind != UnitKind::Law)
     std::erase_if(inputs, [](const ShownValue &input) {
-      return input.name == "calls" || input.json == "{}";
+      return input.name == "calls" || holdsNothing(Json::parse(input.json));
     });
   add("inputs", describe(inputs));
   for (const auto &[index, step] : llvm::enumerate(failure.steps))

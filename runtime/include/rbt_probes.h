@@ -2,8 +2,8 @@
  * An atom's two outcomes are consecutive probes, the true one first. The macros take only numbers,
  * never the user's text, which may hold line markers and pragmas.
  *
- * By default probes serve the search. Under RBT_MEASURE and RBT_PROOF they are calls that mark places
- * in LLVM IR, for the pass that adds counters and for the prover. */
+ * By default probes serve the search. Under RBT_MEASURE and RBT_PROOF they are calls that mark
+ * places in LLVM IR, for the pass that adds counters and for the prover. */
 #ifndef RBT_PROBES_H
 #define RBT_PROBES_H
 

@@ -48,8 +48,10 @@ static struct sheet *claim_sheet(const struct rbt_counter_table *table, rbt_word
       return sheet;
   }
   /* Not malloc, which the program may define itself. */
-  const size_t size = sizeof(struct sheet) + (3UL * table->counters + table->sums) * sizeof(rbt_word);
-  struct sheet *sheet = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const size_t size =
+      sizeof(struct sheet) + (3UL * table->counters + table->sums) * sizeof(rbt_word);
+  struct sheet *sheet =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (sheet == MAP_FAILED) {
     perror("rbt: no memory for counters");
     abort();
@@ -78,7 +80,8 @@ static void add_sheet(struct sheet *sheet, rbt_word *totals) {
     values[counter] = sheet->words[counter] - stored[counter];
     stored[counter] += values[counter];
   }
-  for (const struct rbt_term *term = table->terms; term < table->terms + table->term_count; term++) {
+  for (const struct rbt_term *term = table->terms; term < table->terms + table->term_count;
+       term++) {
     const rbt_word value = values[term->source];
     if (term->kind != RBT_ADD_TO_PROBE)
       values[term->target] += term->kind == RBT_ADD_TO_SUM ? value : -value;

@@ -54,16 +54,19 @@ private:
 
 class MockRecipe : public Recipe {
 public:
-  MockRecipe(model::TypeId type, model::ShapeId shape, std::string name, std::vector<Scripted> methods)
+  MockRecipe(model::TypeId type, model::ShapeId shape, std::string name,
+             std::vector<Scripted> methods)
       : Recipe(type, shape), name(std::move(name)), methods(std::move(methods)) {}
 
-  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+  std::string create(Code &code, std::string_view hint, Datum datum,
+                     Storage storage) const override {
     const std::string mock = generatedName(code, name);
     if (code.files.isFirst(code.source, mock)) {
       std::string overrides;
       for (const Scripted &method : methods)
         overrides += method.definition(code, unqualifiedName(method.function.name), " override");
-      code.files.add(code.source, fmt::format("\nnamespace {{\nstruct {} : {} {{\n{}}};\n}}\n", mock, code.declare(type), overrides));
+      code.files.add(code.source, fmt::format("\nnamespace {{\nstruct {} : {} {{\n{}}};\n}}\n",
+                                              mock, code.declare(type), overrides));
     }
     for (const Scripted &method : methods)
       if (method.script.shape)
@@ -86,7 +89,8 @@ private:
 
 /// `overridden` has what classes nearer the leaf declare, by name and number of parameters.
 void addPureMethods(Context &context, const model::Type &type,
-                    std::set<std::pair<std::string, std::size_t>> overridden, std::vector<Scripted> &methods) {
+                    std::set<std::pair<std::string, std::size_t>> overridden,
+                    std::vector<Scripted> &methods) {
   const auto nearer = overridden;
   for (const model::FunctionId id : type.methods) {
     const model::Function &method = context.function(id);
@@ -101,29 +105,37 @@ void addPureMethods(Context &context, const model::Type &type,
 
 } // namespace
 
-RecipePtr callbackRecipe(Context &context, model::TypeId type, model::TypeId signature, const std::string &name) {
+RecipePtr callbackRecipe(Context &context, model::TypeId type, model::TypeId signature,
+                         const std::string &name) {
   const model::Type &called = context.type(signature);
-  model::Function function{.name = name.empty() ? "callback" : name, .result = called.target, .isVariadic = called.isVariadic};
+  model::Function function{.name = name.empty() ? "callback" : name,
+                           .result = called.target,
+                           .isVariadic = called.isVariadic};
   for (const model::TypeId argument : called.arguments)
     function.parameters.push_back({fmt::format("arg{}", function.parameters.size() + 1), argument});
   std::string unique = context.stubs().uniqueName(function.name + "_callback");
   Scripted callback(context, std::move(function), true);
-  const model::ShapeId shape = callback.script.shape ? *callback.script.shape : context.addRecord({});
+  const model::ShapeId shape =
+      callback.script.shape ? *callback.script.shape : context.addRecord({});
   return std::make_shared<CallbackRecipe>(type, shape, std::move(unique), std::move(callback));
 }
 
 RecipePtr mockRecipe(Context &context, model::TypeId id) {
   const model::Type &type = context.type(id);
   if (!type.isDefaultConstructible || type.inSystemHeader)
-    throw Unsupported(fmt::format("{} is abstract, and has no default constructor for a stub to use; instrument "
-                                  "a file with a class that implements it", type.name));
+    throw Unsupported(
+        fmt::format("{} is abstract, and has no default constructor for a stub to use; instrument "
+                    "a file with a class that implements it",
+                    type.name));
   std::vector<Scripted> methods;
   addPureMethods(context, type, {}, methods);
   std::vector<model::Field> fields;
   for (const Scripted &method : methods)
     if (method.script.shape)
       fields.push_back({unqualifiedName(method.function.name) + "()", *method.script.shape});
-  return std::make_shared<MockRecipe>(id, context.addRecord(fields), context.stubs().uniqueName("Stub_" + type.name), std::move(methods));
+  return std::make_shared<MockRecipe>(id, context.addRecord(fields),
+                                      context.stubs().uniqueName("Stub_" + type.name),
+                                      std::move(methods));
 }
 
 } // namespace rbt::emit

@@ -47,7 +47,8 @@ std::string realLiteral(model::Word bits, bool isFloat) {
     return sign + nanLiteral(bits, isFloat);
   if (std::isinf(real))
     return sign + (isFloat ? "__builtin_inff()" : "__builtin_inf()");
-  std::string text = isFloat ? fmt::format("{}", static_cast<float>(real)) : fmt::format("{}", real);
+  std::string text =
+      isFloat ? fmt::format("{}", static_cast<float>(real)) : fmt::format("{}", real);
   if (text.find_first_of(".e") == std::string::npos)
     text += ".0";
   return isFloat ? text + "f" : text;

@@ -9,7 +9,8 @@ namespace rbt::emit {
 class Plan {
 public:
   /// Appends the contracts' probes to `probes`. Throws InputError.
-  Plan(const model::Program &program, const spec::Specification &specification, model::ProbeTable &probes);
+  Plan(const model::Program &program, const spec::Specification &specification,
+       model::ProbeTable &probes);
 
   Context context;
   std::vector<model::Unit> units;

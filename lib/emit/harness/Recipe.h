@@ -13,7 +13,8 @@ namespace rbt::emit {
 /// Who releases the memory behind a pointer.
 enum class Storage {
   Test,
-  /// It comes from malloc, or from new in C++ code that never calls free, so the code may release it.
+  /// It comes from malloc, or from new in C++ code that never calls free, so the code may release
+  /// it.
   Heap,
   /// It comes from new, for a smart pointer or a delete to release.
   New,
@@ -58,8 +59,8 @@ std::string defineEmpty(Code &code, model::TypeId type, std::string_view hint);
 
 /// Defines a pointer to `count` zeroed or default-constructed objects, or to a single one when
 /// `count` is empty, and gives its name.
-std::string allocate(Code &code, model::TypeId type, std::string_view hint, const std::string &count,
-                     Storage storage);
+std::string allocate(Code &code, model::TypeId type, std::string_view hint,
+                     const std::string &count, Storage storage);
 
 /// Has the object that `pointer` got from new deleted when the test ends, if the test owns it.
 void deleteLater(Code &code, const std::string &pointer, Storage storage);

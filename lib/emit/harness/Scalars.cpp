@@ -55,24 +55,21 @@ std::string enumLiteral(const Code &code, model::TypeId id, model::Word word) {
 std::string scalarLiteral(const Code &code, model::TypeId id, model::Word word) {
   const model::Type &type = code.type(id);
   switch (type.kind) {
-  case TypeKind::Bool:
-    return code.isCxx() ? (word ? "true" : "false") : std::to_string(word);
-  case TypeKind::Real:
-    return realLiteral(word, type.bytes == sizeof(float));
-  case TypeKind::Enum:
-    return enumLiteral(code, id, word);
+  case TypeKind::Bool: return code.isCxx() ? (word ? "true" : "false") : std::to_string(word);
+  case TypeKind::Real: return realLiteral(word, type.bytes == sizeof(float));
+  case TypeKind::Enum: return enumLiteral(code, id, word);
   case TypeKind::Character:
     if (type.bytes == 1 || word <= SCHAR_MAX)
       return characterLiteral(type.bytes == 1 ? word & UCHAR_MAX : word);
     [[fallthrough]];
-  default:
-    return integerLiteral(word, type.isSigned);
+  default: return integerLiteral(word, type.isSigned);
   }
 }
 
 model::Shape scalarShape(const model::Type &type, std::uint32_t bitWidth) {
   const auto bits = static_cast<std::uint32_t>(
-      bitWidth ? bitWidth : CHAR_BIT * std::clamp<std::uint64_t>(type.bytes, 1, sizeof(model::Word)));
+      bitWidth ? bitWidth
+               : CHAR_BIT * std::clamp<std::uint64_t>(type.bytes, 1, sizeof(model::Word)));
   const bool isNarrowCharacter = type.kind == TypeKind::Character && type.bytes == 1;
   model::Shape shape = model::integerShape(type.kind == TypeKind::Bool ? 1 : std::min(bits, 64U),
                                            type.isSigned && !isNarrowCharacter);

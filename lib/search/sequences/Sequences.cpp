@@ -53,10 +53,12 @@ std::vector<std::string> purposesOf(const model::ProbeTable &table,
       const model::Probe &probe = table.probes[id];
       if (probe.kind != kind || purposes.size() == shownPurposes)
         continue;
-      const std::string what = kind == ProbeKind::Scenario ? "scenario " + probe.text
-                               : kind == ProbeKind::Branch
-                                   ? probe.text + (probe.label == "true" || probe.label == "false" ? " is " : ": ") + probe.label
-                                   : table.bodies[probe.body].name + " runs";
+      const std::string what =
+          kind == ProbeKind::Scenario ? "scenario " + probe.text
+          : kind == ProbeKind::Branch
+              ? probe.text + (probe.label == "true" || probe.label == "false" ? " is " : ": ") +
+                    probe.label
+              : table.bodies[probe.body].name + " runs";
       purposes.push_back(fmt::format("{}:{}: {}", llvm::sys::path::filename(probe.place.file).str(),
                                      probe.place.line, what));
     }
