@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <fcntl.h>
+#include <filesystem>
 #include <fstream>
 #include <linux/futex.h>
 #include <poll.h>
@@ -28,12 +29,6 @@ std::string sanitizerOptions(const TargetSettings &settings) {
                      "malloc_context_size={}:detect_leaks={}:max_allocation_size_mb={}",
                      settings.checkLeaks ? 2 : 0, int{settings.checkLeaks},
                      settings.memoryMegabytes);
-}
-
-std::string absolutePath(const std::string &path) {
-  llvm::SmallString<256> absolute(path);
-  llvm::sys::fs::make_absolute(absolute);
-  return absolute.str().str();
 }
 
 /// Waits for each to end: they are not our children, and rbt must not exit before they have.
@@ -77,7 +72,7 @@ ServerProcess::~ServerProcess() {
   stop();
   munmap(shared, sizeof(rbt_shared));
   close(descriptor);
-  llvm::sys::fs::remove_directories(settings.scratch);
+  std::ignore = llvm::sys::fs::remove_directories(settings.scratch);
 }
 
 void ServerProcess::spawn() {
@@ -95,13 +90,13 @@ void ServerProcess::spawn() {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
 
-  std::string executable = absolutePath(settings.executable);
+  std::string executable = std::filesystem::absolute(settings.executable);
   std::string serve = "--serve";
   char *const arguments[] = {executable.data(), serve.data(), nullptr};
+  const std::string scratch = std::filesystem::absolute(settings.scratch);
   // Symbols are bound once in the server, not again in each worker.
   std::vector<std::string> variables = {sanitizerOptions(settings), "LD_BIND_NOW=1",
-                                        "TMPDIR=" + absolutePath(settings.scratch),
-                                        "HOME=" + absolutePath(settings.scratch)};
+                                        "TMPDIR=" + scratch, "HOME=" + scratch};
   std::vector<char *> environment;
   environment.reserve(variables.size());
   for (std::string &variable : variables)

@@ -4,6 +4,8 @@
 
 #include <llvm/Support/FileSystem.h>
 
+#include <filesystem>
+
 namespace rbt::search {
 namespace {
 
@@ -44,12 +46,6 @@ std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &che
   return failure;
 }
 
-std::string absolute(const std::string &path) {
-  llvm::SmallString<256> whole(path);
-  llvm::sys::fs::make_absolute(whole);
-  return whole.str().str();
-}
-
 } // namespace
 
 std::vector<ReplayedTest> replaySuite(const Options &options) {
@@ -73,9 +69,10 @@ ForegroundCommand foregroundCommand(const Options &options, const std::string &n
       // The sanitized build is the one with variables for a debugger to show.
       const bool sanitized = context.hasSanitizedBuild();
       const bool outside = test.verdict == model::Verdict::OutsidePre;
-      const std::string directory = absolute(options.out.scratch() + "/replay");
+      const std::string directory = std::filesystem::absolute(options.out.scratch() + "/replay");
       command = {execute::foregroundArguments(
-                     absolute(sanitized ? options.out.sanitizedTarget() : options.out.target()),
+                     std::filesystem::absolute(sanitized ? options.out.sanitizedTarget()
+                                                         : options.out.target()),
                      context.unitIndex,
                      context.mode() | RBT_DESCRIBE | (outside ? RBT_OUTSIDE_PRE : 0),
                      context.fromShown(test.inputs), directory + "/input"),

@@ -46,7 +46,8 @@ public:
     model::justify(justifications, target.keys, report);
     linkHistories(target, report);
     store.save(report);
-    llvm::sys::fs::remove(options.out.scratch());
+    // It stays if another run is using it.
+    std::ignore = llvm::sys::fs::remove(options.out.scratch());
     return report;
   }
 

@@ -112,6 +112,7 @@ static _Noreturn void work(void) {
 static void on_orphaned(int number) {
   (void)number;
   /* The program's kill may be a stub. */
+  /* NOLINTNEXTLINE(bugprone-signal-handler): kill is safe here, however it is called */
   syscall(SYS_kill, 0, SIGKILL);
 }
 

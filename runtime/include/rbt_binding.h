@@ -28,7 +28,7 @@ extern int rbt_nesting;
 
 RBT_VALUE_INLINE void rbt_begin_reading(void) {
   rbt_reading = RBT_READ;
-  rbt_fault = 0;
+  rbt_fault = 0; /* NOLINT(modernize-use-nullptr): this is C too */
 }
 RBT_VALUE_INLINE int rbt_was_read(void) { return rbt_reading == RBT_READ; }
 /* The same at the end. State that is too large to hold gives the test no verdict. */

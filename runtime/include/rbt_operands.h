@@ -3,12 +3,12 @@
 #define RBT_OPERANDS_H
 
 #define RBT_APPLY(op, a, b)                                                                        \
-  (op == 0   ? a == b                                                                              \
-   : op == 1 ? a != b                                                                              \
-   : op == 2 ? a < b                                                                               \
-   : op == 3 ? a <= b                                                                              \
-   : op == 4 ? a > b                                                                               \
-             : a >= b)
+  ((op) == 0   ? (a) == (b)                                                                        \
+   : (op) == 1 ? (a) != (b)                                                                        \
+   : (op) == 2 ? (a) < (b)                                                                         \
+   : (op) == 3 ? (a) <= (b)                                                                        \
+   : (op) == 4 ? (a) > (b)                                                                         \
+               : (a) >= (b))
 #define RBT_COMPARISON(name, left_type, right_type, log)                                           \
   RBT_PROBE RBT_BOOL name(unsigned atom, unsigned probe, int op, left_type left,                   \
                           right_type right) {                                                      \

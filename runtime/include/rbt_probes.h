@@ -58,7 +58,7 @@ RBT_INLINE void rbt_count(unsigned probe) {
   RBT_AT_RUN_TIME((RBT_LOG(atom, rbt_log_outcome(atom, outcome)), RBT_COUNT(probe)))
 
 #define RBT_TRUE(atom, probe) (!RBT_OUTCOME(atom, probe, 1))
-#define RBT_FALSE(atom, probe) ((RBT_BOOL)RBT_OUTCOME(atom, probe + 1, 0))
+#define RBT_FALSE(atom, probe) ((RBT_BOOL)RBT_OUTCOME(atom, (probe) + 1, 0))
 
 /* A condition stands between RBT_TEST and RBT_TESTED. A proof sees no branch that the code lacks,
  * and none of the hooks' code. */

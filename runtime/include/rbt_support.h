@@ -48,7 +48,7 @@ void rbt_own(const volatile void *object);
 
 /* Has `release(object)` called by rbt_clean_up, the latest first. */
 void rbt_defer(void (*release)(void *), void *object);
-#define RBT_AT_END(release, object) rbt_defer((void (*)(void *))release, (void *)object)
+#define RBT_AT_END(release, object) rbt_defer((void (*)(void *))(release), (void *)(object))
 extern unsigned rbt_deferred_count;
 void rbt_clean_up(void);
 

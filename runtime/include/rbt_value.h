@@ -81,7 +81,7 @@ extern struct rbt_running_check {
 } rbt_running;
 
 RBT_VALUE_INLINE void rbt_begin_check(void) {
-  rbt_fault = rbt_running.doubt = 0;
+  rbt_fault = rbt_running.doubt = 0; /* NOLINT(modernize-use-nullptr): this is C too */
   rbt_running.depth = rbt_running.has_forgiven = 0;
   rbt_running.serial++;
   rbt_running.arena_start = rbt_arena_used;
@@ -112,7 +112,7 @@ RBT_VALUE_INLINE int rbt_surely(int truth) {
   if (!rbt_fault)
     return truth;
   if (rbt_fault != rbt_too_costly)
-    rbt_fault = 0;
+    rbt_fault = 0; /* NOLINT(modernize-use-nullptr): this is C too */
   rbt_running.depth = 0;
   rbt_running.has_forgiven = 1;
   return 0;

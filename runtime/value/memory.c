@@ -77,9 +77,9 @@ void rbt_view_pointee(const volatile void *start, unsigned long size) {
 }
 
 static struct region *built_at(const volatile void *start) {
-  for (struct region *region = view_end(); region > view_begin();)
-    if ((--region)->origin == BUILT && region->start == (unsigned long)start)
-      return region;
+  for (struct region *after = view_end(); after > view_begin(); after--)
+    if (after[-1].origin == BUILT && after[-1].start == (unsigned long)start)
+      return after - 1;
   return NULL;
 }
 

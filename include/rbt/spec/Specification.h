@@ -29,6 +29,7 @@ struct Seed {
 /// Owns its types and variables, and its parts point at each other: it moves but is not copied.
 struct Specification {
   Specification() = default;
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): a deque's move allocates
   Specification(Specification &&) = default;
   Specification &operator=(Specification &&) = default;
 

@@ -129,6 +129,7 @@ void addRuntime(const Plan &plan, ExportedProject &project, ProjectFiles &files)
     copy(source);
     project.runtimeSources.push_back(unread.back());
   }
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
   for (std::size_t next = 0; next < unread.size(); ++next)
     for (llvm::StringRef line : llvm::split(files[unread[next]], '\n'))
       if (line.consume_front("#include \"") && line.consume_back("\"") &&

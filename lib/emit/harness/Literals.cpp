@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t literalWidth = 72;
 
 std::string escaped(unsigned char byte, char quote) {
-  if (byte == '\\' || byte == quote)
+  if (byte == '\\' || static_cast<char>(byte) == quote)
     return {'\\', static_cast<char>(byte)};
   if (const std::size_t named = std::string_view("\n\t\r").find(byte); named != std::string::npos)
     return {'\\', "ntr"[named]};

@@ -84,7 +84,7 @@ std::string observeLength(Code &code, const std::string &count, Datum recorded, 
 }
 
 Observer indexedObserver(Context &context, model::TypeId elementType, const Observer &element,
-                         Counter count, bool isChecked) {
+                         const Counter &count, bool isChecked) {
   return {context.addSequence(element.shape),
           [=](Code &code, const std::string &object, Datum recorded) {
             const std::string length = observeLength(code, count(object), recorded, isChecked);

@@ -50,7 +50,7 @@ Plan::Plan(const model::Program &program, const spec::Specification &specificati
   }
 }
 
-void Plan::add(model::Unit identity, const std::function<std::unique_ptr<Driver>()> &make) {
+void Plan::add(const model::Unit &identity, const std::function<std::unique_ptr<Driver>()> &make) {
   model::Unit &unit = units.emplace_back(identity);
   std::unique_ptr<Driver> &driver = drivers.emplace_back();
   try {

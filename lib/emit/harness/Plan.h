@@ -21,7 +21,7 @@ public:
   void writeShared(GeneratedFiles &files);
 
 private:
-  void add(model::Unit identity, const std::function<std::unique_ptr<Driver>()> &make);
+  void add(const model::Unit &identity, const std::function<std::unique_ptr<Driver>()> &make);
   void findGoals(model::Unit &unit, const std::vector<model::FunctionId> &roots,
                  const std::set<model::FunctionId> &unitFunctions) const;
   void findEffects(model::Unit &unit, const std::vector<model::FunctionId> &roots) const;

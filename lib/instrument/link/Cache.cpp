@@ -8,6 +8,8 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
+#include <filesystem>
+
 namespace rbt::instrument {
 
 // Edits are many, so they go without keys.
@@ -76,9 +78,8 @@ std::string scopeOf(const model::SourceFile &source) {
 }
 
 Cache::Cache(std::string folder) : folder(std::move(folder)) {
-  llvm::sys::fs::file_status tool;
-  llvm::sys::fs::status(llvm::sys::fs::getMainExecutable(nullptr, nullptr), tool);
-  toolVersion = std::to_string(tool.getLastModificationTime().time_since_epoch().count());
+  const std::string tool = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+  toolVersion = std::to_string(std::filesystem::last_write_time(tool).time_since_epoch().count());
 }
 
 FileAnalysis Cache::analysisOf(const Expansion &expansion, const FileSettings &settings,

@@ -87,15 +87,15 @@ bool areOneArgument(llvm::ArrayRef<TokenOrigin> tokens, const UserFile &file) {
 }
 
 /// The statement whose end is also the end of this one.
-const clang::Stmt &lastPartOf(const clang::Stmt &statement) {
+const clang::Stmt *lastPartOf(const clang::Stmt *statement) {
   if (!llvm::isa<clang::IfStmt, clang::SwitchStmt, clang::WhileStmt, clang::ForStmt,
                  clang::CXXForRangeStmt, clang::SwitchCase, clang::LabelStmt,
                  clang::AttributedStmt>(statement))
     return statement;
   const clang::Stmt *last = nullptr;
-  for (const clang::Stmt *child : statement.children())
+  for (const clang::Stmt *child : statement->children())
     last = child ? child : last;
-  return lastPartOf(*last);
+  return lastPartOf(last);
 }
 
 /// Probes use up some of what one of the compiler's limits allows.
@@ -196,7 +196,7 @@ std::optional<TextRange> ParsedFile::foldAround(std::uint32_t offset) const {
 }
 
 TextRange ParsedFile::extentOf(const clang::Stmt &statement) const {
-  const clang::Stmt &last = lastPartOf(statement);
+  const clang::Stmt &last = *lastPartOf(&statement);
   const TextRange ending = outerRangeOf(last.getSourceRange());
   TextRange extent{outerRangeOf(statement.getBeginLoc()).begin, ending.end};
   if (const auto *loop = llvm::dyn_cast<clang::DoStmt>(&last)) {

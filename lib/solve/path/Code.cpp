@@ -167,6 +167,7 @@ void Code::findCallbacks() {
       taken.insert(function);
   };
   live.insert(unitFunction);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
   for (std::size_t i = 0; i < live.size(); ++i) {
     if (const auto *function = llvm::dyn_cast<llvm::Function>(live[i]))
       for (const llvm::Instruction &instruction : llvm::instructions(function))

@@ -51,6 +51,7 @@ public:
   using Meaning =
       std::variant<std::monostate, Decision, Deferred, DeferredFloat, Cell, Approximation>;
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): a move copies Z3's terms
   struct Variable {
     Meaning meaning;
     std::vector<Term> facts;

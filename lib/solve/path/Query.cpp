@@ -190,6 +190,7 @@ bool Query::refine(const std::vector<Term> &assumptions) {
   std::ranges::sort(unrefined, {}, [&](const Unrefined &entry) {
     return std::pair(entry.batch, formula.find(entry.variable)->order);
   });
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
   for (std::size_t i = 0, count = unrefined.size(); i < count; ++i) {
     if (unrefined[i].done)
       continue;

@@ -99,7 +99,7 @@ private:
   model::Value value;
 };
 
-PlacementPtr placeByDefault(Binder &binder, Scope &scope, Item item, Path path,
+PlacementPtr placeByDefault(Binder &binder, Scope &scope, Item item, const Path &path,
                             const std::vector<spec::Mapping> &mappings) {
   const model::Program &program = binder.program;
   const bool isElements = pointsToElements(program, *item.type, path.type, path.use);
