@@ -186,6 +186,7 @@ void Executor::collectResults() {
         .logs = checkedSpan(shared->logs, raw.logs),
         .outputs = asWords(checkedSpan(shared->outputs, raw.outputs)),
         .outOfMemory = std::ranges::find(outOfMemory, raw.test) != outOfMemory.end(),
+        .cutInSetUp = raw.cut_in_set_up != 0,
         .raw = &raw,
     };
     const auto isProbe = [&](const Hit &hit) { return hit.probe < probes.probes.size(); };

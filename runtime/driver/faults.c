@@ -1,5 +1,6 @@
 /* Turns the ways in which a test can end badly into failures. */
 #include "driver.h"
+#include "rbt_support.h"
 
 #include <execinfo.h>
 #include <stdio.h>
@@ -69,6 +70,7 @@ static void on_cut(int number) {
     return;
   if (!rbt_has_failed()) {
     rbt_shared->current.status = RBT_CUT;
+    rbt_shared->current.cut_in_set_up = rbt_setting_up != 0;
     rbt_shared->current.failure.kind = RBT_HANG;
     record_frames();
   }

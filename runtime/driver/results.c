@@ -98,6 +98,6 @@ void rbt_finish_test(void) {
     shared->log_count = current->logs.at;
   forget_hits();
   current->status = RBT_CLEAN;
-  current->judged = 0;
+  current->judged = current->cut_in_set_up = 0;
   shared->next_test++;
 }

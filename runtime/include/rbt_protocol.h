@@ -96,6 +96,8 @@ struct rbt_resumption {
 struct rbt_result {
   uint32_t test;
   uint8_t status, judged, new_counts, new_operands, new_cause, new_path;
+  /* It was cut in a call that only prepares the unit's input. */
+  uint8_t cut_in_set_up;
   struct rbt_span hits, logs, outputs, steps;
   /* Of the whole state after a sequence, or 0 where that is not known. */
   uint64_t digest;

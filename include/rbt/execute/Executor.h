@@ -47,6 +47,8 @@ struct Result {
   std::span<const model::Word> outputs;
   /// The test was cut for using more memory than the limit.
   bool outOfMemory = false;
+  /// The test was cut in a call before the unit's, so it says nothing of the unit.
+  bool cutInSetUp = false;
   const rbt_result *raw = nullptr;
 
   bool isNew() const { return newCounts || newOperands || newCause || newPath; }

@@ -12,6 +12,7 @@ constexpr std::size_t simplifyAttempts = 400;
 /// Outside `pre` each attempt takes a process of its own.
 constexpr std::size_t outsideSimplifyAttempts = 24;
 constexpr double simplifyAttemptSeconds = 0.01;
+constexpr double leastSanitizedSeconds = 0.02;
 
 Features common(const Features &a, const Features &b) {
   Features both;
@@ -117,7 +118,8 @@ private:
               .standing = entry.standing,
               .judged = !context.unit.process.empty(),
               .features = entry.features,
-              .failure = hangs ? std::optional(model::FailureKind::Hang) : std::nullopt};
+              .failure = hangs ? std::optional(model::FailureKind::Hang) : std::nullopt,
+              .missedSanitizers = !hangs && context.hasSanitizedBuild()};
     }
     if (const Words simpler = simplified(entry, purpose); simpler != entry.input.words)
       if (KeptTest test = verified(simpler, entry.standing);
@@ -144,16 +146,26 @@ private:
         context.dictionary, outside ? outsideSimplifyAttempts : simplifyAttempts, serves));
   }
 
+  /// Unoptimised code runs loops that the fast build drops, and a cut there is no finding.
+  std::optional<double> sanitizedLimit(Seconds fastRun) const {
+    if (!context.budget.isTimed() || !context.hasSanitizedBuild())
+      return std::nullopt;
+    return std::min(context.options.timeoutSeconds, leastSanitizedSeconds + 4 * fastRun.count());
+  }
+
   /// Runs the input twice in fresh processes, the second time sanitized if that can be had.
   KeptTest verified(const Words &input, Standing expected) {
     const bool outside = expected == Standing::OutsidePre;
-    const auto runIn = [&](Build build) {
+    const auto runIn = [&](Build build, std::optional<double> seconds) {
       return outside ? checker.run(input, {.build = build, .outsidePre = true, .fresh = true})
-                     : failures.examine(input, build);
+                     : failures.examine(input, build, seconds);
     };
-    const Observation first = runIn(Build::Fast);
-    const Observation second = first.failure ? first : runIn(Build::Sanitized);
+    const Clock::time_point start = Clock::now();
+    const Observation first = runIn(Build::Fast, std::nullopt);
+    const Observation second =
+        first.failure ? first : runIn(Build::Sanitized, sanitizedLimit(Clock::now() - start));
     KeptTest test{input, first.standing(), first.judged, first.features};
+    test.missedSanitizers = !second.failure && second.status == Status::Cut;
     if (second.failure) {
       test.standing = Standing::Failing;
       test.failure = second.failure->kind;

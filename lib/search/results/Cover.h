@@ -17,6 +17,8 @@ struct KeptTest {
   std::optional<model::FailureKind> failure;
   /// Its index in Failures::found, if it is the test of that failure.
   std::optional<std::size_t> witnessOf;
+  /// It was too slow to run to its end under the sanitizers.
+  bool missedSanitizers = false;
 };
 
 /// Tests stop being simplified at the deadline. Failures that show on the way are added.

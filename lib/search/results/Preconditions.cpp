@@ -132,6 +132,25 @@ void addOtherLengths(const UnitContext &context, const Words &failing, const Qua
   }
 }
 
+/// A shrunk input is as short as its content allows, so its length only seems to matter. Such a
+/// length is told by other content of that length passing.
+bool failsForContent(const UnitContext &context, const Value &failing, const Quantity &length,
+                     const Sampler &sample) {
+  const model::Shape &element = context.shapes[length.shape->element];
+  std::vector<Words> refilled;
+  for (const generate::Wide filler : {0, 1, 97}) {
+    Value other = failing;
+    for (Value &item : length.in(other)->items) {
+      item = model::simplestValue(context.shapes, length.shape->element);
+      if (element.isScalar() && element.kind != ShapeKind::Real)
+        item.word = generate::atPosition(element, filler);
+    }
+    refilled.push_back(context.encode(other));
+  }
+  const std::vector<Sample> samples = sample(refilled);
+  return std::ranges::count(samples, Sample::Fails) < 2;
+}
+
 /// Each scalar and length moved a little and far, then random mutants and random inputs.
 std::vector<Words> neighboursOf(UnitContext &context, const Words &failing,
                                 const std::vector<Quantity> &quantities) {
@@ -168,6 +187,10 @@ std::string suggestPrecondition(UnitContext &context, const Words &failing, cons
   const Value witness = context.decode(failing);
   std::vector<Quantity> quantities;
   collectQuantities(context.shapes, context.unit.input, witness, {}, quantities);
+  std::erase_if(quantities, [&](const Quantity &quantity) {
+    return quantity.kind == Quantity::Kind::Length &&
+           failsForContent(context, witness, quantity, sample);
+  });
   if (quantities.empty())
     return {};
   const std::vector<Words> neighbours = neighboursOf(context, failing, quantities);

@@ -128,7 +128,7 @@ void Campaign::adaptTimeLimit(std::span<const Result> results) {
 void Campaign::noteSlow(const Result &result, std::string_view wonBy) {
   sawSlowTest = true;
   slowInput.emplace(result.input.begin(), result.input.end());
-  if (region == Region::OutsidePre || !result.newCounts)
+  if (region == Region::OutsidePre || !result.newCounts || result.cutInSetUp)
     return;
   if (suspects.size() >= maxSuspects)
     suspects.pop_front();
@@ -146,6 +146,7 @@ bool Campaign::settleSlowInput(bool onlyForGoals) {
     return false;
   const Suspect suspect = std::move(*chosen);
   suspects.erase(chosen);
+  hasSettled = true;
   const Observation observation = failures.examine(suspect.input, Build::Fast);
   context.budget.chargeEstimate(context.options.timeoutSeconds);
   const auto entry = std::make_shared<Entry>(Entry{{context.shapes, shape, suspect.input},

@@ -46,6 +46,8 @@ public:
 
   /// Gives the whole timeout to one input that was cut early. False when none is worth it.
   bool settleSlowInput(bool onlyForGoals);
+  /// Whether inputs were cut early, and none has been given the whole timeout.
+  bool hasUnsettledSlowInput() const { return !suspects.empty() && !hasSettled; }
 
   /// Null when there is none.
   EntryPtr takeNewEntry();
@@ -105,6 +107,7 @@ private:
   /// A test is cut after this, and only gets the whole timeout if it looks worth it.
   double timeLimit;
   bool sawSlowTest = false;
+  bool hasSettled = false;
   std::deque<Suspect> suspects;
   /// The probes that have been reached by a test that counts in this region.
   std::vector<bool> reached;

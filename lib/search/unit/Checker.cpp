@@ -61,7 +61,7 @@ Observation Checker::observe(execute::Executor &executor, const Result &result,
   const bool endedBadly = result.status == Status::Failed || result.status == Status::Cut;
   // Outside `pre` a bad end is no failure, and inside it the mode gave the test no verdict.
   if ((check.outsidePre && result.status != Status::Outside) ||
-      (result.status == Status::Cut && context.interrupted))
+      (result.status == Status::Cut && (context.interrupted || result.cutInSetUp)))
     return {};
   if (goals && result.status != Status::Rejected)
     observation.features = goals->featuresOf(result);

@@ -53,10 +53,10 @@ bool Failures::hasCauseOf(const model::Failure &failure) const {
       found, [&](const FoundFailure &known) { return haveSameCause(known.failure, failure); });
 }
 
-Observation Failures::examine(const Words &input, Build build) {
-  Observation observation = checker.run(input, {.build = build, .fresh = true});
+Observation Failures::examine(const Words &input, Build build, std::optional<double> seconds) {
+  Observation observation = checker.run(input, {.build = build, .fresh = true, .seconds = seconds});
   if (build == Build::Sanitized && observation.status == Status::Cut && context.hasSanitizedBuild())
-    return {};
+    return {.status = Status::Cut};
   if (observation.failure && !hasCauseOf(*observation.failure)) {
     const double foundAfter = context.budget.effort();
     keep(input, observation, build);
@@ -93,8 +93,8 @@ void Failures::keep(const Words &input, const Observation &first, Build build) {
   }
   // A wild index shrinks only to the edge of mapped memory, but the sanitizer knows the bound.
   if (build == Build::Fast && isFatalSignal(kept.failure) && context.hasSanitizedBuild())
-    if (const Observation closer =
-            checker.run(kept.input, {.build = Build::Sanitized, .fresh = true});
+    if (const Observation closer = checker.run(
+            kept.input, {.build = Build::Sanitized, .fresh = true, .seconds = attemptSeconds});
         closer.failure && closer.failure->clause == "out-of-bounds-index" &&
         haveSameCause(*closer.failure, kept.failure) && !hasCauseOf(*closer.failure))
       return keep(kept.input, closer, Build::Sanitized);

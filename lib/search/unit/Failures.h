@@ -19,8 +19,8 @@ public:
   Failures(UnitContext &context, Checker &checker) : context(context), checker(checker) {}
 
   /// Runs an input that seems to fail in a fresh process, and gives what it did there. A cause
-  /// that is new is shrunk and kept.
-  Observation examine(const Words &input, Build build);
+  /// that is new is shrunk and kept. A sanitized run that is cut gives Status::Cut and no failure.
+  Observation examine(const Words &input, Build build, std::optional<double> seconds = {});
   bool hasCauseOf(const model::Failure &failure) const;
   bool haveSameCause(const model::Failure &a, const model::Failure &b) const;
 

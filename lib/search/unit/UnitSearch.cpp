@@ -151,7 +151,7 @@ private:
     if (!hasHuntedEnough() || solving.nextLevel() ||
         (std::ranges::any_of(goals.all, isOnlyNotFoundInside) && !hasStalledInsidePre()))
       return false;
-    return slowInputEffort > 0 ||
+    return !inside.hasUnsettledSlowInput() ||
            !spend(slowInputEffort, [&] { return inside.settleSlowInput(false); });
   }
 
@@ -183,8 +183,10 @@ private:
     const double timeout = context.options.timeoutSeconds;
     if (stall() < stallBeforeSolving || slowInputEffort > slowInputShare * budget.effort())
       return false;
-    const bool canAffordAny =
-        budget.effort() + 2 * timeout < budget.total() && stall() > timeout / 4;
+    // The first slow input may take most of what is left: a hang is worth more than a stalled
+    // search.
+    const double needed = (inside.hasUnsettledSlowInput() ? 1 : 2) * timeout;
+    const bool canAffordAny = budget.effort() + needed < budget.total() && stall() > timeout / 4;
     return spend(slowInputEffort, [&] { return inside.settleSlowInput(!canAffordAny); });
   }
 
@@ -293,7 +295,8 @@ private:
                        failures.found.size()});
     }
     const auto found = std::pair(coveredGoals(), failures.found.size());
-    if (budget.isTimed() && now - checkpointAt > checkpointInterval && found != checkpointed) {
+    if (budget.isTimed() && now - checkpointAt > checkpointInterval && found != checkpointed &&
+        now + checkpointInterval / 2 < budget.total()) {
       task.checkpoint(describe(Clock::now()));
       checkpointAt = budget.elapsed();
       checkpointed = found;
@@ -312,6 +315,9 @@ private:
 
     model::UnitReport report = blankReport(context.unit);
     report.mcdc = context.options.criterion == Criterion::Mcdc;
+    if (const auto missed = std::ranges::count_if(tests, &KeptTest::missedSanitizers))
+      report.notes.push_back(
+          fmt::format("kept tests that were too slow to run under the sanitizers: {}", missed));
     describeTests(context, goals, failures, std::move(tests), report);
     describeGaps(context, goals, checker, inside.corpus, report);
     describeNearestMisses(context, inside.corpus, report);
@@ -345,6 +351,9 @@ private:
     if (!inside.sawValidInput && failures.found.empty())
       report.reason = hasContract ? "no input was found that satisfies the precondition"
                                   : "no input ran to its end";
+    if (inside.hasUnsettledSlowInput())
+      report.notes.emplace_back("some inputs were slow, and the budget left no time to see whether "
+                                "they hang");
     if (failures.unconfirmed > 0)
       report.notes.push_back(fmt::format("{} failures did not show again in a fresh process, and "
                                          "are not reported",
