@@ -76,6 +76,9 @@ void addExecutionOptions(CommandLine &line, search::Options &options) {
   line.choice("invariants", "check invariants around calls (default), or after each statement too",
               options.invariantsAtStatements, {{"calls", false}, {"statements", true}});
   line.flag("leaks", "report memory that a test leaks", options.checkLeaks);
+  line.list("allow-exception", "GLOB",
+            "a function with no contract may throw these types, and its tests record that",
+            options.allowedExceptions);
 }
 
 void addSearchOptions(CommandLine &line, search::Options &options) {

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/GlobPattern.h>
 
 #include <algorithm>
 #include <cstring>
@@ -45,6 +46,13 @@ void listChunks(rbt_shared &shared, const model::Unit &unit, const model::ProbeT
     if (wanted && (!shared.chunk_count || shared.chunks[shared.chunk_count - 1] != id / RBT_CHUNK))
       shared.chunks[shared.chunk_count++] = id / RBT_CHUNK;
   }
+}
+
+bool matchesAny(const std::vector<std::string> &globs, llvm::StringRef name) {
+  return std::ranges::any_of(globs, [&](const std::string &glob) {
+    const auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
+    return name == glob || (pattern && pattern->match(name));
+  });
 }
 
 std::vector<model::Step> parseSteps(llvm::StringRef bytes) {
@@ -173,9 +181,11 @@ void Executor::collectResults() {
     if (raw.test >= testCount || raw.status >= RBT_STATUSES)
       continue;
     const rbt_span input{starts[raw.test], starts[raw.test + 1] - starts[raw.test]};
+    const bool mayThrow = raw.status == RBT_FAILED && raw.failure.kind == RBT_EXCEPTION &&
+                          matchesAny(settings.allowedExceptions, text(raw.failure.clause));
     const Result result{
         .test = raw.test,
-        .status = static_cast<Status>(raw.status),
+        .status = mayThrow ? Status::Clean : static_cast<Status>(raw.status),
         .judged = raw.judged != 0,
         .newCounts = raw.new_counts != 0,
         .newOperands = raw.new_operands != 0,
@@ -187,6 +197,7 @@ void Executor::collectResults() {
         .outputs = asWords(checkedSpan(shared->outputs, raw.outputs)),
         .outOfMemory = std::ranges::find(outOfMemory, raw.test) != outOfMemory.end(),
         .cutInSetUp = raw.cut_in_set_up != 0,
+        .thrown = mayThrow ? text(raw.failure.clause) : std::string_view(),
         .raw = &raw,
     };
     const auto isProbe = [&](const Hit &hit) { return hit.probe < probes.probes.size(); };

@@ -209,6 +209,9 @@ std::vector<Fact> explain(const Results &results, const UnitReport &unit, const 
   add("history", failure.history);
   if (!failure.suggestedPrecondition.empty())
     add("avoided by", "pre " + failure.suggestedPrecondition);
+  if (failure.kind == FailureKind::Exception && unit.kind == UnitKind::Function &&
+      !unit.hasContract)
+    add("if meant", "--allow-exception " + shellWord(failure.clause));
   if (!failure.test.empty())
     add("replay", replayCommand(results, unit, failure.test));
   return facts;

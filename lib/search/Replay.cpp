@@ -1,5 +1,6 @@
 #include "rbt/search/Search.h"
 
+#include "rbt/model/Thrown.h"
 #include "unit/Checker.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -51,6 +52,9 @@ std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &che
 std::vector<ReplayedTest> replaySuite(const Options &options) {
   std::vector<ReplayedTest> replayed;
   forEachStoredUnit(options, [&](UnitContext &context, const model::UnitSuite &stored) {
+    for (const model::Test &test : stored.tests)
+      if (const auto type = model::thrownBy(test))
+        context.allowedExceptions.push_back(*type);
     Checker checker(context);
     for (const model::Test &test : stored.tests)
       replayed.push_back({test.name, failureOnReplay(context, checker, test)});

@@ -11,6 +11,8 @@ UnitContext::UnitContext(const Options &options, const Target &target, std::uint
     : options(options), target(target), unitIndex(unitIndex), unit(target.units.units[unitIndex]),
       shapes(target.units.shapes), probes(target.probes), interrupted(interrupted),
       budget(options, interrupted), random(options.seed ^ llvm::xxh3_64bits(unit.name)) {
+  if (unit.kind == model::UnitKind::Function && unit.process.empty())
+    allowedExceptions = options.allowedExceptions;
   collectAtoms();
   if (options.strategy == Strategy::Guided)
     collectConstants();
@@ -58,6 +60,7 @@ std::unique_ptr<execute::Executor> UnitContext::startExecutor(Build build, bool 
       .unitIndex = unitIndex,
       .memoryMegabytes = options.memoryMegabytes,
       .checkLeaks = checkLeaks,
+      .allowedExceptions = allowedExceptions,
       .interrupted = &interrupted,
   };
   return std::make_unique<execute::Executor>(settings, unit, probes);

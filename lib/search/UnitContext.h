@@ -54,6 +54,8 @@ struct UnitContext {
   std::vector<AtomId> atoms;
   /// Their constants. Empty under the baseline strategies.
   generate::Dictionary dictionary;
+  /// For the executors that are started from now on. A contract allows none.
+  std::vector<std::string> allowedExceptions;
 
 private:
   void collectAtoms();

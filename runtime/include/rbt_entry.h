@@ -16,11 +16,30 @@
 #include <exception>
 #include <typeinfo>
 
-RBT_SMALL void rbt_report_exception(const char *what) {
+/* The type of the exception that is being handled. The caller frees it. */
+RBT_SMALL char *rbt_thrown_type() {
   const char *mangled = abi::__cxa_current_exception_type()->name();
   char *name = abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr);
-  rbt_fail(RBT_EXCEPTION, name ? name : mangled, nullptr, 0, what);
+  return name ? name : __builtin_strdup(mangled);
+}
+
+RBT_SMALL void rbt_report_exception(const char *what) {
+  char *name = rbt_thrown_type();
+  rbt_fail(RBT_EXCEPTION, name, nullptr, 0, what);
   std::free(name);
+}
+
+/* By name, since a private type cannot be caught by its own. */
+RBT_SMALL bool rbt_throws(const char *type, rbt_entry call) {
+  try {
+    call();
+  } catch (...) {
+    char *name = rbt_thrown_type();
+    const bool is_expected = __builtin_strcmp(name, type) == 0;
+    std::free(name);
+    return is_expected;
+  }
+  return false;
 }
 
 RBT_SMALL void rbt_guard(rbt_entry test) {

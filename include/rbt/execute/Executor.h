@@ -49,6 +49,8 @@ struct Result {
   bool outOfMemory = false;
   /// The test was cut in a call before the unit's, so it says nothing of the unit.
   bool cutInSetUp = false;
+  /// The type of the allowed exception that ended a clean test, which then has no outputs.
+  std::string_view thrown;
   const rbt_result *raw = nullptr;
 
   bool isNew() const { return newCounts || newOperands || newCause || newPath; }
@@ -74,6 +76,8 @@ struct TargetSettings {
   std::uint32_t unitIndex = 0;
   std::uint64_t memoryMegabytes = 2048;
   bool checkLeaks = false;
+  /// Types, or globs of them. A test that throws one has ended cleanly.
+  std::vector<std::string> allowedExceptions;
   /// When set, the batch ends and a slow test is cut.
   const std::atomic<bool> *interrupted = nullptr;
 };

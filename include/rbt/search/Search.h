@@ -33,6 +33,8 @@ struct Options {
   bool boundaries = false;
   bool invariantsAtStatements = false;
   bool checkLeaks = false;
+  /// Globs of the types that a function with no contract may throw.
+  std::vector<std::string> allowedExceptions;
   /// Ignore the stored suite instead of starting from it.
   bool fresh = false;
   double timeoutSeconds = 1;

@@ -1,8 +1,10 @@
 #include "TestWriter.h"
 
 #include "../harness/Literals.h"
+#include "rbt/model/Thrown.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace rbt::emit {
 namespace {
@@ -32,6 +34,14 @@ std::string headerOf(const model::Test &test, const Recording *recording) {
   if (test.purposes.size() > mostPurposes)
     text += commentOf(fmt::format("and {} more goals", test.purposes.size() - mostPurposes)) + "\n";
   return text + commentOf(meaningOf(test, recording)) + "\n";
+}
+
+std::string expectingThrow(llvm::StringRef body, const std::string &type) {
+  std::string text = "  const auto rbt_call = [] {\n";
+  for (const llvm::StringRef line : llvm::split(body.rtrim('\n'), '\n'))
+    text += "  " + line.str() + "\n";
+  return text +
+         fmt::format("  }};\n  EXPECT_TRUE(rbt_throws({}, rbt_call));\n", stringLiteral(type));
 }
 
 std::string shortName(const model::Unit &unit, const model::Test &test) {
@@ -65,13 +75,15 @@ void TestWriter::write(const model::Unit &unit, const Driver &driver, const mode
   if (test.verdict == Verdict::OutsidePre)
     code.line("rbt_mode |= RBT_OUTSIDE_PRE;");
   driver.write(code, Datum(input), expected);
+  const auto thrown = model::thrownBy(test);
+  const std::string body = thrown ? expectingThrow(code.text(), *thrown) : code.text();
 
   const bool leavesNoTrace = records && !unit.changesStatics && unit.stubs.empty() &&
                              unit.notes.empty() && files.program.specifications.empty();
   const bool isOrdinary = format == ExportFormat::GoogleTest && code.isCxx() && leavesNoTrace;
   files.add(driver.source, fmt::format("\n{}{}({}, {}) {{\n{}}}\n", headerOf(test, expected),
                                        isOrdinary ? "TEST" : "RBT_TEST", suiteOf(unit),
-                                       shortName(unit, test), code.text()));
+                                       shortName(unit, test), body));
 }
 
 } // namespace rbt::emit

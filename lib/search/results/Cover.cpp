@@ -1,6 +1,7 @@
 #include "Cover.h"
 
 #include "rbt/generate/Shrink.h"
+#include "rbt/model/Thrown.h"
 
 #include <numeric>
 #include <set>
@@ -171,6 +172,8 @@ private:
       test.failure = second.failure->kind;
     } else if (outside && second.status != Status::Outside) {
       test.standing = Standing::None;
+    } else if (!first.thrown.empty()) {
+      test.outputs = {model::thrownOutput(first.thrown)};
     } else if (first.outputs && second.outputs) {
       const auto again = model::show(context.shapes, context.unit.output, *second.outputs);
       test.outputs = model::show(context.shapes, context.unit.output, *first.outputs);

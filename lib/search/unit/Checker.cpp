@@ -67,6 +67,8 @@ Observation Checker::observe(execute::Executor &executor, const Result &result,
     observation.features = goals->featuresOf(result);
   if (endedBadly)
     observation.failure = executor.failureOf(result);
+  else if (!result.thrown.empty())
+    observation.thrown = result.thrown;
   else if (check.fresh)
     observation.outputs = model::decode(context.shapes, context.unit.output, result.outputs);
   return observation;

@@ -12,6 +12,8 @@ struct Observation {
   /// Of a test that failed or was cut.
   std::optional<model::Failure> failure;
   std::optional<model::Value> outputs;
+  /// As in Result.
+  std::string thrown;
 
   /// A test that is cut has hung only if it was given the whole timeout.
   Standing standing() const;
