@@ -71,6 +71,19 @@ bool Generator::appendCopy(ShapeId id, const Node &from, const Word *words, Word
   return true;
 }
 
+bool Generator::appendKeyword(const Shape &sequence, Words &out) {
+  const Shape &element = shapes[sequence.element];
+  if (element.kind != ShapeKind::Character || dictionary.strings.empty())
+    return false;
+  const std::string &keyword = random.pick(dictionary.strings);
+  if (keyword.size() < sequence.minLength || keyword.size() > sequence.maxLength)
+    return false;
+  out.push_back(keyword.size());
+  for (const char character : keyword)
+    out.push_back(fit(element, static_cast<unsigned char>(character)));
+  return true;
+}
+
 void Generator::append(ShapeId id, Words &out, unsigned depth) {
   const Shape &shape = shapes[id];
   const auto start = static_cast<std::uint32_t>(out.size());
@@ -91,7 +104,7 @@ void Generator::append(ShapeId id, Words &out, unsigned depth) {
     out.push_back(depth >= deepestDraw ? 0 : free);
     const ShapeId alternative = shape.fields[out.back()].shape;
     append(alternative, out, depth + depthOf(shapes, alternative));
-  } else {
+  } else if (!random.oneIn(4) || !appendKeyword(shape, out)) {
     out.push_back(drawLength(shape, depth));
     for (Word left = out.back(); left > 0; --left)
       append(shape.element, out, depth + 1);

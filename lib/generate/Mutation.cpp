@@ -182,6 +182,8 @@ void Generator::editScalars(const Shape &sequence, const Input &donor) {
 
 void Generator::mutateScalars(const Node &node, const Word *words, const Input &donor) {
   const Shape &shape = shapes[node.shape];
+  if (random.oneIn(32) && appendKeyword(shape, part))
+    return;
   part.assign(words, words + node.size);
   do
     editScalars(shape, donor);

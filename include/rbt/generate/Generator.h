@@ -28,6 +28,8 @@ public:
 
 private:
   void append(ShapeId id, Words &out, unsigned depth);
+  /// A string of the code's, whole: a key that a library looks up gives no nearer miss.
+  bool appendKeyword(const Shape &sequence, Words &out);
   /// Appends `from` if it is a scalar or a sequence of scalars of the same kind as the shape.
   bool appendCopy(ShapeId id, const Node &from, const Word *words, Words &out);
   std::size_t drawLength(const Shape &sequence, unsigned depth);

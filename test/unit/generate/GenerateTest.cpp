@@ -211,5 +211,19 @@ TEST(Keywords, AreTheLastWordsOfConstants) {
   EXPECT_EQ(std::set(words.begin(), words.end()), (std::set<std::string>{"WHILE", "while"}));
 }
 
+TEST_F(Generate, DrawsAKeywordAsAWholeKey) {
+  const ShapeId keys = sequenceOf(text(), 1, 1);
+  Dictionary keywords;
+  keywords.addString("timeout");
+  Random source(1);
+  Generator generator(shapes, keys, keywords, source, capacity);
+  const Words wanted = {1, 7, 't', 'i', 'm', 'e', 'o', 'u', 't'};
+  int matches = 0;
+  for (int i = 0; i < 100; ++i)
+    matches += model::encode(shapes, keys, generator.drawValue(keys)) == wanted;
+  EXPECT_GT(matches, 10);
+  EXPECT_LT(matches, 50);
+}
+
 } // namespace
 } // namespace rbt::generate
