@@ -29,6 +29,15 @@ void addReal(const Constants &constants, llvm::APFloat real) {
     addConstant(constants.reals, real.convertToDouble());
 }
 
+/// A wide string is taken up to its first character that no byte holds.
+void addString(const Constants &constants, const clang::StringLiteral &literal) {
+  std::string text;
+  while (text.size() < std::min<std::size_t>(literal.getLength(), maxConstantString) &&
+         literal.getCodeUnit(text.size()) <= UINT8_MAX)
+    text += static_cast<char>(literal.getCodeUnit(text.size()));
+  addConstant(constants.strings, text);
+}
+
 class ConstantCollector {
 public:
   ConstantCollector(const Constants &constants, Tables tables)
@@ -52,8 +61,7 @@ private:
     } else if (const auto *real = dyn_cast<clang::FloatingLiteral>(&node)) {
       addReal(constants, negated ? neg(real->getValue()) : real->getValue());
     } else if (const auto *text = dyn_cast<clang::StringLiteral>(&node)) {
-      if (text->getCharByteWidth() == 1)
-        addConstant(constants.strings, text->getBytes().take_front(maxConstantString).str());
+      addString(constants, *text);
     } else if (const auto *reference = dyn_cast<clang::DeclRefExpr>(&node)) {
       named(*reference->getDecl());
     } else if (!llvm::isa<clang::PredefinedExpr>(node) && !neverReturns(node)) {
