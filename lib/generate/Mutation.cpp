@@ -1,6 +1,8 @@
 // Generator's mutants. This is the search's inner loop, so it works in place on flat words.
 #include "rbt/generate/Generator.h"
 
+#include "SharedKeys.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cstring>
@@ -57,6 +59,21 @@ std::size_t Generator::insertEverywhere(const Input &parent, const Input &donor,
     size += piece.size();
   }
   return size;
+}
+
+std::size_t Generator::editKeyEverywhere(const Input &parent, Word *out) {
+  model::Value value = *model::decode(shapes, root, parent.words);
+  const std::vector<Key> keys = keysIn(shapes, root, value);
+  if (keys.empty())
+    return 0;
+  const Key &key = random.pick(keys);
+  if (keys.size() > 4 * usualLength || random.oneIn(4))
+    removeKey(shapes, root, value, key);
+  else
+    for (Word copies = 1 + random.mostlySmall(4); copies > 0; --copies)
+      copyKey(shapes, root, value, key, drawValue(key.shape));
+  const Words words = model::encode(shapes, root, value);
+  return words.size() > capacity ? 0 : std::ranges::copy(words, out).out - out;
 }
 
 void Generator::mutateChoice(const Node &node) {
@@ -202,6 +219,9 @@ std::size_t Generator::mutate(const Input &parent, const Input &donor, Word *out
   }
   if (parent.containers.size() > 1 && random.oneIn(12))
     return finish(out, insertEverywhere(parent, donor, out));
+  if (normalizes && parent.containers.size() > 1 && random.oneIn(12))
+    if (const std::size_t edited = editKeyEverywhere(parent, out))
+      return finish(out, edited);
   const bool reshapes = !parent.containers.empty() && (parent.scalars.empty() || random.oneIn(2));
   if (!parent.scalars.empty() && (!reshapes || random.oneIn(4))) {
     do

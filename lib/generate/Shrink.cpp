@@ -1,5 +1,6 @@
 #include "rbt/generate/Shrink.h"
 
+#include "SharedKeys.h"
 #include "rbt/generate/Generator.h"
 
 #include <algorithm>
@@ -25,6 +26,8 @@ public:
     for (gained = true; gained && attempts > 0;) {
       gained = false;
       shorten(root, value);
+      removeKeysEverywhere();
+      shortenEqualTextsTogether();
       scalars.clear();
       collectScalars(root, value);
       lowerEqualScalarsTogether();
@@ -97,6 +100,54 @@ private:
       removeElements(shape, part);
     for (std::size_t i = 0; i < part.items.size(); ++i)
       shorten(shapeOfItem(shape, part, i), part.items[i]);
+  }
+
+  void removeKeysEverywhere() {
+    for (const Key &key : keysIn(shapes, root, value)) {
+      if (attempts == 0)
+        return;
+      Value shorter = value;
+      removeKey(shapes, root, shorter, key);
+      if (shorter != value)
+        tryValue(value, std::move(shorter));
+    }
+  }
+
+  void collectTexts(ShapeId id, Value &part, std::vector<std::pair<ShapeId, Value *>> &texts) {
+    if (isText(shapes, id))
+      texts.emplace_back(id, &part);
+    else
+      for (std::size_t i = 0; i < part.items.size(); ++i)
+        collectTexts(shapeOfItem(shapes[id], part, i), part.items[i], texts);
+  }
+
+  /// A name that matters only for being equal to some and unlike the rest needs one letter at most.
+  void shortenEqualTextsTogether() {
+    std::vector<std::pair<ShapeId, Value *>> texts;
+    collectTexts(root, value, texts);
+    for (std::size_t i = 0; i < texts.size() && texts.size() <= 256; ++i) {
+      const Value before = *texts[i].second;
+      auto group = texts;
+      std::erase_if(group, [&](const auto &text) { return *text.second != before; });
+      if (texts.size() == 1 || group.front() != texts[i])
+        continue;
+      for (const std::string_view letters : {"", "a", "b", "c", "d", "e", "f"}) {
+        Value text;
+        for (const char letter : letters)
+          text.items.push_back({static_cast<Word>(letter)});
+        if (text.items.size() >= before.items.size() ||
+            !std::ranges::all_of(group, [&](const auto &member) {
+              return canHold(shapes, shapes[member.first], text);
+            }))
+          continue;
+        for (const auto &member : group)
+          *member.second = text;
+        if (stillHolds())
+          break;
+        for (const auto &member : group)
+          *member.second = before;
+      }
+    }
   }
 
   void collectScalars(ShapeId id, Value &part) {

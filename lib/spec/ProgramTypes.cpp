@@ -77,7 +77,8 @@ const Type *ProgramTypes::ofStandard(const model::Type &type) {
   const Type *first = type.arguments.empty() ? nullptr : of(type.arguments[0]);
   if (!first)
     return nullptr;
-  if (isOneOf({"vector", "array", "span", "deque", "list", "forward_list"}))
+  if (isOneOf({"vector", "array", "span", "deque", "list", "forward_list", "queue", "stack",
+               "multiset"}))
     return specification.sequenceOf(first);
   if (isOneOf({"set", "unordered_set"}))
     return specification.setOf(first);

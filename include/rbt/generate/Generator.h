@@ -36,9 +36,11 @@ private:
   std::size_t finish(Word *out, std::size_t size);
 
   void mutateScalarAt(const Input &parent, Word *out);
-  /// These two keep what is equal in different parts of the input equal.
+  /// These three keep what is equal in different parts of the input equal.
   void replaceEverywhere(const Input &parent, Word *out);
   std::size_t insertEverywhere(const Input &parent, const Input &donor, Word *out);
+  /// Gives 0, and writes nothing, if the input has no set or map to edit.
+  std::size_t editKeyEverywhere(const Input &parent, Word *out);
   /// Each leaves the container's new words in `part`.
   void mutateChoice(const Node &node);
   void insertRun(const Shape &sequence, const Word *original, Word count);

@@ -17,12 +17,13 @@ static bool isWritten(const spec::Process &process) {
 }
 
 std::string BoundContract::beginOwnCall(Code &code, const CallSite &site, std::string_view leave,
+                                        CallChecks::State state,
                                         const std::string &isUnchecked) const {
   std::string call = own.defineCall(code);
   if (!isUnchecked.empty())
     code.line("if ({})\n{}.admission = 0;", isUnchecked, call);
-  code.line("{}if (!{})\n{}", isUnchecked.empty() ? "" : "else ", own.before(code, call, site),
-            leave);
+  code.line("{}if (!{})\n{}", isUnchecked.empty() ? "" : "else ",
+            own.before(code, call, site, state), leave);
   if (hasMonitor)
     bypassMonitor(code, *bound.process.function);
   return call;

@@ -20,6 +20,7 @@ struct BoundContract {
   /// false the statement `leave` runs. The call must come next. Where the expression
   /// `isUnchecked` holds, the call is made with no check.
   std::string beginOwnCall(Code &code, const CallSite &site, std::string_view leave,
+                           CallChecks::State state = CallChecks::State::Reached,
                            const std::string &isUnchecked = "") const;
   /// Fails the test unless the outcome is right.
   void endOwnCall(Code &code, const std::string &call, const CallSite &site) const;

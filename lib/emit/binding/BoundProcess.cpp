@@ -320,9 +320,15 @@ private:
 
   /// Several outputs can be the members of one returned struct or pair.
   std::optional<Path> memberOfResult(const spec::Variable &variable) const {
-    const auto leftOver = llvm::count_if(
-        process.outputs, [&](const spec::Variable *output) { return !isParameter(output->name); });
-    return leftOver > 1 ? scope.find("return." + variable.name) : std::nullopt;
+    std::vector<const spec::Variable *> leftOver = process.outputs;
+    std::erase_if(leftOver,
+                  [&](const spec::Variable *output) { return isParameter(output->name); });
+    if (leftOver.size() < 2)
+      return std::nullopt;
+    std::optional<Path> named = scope.find("return." + variable.name);
+    if (named || leftOver.size() > 2 || !isStandard(binder.type(function.result), "pair"))
+      return named;
+    return scope.find(leftOver[0] == &variable ? "return.first" : "return.second");
   }
 
   void findRoom(BoundVariable &bound, const Path &path) {

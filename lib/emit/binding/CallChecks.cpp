@@ -1,6 +1,7 @@
 #include "CallChecks.h"
 
 #include "../harness/Literals.h"
+#include "../harness/Names.h"
 #include "../harness/TypeTraits.h"
 #include "Monitors.h"
 
@@ -30,6 +31,24 @@ bool carriesInvariants(const spec::Type &type, std::set<const spec::Type *> &see
           llvm::any_of(type.fields, [&](const auto &field) { return carries(field.type); }));
 }
 
+bool isNamedAsInitialiser(const spec::Process &process) {
+  return suggests(unqualifiedName(process.name), Meaning::Initialises);
+}
+
+/// It gives state its first values: it says nothing of what that was, and something of what it
+/// becomes, or else its name says so.
+bool initialises(const spec::Process &process) {
+  bool readsOld = false;
+  bool setsNew = isNamedAsInitialiser(process);
+  for (const spec::ExprPtr &predicate : {process.pre, process.post})
+    spec::forEachNode(predicate, [&](const spec::ExprPtr &node) {
+      if (node->variable && node->variable->kind == VariableKind::State &&
+          process.writes(*node->variable))
+        (node->initial ? readsOld : setsNew) = true;
+    });
+  return setsNew && !readsOld;
+}
+
 } // namespace
 
 CallChecks::CallChecks(const BoundProcess &bound, Caller caller)
@@ -41,6 +60,10 @@ CallChecks::CallChecks(const BoundProcess &bound, Caller caller)
   betweenName = binder.freshName("inside " + name);
   chooseState();
   chooseOperands();
+  for (const BoundVariable *each : variables)
+    if (each->is(VariableKind::State) && each->hasInitial && process.writes(*each->variable) &&
+        initialises(process))
+      initialised.push_back(each);
 }
 
 void CallChecks::chooseState() {
@@ -69,7 +92,7 @@ void CallChecks::chooseState() {
       isWhole &= each.hasInitial && each.hasFinal;
     }
   }
-  if (!isWhole || process.isImplicit)
+  if (!isWhole || process.isImplicit || (isNamedAsInitialiser(process) && initialises(process)))
     watched.clear();
 }
 
@@ -155,13 +178,16 @@ std::string CallChecks::defineCall(Code &code) const {
   return name;
 }
 
-std::string CallChecks::before(Code &code, const std::string &call, const CallSite &site) const {
+std::string CallChecks::before(Code &code, const std::string &call, const CallSite &site,
+                               State state) const {
   defineOnce(code.files, code.source, beforeName, [&](Code &inner) { return writeBefore(inner); });
   std::string arguments;
   for (const Operand &operand : operands)
     arguments +=
         ", " + passOperand(code, operand,
                            operand.parameter ? site.arguments[*operand.parameter] : site.object);
+  if (caller == Caller::Test && !initialised.empty())
+    arguments += state == State::Built ? ", 1" : ", 0";
   return fmt::format("{}(&{}{})", beforeName, call, arguments);
 }
 
@@ -208,6 +234,19 @@ bool CallChecks::isAbout(const spec::ExprPtr &invariant,
   });
 }
 
+std::vector<std::string>
+CallChecks::readInitial(Code &code, const std::string &call,
+                        const std::function<bool(const BoundVariable &)> &isWanted) const {
+  std::vector<std::string> checks{"rbt_end_reading()"};
+  for (const BoundVariable *each : variables)
+    if (each->hasInitial && isWanted(*each)) {
+      code.line("{} = {};", initialValue(call, *each->variable),
+                bound.read(code, keptSite(call), *each));
+      checks.push_back(conforms(code, call, {}, *each->variable));
+    }
+  return checks;
+}
+
 std::string CallChecks::writeBefore(Code &code) const {
   const std::string call = "(*rbt_call)";
   const CallSite site = keptSite(call);
@@ -224,28 +263,37 @@ std::string CallChecks::writeBefore(Code &code) const {
         path->root().kind == Path::Kind::Parameter && path->root().use.comparedWithNull)
       code.line("if (!{})\nreturn 0;", path->root().in(site));
   code.line("rbt_begin_reading();");
-  std::vector<std::string> ofState{"rbt_end_reading()"};
-  std::vector<std::string> ofInputs;
-  for (const BoundVariable *each : variables) {
-    if (!each->hasInitial)
-      continue;
-    code.line("{} = {};", initialValue(call, *each->variable), bound.read(code, site, *each));
-    (each->is(VariableKind::State) ? ofState : ofInputs)
-        .push_back(conforms(code, call, {}, *each->variable));
-  }
+  const auto isInitialised = [&](const BoundVariable &each) {
+    return llvm::is_contained(initialised, &each);
+  };
+  const auto isInput = [](const BoundVariable &each) { return each.is(VariableKind::Input); };
+  const auto isKept = [&](const BoundVariable &each) { return !isInitialised(each); };
+  std::vector<std::string> ofState = readInitial(
+      code, call, [&](const BoundVariable &each) { return !isInput(each) && isKept(each); });
+  std::vector<std::string> ofInitialised;
   for (const spec::ExprPtr &invariant : invariants)
     if (isAbout(invariant, &BoundVariable::hasInitial))
-      ofState.push_back(check(code, call, {}, [&](Oracle &oracle) {
-        return oracle.predicate(invariant, model::FailureKind::Invariant);
-      }));
+      (isAbout(invariant, isKept) ? ofState : ofInitialised)
+          .push_back(check(code, call, {}, [&](Oracle &oracle) {
+            return oracle.predicate(invariant, model::FailureKind::Invariant);
+          }));
   if (caller == Caller::Test) {
     code.line("if (!({}))\nreturn rbt_refuse_state();", allOf(ofState));
+    if (!initialised.empty()) {
+      parameters += ", int rbt_state_is_built";
+      code.block("if (rbt_state_is_built)", [&] {
+        std::vector<std::string> checks = readInitial(code, call, isInitialised);
+        llvm::append_range(checks, ofInitialised);
+        code.line("if (!({}))\nreturn rbt_refuse_state();", allOf(checks));
+      });
+    }
+    std::vector<std::string> ofInputs = readInitial(code, call, isInput);
     ofInputs.push_back(fmt::format(
         "(rbt_call->admission = {})",
         check(code, call, {}, [&](Oracle &oracle) { return oracle.admission(process); })));
     code.line("if (!({}))\nreturn rbt_refuse_inputs();", allOf(ofInputs));
   } else {
-    llvm::append_range(ofState, ofInputs);
+    llvm::append_range(ofState, llvm::drop_begin(readInitial(code, call, isInput)));
     ofState.push_back(
         check(code, call, {}, [&](Oracle &oracle) { return oracle.precondition(process); }));
     code.line("if (!({}))\nreturn rbt_blame({});", allOf(ofState),

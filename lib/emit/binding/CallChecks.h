@@ -15,6 +15,10 @@ public:
     Program,
   };
 
+  /// Where the state before a call comes from. Until a process has initialised it, state that the
+  /// program has reached by itself need not keep its types and invariants.
+  enum class State { Built, Reached };
+
   CallChecks(const BoundProcess &bound, Caller caller);
 
   /// Defines the variable that keeps a call's initial values, and gives its name. Its member
@@ -22,7 +26,8 @@ public:
   std::string defineCall(Code &code) const;
   /// An expression: whether to go on with the call and its check. Where it is false, a test has
   /// been rejected or has failed.
-  std::string before(Code &code, const std::string &call, const CallSite &site) const;
+  std::string before(Code &code, const std::string &call, const CallSite &site,
+                     State state = State::Reached) const;
   /// An expression: whether the outcome is right. If not, rbt_breach says why.
   std::string after(Code &code, const std::string &call, const CallSite &site) const;
   /// The member of the call that has the variable's initial value.
@@ -53,6 +58,10 @@ private:
                           const std::string &lvalue) const;
   CallSite keptSite(const std::string &call) const;
 
+  /// Gives the checks that what it read was readable and lies in its types.
+  std::vector<std::string>
+  readInitial(Code &code, const std::string &call,
+              const std::function<bool(const BoundVariable &)> &isWanted) const;
   std::string writeBefore(Code &code) const;
   std::string writeAfter(Code &code) const;
   std::string writeBetween(Code &code) const;
@@ -78,6 +87,8 @@ private:
   std::vector<spec::ExprPtr> invariants;
   /// The state to read between statements.
   std::vector<const BoundVariable *> watched;
+  /// The state that the process sets whatever it was.
+  std::vector<const BoundVariable *> initialised;
   std::vector<Operand> operands;
   std::optional<Operand> result;
   std::string structName, beforeName, afterName, betweenName;

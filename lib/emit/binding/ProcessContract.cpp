@@ -62,7 +62,7 @@ public:
       code.line("if (({}) && rbt_is_judging())\nreturn;", llvm::join(nulls, " || "));
     call = contract.beginOwnCall(code, site,
                                  teardown.empty() ? "return;" : "{ " + teardown + " return; }",
-                                 llvm::join(nulls, " || "));
+                                 CallChecks::State::Built, llvm::join(nulls, " || "));
   }
 
   void after(Code &code, const CallSite &site) const override {

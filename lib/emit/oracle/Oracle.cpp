@@ -92,6 +92,7 @@ private:
     in.block("if (rbt_surely(" + condition(in, predicate).code + "))", [&] { fire(in, probe); });
   }
   void writeScenario(Routine &in, const spec::Process &process, std::uint32_t index);
+  void writePartitions(Routine &in, const spec::Process &process, std::uint32_t scenario);
   void writeGaps(Routine &in, const spec::Process &process);
 
   std::map<Key, OracleFunction> checks;
@@ -124,13 +125,40 @@ void Oracle::Writer::writeScenario(Routine &in, const spec::Process &process, st
             .text = scenario.disjuncts[part]->text,
             .index = index,
             .part = part});
-  for (std::uint32_t leaf = 0; probes && leaf < process.partitions.size(); ++leaf)
-    if (const spec::Partition &partition = process.partitions[leaf]; partition.scenario == index)
-      fireIf(in, partition.condition,
-             {.kind = ProbeKind::Partition,
-              .place = process.tactics.empty() ? scenario.place : process.tactics.front().place,
-              .text = partition.condition->text,
-              .index = leaf});
+  if (probes)
+    writePartitions(in, process, index);
+}
+
+// The leaves of a tree share their few conditions, so each is evaluated once.
+void Oracle::Writer::writePartitions(Routine &in, const spec::Process &process,
+                                     std::uint32_t scenario) {
+  std::vector<std::pair<ExprPtr, std::string>> truths;
+  for (const ExprPtr &known : spec::conjuncts(process.scenarios[scenario].guard))
+    truths.emplace_back(known, "1");
+  const auto truthOf = [&](const ExprPtr &part) {
+    for (const auto &[known, name] : truths)
+      if (spec::sameExpr(*known, *part))
+        return name;
+    std::string name = in.local("holds");
+    in.line("const int {} = rbt_surely({});", name, condition(in, part).code);
+    truths.emplace_back(part, name);
+    return name;
+  };
+  for (std::uint32_t leaf = 0; leaf < process.partitions.size(); ++leaf) {
+    const spec::Partition &partition = process.partitions[leaf];
+    if (partition.scenario != scenario)
+      continue;
+    std::string all = "1";
+    for (const ExprPtr &part : spec::conjuncts(partition.condition))
+      all += " & " + truthOf(part);
+    in.block("if (" + all + ")", [&] {
+      fire(in, {.kind = ProbeKind::Partition,
+                .place = process.tactics.empty() ? process.scenarios[scenario].place
+                                                 : process.tactics.front().place,
+                .text = partition.condition->text,
+                .index = leaf});
+    });
+  }
 }
 
 static bool isUnguarded(const spec::Scenario &scenario) { return spec::isTrue(*scenario.guard); }

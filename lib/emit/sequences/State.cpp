@@ -162,13 +162,14 @@ void State::visit(Code &code, const std::string &name,
   };
   const model::SourceId home = operations.all.front().function.source;
   binding::defineOnce(code.files, home, name, [&](Code &body) {
-    body.line("rbt_begin_reading();");
     for (const Held &each : held) {
+      body.line("rbt_begin_reading();");
       std::vector<std::string> conditions;
       for (const std::size_t subject : subjectsOf(each))
         conditions.push_back(subjects.exists(body, subject));
       body.block(conditions.empty() ? "" : "if (" + llvm::join(conditions, " && ") + ")", [&] {
-        use(body, each, box(*each.variable().type, read(body, each.variable(), "value")));
+        const std::string value = box(*each.variable().type, read(body, each.variable(), "value"));
+        body.block("if (rbt_was_read())", [&] { use(body, each, value); });
       });
     }
     return headIn(home);

@@ -16,6 +16,8 @@ using model::ProbeKind;
 
 /// What a law, or a schema with something to choose, must have had to be met.
 constexpr std::uint64_t leastTrials = 2000;
+/// No number of trials exhausts a schema with `_`, so it ends after this many.
+constexpr std::uint64_t mostSchemaTrials = 20'000;
 /// A law goes on until this many trials were conclusive, or a few were among very many.
 constexpr std::uint64_t wantedLawVerdicts = 20'000;
 constexpr std::uint64_t mostLawTrials = 500'000;
@@ -90,11 +92,14 @@ private:
     // An action's `expect` may hold only where the schema puts it.
     if (llvm::any_of(schema.calls, [](const spec::Call &call) { return call.action; }))
       failures.admits = [&](auto &input) { return startsASequence(context, schema, input); };
-    const bool chooses =
-        context.shapes[context.unit.input].fields.size() > 1 ||
+    const bool hasFreeArguments =
         llvm::any_of(context.unit.calls, [](auto &call) { return !call.freeFields.empty(); });
+    const bool chooses = hasFreeArguments || context.shapes[context.unit.input].fields.size() > 1;
     const bool isCountable = schema.count() < ~std::uint64_t{0};
-    const std::uint64_t trials = chooses ? std::max(schema.count(), leastTrials) : schema.count();
+    const std::uint64_t trials = hasFreeArguments
+                                     ? std::clamp(schema.count(), leastTrials, mostSchemaTrials)
+                                 : chooses ? std::max(schema.count(), leastTrials)
+                                           : schema.count();
 
     std::optional<Tally> walked = !chooses && isCountable ? walk(runner, schema) : std::nullopt;
     const Sample done =
@@ -104,12 +109,12 @@ private:
     tally = done.tally;
     setCounts(schema.count(), tally.of(passed), tally.of(inconclusive), tally.total());
     countCalls(*runner.executor);
-    if (tally.total() < schema.count())
+    if (tally.total() < schema.count() && !hasFreeArguments)
       report.reason =
           fmt::format("{} of its {} sequences got a verdict within the budget{}", tally.total(),
                       spec::exactCount(schema), walked ? "" : ", sampled evenly");
     else
-      judgeTrials(done.trials, trials);
+      judgeTrials(done.trials, hasFreeArguments ? leastTrials : trials);
     if (chooses)
       report.notes.push_back(fmt::format("its free values were chosen in {} trials", done.trials));
   }
@@ -162,7 +167,7 @@ private:
     if (!report.sequences->passed && failures.found.empty())
       report.reason = context.unit.kind == model::UnitKind::Law
                           ? "no state was found in which all its calls are allowed"
-                          : "every sequence makes a call that `pre` does not allow";
+                          : "every sequence makes a call that `pre` or an invariant does not allow";
     else if (made < needed && failures.found.empty())
       report.reason = fmt::format("the budget ended after {} of {} trials", made, needed);
   }

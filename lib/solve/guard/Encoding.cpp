@@ -12,6 +12,8 @@ using spec::TypeKind;
 constexpr std::int64_t workOfStep = 6;
 /// Without a bound, a collection that the program keeps this small is written out.
 constexpr std::size_t longestWrittenOut = 16;
+/// Above the lowest effort, a collection inside another may have this many elements.
+constexpr std::size_t leastInnerBound = 4;
 /// How far a recursive type is followed.
 constexpr unsigned deepestLayout = 4;
 
@@ -74,6 +76,8 @@ std::optional<std::size_t> Encoding::capacityOf(const Layout &layout) {
       layout.depth < deepestLayout ? std::max<std::size_t>(*bound >> layout.depth, 1) : 0;
   if (layout.type->isString())
     wanted = std::max(wanted, textBound);
+  else if (layout.depth == 1 && budget.level > 0)
+    wanted = std::max(wanted, std::min(*bound, leastInnerBound));
   const std::size_t capacity =
       std::min(std::max(wanted, layout.leastElements()), most.value_or(model::unboundedLength));
   isCut |= capacity != most;

@@ -82,7 +82,7 @@ class Encoding {
 public:
   using Test = std::function<Term(const Slot &)>;
 
-  /// `bound` is the most elements of an outermost collection; those inside it get half as many.
+  /// `bound` is the most elements of an outermost collection; those inside it get about half.
   /// A string may have `textBound` characters all the same.
   Encoding(z3::context &context, const Budget &budget, std::optional<std::size_t> bound,
            std::size_t textBound);

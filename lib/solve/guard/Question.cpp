@@ -1,5 +1,7 @@
 #include "Question.h"
 
+#include <set>
+
 namespace rbt::solve::guard {
 namespace {
 
@@ -15,11 +17,13 @@ public:
   Verdict run() {
     if (attempt(firstBound) || (question.wantsProof && attempt(std::nullopt)) || !isCut)
       return verdict;
-    for (unsigned level = 0; level <= budget.level; ++level)
-      if (attempt(secondBound << level) || verdict.bound != secondBound << level)
-        return verdict;
-    if (budget.level > 0 && largestCount >= verdict.bound)
-      attempt(largestCount + 1);
+    // A size that the contract names is likelier to be needed than the next doubling, and cheaper.
+    std::set<std::size_t> bounds{secondBound};
+    for (unsigned level = 1; level <= budget.level; ++level)
+      bounds.insert({secondBound << level, std::max(largestCount + 1, secondBound)});
+    for (const std::size_t bound : bounds)
+      if (attempt(bound) || verdict.bound != bound)
+        break;
     return verdict;
   }
 

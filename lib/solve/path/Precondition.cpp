@@ -34,6 +34,10 @@ public:
       return comparison(expr);
     if (expr.op == Op::In || expr.op == Op::NotIn)
       return membership(expr);
+    if (const spec::ExprPtr body = unfolded(expr))
+      return truth(*body);
+    if (expr.op == Op::If)
+      return chosen(expr, &PreTranslator::truth);
     if (const InputPart *part = partOf(expr))
       return part->term && part->shape->kind == model::ShapeKind::Boolean
                  ? std::optional(isNonzero(*part->term))
@@ -50,7 +54,52 @@ public:
     return expr.op == Op::Not ? negate(*result) : result;
   }
 
+  /// What a helper or a `let` stands for; null for anything else.
+  spec::ExprPtr unfolded(const spec::Expr &expr) {
+    const bool isCall = expr.op == Op::Call && !expr.function->isRecursive;
+    if ((!isCall && expr.op != Op::Let) || unfoldingsLeft == 0)
+      return nullptr;
+    --unfoldingsLeft;
+    if (!isCall)
+      return spec::substitute(expr.operands[0],
+                              {{expr.binders[0].variable, expr.binders[0].domain}});
+    std::map<const spec::Variable *, spec::ExprPtr> arguments;
+    for (const auto &[parameter, argument] : llvm::zip(expr.function->parameters, expr.operands))
+      arguments[parameter] = argument;
+    return spec::substitute(expr.function->body, arguments);
+  }
+
+  /// Whether a value of an enumeration is one that its type lists.
+  std::optional<Term> isListed(const spec::Expr &expr) {
+    const auto position = integer(expr);
+    return position ? std::optional(negate(isNegative(*position))) : std::nullopt;
+  }
+
 private:
+  std::optional<Term> chosen(const spec::Expr &choice,
+                             std::optional<Term> (PreTranslator::*translate)(const spec::Expr &)) {
+    const auto condition = truth(choice.operand(0));
+    const auto first = (this->*translate)(choice.operand(1));
+    const auto second = (this->*translate)(choice.operand(2));
+    if (!condition || !first || !second)
+      return std::nullopt;
+    if (first->is_bool())
+      return z3::ite(*condition, *first, *second);
+    const unsigned width = std::max(first->width(), second->width());
+    return z3::ite(*condition, resize(*first, width, true), resize(*second, width, true));
+  }
+
+  /// Of an enumerator in its type, or -1.
+  std::optional<Term> positionOf(const InputPart &part, const spec::Type &type) const {
+    if (!part.term || part.shape->enumerators.size() != type.enumerators.size())
+      return std::nullopt;
+    Term position = number(context, llvm::APInt::getAllOnes(32));
+    for (const auto &[index, enumerator] : llvm::enumerate(part.shape->enumerators))
+      position = z3::ite(equal(*part.term, numberLike(*part.term, enumerator.value)),
+                         numberLike(position, index), position);
+    return position;
+  }
+
   static Term connected(Op op, const Term &left, const Term &right) {
     if (op == Op::Equivalent)
       return equal(left, right);
@@ -140,15 +189,24 @@ private:
   }
 
   std::optional<Term> integer(const spec::Expr &expr) {
-    if (!expr.type->is(spec::TypeKind::Integer) && !expr.type->is(spec::TypeKind::Char))
+    const bool isEnumeration = expr.type->is(spec::TypeKind::Enumeration);
+    if (!expr.type->is(spec::TypeKind::Integer) && !expr.type->is(spec::TypeKind::Char) &&
+        !isEnumeration)
       return std::nullopt;
+    if (const spec::ExprPtr body = unfolded(expr))
+      return integer(*body);
+    if (expr.op == Op::If)
+      return chosen(expr, &PreTranslator::integer);
     if (expr.op == Op::Literal) {
       const llvm::APInt value(128, {static_cast<std::uint64_t>(expr.integer),
                                     static_cast<std::uint64_t>(expr.integer >> 64)});
       return number(context, value.trunc(value.getSignificantBits()));
     }
     if (const InputPart *part = partOf(expr)) {
-      if (!part->term || !isWhole(*part->shape))
+      if (isEnumeration)
+        return positionOf(*part, *expr.type);
+      if (!part->term ||
+          (!isWhole(*part->shape) && part->shape->kind != model::ShapeKind::Enumeration))
         return std::nullopt;
       return resize(*part->term, part->term->width() + 1, part->shape->isSigned);
     }
@@ -202,7 +260,20 @@ private:
 
   z3::context &context;
   const InputPart &input;
+  unsigned unfoldingsLeft = 256;
 };
+
+/// Visits the value, and the fields of records inside it.
+void forEachField(const spec::ExprPtr &value,
+                  const std::function<void(const spec::ExprPtr &)> &visit) {
+  visit(value);
+  for (const auto &[index, field] : llvm::enumerate(value->type->fields)) {
+    spec::Expr part = *spec::makeExpr(Op::Field, field.type, {value},
+                                      value->text + "." + field.name, value->place);
+    part.integer = index;
+    forEachField(std::make_shared<const spec::Expr>(std::move(part)), visit);
+  }
+}
 
 } // namespace
 
@@ -210,12 +281,34 @@ std::vector<Given> givenByContract(z3::context &context, const spec::Specificati
                                    const spec::Process &process, const InputPart &input) {
   std::vector<Given> givens;
   PreTranslator translator(context, input);
-  const auto add = [&](const spec::ExprPtr &predicate, const char *origin) {
-    for (const spec::ExprPtr &conjunct : spec::conjuncts(predicate))
-      if (const auto condition = translator.truth(*conjunct))
-        givens.push_back(
-            {*condition, {conjunct->place, fmt::format("{} says {}", origin, conjunct->text)}});
+  const std::function<void(const spec::ExprPtr &, const char *)> add =
+      [&](const spec::ExprPtr &predicate, const char *origin) {
+        for (const spec::ExprPtr &conjunct : spec::conjuncts(predicate))
+          if (const spec::ExprPtr body = translator.unfolded(*conjunct))
+            add(body, origin);
+          else if (const auto condition = translator.truth(*conjunct))
+            givens.push_back(
+                {*condition, {conjunct->place, fmt::format("{} says {}", origin, conjunct->text)}});
+      };
+  const auto addType = [&](const spec::ExprPtr &value) {
+    const spec::Type &type = *value->type;
+    for (const spec::TypeInvariant &invariant : type.invariants)
+      add(spec::substitute(invariant.predicate, {{invariant.variable, value}}), "an invariant");
+    if (type.is(spec::TypeKind::Integer) && type.least >= 0 && value->op == Op::Field)
+      add(spec::makeRelation(Op::GreaterEqual, value, spec::makeNumber(*type.least)), "its type");
+    if (const auto isListed =
+            type.is(spec::TypeKind::Enumeration) ? translator.isListed(*value) : std::nullopt)
+      givens.push_back({*isListed,
+                        {process.place,
+                         fmt::format("its type says {}: {}", value->text, spec::toString(type))}});
   };
+  if (process.notation == spec::Notation::Sofl) {
+    std::vector<const spec::Variable *> variables = process.inputs;
+    for (const spec::External &external : process.externals)
+      variables.push_back(external.variable);
+    for (const spec::Variable *variable : variables)
+      forEachField(spec::makeVariable(*variable), addType);
+  }
   add(process.pre, "pre");
   for (const spec::ExprPtr &invariant : specification.invariantsOf(process))
     add(invariant, "an invariant");

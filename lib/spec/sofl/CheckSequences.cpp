@@ -137,15 +137,12 @@ private:
     return &specification.processes.emplace_back(std::move(process));
   }
 
-  /// With no program, any name that is not a misspelling may be one of its functions.
+  /// With no program, any name may be one of its functions.
   const Process *assumedProcess(const syntax::Call &call, const std::string &hint) {
     const auto &[name, place] = call.callee;
-    if (!hint.empty()) {
-      problems.error(place, "unknown-name", "unknown process or action '" + name + "'" + hint);
-      return nullptr;
-    }
     problems.warning(place, "unspecified-call",
-                     "'" + name + "' has no contract; it is taken for a function of the program");
+                     "'" + name + "' has no contract; it is taken for a function of the program" +
+                         hint);
     Process process{.name = name, .place = place, .isImplicit = true};
     for (std::size_t index = 0; index < call.arguments.size(); ++index)
       process.inputs.push_back(&specification.addVariable(

@@ -1,6 +1,7 @@
 #include "Context.h"
 
 #include <algorithm>
+#include <llvm/ADT/StringRef.h>
 
 namespace rbt::spec::sofl {
 namespace {
@@ -44,8 +45,23 @@ private:
 
 } // namespace
 
+static std::string withoutTemplateArguments(const std::string &name) {
+  std::string plain;
+  int depth = 0;
+  for (const char letter : name)
+    if (letter == '<' || letter == '>')
+      depth += letter == '<' ? 1 : -1;
+    else if (depth == 0)
+      plain += letter;
+  return depth == 0 && !llvm::StringRef(name).contains("operator") ? plain : name;
+}
+
 bool isCalled(const std::string &qualified, const std::string &name) {
-  return qualified == name || qualified.ends_with("::" + name);
+  const auto isSo = [&](const std::string &whole) {
+    return whole == name || whole.ends_with("::" + name);
+  };
+  return isSo(qualified) ||
+         (llvm::StringRef(qualified).contains('<') && isSo(withoutTemplateArguments(qualified)));
 }
 
 Context::Context(const syntax::Document &document, const model::Program *program,

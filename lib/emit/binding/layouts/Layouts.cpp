@@ -98,7 +98,7 @@ Layout givenLayout(Binder &binder, const Item &item, model::TypeId holder) {
 Layout containerLayout(Binder &binder, const Item &item, model::TypeId holder,
                        const Mappings &mappings) {
   const model::Type &type = binder.type(holder);
-  const bool isSet = type.name.ends_with("set");
+  const bool isSet = isStandardAmong(type, "set unordered_set");
   if ((isSet && !item.type->is(spec::TypeKind::Set)) ||
       (type.kind == model::TypeKind::Array && !type.length))
     refuseBinding(binder, item, holder);
@@ -309,7 +309,7 @@ std::optional<model::TypeId> elementOf(const model::Program &program, model::Typ
   if (type.kind == model::TypeKind::Array)
     return type.target;
   if (isStandardAmong(type, "vector array span deque list forward_list set unordered_set "
-                            "basic_string basic_string_view"))
+                            "basic_string basic_string_view queue stack multiset"))
     return type.arguments[0];
   return std::nullopt;
 }
@@ -338,7 +338,10 @@ void forEachElement(Code &code, model::TypeId container, const std::string &obje
     return;
   }
   const std::string element = code.fresh("element");
-  code.block(fmt::format("for (const auto &{} : {})", element, object), [&] { visit(element); });
+  // The standard gives an adaptor its container as the protected member `c`.
+  code.block(fmt::format("for (const auto &{} : {}{})", element, object,
+                         isStandardAmong(type, "queue stack") ? ".c" : ""),
+             [&] { visit(element); });
 }
 
 Item entryOf(Binder &binder, const Item &collection) {
