@@ -10,6 +10,8 @@
 
 namespace rbt::generate {
 
+constexpr Word mostCopiesOfKey = 4;
+
 void Generator::mutateScalarAt(const Input &parent, Word *out) {
   std::size_t index = random.below(parent.scalars.size());
   // A field is not to drown among the elements of a long sequence.
@@ -70,8 +72,15 @@ std::size_t Generator::editKeyEverywhere(const Input &parent, Word *out) {
   if (keys.size() > 4 * usualLength || random.oneIn(4))
     removeKey(shapes, root, value, key);
   else
-    for (Word copies = 1 + random.mostlySmall(4); copies > 0; --copies)
+    for (Word copies = 1 + random.mostlySmall(mostCopiesOfKey); copies > 0; --copies)
       copyKey(shapes, root, value, key, drawValue(key.shape));
+  // A capacity that was just enough would now be too small.
+  if (shapes[root].kind == model::ShapeKind::Record && random.oneIn(2))
+    for (std::size_t i = 0; i < value.items.size(); ++i)
+      if (const Shape &field = shapes[shapes[root].fields[i].shape];
+          field.kind == model::ShapeKind::Integer && value.items[i].word <= keys.size() &&
+          random.oneIn(2))
+        value.items[i].word = fit(field, value.items[i].word + mostCopiesOfKey);
   const Words words = model::encode(shapes, root, value);
   return words.size() > capacity ? 0 : std::ranges::copy(words, out).out - out;
 }

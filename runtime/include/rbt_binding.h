@@ -94,7 +94,7 @@ rbt_value rbt_split(rbt_value text, rbt_value pattern);
 /* A string as the words of a unit's input. */
 const rbt_word *rbt_words_of(rbt_value text);
 
-/* A sequence of strings as a file's lines. The second gives nil if there is no such file. */
+/* A sequence of strings as a file's lines. Nil stands for no such file. */
 void rbt_write_lines(const char *path, rbt_value lines);
 rbt_value rbt_read_lines(const char *path);
 
@@ -149,6 +149,20 @@ RBT_VALUE_INLINE void *rbt_referent(rbt_value table, unsigned long index) {
 }
 
 #ifdef __cplusplus
+}
+
+/* An object of a class with no default constructor starts as zeroed memory, in which each member
+ * that needs it is then constructed. */
+template <class T> T *rbt_zeroed() {
+  return static_cast<T *>(__builtin_memset(::operator new(sizeof(T)), 0, sizeof(T)));
+}
+
+template <class T> void rbt_start_member(const T &member) {
+  struct Box {
+    T value;
+    static void *operator new(__SIZE_TYPE__, void *place) { return place; }
+  };
+  new (const_cast<void *>(static_cast<const void *>(__builtin_addressof(member)))) Box();
 }
 #endif
 #endif

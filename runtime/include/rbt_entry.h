@@ -24,6 +24,9 @@ RBT_SMALL char *rbt_thrown_type() {
 }
 
 RBT_SMALL void rbt_report_exception(const char *what) {
+  /* Throwing is a clean way to refuse an input outside the precondition. */
+  if (rbt_mode & RBT_OUTSIDE_PRE)
+    return;
   char *name = rbt_thrown_type();
   rbt_fail(RBT_EXCEPTION, name, nullptr, 0, what);
   std::free(name);

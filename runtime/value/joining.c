@@ -94,7 +94,7 @@ void rbt_write_lines(const char *path, rbt_value lines) {
   /* Truncating a file makes some file systems wait for the disk. The C library's functions that
    * delete files may be stubs. */
   syscall(SYS_unlinkat, AT_FDCWD, path, 0);
-  FILE *file = fopen(path, "w");
+  FILE *file = rbt_is_nil(lines) ? NULL : fopen(path, "w");
   if (!file)
     return;
   for (int line = 0; line < lines.size; line++) {

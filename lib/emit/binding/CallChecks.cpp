@@ -275,7 +275,7 @@ std::string CallChecks::writeBefore(Code &code) const {
     if (isAbout(invariant, &BoundVariable::hasInitial))
       (isAbout(invariant, isKept) ? ofState : ofInitialised)
           .push_back(check(code, call, {}, [&](Oracle &oracle) {
-            return oracle.predicate(invariant, model::FailureKind::Invariant);
+            return oracle.predicate(invariant, kindOnEntry());
           }));
   if (caller == Caller::Test) {
     code.line("if (!({}))\nreturn rbt_refuse_state();", allOf(ofState));
@@ -415,7 +415,8 @@ std::vector<OracleFunction> CallChecks::oracleFunctions() const {
   for (const BoundVariable *each : variables)
     functions.push_back(oracle.conformance(*each->variable));
   for (const spec::ExprPtr &invariant : invariants)
-    functions.push_back(oracle.predicate(invariant, model::FailureKind::Invariant));
+    for (const model::FailureKind kind : {kindOnEntry(), model::FailureKind::Invariant})
+      functions.push_back(oracle.predicate(invariant, kind));
   return functions;
 }
 

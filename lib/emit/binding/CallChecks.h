@@ -50,6 +50,11 @@ private:
   };
   using Values = std::map<const spec::Variable *, std::string>;
 
+  /// An invariant that a test assumes guides the search as `pre` does.
+  model::FailureKind kindOnEntry() const {
+    return caller == Caller::Test ? model::FailureKind::Precondition
+                                  : model::FailureKind::Invariant;
+  }
   void chooseState();
   void chooseOperands();
   std::string declareCall(Code &code) const;

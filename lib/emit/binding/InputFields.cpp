@@ -38,9 +38,15 @@ void setRole(const Binder &binder, BoundVariable &bound) {
     field.role = model::Role::Parameter;
   else if (path->kind == Path::Kind::Global && bound.placement->plainRecipe)
     field.role = model::Role::Global;
-  else if (path->kind == Path::Kind::Member && path->parent->kind == Path::Kind::Object &&
-           path->name == field.name && bound.placement->plainRecipe)
-    field.role = model::Role::Member;
+  if (path->kind != Path::Kind::Member || path->parent->kind != Path::Kind::Object ||
+      !bound.placement->plainRecipe)
+    return;
+  const std::vector<model::Member> &members = binder.type(path->parent->type).members;
+  const auto member = std::ranges::find(members, path->name, &model::Member::name);
+  if (member == members.end() && path->name != field.name)
+    return;
+  field.role = model::Role::Member;
+  field.index = member == members.end() ? 0 : member - members.begin() + 1;
 }
 
 /// Fields name their lengths as the contract does. Those with one such name are equally long.

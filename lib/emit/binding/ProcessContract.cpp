@@ -28,6 +28,7 @@ public:
         bound.blocks, [](const UserCodePtr &each) { return each->block.kind == BlockKind::Setup; });
     if (bound.blocks.empty())
       offerNulls();
+    offerMissingFiles();
   }
 
   void describe(model::Unit &unit) const override {
@@ -52,6 +53,8 @@ public:
     nulls.clear();
     for (const std::size_t index : testedPointers)
       takeNull(code, site, index, record.next());
+    for (const std::string &file : files)
+      takeMissingFile(code, file, record.next());
   }
 
   void before(Code &code, const CallSite &site) const override {
@@ -91,11 +94,42 @@ private:
       if (hasNil || !parameter.use.comparedWithNull ||
           context.type(parameter.type).kind != model::TypeKind::Pointer)
         continue;
-      if (!nullChoice)
-        nullChoice = context.addShape(model::integerShape(1, false));
       testedPointers.push_back(index);
-      inputs.push_back({parameter.name + " is null", *nullChoice});
+      offerChoice(parameter.name + " is null");
     }
+  }
+
+  /// A file that holds state can be missing outside `pre`.
+  void offerMissingFiles() {
+    for (const BoundVariable &each : bound.variables)
+      if (const spec::Mapping *mapping = bound.binder.specification.mappingOf(*each.variable);
+          mapping && mapping->layout.kind == spec::LayoutKind::File && !each.fields.empty())
+        offerChoice(files.emplace_back(mapping->layout.fileName) + " is missing");
+  }
+
+  void offerChoice(const std::string &name) {
+    if (!nullChoice)
+      nullChoice = bound.binder.context.addShape(model::integerShape(1, false));
+    inputs.push_back({name, *nullChoice});
+  }
+
+  void takeMissingFile(Code &code, const std::string &file, Datum choice) const {
+    const auto remove = [&] { code.line("rbt_write_lines({}, rbt_nil());", stringLiteral(file)); };
+    if (!choice.value()) {
+      takeChoice(code, remove);
+    } else if (choice.value()->word) {
+      remove();
+      nulls = {"1"};
+    }
+  }
+
+  /// In a harness: the next word says whether `leavePre` runs.
+  void takeChoice(Code &code, const std::function<void()> &leavePre) const {
+    code.line("const int {} = *rbt_input++;", nulls.emplace_back(code.fresh("is null")));
+    code.block(fmt::format("if ({})", nulls.back()), [&] {
+      code.line("rbt_reject();");
+      leavePre();
+    });
   }
 
   bool canBeNull(const BoundVariable &each) const {
@@ -111,11 +145,7 @@ private:
       site.arguments[index] = defineEmpty(code, code.type(parameter.type).unqualified, "null");
       nulls = {"1"};
     } else if (!choice.value()) {
-      code.line("const int {} = *rbt_input++;", nulls.emplace_back(code.fresh("is null")));
-      code.block(fmt::format("if ({})", nulls.back()), [&] {
-        code.line("rbt_reject();");
-        code.line("{} = 0;", site.arguments[index]);
-      });
+      takeChoice(code, [&] { code.line("{} = 0;", site.arguments[index]); });
     }
   }
 
@@ -136,6 +166,7 @@ private:
   const BoundContract &contract;
   const BoundProcess &bound;
   std::vector<std::size_t> testedPointers;
+  std::vector<std::string> files;
   std::optional<model::ShapeId> nullChoice;
   /// Of the call that is being written: its variable, and the tests for its null pointers.
   mutable std::string call;

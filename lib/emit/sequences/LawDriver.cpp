@@ -235,7 +235,7 @@ private:
           values.check(code, [&](Oracle &oracle) { return oracle.conformance(each->variable()); }));
     for (const spec::ExprPtr &invariant : invariants())
       checks.push_back(values.check(code, [&](Oracle &oracle) {
-        return oracle.predicate(invariant, model::FailureKind::Invariant);
+        return oracle.predicate(invariant, model::FailureKind::Precondition);
       }));
     std::erase(checks, "1");
     code.block(fmt::format("if (!({}))", llvm::join(checks, " &&\n")), [&] {

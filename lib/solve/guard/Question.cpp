@@ -30,7 +30,11 @@ public:
 private:
   /// Whether it settles the question.
   bool attempt(std::optional<std::size_t> bound) {
-    withProblem(setting, budget, bound, longestText, [&](Problem &problem) {
+    // A proof that goes nowhere leaves time for the larger witnesses.
+    Budget share = budget;
+    if (!bound && budget.deadline)
+      share.deadline = *budget.deadline - *budget.timeLeft() / 2;
+    withProblem(setting, share, bound, longestText, [&](Problem &problem) {
       question.pose(problem);
       const z3::check_result result = problem.check();
       longestText = problem.evaluator.longestText + 1;

@@ -29,6 +29,8 @@ bool isGenerated(const llvm::Function &function) { return function.getName().con
 
 /// The helpers of rbt_probes.h have a parameter of this name.
 std::optional<model::ProbeId> probeOf(const llvm::CallBase &call) {
+  if (const model::ProbeId reached = reachedProbe(call); reached != model::noId)
+    return reached;
   const llvm::Function *callee = calleeOf(call);
   if (!callee || !isGenerated(*callee))
     return std::nullopt;

@@ -46,6 +46,13 @@ void addLikenesses(const InputPart &part, std::vector<Term> &own, std::vector<Te
     addLikenesses(item, isSequence ? ofElements : own, ofElements);
 }
 
+/// A member that the contract renames has its position, from 1, as the field's index.
+const std::string &memberNameOf(const model::Type &owner, const model::Field &field) {
+  return field.index > 0 && field.index <= owner.members.size()
+             ? owner.members[field.index - 1].name
+             : field.name;
+}
+
 } // namespace
 
 Term isWithinBounds(const model::Shape &shape, const Term &bits) {
@@ -74,10 +81,31 @@ Inputs::Inputs(Encoding &encoding, const model::Program &program, const model::F
         if (field.role == model::Role::Parameter && parameter.name == field.lengthName &&
             program.types[parameter.type].kind == TypeKind::Integer)
           if (const auto location = locateParameter(index))
-            length = load(*location, parameter.type);
+            length = loadWide(*location, parameter.type);
       tie(part, place->first, place->second, length);
     }
   }
+}
+
+std::optional<model::Field> Inputs::fieldFor(const std::string &name) const {
+  for (const auto [index, parameter] : llvm::enumerate(function.parameters))
+    if (parameter.name == name)
+      return {{name, 0, model::Role::Parameter, static_cast<std::uint32_t>(index)}};
+  if (function.owner)
+    return {{name, 0, model::Role::Member}};
+  const auto global = std::ranges::find(program.globals, name, &model::Global::name);
+  if (std::ranges::count(program.globals, name, &model::Global::name) != 1)
+    return std::nullopt;
+  return {
+      {name, 0, model::Role::Global, static_cast<std::uint32_t>(global - program.globals.begin())}};
+}
+
+std::optional<Term> Inputs::valueNamed(const std::string &name, model::TypeKind kind) {
+  const auto field = fieldFor(name);
+  const auto place = field ? locate(*field) : std::nullopt;
+  if (!place || program.types[place->second].kind != kind)
+    return std::nullopt;
+  return loadWide(place->first, place->second);
 }
 
 std::optional<Inputs::Location> Inputs::locateParameter(std::size_t index) {
@@ -121,7 +149,7 @@ Inputs::locate(const model::Field &field) {
     for (const llvm::Argument &argument : encoding.function.args())
       if (argument.getName() == "this")
         return locateMember({Address(encoding.arguments[argument.getArgNo()])}, *function.owner,
-                            field.name);
+                            memberNameOf(program.types[*function.owner], field));
   }
   return std::nullopt;
 }
@@ -143,6 +171,10 @@ Term Inputs::load(const Location &location, model::TypeId type) {
   return slice(encoding.memory.read(nullptr, *location.address + location.bitOffset / 8,
                                     (low + width + 7) / 8),
                low, width);
+}
+
+Term Inputs::loadWide(const Location &location, model::TypeId type) {
+  return resize(load(location, type), pointerBits, program.types[type].isSigned);
 }
 
 void Inputs::tie(InputPart &part, const Location &location, model::TypeId id,
@@ -224,7 +256,7 @@ void Inputs::tieElements(InputPart &part, const Location &first, model::TypeId e
   const Term count = length ? *length : encoding.formula.bits(16);
   const Term wide = resize(count, pointerBits);
   part.term = count;
-  part.isCounted = length.has_value();
+  part.length = length;
   constraints.emplace_back(z3::uge(wide, numberLike(wide, shape.minLength)) &&
                            z3::ule(wide, numberLike(wide, shape.maxLength)));
 
@@ -262,7 +294,7 @@ void Inputs::tieFields(InputPart &part, const Location &location, model::TypeId 
     std::optional<Term> length;
     if (const auto count = locateMember(location, type, field.lengthName);
         count && program.types[count->second].kind == TypeKind::Integer)
-      length = load(count->first, count->second);
+      length = loadWide(count->first, count->second);
     if (const auto member = locateMember(location, type, field.name))
       tie(item, member->first, member->second, length);
   }
@@ -285,7 +317,12 @@ void Inputs::tieContainer(InputPart &part, const Location &location, const model
   constraints.emplace_back(data == numberLike(data, (blocks.size() + 1) << 32));
   blocks.emplace_back(data, numberLike(data, -1));
   tieElements(part, {Address(data)}, type.arguments[0], count, false);
-  part.isCounted = false;
+  const Term width = numberLike(size, program.types[type.arguments[0]].bytes);
+  part.length.reset();
+  if (isString)
+    part.length = second;
+  else if (llvm::isPowerOf2_64(program.types[type.arguments[0]].bytes))
+    part.length = z3::udiv(second - data, width);
 }
 
 Term Inputs::canBeBuilt(std::size_t order) const {

@@ -16,8 +16,8 @@ struct InputPart {
   std::optional<Term> term;
   /// The fields, the first elements, or what an optional holds.
   std::vector<InputPart> items;
-  /// Whether the program itself is given the sequence's length.
-  bool isCounted = false;
+  /// A sequence's length, where the program itself has it.
+  std::optional<Term> length;
 };
 
 class Inputs {
@@ -28,6 +28,10 @@ public:
          unsigned elements);
 
   const InputPart &whole() const { return root; }
+
+  /// The bits of the parameter, else member of the object, else global that has the name. None
+  /// unless it is of that kind.
+  std::optional<Term> valueNamed(const std::string &name, model::TypeKind kind);
 
   /// What holds of the inputs that the harness can build, read in bounds up to `order`. It is for
   /// finding inputs: no proof rests on it.
@@ -48,9 +52,12 @@ private:
 
   std::optional<Location> locateParameter(std::size_t index);
   std::optional<std::pair<Location, model::TypeId>> locate(const model::Field &field);
+  std::optional<model::Field> fieldFor(const std::string &name) const;
   std::optional<std::pair<Location, model::TypeId>>
   locateMember(const Location &record, model::TypeId type, const std::string &name);
   Term load(const Location &location, model::TypeId type);
+  /// Extended to the width of a pointer.
+  Term loadWide(const Location &location, model::TypeId type);
 
   InputPart untied(model::ShapeId shape, const model::Value &nearest) const {
     return {&shapes[shape], nearest};

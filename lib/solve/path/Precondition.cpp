@@ -1,5 +1,7 @@
 #include "Precondition.h"
 
+#include "BindingFacts.h"
+
 #include <fmt/format.h>
 
 namespace rbt::solve::path {
@@ -144,8 +146,10 @@ private:
       using llvm::CmpInst;
       constexpr std::array predicates{CmpInst::FCMP_OEQ, CmpInst::FCMP_UNE, CmpInst::FCMP_OLT,
                                       CmpInst::FCMP_OLE, CmpInst::FCMP_OGT, CmpInst::FCMP_OGE};
-      const auto left = real(first);
-      const auto right = real(second);
+      const InputPart *held = partOf(first) ? partOf(first) : partOf(second);
+      const unsigned width = held && held->term ? held->term->width() : 64;
+      const auto left = real(first, width);
+      const auto right = real(second, width);
       if (!left || !right || (expr.op <= Op::NotEqual && !left->isLiteral() && !right->isLiteral()))
         return std::nullopt;
       return compareFloats(predicates[static_cast<int>(expr.op) - static_cast<int>(Op::Equal)],
@@ -172,20 +176,23 @@ private:
     return expr.op == Op::In ? isIn : negate(isIn);
   }
 
-  std::optional<Term> real(const spec::Expr &expr) const {
+  std::optional<Term> real(const spec::Expr &expr, unsigned width) const {
+    if (const auto narrow = static_cast<float>(expr.real); expr.op == Op::Literal && width == 32)
+      return narrow == expr.real ? std::optional(number(context, llvm::APInt::floatToBits(narrow)))
+                                 : std::nullopt;
     if (expr.op == Op::Literal)
       return number(context, llvm::APInt::doubleToBits(expr.real));
     const InputPart *part = partOf(expr);
     return part && part->term && part->shape->kind == model::ShapeKind::Real &&
-                   part->term->width() == 64
+                   part->term->width() == width
                ? part->term
                : std::nullopt;
   }
 
   static std::optional<Term> lengthOf(const InputPart *part) {
-    if (!part || !part->isCounted)
+    if (!part || !part->length)
       return std::nullopt;
-    return resize(*part->term, part->term->width() + 1);
+    return resize(*part->length, part->length->width() + 1);
   }
 
   std::optional<Term> integer(const spec::Expr &expr) {
@@ -278,7 +285,9 @@ void forEachField(const spec::ExprPtr &value,
 } // namespace
 
 std::vector<Given> givenByContract(z3::context &context, const spec::Specification &specification,
-                                   const spec::Process &process, const InputPart &input) {
+                                   const spec::Process &process, const model::Program &program,
+                                   Inputs &inputs) {
+  const InputPart &input = inputs.whole();
   std::vector<Given> givens;
   PreTranslator translator(context, input);
   const std::function<void(const spec::ExprPtr &, const char *)> add =
@@ -308,6 +317,7 @@ std::vector<Given> givenByContract(z3::context &context, const spec::Specificati
       variables.push_back(external.variable);
     for (const spec::Variable *variable : variables)
       forEachField(spec::makeVariable(*variable), addType);
+    llvm::append_range(givens, givenByBinding(specification, process, program, inputs));
   }
   add(process.pre, "pre");
   for (const spec::ExprPtr &invariant : specification.invariantsOf(process))

@@ -2,6 +2,7 @@
 #include "Layout.h"
 
 #include "../../harness/Recipes.h"
+#include "Blanks.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -187,7 +188,7 @@ Layout objectLayout(Binder &binder, const Item &item, model::TypeId holder,
       throw;
     }
     layout->placements.push_back(layout->value);
-    layout->recipe = recipeOf(context, *layout);
+    layout->recipe = withBlankObject(context, recipeOf(context, *layout));
     if (layout->awaitedShape)
       context.shapes[*layout->awaitedShape] = context.shapes[layout->recipe->shape];
     binder.completeRecords.push_back(layout);
