@@ -12,14 +12,18 @@ static __thread int is_first_thread;
 __attribute__((constructor)) static void mark_first_thread(void) { is_first_thread = 1; }
 
 int rbt_is_nested_call(unsigned function) {
-  if (!is_first_thread || rbt_in_foreign_process)
+  if (!is_first_thread || rbt_in_foreign_process) {
+    rbt_omit(RBT_OTHER_THREAD);
     return 0;
+  }
   if (rbt_monitoring.expected == function) {
     rbt_monitoring.expected = 0;
     return 0;
   }
-  if (!rbt_monitoring.checks_left)
+  if (!rbt_monitoring.checks_left) {
+    rbt_omit(RBT_LATE_CALL);
     return 0;
+  }
   rbt_monitoring.checks_left--;
   return 1;
 }

@@ -88,6 +88,8 @@ void rbt_finish_test(void) {
   struct rbt_result *current = &shared->current;
   uint8_t *ceilings = shared->ceilings[current->status % RBT_STATUSES];
   shared->tests_by_status[current->status % RBT_STATUSES]++;
+  for (; shared->omissions; shared->omissions &= shared->omissions - 1)
+    shared->tests_by_omission[__builtin_ctz(shared->omissions) % RBT_OMISSIONS]++;
   current->new_counts = has_new_counts(ceilings);
   if (current->status == RBT_FAILED && !(rbt_mode & RBT_OUTSIDE_PRE))
     current->new_cause = is_new_cause(&current->failure);

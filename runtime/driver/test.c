@@ -92,6 +92,11 @@ void rbt_reject(void) {
     rbt_shared->current.status = rbt_mode & RBT_OUTSIDE_PRE ? RBT_OUTSIDE : RBT_REJECTED;
 }
 
+void rbt_omit(enum rbt_omission omission) {
+  if (rbt_shared && !(rbt_mode & RBT_OUTSIDE_PRE))
+    rbt_shared->omissions |= 1U << omission;
+}
+
 void rbt_judged(void) { rbt_shared->current.judged = 1; }
 
 int rbt_has_failed(void) { return rbt_shared && rbt_shared->current.status == RBT_FAILED; }

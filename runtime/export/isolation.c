@@ -62,8 +62,9 @@ void rbt_step(const char *call, const char *state) {
   explain("  %s: %s\n", call, state ? state : "");
 }
 
-/* Only a search has a use for these two. */
+/* Only a search has a use for these. */
 void rbt_judged(void) {}
+void rbt_omit(enum rbt_omission omission) { (void)omission; }
 void rbt_output(rbt_word word) { (void)word; }
 
 void *rbt_allocate(size_t size) {

@@ -9,10 +9,16 @@
 /* The most elements that a buffer gets when other inputs decide its size. */
 enum { RBT_MAX_COUNT = 8192 };
 
+RBT_SMALL void rbt_abandon_if_too_large(int is_too_large) {
+  if (is_too_large) {
+    rbt_omit(RBT_LARGE_MEMORY);
+    rbt_abandon();
+  }
+}
+
 /* Drops the test unless a buffer can have so many elements. */
 RBT_SMALL unsigned long rbt_buildable(rbt_int wanted) {
-  if (wanted > RBT_MAX_COUNT)
-    rbt_abandon();
+  rbt_abandon_if_too_large(wanted > RBT_MAX_COUNT);
   return wanted < 0 ? 0 : (unsigned long)wanted;
 }
 
@@ -25,8 +31,7 @@ RBT_SMALL void rbt_resize(const char *name, const volatile void *place, unsigned
     return;
   to = allocate(count * size);
   rbt_view_resized(name, from, to, count, size);
-  if (rbt_view.is_full)
-    rbt_abandon();
+  rbt_abandon_if_too_large(rbt_view.is_full);
   rbt_copy(place, &to, sizeof to);
 }
 
@@ -48,8 +53,7 @@ RBT_SMALL void rbt_overlap(const volatile void *first_place, const volatile void
 
 /* Whether to make the call, given whether its precondition holds. */
 RBT_SMALL int rbt_admit(int holds) {
-  if (rbt_view.is_full)
-    rbt_abandon();
+  rbt_abandon_if_too_large(rbt_view.is_full);
   if (holds)
     rbt_view_before_call();
   else
@@ -68,7 +72,8 @@ RBT_SMALL void rbt_close_view(const struct rbt_view *callers) { rbt_view = *call
 
 /* Drops the test unless the precondition of a call on the way to the one under test holds. */
 RBT_SMALL void rbt_prepare(int holds) {
-  if (!holds || rbt_view.is_full)
+  rbt_abandon_if_too_large(rbt_view.is_full);
+  if (!holds)
     rbt_abandon();
   rbt_view_before_call();
 }
@@ -76,15 +81,16 @@ RBT_SMALL void rbt_prepare(int holds) {
 /* Ends the test with a failure when a check of the program's own call is false, unless that may be
  * only because the test does not know the caller's memory. */
 RBT_SMALL void rbt_blame_call(const char *where) {
-  if (rbt_running.doubt || !rbt_is_judging())
+  if (rbt_running.doubt || !rbt_is_judging()) {
+    rbt_omit(RBT_UNKNOWN_MEMORY);
     return;
+  }
   rbt_begin_reading();
   rbt_blame(where);
 }
 
 RBT_SMALL void rbt_enter(int precondition, const char *where) {
-  if (rbt_view.is_full)
-    rbt_abandon();
+  rbt_abandon_if_too_large(rbt_view.is_full);
   if (precondition)
     rbt_view_before_call();
   else

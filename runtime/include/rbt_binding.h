@@ -33,8 +33,10 @@ RBT_VALUE_INLINE void rbt_begin_reading(void) {
 RBT_VALUE_INLINE int rbt_was_read(void) { return rbt_reading == RBT_READ; }
 /* The same at the end. State that is too large to hold gives the test no verdict. */
 RBT_VALUE_INLINE int rbt_end_reading(void) {
-  if (rbt_fault == rbt_too_costly && rbt_was_read())
+  if (rbt_fault == rbt_too_costly && rbt_was_read()) {
+    rbt_omit(RBT_LARGE_MEMORY);
     rbt_abandon();
+  }
   return rbt_was_read();
 }
 
@@ -138,6 +140,7 @@ RBT_VALUE_INLINE int rbt_blame(const char *where) {
     rbt_require(0);
     rbt_end_test();
   }
+  rbt_omit(RBT_UNKNOWN_MEMORY);
   return 0;
 }
 

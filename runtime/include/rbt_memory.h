@@ -54,6 +54,11 @@ void rbt_view_before_call(void);
 
 int rbt_valid(rbt_int address, rbt_int bytes);
 
+/* Where the object that an address points into starts, and where it ends. Objects that overlap are
+ * one. For memory that the test does not know, they give the address and raise a doubt. */
+rbt_int rbt_object_start(rbt_int address);
+rbt_int rbt_object_end(rbt_int address);
+
 enum rbt_moment { RBT_NOW, RBT_BEFORE };
 rbt_int rbt_load_signed(rbt_int address, int bytes, enum rbt_moment moment);
 rbt_int rbt_load_unsigned(rbt_int address, int bytes, enum rbt_moment moment);

@@ -80,10 +80,19 @@ RBT_INLINE int rbt_unequal_atom(unsigned atom, unsigned probe, int op, rbt_value
 
 /* A check that was cut short gives no verdict, and its test covers nothing. */
 RBT_INLINE void rbt_abandon_if_too_costly(void) {
-  if (rbt_fault == rbt_too_costly) {
+  if (rbt_fault == rbt_too_costly || rbt_fault == rbt_left_open) {
+    rbt_omit(rbt_fault == rbt_too_costly ? RBT_COSTLY_CHECK : RBT_OPEN_CLAUSE);
     rbt_reject();
     rbt_end_test();
   }
+}
+
+/* rbt_pass_over, counted for the report. */
+RBT_INLINE int rbt_count_pass_over(void) {
+  if (!rbt_pass_over())
+    return 0;
+  rbt_omit(RBT_OPEN_CLAUSE);
+  return 1;
 }
 
 #endif

@@ -129,8 +129,11 @@ struct rbt_shared {
   uint32_t ready, reply, worker, next_test, running, serial;
   uint32_t result_count, hit_count, log_count, byte_count, output_count;
   struct rbt_result current;
+  /* A bit for each rbt_omission of the running test. */
+  uint32_t omissions;
   /* Over all batches. */
   uint64_t tests_by_status[RBT_STATUSES], calls_by_operation[RBT_MAX_OPERATIONS];
+  uint64_t tests_by_omission[RBT_OMISSIONS];
 
   uint32_t test_starts[RBT_MAX_BATCH];
   uint32_t chunks[RBT_MAX_PROBES / (int)RBT_CHUNK];
@@ -143,7 +146,7 @@ struct rbt_shared {
   rbt_word outputs[RBT_OUTPUT_WORDS];
 
   /* What has been seen: for each status and probe, the greatest count that is not new. */
-  uint8_t ceilings[RBT_STATUSES][RBT_MAX_PROBES];
+  uint8_t ceilings[RBT_STATUSES][RBT_MAX_PROBES] __attribute__((aligned(RBT_CHUNK)));
   uint8_t causes[RBT_CAUSES];
   uint8_t decision_paths[RBT_DECISION_PATHS];
   struct rbt_atom_state atoms[RBT_MAX_ATOMS];

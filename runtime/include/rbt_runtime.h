@@ -62,6 +62,18 @@ void rbt_step(const char *call, const char *state);
  * test is. Unless RBT_OUTSIDE_PRE is set the entry then returns without making the call. */
 void rbt_reject(void);
 
+/* What a limit kept a test from checking. The report counts the tests of each kind. */
+enum rbt_omission {
+  RBT_COSTLY_CHECK,
+  RBT_LARGE_MEMORY,
+  RBT_OPEN_CLAUSE,
+  RBT_LATE_CALL,
+  RBT_UNKNOWN_MEMORY,
+  RBT_OTHER_THREAD,
+  RBT_OMISSIONS
+};
+void rbt_omit(enum rbt_omission omission);
+
 /* A contract gave the test a verdict. */
 void rbt_judged(void);
 

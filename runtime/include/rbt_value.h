@@ -65,6 +65,12 @@ extern unsigned long rbt_arena_used;
 extern const char *rbt_fault;
 /* The faults that only a limit causes. */
 extern const char rbt_too_costly[], rbt_too_deep[];
+/* The fault of a function whose axioms give it no value for its arguments. */
+extern const char rbt_left_open[];
+/* Sets that fault, also in place of rbt_too_deep. Returns 0. */
+int rbt_leave_open(void);
+/* If a clause has no verdict for that reason or for an overflow, clears the fault and gives 1. */
+int rbt_pass_over(void);
 /* Keeps the first reason. Returns 0. */
 int rbt_undefined(const char *reason);
 

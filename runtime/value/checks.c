@@ -2,15 +2,32 @@
 #include "rbt_memory.h"
 #include "value.h"
 
+#include <string.h>
+
 const char *rbt_fault;
 const char rbt_too_costly[] = "it needs more steps or memory than a check may use";
 const char rbt_too_deep[] = "its recursion is too deep";
+const char rbt_left_open[] = "the axioms give no value";
 struct rbt_running_check rbt_running;
 
 int rbt_undefined(const char *reason) {
   if (!rbt_fault)
     rbt_fault = reason;
   return 0;
+}
+
+int rbt_leave_open(void) {
+  if (!rbt_fault || rbt_fault == rbt_too_deep)
+    rbt_fault = rbt_left_open;
+  return 0;
+}
+
+int rbt_pass_over(void) {
+  if (!rbt_fault || (rbt_fault != rbt_left_open && strcmp(rbt_fault, RBT_OVERFLOW) != 0))
+    return 0;
+  rbt_fault = rbt_running.doubt = NULL;
+  rbt_running.depth = 0;
+  return 1;
 }
 
 int rbt_stack_is_full(void) {

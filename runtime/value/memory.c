@@ -170,6 +170,24 @@ int rbt_valid(rbt_int address, rbt_int bytes) {
   return 1;
 }
 
+static struct region object_around(rbt_int address) {
+  struct region object = {(unsigned long)address, (unsigned long)address, 1, BELIEVED, NULL, NULL};
+  for (const struct region *region = regions; region < view_end(); region++)
+    if (region->origin != BELIEVED && contains(region, address, object.origin != BELIEVED))
+      object = *region;
+  for (const struct region *region = regions; region < view_end(); region++)
+    if (region->origin != BELIEVED && region->start < object.end && region->end > object.start) {
+      object.start = (unsigned long)rbt_min(object.start, region->start);
+      object.end = (unsigned long)rbt_max(object.end, region->end);
+    }
+  if (object.origin == BELIEVED && address)
+    rbt_running.doubt = "it asks for the extent of an object that the test did not build";
+  return object;
+}
+
+rbt_int rbt_object_start(rbt_int address) { return object_around(address).start; }
+rbt_int rbt_object_end(rbt_int address) { return object_around(address).end; }
+
 /* A clause that is false after a read just beside an array blames the index, and so the program. */
 static const unsigned char *stray_read(rbt_int address, int bytes) {
   enum { STEPS = 256, NEAR = 16 };

@@ -121,6 +121,9 @@ public:
   std::uint64_t testsWith(Status status) const {
     return shared->tests_by_status[static_cast<std::size_t>(status)];
   }
+  std::uint64_t testsWith(rbt_omission omission) const {
+    return shared->tests_by_omission[omission];
+  }
   std::uint64_t callsOf(std::size_t operation) const {
     return shared->calls_by_operation[operation % RBT_MAX_OPERATIONS];
   }

@@ -84,8 +84,8 @@ private:
 
   // Helpers.cpp
   Term helperCall(Routine &in, const spec::Expr &expr);
-  const Routine &helper(const spec::Function &function, Origin origin);
-  void writeHelper(Routine &in, const spec::Function &function);
+  const Routine &helper(const spec::Expr &call, Origin origin);
+  void writeHelper(Routine &in, const spec::Function &function, bool isFromAxioms);
   void writeTypeCheck(Routine &in, const spec::Function &function, const spec::Type &type,
                       const std::string &value, const std::string &what);
 

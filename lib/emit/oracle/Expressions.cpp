@@ -2,6 +2,7 @@
 #include "Compiler.h"
 
 #include "../harness/Literals.h"
+#include "rbt/spec/Variants.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -82,7 +83,10 @@ Term Compiler::term(Routine &in, const ExprPtr &expr) {
   case Op::MapOf:
   case Op::RecordOf: return display(in, *expr);
   case Op::If: return choice(in, *expr);
-  case Op::NoCase: return failing(*expr->type, "rbt_undefined(\"no case matches\")");
+  case Op::NoCase:
+    return failing(*expr->type, expr->integer == spec::leftOpen
+                                    ? "rbt_leave_open()"
+                                    : "rbt_undefined(\"no case matches\")");
   case Op::Call: return helperCall(in, *expr);
   case Op::Load:
   case Op::Valid:
@@ -197,6 +201,9 @@ Term Compiler::memory(Routine &in, const Expr &expr) {
   includes.insert("rbt_memory.h");
   if (expr.op == Op::Valid)
     return applied(in, "rbt_valid", expr);
+  if (expr.op == Op::Load && expr.integer <= spec::objectStart)
+    return applied(in, expr.integer == spec::objectEnd ? "rbt_object_end" : "rbt_object_start",
+                   expr);
   if (expr.op == Op::Load) {
     const char *as = expr.type->is(TypeKind::Real)      ? "real"
                      : expr.type->least.value_or(0) < 0 ? "signed"

@@ -3,6 +3,7 @@
 #include "Compiler.h"
 
 #include "../harness/Literals.h"
+#include "rbt/spec/Variants.h"
 #include "rbt_value.h"
 
 #include <fmt/format.h>
@@ -27,10 +28,11 @@ Term Compiler::helperCall(Routine &in, const spec::Expr &expr) {
   arguments.reserve(expr.operands.size());
   for (const spec::ExprPtr &operand : expr.operands)
     arguments.push_back(term(in, operand).code);
-  return in.call(helper(*expr.function, in.origin), arguments);
+  return in.call(helper(expr, in.origin), arguments);
 }
 
-const Routine &Compiler::helper(const spec::Function &function, Origin origin) {
+const Routine &Compiler::helper(const spec::Expr &call, Origin origin) {
+  const spec::Function &function = *call.function;
   if (const auto known = helpers.find({&function, origin}); known != helpers.end())
     return *known->second;
   Routine &own = begin(function.name, origin);
@@ -40,12 +42,12 @@ const Routine &Compiler::helper(const spec::Function &function, Origin origin) {
   const std::string result = representation(*function.result);
   if (function.isRecursive)
     definitions += own.signature(result) + ";\n\n";
-  writeHelper(own, function);
+  writeHelper(own, function, call.integer == spec::leftOpen);
   finish(own, result, function.name + " == " + function.body->text);
   return own;
 }
 
-void Compiler::writeHelper(Routine &in, const spec::Function &function) {
+void Compiler::writeHelper(Routine &in, const spec::Function &function, bool isFromAxioms) {
   const spec::Type &type = *function.result;
   const bool remembers = isMemoised(function);
   const std::size_t keySize = function.parameters.size() + 1;
@@ -64,7 +66,7 @@ void Compiler::writeHelper(Routine &in, const spec::Function &function) {
       if (parameter->type->is(spec::TypeKind::Integer) && !parameter->type->isAddress)
         large.push_back("rbt_is_large(" + in.read({parameter}) + ")");
     in.line("if (!rbt_go_deeper({}{}))", fmt::join(large, " || "), large.empty() ? "0" : "");
-    in.line("  return {};", isBoxed(type) ? "rbt_nil()" : "0");
+    in.line("  return {};", isBoxed(type) ? "rbt_nil()" : isFromAxioms ? "rbt_leave_open()" : "0");
   }
   for (const spec::Variable *parameter : function.parameters)
     writeTypeCheck(in, function, *parameter->type, in.read({parameter}), parameter->name);

@@ -59,12 +59,16 @@ public:
   }
 
   const Routine &conjunctByConjunct(std::string_view hint, const ExprPtr &predicate,
-                                    FailureKind kind) {
+                                    FailureKind kind, bool passesOver = false) {
     Routine &check =
         beginCheck(hint, kind == FailureKind::Precondition ? AtomOrigin::Precondition
                                                            : AtomOrigin::Postcondition);
-    for (const ExprPtr &clause : spec::conjuncts(predicate))
-      refuse(check, "!" + condition(check, clause).operand() + " || rbt_fault", clause, kind);
+    for (const ExprPtr &clause : spec::conjuncts(predicate)) {
+      std::string fails = "!" + condition(check, clause).operand() + " || rbt_fault";
+      if (passesOver)
+        fails = fmt::format("({}) && !rbt_{}pass_over()", fails, probes ? "count_" : "");
+      refuse(check, fails, clause, kind);
+    }
     return finishCheck(check, "1", predicate->text);
   }
 
@@ -212,9 +216,9 @@ const Routine &Oracle::Writer::admission(const spec::Process &process) {
 // then tell whether a guard holds, and which clause to blame.
 const Routine &Oracle::Writer::postcondition(const spec::Process &process) {
   const std::string hint = process.name + " post";
-  if (process.notation == spec::Notation::Acsl ||
-      (process.scenarios.size() == 1 && isUnguarded(process.scenarios[0])))
-    return conjunctByConjunct(hint, process.post, FailureKind::Postcondition);
+  const bool isAcsl = process.notation == spec::Notation::Acsl;
+  if (isAcsl || (process.scenarios.size() == 1 && isUnguarded(process.scenarios[0])))
+    return conjunctByConjunct(hint, process.post, FailureKind::Postcondition, isAcsl);
   Routine &check = beginCheck(hint, AtomOrigin::Postcondition);
   check.line("if ({} && !rbt_fault)", condition(check, process.post).operand());
   check.line("  return rbt_end_check(1);");

@@ -1,5 +1,7 @@
 #include "Campaign.h"
 
+#include <utility>
+
 namespace rbt::search {
 namespace {
 

@@ -1,6 +1,7 @@
 #include "UnitSearch.h"
 
 #include "../results/Describe.h"
+#include "../results/Omissions.h"
 #include "Explorer.h"
 #include "Solving.h"
 
@@ -348,6 +349,7 @@ private:
 
   void addNotes(model::UnitReport &report) const {
     llvm::append_range(report.notes, solving.notes);
+    llvm::append_range(report.notes, describeOmissions(*inside.executor));
     if (!inside.sawValidInput && failures.found.empty())
       report.reason = hasContract ? "no input was found that satisfies the precondition"
                                   : "no input ran to its end";

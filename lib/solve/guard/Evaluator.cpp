@@ -1,5 +1,7 @@
 #include "Evaluator.h"
 
+#include "rbt/spec/Variants.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <set>
@@ -164,7 +166,10 @@ Value Evaluator::strictOperator(const ExprPtr &expr, const Values &operands, con
     changed.fields.at(expr->integer) = operands[1];
     return changed;
   }
-  case Op::NoCase: requireThat(encoding.truth(false), expr, scope); return anyValue(*expr->type);
+  case Op::NoCase:
+    if (expr->integer != spec::leftOpen)
+      requireThat(encoding.truth(false), expr, scope);
+    return anyValue(*expr->type);
   case Op::Call: return call(expr, operands, scope);
   case Op::Load:
     requireThat(opaqueTerm(expr, scope, encoding.context.bool_sort()), expr, scope);

@@ -18,6 +18,24 @@ constexpr const char *prelude = R"(
   logic integer strlen(char *s) = \valid_read(s) && *s != 0 ? 1 + strlen(s + 1) : 0;
   logic integer strcmp(char *s, char *t) = \valid_read(s) && \valid_read(t) && *s == *t && *s != 0
     ? strcmp(s + 1, t + 1) : (unsigned char)*s - (unsigned char)*t;
+  logic integer strncmp(char *s, char *t, integer n) = n <= 0 ? 0
+    : *s == *t && *s != 0 ? strncmp(s + 1, t + 1, n - 1) : (unsigned char)*s - (unsigned char)*t;
+  predicate strchr(char *s, integer c) =
+    \valid_read(s) && (*s == (char)c || (*s != 0 && strchr(s + 1, c)));
+  predicate valid_read_nstring(char *s, integer n) =
+    n <= 0 || (\valid_read(s) && (*s == 0 || valid_read_nstring(s + 1, n - 1)));
+  predicate valid_string_or_null(char *s) = s == \null || valid_string(s);
+  predicate valid_or_empty(void *s, integer n) = \valid((char *)s + (0 .. n - 1));
+  predicate valid_read_or_empty(void *s, integer n) = valid_or_empty(s, n);
+  predicate memchr(char *s, integer c, integer n) = \exists integer i; 0 <= i < n && s[i] == (char)c;
+  predicate memset(char *s, integer c, integer n) = \forall integer i; 0 <= i < n ==> s[i] == (char)c;
+  logic integer memcmp{K, L}(char *s, char *t, integer n) = n <= 0 ? 0
+    : \at(*s, K) == \at(*t, L) ? memcmp{K, L}(s + 1, t + 1, n - 1)
+    : (unsigned char)\at(*s, K) - (unsigned char)\at(*t, L);
+  logic integer $offset(void *p) = (char *)p - \base_addr(p);
+  logic real $pi = 3.141592653589793;
+  logic real $e = 2.718281828459045;
+  logic real $exp(real x) = \pow(\e, x);
   predicate $is_NaN(real x) = x != x;
   predicate $is_finite(real x) = x - x == 0;
   predicate $is_infinite(real x) = x == x && x - x != 0;
@@ -99,7 +117,7 @@ void addContracts(const model::Program &program, Specification &specification) {
   if (!mistakes.empty())
     report(program, mistakes);
   const Contents library = parsePrelude();
-  lowering.declare(library, ~model::SourceId{0});
+  lowering.declare(library, librarySource);
   for (const auto &[function, annotations] : contracts) {
     Process process = lowerContract(program, specification, lowering, annotations, mistakes);
     noteUnchecked(program, parsed, process);

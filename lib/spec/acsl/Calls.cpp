@@ -1,6 +1,7 @@
 // Builtins, and the user's predicates and logic functions. A definition becomes one function for
 // each choice of moments for its labels.
 #include "Lowering.h"
+#include "rbt/spec/Variants.h"
 
 #include <algorithm>
 
@@ -17,6 +18,11 @@ static Moment momentOf(const std::string &label, const Node &node, const Scope &
   if (label == "Init")
     throw NotExecutable("it speaks of the label Init");
   throw mistakeAt(node.place, "the label " + label + " means nothing here", "misplaced");
+}
+
+Scope scopeAt(const Node &node, Scope scope) {
+  scope.here = momentOf(node.word == "\\old" ? "Old" : node.labels[0], node, scope);
+  return scope;
 }
 
 void Lowering::declare(const Contents &contents, model::SourceId source) {
@@ -56,17 +62,21 @@ Term Lowering::builtin(const Node &node, const Scope &scope) {
   const std::string &name = node.word;
   const std::size_t count = node.operands.size();
   if ((name == "\\old" || (name == "\\at" && node.labels.size() == 1)) && count == 1) {
-    Scope then = scope;
-    then.here = momentOf(name == "\\old" ? "Old" : node.labels[0], node, scope);
-    const Term inner = term(node.operands[0], then);
+    const Term inner = term(node.operands[0], scopeAt(node, scope));
     return inner.type.isScalar() && !inner.count ? value(inner, node) : inner;
   }
-  // What a test builds has no bytes that are not set.
-  const bool isBuiltSo = name == "\\initialized" && scope.here == Moment::Before;
+  // What a test builds has no bytes that are not set, and is on the heap if the code frees it.
+  const bool isBuiltSo =
+      (name == "\\initialized" || name == "\\freeable") && scope.here == Moment::Before;
   if ((name == "\\valid" || name == "\\valid_read" || isBuiltSo) && count == 1)
     return truthTerm(valid(node, scope));
   if (name == "\\separated" && count >= 2)
     return truthTerm(separated(node, scope));
+  if ((name == "\\base_addr" || name == "\\block_length") && count == 1)
+    return extentOfObject(node, scope);
+  if (name == "\\subset" && count == 2)
+    return truthTerm(make(Op::Subset, boolType(),
+                          {setOf(node.operands[0], scope), setOf(node.operands[1], scope)}, node));
   if (count == 3 && node.operands[2].word == "\\lambda")
     return aggregate(node, scope);
   if ((name == "\\min" || name == "\\max") && count == 2)
@@ -112,7 +122,8 @@ int Lowering::fitness(const Definition &definition, const std::vector<Term> &arg
   return score;
 }
 
-// Of two that fit alike, the one of the same file wins, and then the user's over the prelude's.
+// Of two that fit alike, the one of the same file wins, and then the user's over the prelude's,
+// unless the user's only has axioms for a function of the C library.
 Lowering::Known Lowering::overload(const Node &node, const std::vector<Term> &arguments,
                                    const Scope &scope) {
   std::optional<Known> best;
@@ -130,7 +141,13 @@ Lowering::Known Lowering::overload(const Node &node, const std::vector<Term> &ar
       bestScore = score;
     }
   }
-  if (best && best->definition->body)
+  for (auto entry = first; entry != end && best && !best->definition->body; ++entry)
+    if (const Known &known = entry->second;
+        known.source == librarySource && fitness(*known.definition, arguments) >= 0) {
+      best = known;
+      replaced.insert(known.definition);
+    }
+  if (best && (best->definition->body || !best->definition->rules.empty()))
     return *best;
   if (!obstacle.empty())
     throw NotExecutable("it uses " + node.word + ", and " +
@@ -165,11 +182,14 @@ Term Lowering::call(const Node &node, const Scope &scope) {
   if (!result.isScalar())
     throw NotExecutable(node.word + " gives a struct or an array");
   const Function &function = instance(known, moments);
+  if (replaced.contains(&definition))
+    remarks[&function] = "`" + node.word + "` is taken to be C's, whatever its axioms say";
   return {result, std::make_shared<Expr>(Expr{.op = Op::Call,
                                               .type = function.result,
                                               .place = node.place,
                                               .text = node.text,
                                               .operands = std::move(values),
+                                              .integer = definition.body ? 0 : leftOpen,
                                               .function = &function})};
 }
 
@@ -219,18 +239,19 @@ void Lowering::lowerBody(Function &function, const Known &known,
   }
   const LogicType result = types.of(definition.result);
   function.result = unbounded(result);
-  function.body = as(result, value(*definition.body, scope), *definition.body);
+  function.body = definition.body ? as(result, value(*definition.body, scope), *definition.body)
+                                  : derivedBody(function, definition, scope);
 }
 
 Reliance Lowering::relianceOf(const ExprPtr &expr) const {
   Reliance reliance;
   std::set<const Function *> seen;
-  std::set<const Variable *> variables;
+  std::set<const void *> subjects;
   for (std::vector<ExprPtr> pending{expr}; !pending.empty();) {
     const ExprPtr next = pending.back();
     pending.pop_back();
     forEachNode(next, [&](const ExprPtr &node) {
-      variables.insert(node->variable);
+      subjects.insert({node->variable, node->function});
       reliance.readsMemory |= node->op == Op::Load;
       reliance.claimsMemory |= node->op == Op::Valid;
       reliance.loops |= !node->binders.empty() || (node->function && node->function->isRecursive);
@@ -241,11 +262,11 @@ Reliance Lowering::relianceOf(const ExprPtr &expr) const {
     });
   }
   for (const auto &[id, address] : globals)
-    if (variables.contains(address))
+    if (subjects.contains(address))
       reliance.globals.insert(id);
-  for (const auto &[variable, words] : sampled)
-    if (variables.contains(variable))
-      reliance.sampled.insert(words);
+  for (const auto &[subject, words] : remarks)
+    if (subjects.contains(subject))
+      reliance.remarks.insert(words);
   return reliance;
 }
 

@@ -66,8 +66,7 @@ public:
     process.post = conjunction(promises);
     process.memory.frame = conjunction(guardedFrames);
     process.memory.globals.assign(reliance.globals.begin(), reliance.globals.end());
-    for (const std::string &words : reliance.sampled)
-      process.notes.push_back("`" + words + "` is tried on the values present in the state");
+    llvm::append_range(process.notes, reliance.remarks);
     addScenarios();
     for (const ParsedAnnotation *parsed : annotations)
       for (const Claim &claim : parsed->contents.claims)
@@ -148,7 +147,7 @@ private:
       const ExprPtr lowered = lower();
       Reliance more = lowering.relianceOf(lowered);
       reliance.globals.merge(more.globals);
-      reliance.sampled.merge(more.sampled);
+      reliance.remarks.merge(more.remarks);
       return worded(lowered, clause.text, clause.place);
     } catch (const NotExecutable &why) {
       notChecked(clause, why.what());
@@ -161,6 +160,19 @@ private:
   ExprPtr predicateOf(const Clause &clause, const model::Annotation &annotation) {
     return attempt(
         clause, [&] { return lowering.predicate(clause.terms[0], scopeOf(clause, annotation)); });
+  }
+
+  ExprPtr promiseOf(const Clause &clause, const model::Annotation &annotation) {
+    return attempt(clause, [&] {
+      std::vector<std::pair<std::string, std::string>> waived;
+      ExprPtr rest = lowering.consequence(clause.terms[0], scopeOf(clause, annotation), waived);
+      if (isTrue(*rest) && !waived.empty())
+        throw NotExecutable(waived[0].second);
+      for (const auto &[part, why] : waived)
+        process.notes.push_back(
+            fmt::format("not checked: `{}` in {}: {}", part, cite(clause), why));
+      return rest;
+    });
   }
 
   void lowerGuard(Case &owner) {
@@ -177,11 +189,14 @@ private:
         continue;
       if (!owner.guard) {
         notChecked(*clause, "its behaviour's `assumes` is not");
+      } else if (clause->keyword == "requires" && !clause->terms.empty() &&
+                 lowering.isOnlyOfGhosts(clause->terms[0], scopeOf(*clause, *annotation))) {
+        process.notes.push_back("not checked: " + cite(*clause) + ": it is only about ghosts");
       } else if (clause->keyword == "requires") {
         if (const ExprPtr required = predicateOf(*clause, *annotation))
           requirements.push_back(owner.name.empty() ? required : guarded(owner, required));
       } else if (clause->keyword == "ensures") {
-        if (const ExprPtr promised = predicateOf(*clause, *annotation)) {
+        if (const ExprPtr promised = promiseOf(*clause, *annotation)) {
           owner.ensures.push_back(promised);
           promises.push_back(guarded(owner, promised));
         }

@@ -89,15 +89,32 @@ private:
     (isCertain ? certain : uncertain).push_back(start->pointer);
   }
 
+  void requireString(const ExprPtr &address, bool isCertain) {
+    if (const auto start = address->type->isAddress ? addressOf(address) : std::nullopt) {
+      footprintOf(start->pointer).isString = true;
+      (isCertain ? certain : uncertain).push_back(start->pointer);
+    }
+  }
+
+  /// Characters that are valid up to some index at which there is a 0 are a string.
+  void visitWitness(const Expr &exists, bool isCertain) {
+    const std::vector<ExprPtr> conditions = conjuncts(exists.operands[0]);
+    const bool endsAtZero = llvm::any_of(conditions, [](const ExprPtr &condition) {
+      return condition->op == Op::Equal && condition->operand(0).op == Op::Load &&
+             condition->operand(0).integer == 1 && Linear(condition->operands[1]).isZero();
+    });
+    for (const ExprPtr &claim : conditions)
+      if (endsAtZero && claim->op == Op::Valid &&
+          mentions(claim->operands[1], *exists.binders[0].variable))
+        requireString(claim->operands[0], isCertain);
+  }
+
   void visitCall(const Expr &call, bool isCertain) {
     const Function &callee = *call.function;
     const bool isOfLibrary = callee.place.file.empty();
     if (isOfLibrary && callee.name.find("str") != std::string::npos) {
       for (const ExprPtr &argument : call.operands)
-        if (const auto start = argument->type->isAddress ? addressOf(argument) : std::nullopt) {
-          footprintOf(start->pointer).isString = true;
-          (isCertain ? certain : uncertain).push_back(start->pointer);
-        }
+        requireString(argument, isCertain && !callee.name.ends_with("_or_null"));
     } else if (entered.size() < maxNesting / 4 && entered.insert(&callee).second) {
       visit(unfolded(call), isCertain);
       entered.erase(&callee);
@@ -113,6 +130,8 @@ private:
     }
     if (expr->op == Op::Call)
       return visitCall(*expr, isCertain);
+    if (expr->op == Op::Exists)
+      return visitWitness(*expr, isCertain);
     if (isCertain && expr->op == Op::Convert && expr->type->is(TypeKind::Bool))
       separations.push_back(expr);
     if (isCertain && expr->op >= Op::Less && expr->op <= Op::GreaterEqual &&

@@ -1,6 +1,9 @@
 // Pointers, objects and ranges of them.
 #include "Linear.h"
 #include "Lowering.h"
+#include "rbt/spec/Variants.h"
+
+#include <algorithm>
 
 namespace rbt::spec::acsl {
 
@@ -133,7 +136,7 @@ void Lowering::addLocation(const Node &node, const Scope &scope, std::vector<Exp
   const bool isOutsideTheView =
       node.word.starts_with("__fc_") || node.text.find("__errno_location") != std::string::npos;
   if (node.word == "\\nothing" || node.word == "\\empty" || node.word == "\\result" ||
-      node.word == "\\exit_status" || isOutsideTheView)
+      node.word == "\\exit_status" || isOutsideTheView || isOnlyOfGhosts(node, scope))
     return;
   const Term location = term(node, scope);
   // A parameter is the function's own copy.
@@ -162,11 +165,57 @@ std::vector<std::pair<ExprPtr, ExprPtr>> Lowering::extents(const Node &node, con
   return {{address, bytes.dividedBy(1)}};
 }
 
+static Node *firstRangeIn(Node &node) {
+  for (Node &operand : node.operands)
+    if (Node *found = operand.kind == Node::Kind::Range ? &operand : firstRangeIn(operand))
+      return found;
+  return nullptr;
+}
+
+/// Pointers that are not evenly spaced, as in `m[0 .. rows - 1] + (0 .. columns - 1)`, are taken
+/// for each index of their first range. Null if there is none with two ends.
+ExprPtr Lowering::validForEach(Node node, Scope scope) {
+  Node *indices = firstRangeIn(node);
+  if (!indices || std::ranges::count(indices->operands, Node::Kind::Omitted, &Node::kind) > 0)
+    return nullptr;
+  const ExprPtr low = integer(indices->operands[0], scope),
+                high = integer(indices->operands[1], scope);
+  const std::string name = "index " + std::to_string(scope.names.size());
+  const Variable &index = bind({{"integer", 0, node.place}, name}, scope);
+  *indices = {.kind = Node::Kind::Name, .word = name, .text = name, .place = node.place};
+  return overRange(Op::ForAll, index, low, high, valid(node, scope), node);
+}
+
 ExprPtr Lowering::valid(const Node &node, const Scope &scope) {
   std::vector<ExprPtr> parts;
-  for (const auto &[address, bytes] : extents(node.operands[0], scope))
-    parts.push_back(make(Op::Valid, boolType(), {address, bytes}, node));
+  try {
+    for (const auto &[address, bytes] : extents(node.operands[0], scope))
+      parts.push_back(make(Op::Valid, boolType(), {address, bytes}, node));
+  } catch (const NotExecutable &) {
+    if (ExprPtr each = validForEach(node, scope))
+      return each;
+    throw;
+  }
   return conjunction(parts);
+}
+
+Term Lowering::extentOfObject(const Node &node, const Scope &scope) {
+  const LogicType bytes = pointerTo({TermKind::Integer, 1});
+  const ExprPtr address = as(bytes, value(node.operands[0], scope), node);
+  requireSmall(address);
+  const auto limit = [&](Integer which) {
+    return std::make_shared<Expr>(Expr{.op = Op::Load,
+                                       .type = types.held(bytes),
+                                       .place = node.place,
+                                       .text = node.text,
+                                       .operands = {address},
+                                       .integer = which,
+                                       .initial = scope.here == Moment::Before});
+  };
+  if (node.word == "\\base_addr")
+    return {bytes, limit(objectStart)};
+  return {{TermKind::Integer},
+          make(Op::Subtract, intType(), {limit(objectEnd), limit(objectStart)}, node)};
 }
 
 ExprPtr Lowering::separated(const Node &node, const Scope &scope) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "LogicTypes.h"
+#include "Quantified.h"
 
 #include <exception>
 
@@ -11,6 +12,9 @@ namespace rbt::spec::acsl {
 using TermKind = LogicType::Kind;
 
 enum class Moment { Before, Now };
+
+/// Of the definitions that rbt supplies.
+inline constexpr model::SourceId librarySource = ~model::SourceId{0};
 
 /// A term, or a set of terms that are evenly spaced.
 struct Term {
@@ -37,8 +41,8 @@ struct Scope {
 /// What a predicate relies on, in itself and in the definitions that it calls.
 struct Reliance {
   std::set<model::GlobalId> globals;
-  /// The quantifiers that are tried on the values in the state, as "\forall int v".
-  std::set<std::string> sampled;
+  /// Notes on what is run other than as it is written.
+  std::set<std::string> remarks;
   bool readsMemory = false, claimsMemory = false, loops = false;
 };
 
@@ -53,6 +57,12 @@ public:
   void declare(const Contents &contents, model::SourceId source);
 
   ExprPtr predicate(const Node &node, const Scope &scope);
+  /// What can be run of a predicate that is to hold: a consequence of it. `waived` gets the text of
+  /// each part that is left out, with the reason.
+  ExprPtr consequence(const Node &node, const Scope &scope,
+                      std::vector<std::pair<std::string, std::string>> &waived);
+  /// Whether it has ghost variables and nothing of the program's.
+  bool isOnlyOfGhosts(const Node &node, const Scope &scope);
   /// Appends the operands of an Op::Preserved for one location of `assigns`.
   void addLocation(const Node &node, const Scope &scope, std::vector<ExprPtr> &operands);
   /// Also throws where a definition that it calls turned out not to be executable.
@@ -76,7 +86,11 @@ private:
   Term calculate(Op op, const std::vector<Term> &operands, const Node &node);
   ExprPtr relation(Op op, const Term &left, const Term &right, const Node &node);
   ExprPtr sameObjects(const Term &left, const Term &right, const Node &node);
+
+  // Sets.cpp
   ExprPtr membership(const Term &element, const Node &set, const Scope &scope);
+  /// A set of integers, as a value.
+  ExprPtr setOf(const Node &node, const Scope &scope);
 
   // Conversions.cpp
   /// Reads an object. An array gives a pointer to its first element, and a struct stays as it is.
@@ -98,6 +112,8 @@ private:
   /// The address and the bytes of each range that a set of pointers points to.
   std::vector<std::pair<ExprPtr, ExprPtr>> extents(const Node &node, const Scope &scope);
   ExprPtr valid(const Node &node, const Scope &scope);
+  ExprPtr validForEach(Node node, Scope scope);
+  Term extentOfObject(const Node &node, const Scope &scope);
   ExprPtr separated(const Node &node, const Scope &scope);
 
   // Calls.cpp
@@ -109,7 +125,15 @@ private:
   void lowerBody(Function &function, const Known &known, const std::vector<Moment> &moments);
   [[noreturn]] void unknown(const Node &node, const Scope &scope) const;
 
+  // Axioms.cpp
+  ExprPtr derivedBody(const Function &function, const Definition &definition, const Scope &scope);
+  std::optional<Quantified> statementOf(const Rule &rule, const Definition &definition,
+                                        Scope scope);
+  ExprPtr permutationBody(const Quantified &exchange, const Node &node);
+
   // Quantifiers.cpp
+  ExprPtr quantify(Quantified formula, const Node &node, unsigned &rewritesLeft);
+  void countFromAnchor(const Variable &pointer, std::uint64_t stride, Quantified &formula);
   Term quantifier(const Node &node, Scope scope);
   Term aggregate(const Node &node, Scope scope);
   const Variable &bind(const Declaration &declaration, Scope &scope);
@@ -120,11 +144,16 @@ private:
   Specification &specification;
   std::multimap<std::string, Known> definitions;
   std::set<std::string> ghostWords;
+  /// The prelude's definitions that stand in for axioms.
+  std::set<const Definition *> replaced;
   std::map<std::pair<const Definition *, std::vector<Moment>>, Function *> instances;
   std::map<const Function *, std::exception_ptr> failures;
   std::vector<Function *> inProgress;
   std::map<model::GlobalId, const Variable *> globals;
-  std::map<const Variable *, std::string> sampled;
+  /// How each bound variable is declared, as "int v".
+  std::map<const Variable *, std::string> declarations;
+  /// By the variable or the function that they are about.
+  std::map<const void *, std::string> remarks;
   unsigned depth = 0;
 };
 
@@ -132,6 +161,10 @@ ExprPtr make(Op op, const Type *type, std::vector<ExprPtr> operands, const Node 
 Term truthTerm(ExprPtr predicate);
 /// A copy with these words and this place.
 ExprPtr worded(const ExprPtr &expr, const std::string &text, const model::Place &place);
+/// The scope inside an `\old` or an `\at`.
+Scope scopeAt(const Node &node, Scope scope);
+/// Whether it is written as a set: in braces, or with a range.
+bool isSet(const Node &node);
 /// For an expression that is about to be used twice. Throws if it has grown too large.
 void requireSmall(const ExprPtr &expr);
 

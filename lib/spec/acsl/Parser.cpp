@@ -39,6 +39,8 @@ public:
         recover(first);
       }
     }
+    for (const std::size_t index : declaredOnly)
+      contents.definitions[index].rules = axioms;
     return std::move(contents);
   }
 
@@ -90,7 +92,10 @@ private:
     expect(";");
   }
 
-  void skipBraces() {
+  void skipCases(std::size_t first) {
+    position = first;
+    while (!atEnd() && !(at("{") && at("case", 1)))
+      take();
     expect("{");
     for (int open = 1; open > 0 && !atEnd(); take())
       open += at("{") - at("}");
@@ -140,7 +145,36 @@ private:
       contents.invariants.push_back(peek().place);
     else if (accept("type"))
       logicType();
+    else if (accept("axiom"))
+      axiom();
     skipItem(first);
+  }
+
+  Rule rule() {
+    word("a name");
+    Rule made{.labels = labels()};
+    expect(":");
+    made.formula = namedTerm();
+    expect(";");
+    return made;
+  }
+
+  /// Axioms only lend equations, so one that cannot be read is no mistake.
+  void axiom() {
+    try {
+      axioms.push_back(rule());
+    } catch (const NotExecutable &) {
+      return;
+    } catch (const Mistake &) {
+      return;
+    }
+  }
+
+  void cases(Definition &made) {
+    expect("{");
+    while (accept("case"))
+      made.rules.push_back(rule());
+    expect("}");
   }
 
   void logicType() {
@@ -209,7 +243,8 @@ private:
   void signature(Definition &made, bool isFunction) {
     made.result = isFunction ? typeName() : TypeName{"boolean", 0, made.place};
     made.name = word("a name");
-    made.labels = labels();
+    if (!made.isInductive || !at("case", 1))
+      made.labels = labels();
     if (at("<"))
       throw NotExecutable("it is polymorphic");
     if (accept("(")) {
@@ -232,19 +267,16 @@ private:
     const std::size_t first = position;
     Definition made{.place = peek().place};
     const std::string keyword = take().text;
+    made.isInductive = keyword == "inductive";
     try {
-      if (keyword == "inductive") {
-        made.name = word("a name");
-        if (at("}", 2) || at(",", 2))
-          labels();
-        while (!atEnd() && !at("{"))
-          take();
-        skipBraces();
-        made.obstacle = "it is inductive";
+      signature(made, keyword == "logic");
+      if (made.isInductive) {
+        cases(made);
+      } else if (at("reads") || at(";")) {
+        skipItem(first);
+        declaredOnly.push_back(contents.definitions.size());
+        made.obstacle = "it is declared and not defined";
       } else {
-        signature(made, keyword == "logic");
-        if (at("reads") || at(";"))
-          throw NotExecutable("it has axioms and no definition");
         expect("=");
         made.body = namedTerm();
         expect(";");
@@ -252,9 +284,13 @@ private:
     } catch (const NotExecutable &why) {
       made.obstacle = why.what();
       made.body.reset();
+      made.rules.clear();
       if (made.name.empty())
         made.name = nameOfDefinition(first);
-      skipItem(first);
+      if (made.isInductive)
+        skipCases(first);
+      else
+        skipItem(first);
     }
     contents.definitions.push_back(std::move(made));
   }
@@ -262,6 +298,9 @@ private:
   const std::vector<Token> written;
   const std::vector<std::size_t> ends, writtenEnds;
   Contents contents;
+  std::vector<Rule> axioms;
+  /// Of the definitions, those that the axioms may define.
+  std::vector<std::size_t> declaredOnly;
   unsigned openBlocks = 0;
 };
 

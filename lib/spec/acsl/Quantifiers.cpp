@@ -4,17 +4,20 @@
 #include "Linear.h"
 #include "Lowering.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace rbt::spec::acsl {
 
 const Variable &Lowering::bind(const Declaration &declaration, Scope &scope) {
   const LogicType type = types.of(declaration.type);
-  if (!type.isNumber())
-    throw NotExecutable("it quantifies over pointers or structs");
+  if (!type.isScalar())
+    throw NotExecutable("it quantifies over structs");
   const Variable &variable = specification.addVariable(declaration.name, VariableKind::Bound,
                                                        types.held(type), declaration.type.place);
   scope.names.emplace_back(declaration.name, Term{type, makeVariable(variable)});
+  declarations[&variable] = declaration.type.base + " " + declaration.name;
   return variable;
 }
 
@@ -23,8 +26,9 @@ ExprPtr Lowering::overRange(Op op, const Variable &variable, const ExprPtr &low,
   Expr whole{
       .op = op, .type = boolType(), .place = node.place, .text = node.text, .operands = {body}};
   whole.binders = {{&variable, make(Op::Range, specification.setOf(intType()), {low, high}, node)}};
-  if (op == Op::SequenceComprehension) {
-    whole.type = specification.sequenceOf(body->type);
+  if (op == Op::SequenceComprehension || op == Op::SetComprehension) {
+    whole.type = op == Op::SetComprehension ? specification.setOf(intType())
+                                            : specification.sequenceOf(body->type);
     whole.operands.push_back(makeBool(true));
   }
   return std::make_shared<Expr>(std::move(whole));
@@ -51,17 +55,6 @@ static bool isComputedWith(const ExprPtr &predicate, const Variable &variable, b
                                       needsWitness, seen));
   });
   return computed;
-}
-
-/// Splits off the conditions that a value must meet to matter, and gives what is left.
-static ExprPtr splitConditions(ExprPtr body, bool isUniversal, std::vector<ExprPtr> &conditions) {
-  if (!isUniversal) {
-    conditions = conjuncts(body);
-    return makeBool(true);
-  }
-  for (; body->op == Op::Implies; body = body->operands[1])
-    std::ranges::move(conjuncts(body->operands[0]), std::back_inserter(conditions));
-  return body;
 }
 
 /// A witness that sizes a `\valid` range, as a string's length does, is sought up to a size that no
@@ -107,51 +100,102 @@ static void compareNeighboursOnly(Expr &forAll) {
     }
 }
 
-Term Lowering::quantifier(const Node &node, Scope scope) {
-  if (node.word == "\\lambda")
-    throw NotExecutable("it uses a \\lambda as a value");
-  const bool isUniversal = node.word == "\\forall";
-  std::vector<const Variable *> variables;
-  std::vector<std::string> words;
-  const Node *inner = &node;
-  for (; inner->kind == Node::Kind::Binder && inner->word == node.word;
-       inner = inner->operands.data())
-    for (const Declaration &declaration : inner->declarations) {
-      variables.push_back(&bind(declaration, scope));
-      words.push_back(node.word + " " + declaration.type.base + " " + declaration.name);
-    }
-  const ExprPtr body = predicate(*inner, scope);
-  std::vector<ExprPtr> conditions;
-  const ExprPtr rest = splitConditions(body, isUniversal, conditions);
+ExprPtr Lowering::quantify(Quantified formula, const Node &node, unsigned &rewritesLeft) {
+  const bool isUniversal = formula.isUniversal;
+  const std::vector<const Variable *> &variables = formula.variables;
+  const auto bodyUnder = [&](const std::vector<ExprPtr> &conditions) {
+    const ExprPtr guard = conjunction(conditions);
+    return !isUniversal     ? guard
+           : isTrue(*guard) ? formula.claim
+                            : make(Op::Implies, boolType(), {guard, formula.claim}, node);
+  };
+  if (variables.empty())
+    return bodyUnder(formula.conditions);
   if (!isUniversal && variables.size() == 1 && variables[0]->type->is(TypeKind::Integer))
-    boundByValidity(*variables[0], conditions);
-  Bounds bounds(variables, conditions);
+    boundByValidity(*variables[0], formula.conditions);
+  Bounds bounds(variables, formula.conditions);
   Expr whole{.op = isUniversal ? Op::ForAll : Op::Exists,
              .type = boolType(),
              .place = node.place,
              .text = node.text};
-  for (std::size_t index = 0; index < variables.size(); ++index) {
-    const Variable &variable = *variables[index];
-    ExprPtr domain = variable.type->is(TypeKind::Integer) ? bounds.rangeOf(index) : nullptr;
-    if (variable.type->is(TypeKind::Bool))
+  const auto wordsOf = [&](const Variable *variable) {
+    return (isUniversal ? "`\\forall " : "`\\exists ") + declarations[variable] + "`";
+  };
+  for (const auto &[index, variable] : llvm::enumerate(variables)) {
+    ExprPtr domain = variable->type->is(TypeKind::Integer) ? bounds.rangeOf(index) : nullptr;
+    if (variable->type->is(TypeKind::Bool))
       domain =
           make(Op::SetOf, specification.setOf(boolType()), {makeBool(false), makeBool(true)}, node);
-    if (std::set<const Variable *> seen;
-        !domain && isComputedWith(body, variable, !isUniversal, seen))
-      throw NotExecutable("nothing bounds `" + words[index] + "`");
     if (domain)
       requireSmall(domain);
-    else
-      sampled[&variable] = words[index];
-    whole.binders.push_back({&variable, domain});
+    whole.binders.push_back({variable, domain});
+    std::set<const Variable *> seen;
+    if (domain || !isComputedWith(bodyUnder(formula.conditions), *variable, !isUniversal, seen))
+      continue;
+    std::vector<ExprPtr> parts;
+    for (const Quantified &part : formula.rewritten()) {
+      if (rewritesLeft == 0)
+        throw NotExecutable("nothing bounds " + wordsOf(variable));
+      --rewritesLeft;
+      parts.push_back(quantify(part, node, rewritesLeft));
+    }
+    if (parts.empty())
+      throw NotExecutable("nothing bounds " + wordsOf(variable));
+    return worded(isUniversal ? conjunction(parts) : disjunction(parts), node.text, node.place);
   }
-  const ExprPtr guard = conjunction(bounds.remaining());
-  whole.operands = {!isUniversal     ? guard
-                    : isTrue(*guard) ? rest
-                                     : make(Op::Implies, boolType(), {guard, rest}, *inner)};
+  for (const auto &[variable, domain] : whole.binders)
+    if (!domain)
+      remarks[variable] = wordsOf(variable) + " is tried on the values present in the state";
+  whole.operands = {bodyUnder(bounds.remaining())};
   if (isUniversal)
     compareNeighboursOnly(whole);
-  return truthTerm(std::make_shared<Expr>(std::move(whole)));
+  return std::make_shared<Expr>(std::move(whole));
+}
+
+/// Replaces a pointer by its distance from one that a condition compares it with.
+void Lowering::countFromAnchor(const Variable &pointer, std::uint64_t stride, Quantified &formula) {
+  const auto isOpen = [&](const ExprPtr &side) {
+    return llvm::any_of(formula.variables, [&](const Variable *variable) {
+      return variable->type->isAddress && mentions(side, *variable);
+    });
+  };
+  for (const ExprPtr &condition : formula.conditions)
+    for (const int side : {0, 1}) {
+      if (condition->op < Op::Less || condition->op > Op::GreaterEqual ||
+          condition->operand(side).variable != &pointer || isOpen(condition->operands[1 - side]))
+        continue;
+      const ExprPtr anchor = condition->operands[1 - side];
+      const Variable &distance =
+          specification.addVariable(pointer.name + " - " + operandText(*anchor, Op::Subtract),
+                                    VariableKind::Bound, intType(), pointer.place);
+      declarations[&distance] = declarations[&pointer];
+      const ExprPtr bytes = arithmetic(Op::Multiply, makeVariable(distance), makeNumber(stride));
+      formula.variables.insert(llvm::find(formula.variables, &pointer), &distance);
+      formula.replace(
+          pointer, makeExpr(Op::Add, pointer.type, {anchor, bytes}, pointer.name, pointer.place));
+      return;
+    }
+  throw NotExecutable("nothing bounds the pointer " + pointer.name);
+}
+
+Term Lowering::quantifier(const Node &node, Scope scope) {
+  if (node.word == "\\lambda")
+    throw NotExecutable("it uses a \\lambda as a value");
+  Quantified formula{.isUniversal = node.word == "\\forall"};
+  std::vector<std::pair<const Variable *, std::uint64_t>> pointers;
+  const Node *inner = &node;
+  for (; inner->kind == Node::Kind::Binder && inner->word == node.word;
+       inner = inner->operands.data())
+    for (const Declaration &declaration : inner->declarations) {
+      formula.variables.push_back(&bind(declaration, scope));
+      if (const LogicType &type = scope.names.back().second.type; type.is(TermKind::Pointer))
+        pointers.emplace_back(formula.variables.back(), type.target->stride());
+    }
+  formula.state(predicate(*inner, scope));
+  for (const auto &[pointer, stride] : pointers)
+    countFromAnchor(*pointer, stride, formula);
+  unsigned rewritesLeft = mostRewrites;
+  return truthTerm(quantify(std::move(formula), node, rewritesLeft));
 }
 
 /// `\sum(low, high, \lambda integer i; term)` and its kin.

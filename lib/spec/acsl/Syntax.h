@@ -114,6 +114,12 @@ struct Claim {
   std::vector<std::string> behaviours;
 };
 
+/// An `axiom`, or a `case` of an inductive predicate.
+struct Rule {
+  std::vector<std::string> labels;
+  Node formula;
+};
+
 /// A `predicate` or a `logic` function.
 struct Definition {
   std::string name;
@@ -122,7 +128,10 @@ struct Definition {
   std::vector<std::string> labels;
   std::vector<Declaration> parameters;
   std::optional<Node> body;
-  /// Why it has no body.
+  /// In place of a body: its cases, or the axioms of its annotation.
+  std::vector<Rule> rules;
+  bool isInductive = false;
+  /// Why it has neither.
   std::string obstacle;
 };
 

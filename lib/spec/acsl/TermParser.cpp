@@ -238,9 +238,21 @@ Node TermParser::primary() {
   return inner;
 }
 
+// `\typeof(p) <: \type(T *)` says how memory may be read, and a test's memory has no type.
+bool TermParser::acceptTypeClaim() {
+  if (!at("(") || !at(")", 2) || !at("<", 3) || !at(":", 4) || !at("\\type", 5) || !at("(", 6))
+    return false;
+  position += 7;
+  typeName();
+  expect(")");
+  return true;
+}
+
 Node TermParser::call() {
   const std::size_t first = position;
   std::string name = take().text;
+  if (name == "\\typeof" && acceptTypeClaim())
+    return node(Node::Kind::Name, first, "\\true");
   if (name == "\\typeof" || name == "\\type" || name == "__builtin_offsetof")
     throw NotExecutable("it uses " + name);
   std::vector<std::string> moments = labels();
@@ -253,6 +265,13 @@ Node TermParser::call() {
   if (name == "\\at" && arguments.size() == 2) {
     moments = {arguments.back().text};
     arguments.pop_back();
+  }
+  if ((name == "\\valid_range" && arguments.size() == 3) ||
+      (name == "\\valid_index" && arguments.size() == 2)) {
+    Node indices = node(Node::Kind::Range, first, "", {arguments[1], arguments.back()});
+    arguments = operandsOf(
+        node(Node::Kind::Infix, first, "+", operandsOf(arguments[0], std::move(indices))));
+    name = "\\valid";
   }
   const Node::Kind kind = name == "\\union" ? Node::Kind::Set : Node::Kind::Call;
   Node made = node(kind, first, std::move(name), std::move(arguments));

@@ -42,6 +42,7 @@ private:
   Node binder();
   Node postfix();
   Node primary();
+  bool acceptTypeClaim();
   Node call();
   Node set();
   bool atType(std::size_t ahead) const;

@@ -198,25 +198,6 @@ Term Lowering::infix(const Node &node, const Scope &scope) {
   return calculate(op, {left, right}, node);
 }
 
-ExprPtr Lowering::membership(const Term &element, const Node &set, const Scope &scope) {
-  requireSmall(element.expr);
-  if (set.kind == Node::Kind::Set) {
-    std::vector<ExprPtr> choices;
-    choices.reserve(set.operands.size());
-    for (const Node &part : set.operands)
-      choices.push_back(membership(element, part, scope));
-    return disjunction(choices);
-  }
-  if (set.kind != Node::Kind::Range)
-    return relation(Op::Equal, element, value(set, scope), set);
-  std::vector<ExprPtr> sides;
-  for (const int side : {0, 1})
-    if (const Node &end = set.operands[side]; end.kind != Node::Kind::Omitted)
-      sides.push_back(
-          relation(side ? Op::LessEqual : Op::GreaterEqual, element, value(end, scope), set));
-  return conjunction(sides);
-}
-
 ExprPtr Lowering::sameObjects(const Term &left, const Term &right, const Node &node) {
   std::vector<ExprPtr> equalities;
   requireSmall(left.expr);
@@ -260,6 +241,10 @@ Term Lowering::comparison(const Node &node, const Scope &scope) {
   static const std::map<std::string, Op> operators{{"==", Op::Equal},  {"!=", Op::NotEqual},
                                                    {"<", Op::Less},    {"<=", Op::LessEqual},
                                                    {">", Op::Greater}, {">=", Op::GreaterEqual}};
+  if (node.labels.size() == 1 && operators.at(node.labels[0]) <= Op::NotEqual &&
+      std::ranges::all_of(node.operands, isSet))
+    return truthTerm(make(operators.at(node.labels[0]), boolType(),
+                          {setOf(node.operands[0], scope), setOf(node.operands[1], scope)}, node));
   std::vector<ExprPtr> links;
   Term left = value(node.operands[0], scope);
   for (std::size_t index = 0; index < node.labels.size(); ++index) {
