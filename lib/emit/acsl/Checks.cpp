@@ -125,6 +125,11 @@ void Checks::viewPointees(Code &code, const CallSite &site) const {
 void Checks::judge(Code &code, const CallSite &site,
                    const std::function<std::string(const std::string &)> &statement) const {
   viewResult(code, site);
+  if (code.exporting() && !site.result.empty() &&
+      llvm::none_of(process.outputs, [&](const spec::Variable *result) {
+        return spec::mentions(process.post, *result);
+      }))
+    code.line("(void){};", site.result);
   for (const Clauses clauses : {Clauses::Ensures, Clauses::Assigns})
     if (!compile(clauses, code.source, code.files.destination).name.empty())
       code.line("{};", statement(holds(code, clauses, site)));

@@ -97,7 +97,10 @@ Verdict Examiner::askBriefly(const Pose &pose, bool wantsProof) const {
 void Examiner::expectModel(const Verdict &verdict, const Topic &topic) {
   if (verdict.kind == Verdict::Kind::Found)
     return;
-  if (verdict.kind == Verdict::Kind::Unknown)
+  // An ACSL quantifier, such as the one that seeks a string's end, often outruns every size bound.
+  const bool isAcsl = setting.process && setting.process->notation == spec::Notation::Acsl;
+  if (verdict.kind == Verdict::Kind::Unknown ||
+      (isAcsl && verdict.kind == Verdict::Kind::NoneWithinBound))
     findings.push_back({Severity::Note, topic.place, "undecided",
                         "not decided whether " + topic.fault, reasonText(verdict)});
   else if (verdict.kind == Verdict::Kind::Impossible)

@@ -146,9 +146,13 @@ ExprPtr Lowering::permutationBody(const Quantified &exchange, const Node &node) 
                                   make(Op::Convert, intType(), {same}, node), node);
     return makeExpr(Op::SumOf, intType(), {all}, "the count of that element " + when, node.place);
   };
+  // A value that has become rarer has left some place, so the others need no count.
+  const ExprPtr hasLeft =
+      makeRelation(Op::NotEqual, before, substitute(after, {{j, makeVariable(*i)}}));
+  const ExprPtr isKept =
+      makeRelation(Op::Equal, count(before, i, "before"), count(after, j, "after"));
   return overRange(Op::ForAll, *i, low, high,
-                   makeRelation(Op::Equal, count(before, i, "before"), count(after, j, "after")),
-                   node);
+                   make(Op::Implies, boolType(), {hasLeft, isKept}, node), node);
 }
 
 ExprPtr Lowering::derivedBody(const Function &function, const Definition &definition,

@@ -122,8 +122,8 @@ int Lowering::fitness(const Definition &definition, const std::vector<Term> &arg
   return score;
 }
 
-// Of two that fit alike, the one of the same file wins, and then the user's over the prelude's,
-// unless the user's only has axioms for a function of the C library.
+// The user's definition hides the prelude's, unless it only has axioms. Of two that fit alike, the
+// one of the same file wins.
 Lowering::Known Lowering::overload(const Node &node, const std::vector<Term> &arguments,
                                    const Scope &scope) {
   std::optional<Known> best;
@@ -133,7 +133,8 @@ Lowering::Known Lowering::overload(const Node &node, const std::vector<Term> &ar
   for (auto entry = first; entry != end; ++entry) {
     const Known &known = entry->second;
     const int fit = fitness(*known.definition, arguments);
-    const int score = fit < 0 ? -1 : 2 * fit + (known.source == scope.source);
+    const bool isKin = (known.source == librarySource) == (scope.source == librarySource);
+    const int score = fit < 0 ? -1 : (isKin << 16) + 2 * fit + (known.source == scope.source);
     if (!known.definition->body)
       obstacle = known.definition->obstacle;
     if (score > bestScore) {

@@ -59,7 +59,7 @@ int long_and_ascending(const int *a, size_t n) { (void)a; return n > 40; }
     ensures \result == 0; */
 int long_heap(const int *a, size_t n) { return n > 40 && a[n - 1] < a[n - 2] && a[2] < a[1]; }
 
-/*@ axiomatic Magic { predicate Magic(integer x) reads \nothing; axiom one: Magic(1); } */
+/*@ axiomatic Magic { predicate Magic(integer x) reads \nothing; axiom some: \exists int x; Magic(x); } */
 
 /*@ ensures Magic(\result); ensures \result == x; */
 int half_checked(int x) { return x; }

@@ -110,3 +110,10 @@ void copy_bytes(char *to, const char *from, size_t n) {
 /*@ requires uses >= 0; requires x < 100; assigns uses;
     ensures uses > \old(uses) && \result > x; */
 int haunted(int x) { return x + OR(1, 0); }
+
+/*@ logic integer strchr(char *s, char c) = *s == c ? 2 : 3; */
+/*@ requires \valid_read(s); ensures \result == strchr(s, 'a'); */
+int own_definition(const char *s) { return *s == 'a' ? OR(2, 1) : 3; }
+
+/*@ requires \valid(p); ensures *p == 1; */
+int unspoken_result(int *p) { return *p = OR(1, 2); }
