@@ -129,6 +129,14 @@ syntax::Name Parser::parseQualifiedName(const std::string &what) {
     // The `<int>` of `Stack<int>::push` is scanned as an enumerator.
     if (peek().kind == TokenKind::Enumerator && (at("::", 1) || at("(", 1)))
       name.text += next().written;
+    if (name.text.ends_with("::operator")) {
+      if (at("(") && at(")", 1) && at("(", 2))
+        for (int half = 0; half < 2; ++half)
+          name.text += next().written;
+      while (peek().kind == TokenKind::Symbol && !at("("))
+        name.text += next().written;
+      return name;
+    }
     if (!accept("::"))
       return name;
     name.text += "::" + parseName("a name").text;

@@ -22,6 +22,8 @@ struct Item {
   bool isOutput = false;
   /// It is an element, a key or a map's value, which the code has a name of its own for.
   bool isAnonymous = false;
+  /// It is an element of an array or a container that is always full.
+  bool isRow = false;
   /// Its type's refinement has been applied.
   bool isRefined = false;
   /// The object that the contract says has its length.

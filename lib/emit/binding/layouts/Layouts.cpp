@@ -35,6 +35,19 @@ unsigned rankOf(const model::Program &program, model::TypeId id) {
   return element ? 1 + rankOf(program, *element) : 0;
 }
 
+/// A smart pointer or an optional cannot stand for the address of what it holds.
+std::string contentOf(const model::Type &holder, const std::string &object) {
+  return dereferenced(holder.kind == model::TypeKind::Pointer ? object : "&*" + object);
+}
+
+/// A row of a table, such as a board, that is declared `seq of char` and not `string`.
+bool isRowOfCharacters(const Item &item, const model::Type &holder) {
+  const spec::Type *type = item.type;
+  while (type->renames && type->name != "string")
+    type = type->renames;
+  return item.isRow && holder.kind == model::TypeKind::Array && type->name != "string";
+}
+
 std::string notNullClause(const Item &item) {
   return fmt::format("{}: {}, which cannot be null", item.name, spec::toString(*item.type));
 }
@@ -103,7 +116,8 @@ Layout containerLayout(Binder &binder, const Item &item, model::TypeId holder,
       (type.kind == model::TypeKind::Array && !type.length))
     refuseBinding(binder, item, holder);
   const model::TypeId held = *elementOf(binder.program, holder);
-  const Item entry = entryOf(binder, item);
+  Item entry = entryOf(binder, item);
+  entry.isRow = true;
   const Layout element = layoutOf(binder, entry, held, mappings);
   const bool isBytes = item.type->isString() && type.name.starts_with("basic_string") &&
                        binder.type(held).bytes == 1;
@@ -214,8 +228,8 @@ Layout pointerLayout(Binder &binder, const Item &item, model::TypeId holder,
   target.isAnonymous = item.isAnonymous;
   Layout layout = layoutOf(binder, target, *pointeeOf(binder.program, holder), mappings);
   layout.recipe = pointerRecipe(binder.context, holder, layout.recipe, item.storage);
-  layout.read = [read = layout.read](Code &code, const std::string &pointer) {
-    return read(code, dereferenced(pointer));
+  layout.read = [holder, read = layout.read](Code &code, const std::string &pointer) {
+    return read(code, contentOf(code.type(holder), pointer));
   };
   return layout;
 }
@@ -236,7 +250,8 @@ Layout optionalLayout(Binder &binder, const Item &item, model::TypeId holder,
   layout.recipe = optionalRecipe(binder.context, holder, layout.recipe);
   layout.read = [=, read = layout.read](Code &code, const std::string &object) {
     return readIf(code, *item.type, object, "rbt_nil()", [&] {
-      return box(*present.type, read(code, isOptional ? dereferenced(object) : object));
+      return box(*present.type,
+                 read(code, isOptional ? contentOf(code.type(holder), object) : object));
     });
   };
   return layout;
@@ -276,7 +291,7 @@ Layout layoutOf(Binder &binder, const Item &item, model::TypeId qualified,
     Layout layout = pointerLayout(binder, item, holder, mappings);
     return mayBeNull ? layout : notNull(item, std::move(layout));
   }
-  if (isCString(binder.program, *item.type, holder))
+  if (isCString(binder.program, *item.type, holder) && !isRowOfCharacters(item, type))
     return cStringLayout(binder, item, holder);
   if (item.type->is(TypeKind::Map) && isStandardMap(type))
     return mapLayout(binder, item, holder, mappings);

@@ -33,7 +33,20 @@ const model::Enumerator &enumeratorFor(const Binder &binder, const Item &item,
                             item.name, suggestion(name, names)));
 }
 
-model::Shape enumerationShape(const Binder &binder, const Item &item, const model::Type &holder) {
+/// An integer holds an enumeration by the program's constants.
+model::Type withNamedValues(const model::Program &program, model::Type holder) {
+  if (holder.kind == model::TypeKind::Enum)
+    return holder;
+  holder.kind = model::TypeKind::Enum;
+  for (const auto &[name, constant] : program.constants)
+    if (std::int64_t value = 0; constant.kind == model::Constant::Kind::Integer &&
+                                !llvm::StringRef(constant.text).getAsInteger(10, value))
+      holder.enumerators.push_back({name, name, value});
+  return holder;
+}
+
+model::Shape enumerationShape(const Binder &binder, const Item &item, const model::Type &declared) {
+  const model::Type holder = withNamedValues(binder.program, declared);
   model::Shape shape = scalarShape(holder);
   shape.enumerators.clear();
   for (const spec::Enumerator &enumerator : item.type->enumerators)
@@ -67,7 +80,7 @@ std::optional<model::Shape> shapeInHolder(const Binder &binder, const Item &item
     shape.kind = model::ShapeKind::Character;
     return shape;
   case TypeKind::Enumeration:
-    return holder.kind == model::TypeKind::Enum
+    return holder.kind == model::TypeKind::Enum || holder.kind == model::TypeKind::Integer
                ? std::optional(enumerationShape(binder, item, holder))
                : std::nullopt;
   default: return std::nullopt;
