@@ -57,6 +57,14 @@ Word fitEnumeration(const Shape &shape, Word word) {
   return named || all.empty() ? word : all[word % all.size()].value;
 }
 
+std::ranges::minmax_result<Word> enumeratorEnds(const Shape &shape) {
+  const auto [least, greatest] =
+      std::ranges::minmax_element(shape.enumerators, {}, [&](const model::NamedInteger &named) {
+        return position(shape, named.value);
+      });
+  return {least->value, greatest->value};
+}
+
 Word smallStep(Random &random) { return random.below(9) - 4; }
 Word maybeNegated(Word word, Random &random) { return word * (1 - 2 * random.below(2)); }
 
@@ -211,12 +219,16 @@ Word atPosition(const Shape &shape, Wide target) {
 Word leastOf(const Shape &shape) {
   if (shape.kind == ShapeKind::Real)
     return fitReal(shape, asWord(-DBL_MAX));
+  if (!shape.enumerators.empty())
+    return enumeratorEnds(shape).min;
   return shape.kind == ShapeKind::Boolean ? 0 : shape.least;
 }
 
 Word greatestOf(const Shape &shape) {
   if (shape.kind == ShapeKind::Real)
     return fitReal(shape, asWord(DBL_MAX));
+  if (!shape.enumerators.empty())
+    return enumeratorEnds(shape).max;
   return shape.kind == ShapeKind::Boolean ? 1 : shape.greatest;
 }
 

@@ -57,6 +57,8 @@ void rbt_clean_up(void);
 void *rbt_stream_with(const void *bytes, __SIZE_TYPE__ size);
 const char *rbt_file_with(const void *bytes, __SIZE_TYPE__ size);
 int rbt_descriptor_with(const void *bytes, __SIZE_TYPE__ size);
+/* Such a FILE * with no descriptor. */
+void *rbt_memory_stream_with(const void *bytes, __SIZE_TYPE__ size);
 void rbt_set_stdin(const void *bytes, __SIZE_TYPE__ size);
 
 /* Zeroed memory at that very address. */
@@ -65,6 +67,8 @@ void *rbt_map_memory(rbt_word address, __SIZE_TYPE__ size);
 /* The characters before a NUL, before memory that may not be read, or before `limit`. */
 __SIZE_TYPE__ rbt_text_length(const char *text, __SIZE_TYPE__ limit);
 
+/* Starts a va_list whose arguments are all zero or null. */
+void rbt_no_arguments(void *list);
 /* The next `count` words of the input as bytes. */
 const void *rbt_next_bytes(__SIZE_TYPE__ count);
 

@@ -4,12 +4,13 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_PAGE_RANGES = 64 };
+enum { MOST_PAGE_RANGES = 64, MOST_FILE_BYTES = 1 << 26 };
 
 struct file {
   int descriptor;
@@ -45,6 +46,71 @@ static struct file *make_file(const void *bytes, size_t size) {
 void *rbt_stream_with(const void *bytes, size_t size) {
   struct file *file = make_file(bytes, size);
   file->stream = fdopen(file->descriptor, "r+");
+  if (!file->stream)
+    rbt_abandon();
+  return file->stream;
+}
+
+struct memory_file {
+  FILE *stream;
+  char *bytes;
+  size_t size, at;
+};
+
+static ssize_t read_memory(void *cookie, char *to, size_t wanted) {
+  struct memory_file *file = cookie;
+  if (file->at >= file->size)
+    return 0;
+  const size_t count = rbt_lesser(wanted, file->size - file->at);
+  memcpy(to, file->bytes + file->at, count);
+  file->at += count;
+  return (ssize_t)count;
+}
+
+static ssize_t write_memory(void *cookie, const char *from, size_t count) {
+  struct memory_file *file = cookie;
+  const size_t end = file->at + count;
+  if (end > file->size) {
+    char *grown = end <= MOST_FILE_BYTES ? realloc(file->bytes, end) : NULL;
+    if (!grown)
+      return 0;
+    memset(grown + file->size, 0, end - file->size);
+    file->bytes = grown;
+    file->size = end;
+  }
+  memcpy(file->bytes + file->at, from, count);
+  file->at = end;
+  return (ssize_t)count;
+}
+
+static int seek_memory(void *cookie, off64_t *offset, int whence) {
+  struct memory_file *file = cookie;
+  const size_t from = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? file->at : file->size;
+  if (__builtin_add_overflow(*offset, from, offset) || *offset < 0)
+    return -1;
+  file->at = (size_t)*offset;
+  return 0;
+}
+
+static int forget_stream(void *cookie) {
+  ((struct memory_file *)cookie)->stream = NULL;
+  return 0;
+}
+
+static void close_memory(void *held) {
+  const struct memory_file *file = held;
+  if (file->stream)
+    fclose(file->stream);
+  free(file->bytes);
+}
+
+void *rbt_memory_stream_with(const void *bytes, size_t size) {
+  struct memory_file *file = rbt_allocate(sizeof *file);
+  file->bytes = memcpy(rbt_heap(size), bytes, size);
+  file->size = size;
+  rbt_defer(close_memory, file);
+  file->stream = fopencookie(
+      file, "r+", (cookie_io_functions_t){read_memory, write_memory, seek_memory, forget_stream});
   if (!file->stream)
     rbt_abandon();
   return file->stream;

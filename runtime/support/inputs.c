@@ -78,6 +78,16 @@ const void *rbt_next_bytes(size_t count) {
   return bytes;
 }
 
+void rbt_no_arguments(void *list) {
+  enum { ZEROED_BYTES = 1024 };
+  /* The va_list of x86-64, with offsets past the saved registers so that all come from `stack`. */
+  const struct {
+    unsigned integer_offset, real_offset;
+    void *stack, *registers;
+  } started = {48, 176, rbt_allocate(ZEROED_BYTES), NULL};
+  memcpy(list, &started, sizeof started);
+}
+
 unsigned rbt_next_call(struct rbt_script *script, enum rbt_script_end end) {
   /* Static constructors call stubs before there is a test. */
   if (!script->length)

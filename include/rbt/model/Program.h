@@ -64,7 +64,7 @@ struct PointerUse {
   bool freed = false;
   /// Read up to a NUL: handed to strlen or its kin, or its characters are tested against 0.
   bool asString = false;
-  /// Subscripted or stepped by a negative amount, so it may point into the middle of an array.
+  /// It may point into something larger: it is stepped back, or cast to a struct that holds it.
   bool backwards = false;
   /// Stored or returned, so more may be done with it than is known here.
   bool escapes = false;

@@ -142,7 +142,7 @@ private:
     return fmt::format(
         "\noption(RBT_SANITIZE \"Fail on memory errors and undefined behaviour\" {})\n"
         "if(RBT_SANITIZE)\n"
-        "  set(sanitizers \"-fsanitize=address,undefined -fno-sanitize=vptr "
+        "  set(sanitizers \"-fsanitize=address,undefined -fno-sanitize=vptr,vla-bound "
         "-fno-sanitize-recover=all\")\n"
         "  string(APPEND CMAKE_C_FLAGS \" ${{sanitizers}}\")\n"
         "  string(APPEND CMAKE_CXX_FLAGS \" ${{sanitizers}}\")\n"

@@ -31,13 +31,18 @@ private:
   void addStep(std::size_t i, Arguments::Step step);
   void addOutput(std::size_t i, std::optional<Observer> observer, Formula object);
   void planValue(std::size_t i, const RecipePtr &recipe, bool isInput = true);
-  void planVariadic(std::size_t i);
+  void planVariadic();
+  bool isPrintfLike() const;
   void planSingle(std::size_t i);
   RecipePtr singleRecipe(std::size_t i) const;
   Hints hintsOf(std::size_t i) const;
   bool isPath(std::size_t i) const;
   bool isDescriptor(std::size_t i) const;
   void observePointee(std::size_t i);
+
+  // Cursors.cpp
+  void planCursor(std::size_t i);
+  std::vector<std::size_t> measuresOfCursor(std::size_t i) const;
 
   // Buffers.cpp
   bool isBuffer(std::size_t i) const;

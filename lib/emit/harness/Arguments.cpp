@@ -4,6 +4,9 @@
 #include "TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include <utility>
 
 namespace rbt::emit {
 
@@ -11,8 +14,9 @@ using model::TypeKind;
 
 void ArgumentPlanner::plan() {
   result.parameterCount = parameters.size();
-  if (function.isVariadic && !parameters.empty() && !bound.contains(parameters.size() - 1))
-    planVariadic(parameters.size() - 1);
+  if (takesVariableArguments(context.program, function))
+    planVariadic();
+  forEachParameter([&](std::size_t i) { planCursor(i); });
   forEachParameter([&](std::size_t i) { planIterators(i); });
   // A buffer's size must be known before it is made, so factors and lengths come first.
   forEachParameter([&](std::size_t i) { planFactors(i); });
@@ -79,20 +83,54 @@ void ArgumentPlanner::planValue(std::size_t i, const RecipePtr &recipe, bool isI
     built.expressions[i] = literal && literal->isExpression ? literal->text
                            : isReference(type) ? recipe->defineLasting(code, parameter.name, datum)
                                                : recipe->define(code, parameter.name, datum);
+    // The variable may be an array or a `char *`, to which a `const char *&` does not bind.
+    if (isReference(type) && code.type(type.target).kind == TypeKind::Pointer &&
+        code.localsLast()) {
+      const std::string value = std::exchange(built.expressions[i], code.fresh(parameter.name));
+      code.line("{} = {};", code.declare(type.target, built.expressions[i]), value);
+    }
   });
 }
 
-/// No variable arguments are passed, so the last named one must promise none.
-void ArgumentPlanner::planVariadic(std::size_t i) {
+/// Whether only a % in its format makes it take a variable argument.
+bool ArgumentPlanner::isPrintfLike() const {
+  return llvm::any_of(context.reachedFrom({id}), [&](model::FunctionId reached) {
+    const model::Function &callee = context.function(reached);
+    return callee.name.ends_with("printf") || callee.name.ends_with("scanf") ||
+           llvm::any_of(context.atomsOf(callee),
+                        [](const model::Atom *atom) { return atom->rightText == "'%'"; });
+  });
+}
+
+/// No variable arguments are passed, so a format or the last named parameter must promise none.
+void ArgumentPlanner::planVariadic() {
+  const auto isString = [&](std::size_t i) {
+    return typeOf(i).kind == TypeKind::Pointer && isText(pointeeOf(i));
+  };
+  std::optional<std::size_t> last;
+  std::optional<std::size_t> format;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (isArgumentList(context.program, parameters[i].type))
+      continue;
+    last = i;
+    if (isString(i) && suggests(parameters[i].name, Meaning::Format))
+      format = i;
+  }
+  const std::size_t i = format.value_or(last.value_or(0));
+  if (bound.contains(i) || parameters.empty())
+    return;
   if (typeOf(i).kind == TypeKind::Integer && suggests(parameters[i].name, Meaning::Length))
     return planValue(i, rangeRecipe(context, parameters[i].type, 0, 0));
-  if (typeOf(i).kind != TypeKind::Pointer || !isText(pointeeOf(i)))
+  if (!isString(i))
     throw Unsupported(fmt::format("nothing says which variable arguments {} takes; test it "
                                   "through a function that calls it",
                                   function.name));
   const RecipePtr character = stringCharacterRecipe(context, typeOf(i).target);
   context.shapes[character->shape].least = '%' + 1;
-  planValue(i, bufferRecipe(context, parameters[i].type, character, {}, Storage::Test, 1));
+  SequenceLimits limits;
+  if (format && !isPrintfLike())
+    limits.maxLength = 0;
+  planValue(i, bufferRecipe(context, parameters[i].type, character, limits, Storage::Test, 1));
 }
 
 Hints ArgumentPlanner::hintsOf(std::size_t i) const {
@@ -127,8 +165,21 @@ bool ArgumentPlanner::isPath(std::size_t i) const {
 }
 
 bool ArgumentPlanner::isDescriptor(std::size_t i) const {
-  return typeOf(i).kind == TypeKind::Integer && suggests(parameters[i].name, Meaning::Descriptor) &&
-         llvm::any_of(context.reachedFrom({id}), [&](model::FunctionId reached) {
+  if (typeOf(i).kind != TypeKind::Integer)
+    return false;
+  const llvm::Regex handedOn("(^|[^[:alnum:]_.>])(read|write|fdopen|fstat|lseek) *\\( *" +
+                             llvm::Regex::escape(parameters[i].name) + " *,");
+  const bool isOnlyInt = llvm::count_if(parameters, [&](const model::Parameter &other) {
+                           return other.type == parameters[i].type;
+                         }) == 1;
+  const bool seemsOne =
+      suggests(parameters[i].name, Meaning::Descriptor) ||
+      (isOnlyInt && typeOf(i).bytes == sizeof(int) && function.name.ends_with("fd")) ||
+      llvm::any_of(context.statementsOf(function),
+                   [&](std::string_view text) { return handedOn.match(text); }) ||
+      llvm::any_of(context.atomsOf(function),
+                   [&](const model::Atom *atom) { return handedOn.match(atom->text); });
+  return seemsOne && llvm::any_of(context.reachedFrom({id}), [&](model::FunctionId reached) {
            return usesDescriptors(context.function(reached));
          });
 }
@@ -144,6 +195,12 @@ void ArgumentPlanner::planSingle(std::size_t i) {
   const model::Type &type = typeOf(i);
   const model::TypeId value = valueType(context.program, parameters[i].type);
   const model::PointerUse &use = parameters[i].use;
+  if (isArgumentList(context.program, value))
+    return addStep(i, [i, &name = parameters[i].name](Code &code, Datum &, Built &built) {
+      built.expressions[i] = code.fresh(name);
+      code.line("__builtin_va_list {};", built.expressions[i]);
+      code.line("rbt_no_arguments({});", built.expressions[i]);
+    });
   const bool isOne = type.kind == TypeKind::Pointer && !use.indexed && !use.asString &&
                      use.leastLength < 2 && pointeeOf(i).kind != TypeKind::Void &&
                      pointeeOf(i).bytes > 0;

@@ -230,6 +230,8 @@ void ArgumentPlanner::planBuffer(std::size_t i) {
   result.anyBuffer = true;
   if (parameters[i].use.written)
     observeElements(i, count);
+  if (ownsLength && parameters[*measure].use.written)
+    observePointee(*measure);
 }
 
 /// `count` is the expression that the step before has left there.

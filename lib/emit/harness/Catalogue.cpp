@@ -23,15 +23,22 @@ public:
   OpaqueRecipe(model::TypeId type, model::ShapeId shape, Storage storage)
       : Recipe(type, shape), storage(storage) {}
 
+  std::optional<Literal> literal(Code &code, const model::Value &) const override {
+    return Literal{memory(code)};
+  }
+
 protected:
   void fillFrom(Code &code, const std::string &place, Datum) const override {
-    code.line("{} = {};", place,
-              code.cast(type, fmt::format("{}({})",
-                                          storage == Storage::Heap ? "rbt_heap" : "rbt_allocate",
-                                          unmeasuredRoom)));
+    code.line("{} = {};", place, memory(code));
   }
 
 private:
+  std::string memory(const Code &code) const {
+    return code.cast(type,
+                     fmt::format("{}({})", storage == Storage::Heap ? "rbt_heap" : "rbt_allocate",
+                                 unmeasuredRoom));
+  }
+
   Storage storage;
 };
 
@@ -64,14 +71,16 @@ RecipePtr rawPointerRecipe(Context &context, model::TypeId id, const Hints &hint
     return callbackRecipe(context, id, target, hints.name);
   if (pointee.alias == "FILE" || pointee.name == "_IO_FILE")
     return streamRecipe(context, id);
-  if (pointee.kind == TypeKind::Void && use.castTo) {
+  if (const auto hidden = pointee.kind != TypeKind::Void ? std::nullopt
+                          : use.castTo                   ? use.castTo
+                                                         : hiddenType(context, id)) {
     Hints converted = hints;
     converted.use.castTo.reset();
-    return rawPointerRecipe(context, *use.castTo, converted);
+    return rawPointerRecipe(context, *hidden, converted);
   }
   if (pointee.kind == TypeKind::Character || (pointee.bytes == 1 && use.asString))
     return stringRecipe(context, id, hints);
-  if (RecipePtr handle = use.indexed ? nullptr : context.catalogue().handle(id))
+  if (RecipePtr handle = use.indexed && !use.backwards ? nullptr : context.catalogue().handle(id))
     return hints.isOnlyLent ? releasedRecipe(context, handle) : handle;
   if (pointee.kind == TypeKind::Void || (!pointee.isComplete && !pointee.inSystemHeader))
     return std::make_shared<OpaqueRecipe>(id, context.addRecord({}), storage);
@@ -107,7 +116,9 @@ bool isOpenStruct(const model::Program &program, model::TypeId id) {
     return member.access == model::Access::Public;
   };
   const auto isOpenBase = [&](model::TypeId base) { return isOpenStruct(program, base); };
-  return type.isAggregate ||
+  if (sharesFromThis(program, type))
+ return false;
+ return type.isAggregate ||
          (type.isDefaultConstructible && !type.isPolymorphic && !type.members.empty() &&
           !holdsPointer(program, id) && llvm::all_of(type.members, isPublic) &&
           llvm::all_of(type.bases, isOpenBase));
@@ -162,7 +173,8 @@ RecipePtr Catalogue::record(model::TypeId id) {
   std::shared_ptr<Shared> shared = open[id];
   if (shared)
     context.shapes[shared->shape] = context.shapes[made->shape];
-  else if (!hasConstructor && !type.spelling.empty() && holdsPointer(context.program, id))
+  else if (!hasConstructor && !type.spelling.empty() && !needsArguments(context.program, id) &&
+           holdsPointer(context.program, id))
     shared = std::make_shared<Shared>(id, made->shape);
   if (!shared)
     return records[id] = made;
@@ -233,7 +245,8 @@ RecipePtr indirectRecipe(Context &context, model::TypeId id, const Hints &given)
       llvm::any_of(context.type(target).members, [&](const model::Member &member) {
         return pointsTo(context.program, member.type, context.type(target));
       });
-  const bool endsChain = !hints.isParameter && (isLinked || context.catalogue().isOpen(target));
+  const bool endsChain =
+      !hints.isParameter && !hints.isElement && (isLinked || context.catalogue().isOpen(target));
   hints.use.indexed &= !endsChain;
   if (!hints.use.comparedWithNull && !endsChain)
     return validPointerRecipe(context, id, hints);
@@ -270,7 +283,10 @@ RecipePtr recipeFor(Context &context, model::TypeId qualified, const Hints &hint
     return arrayRecipe(context, id, type.target);
   case TypeKind::Record: return context.catalogue().record(id);
   case TypeKind::Standard: return standardRecipe(context, id, hints);
-  default: throw unbuildable(type);
+  default:
+    if (type.spelling.find("nullptr_t") == std::string::npos)
+      throw unbuildable(type);
+    return blankRecipe(context, id);
   }
 }
 

@@ -20,6 +20,9 @@ public:
   /// Whether the recipe of this record is being put together, so that a pointer to it closes a
   /// cycle.
   bool isOpen(model::TypeId type) const;
+  /// False while a way to the class through other classes is being sought already.
+  bool beginSeeking(model::TypeId type) { return sought.insert(type).second; }
+  void endSeeking(model::TypeId type) { sought.erase(type); }
   /// Whether the program releases memory anywhere, and so may own what a struct points to.
   bool programReleases();
 
@@ -36,6 +39,7 @@ private:
   std::map<model::TypeId, std::shared_ptr<Shared>> open;
   std::vector<RecipePtr> wholes;
   std::set<std::string> openHandles;
+  std::set<model::TypeId> sought;
   /// Null while it is being planned.
   std::map<std::pair<model::FunctionId, bool>, std::shared_ptr<const OwnCall>> ownCalls;
   std::optional<bool> releases;
@@ -58,6 +62,8 @@ RecipePtr stringCharacterRecipe(Context &context, model::TypeId type);
 
 /// One of the members is set.
 RecipePtr unionRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members);
+/// An aggregate that `needsArguments`. `rest` sets the members that do not.
+RecipePtr bracedRecipe(Context &context, RecipePtr rest);
 /// A struct or union whose members are all inputs.
 RecipePtr aggregateRecipe(Context &context, model::TypeId type);
 /// An object of a class, from a constructor and then earlier calls of its methods.
@@ -65,6 +71,8 @@ RecipePtr objectRecipe(Context &context, model::TypeId type);
 enum class HandleAge { New, Used };
 /// Null when the library has no function that creates or initialises the record.
 RecipePtr handleRecipe(Context &context, model::TypeId pointer, HandleAge age);
+/// What the functions that take this typedef of `void *` convert it to, if they agree.
+std::optional<model::TypeId> hiddenType(const Context &context, model::TypeId pointer);
 /// The same handle, given to the library's function that destroys it when the test ends.
 RecipePtr releasedRecipe(Context &context, RecipePtr handle);
 /// Whether the function sets up the record that its first parameter points to.

@@ -35,7 +35,7 @@ GeneratedFiles::GeneratedFiles(const model::Program &program, Destination destin
   std::map<std::string, std::string> symbols;
   for (const model::Function &function : program.functions) {
     if (!function.owner && !function.name.starts_with("std::"))
-      taken.insert(function.name);
+      taken.insert({function.name, function.spelling});
     if (symbols.try_emplace(function.name, function.symbol).first->second != function.symbol)
       overloaded.insert(function.name);
     freeIsCalled |= function.name == "free" || function.name == "realloc";

@@ -9,6 +9,8 @@
 namespace rbt::emit {
 namespace {
 
+constexpr std::uint64_t longestBracedArray = 64;
+
 bool isOneOf(const model::Type &type, llvm::StringRef names) {
   return llvm::is_contained(llvm::split(names, ' '), type.name);
 }
@@ -173,6 +175,19 @@ public:
       : Recipe(type, shape), alternatives(std::move(alternatives)) {}
 
 protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    if (!needsArguments(code.files.program, type))
+      return Recipe::defineFrom(code, hint, datum);
+    const std::string pointer = code.fresh(hint);
+    code.line("{} = nullptr;", code.declarePointer(type, pointer));
+    datum.choose(code, alternatives.size(), [&](std::size_t index, Datum value) {
+      code.line("{} = new {}(std::in_place_index<{}>, {});", pointer, code.declare(type), index,
+                movedValue(code, *alternatives[index], "alternative", value));
+    });
+    deleteLater(code, pointer, Storage::Test);
+    return dereferenced(pointer);
+  }
+
   void fillFrom(Code &code, const std::string &place, Datum datum) const override {
     datum.choose(code, alternatives.size(), [&](std::size_t index, Datum value) {
       code.line("{}.emplace<{}>({});", place, index,
@@ -194,6 +209,55 @@ protected:
     code.line("{} = {};", place,
               datum.value() ? integerLiteral(datum.value()->word, false) : "*rbt_input++");
   }
+};
+
+/// A std::atomic, which takes a value but cannot be moved.
+class AtomicRecipe : public Recipe {
+public:
+  AtomicRecipe(model::TypeId type, RecipePtr value)
+      : Recipe(type, value->shape), value(std::move(value)) {}
+
+  std::string create(Code &code, std::string_view hint, Datum datum,
+                     Storage storage) const override {
+    std::string pointer = allocate(code, type, hint, "", storage);
+    fill(code, dereferenced(pointer), datum);
+    return pointer;
+  }
+
+protected:
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    code.line("{} = {};", place, value->define(code, "value", datum));
+  }
+
+private:
+  RecipePtr value;
+};
+
+/// A std::reference_wrapper or a std::weak_ptr, of an object that lasts until the test ends.
+class ReferringRecipe : public Recipe {
+public:
+  ReferringRecipe(model::TypeId type, model::ShapeId shape, RecipePtr object)
+      : Recipe(type, shape), object(std::move(object)) {}
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    if (code.type(type).name == "reference_wrapper") {
+      const std::string referred = object->defineLasting(code, "object", datum);
+      std::string name = code.fresh(hint);
+      code.line("{} = {};", code.declare(type, name), referred);
+      return name;
+    }
+    std::string name = defineEmpty(code, type, hint);
+    datum.choose(code, 2, [&](std::size_t isAlive, Datum value) {
+      if (isAlive)
+        code.line("{} = *rbt_delete_later(new std::shared_ptr<{}>({}));", name,
+                  code.declare(object->type), object->create(code, "object", value, Storage::New));
+    });
+    return name;
+  }
+
+private:
+  RecipePtr object;
 };
 
 template <class Composite>
@@ -265,12 +329,17 @@ RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints)
   if (isOneOf(type,
               "basic_string basic_string_view vector deque list forward_list span set multiset "
               "unordered_set unordered_multiset stack queue priority_queue initializer_list"))
-    return sequenceRecipe(context, id, recipeFor(context, arguments[0]));
+    return sequenceRecipe(context, id,
+                          recipeFor(context, arguments[0], {.isElement = !type.length}));
+  if (type.name == "array" && needsArguments(context.program, id) &&
+      type.length <= longestBracedArray)
+    return compose<TupleRecipe>(context, id, std::vector(*type.length, arguments[0]));
   if (type.name == "array")
     return arrayRecipe(context, id, arguments[0]);
   if (isOneOf(type, "map multimap unordered_map unordered_multimap")) {
     RecipePtr key = recipeFor(context, arguments[0]);
-    return mapRecipe(context, id, std::move(key), recipeFor(context, arguments[1]));
+    return mapRecipe(context, id, std::move(key),
+                     recipeFor(context, arguments[1], {.isElement = true}));
   }
   if (type.name == "optional")
     return optionalRecipe(context, id, recipeFor(context, arguments[0]));
@@ -285,8 +354,17 @@ RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints)
     return std::make_shared<BitsetRecipe>(
         id,
         context.addShape(model::integerShape(std::min<std::uint64_t>(*type.length, 64), false)));
-  if (isOneOf(type,
-              "monostate mutex recursive_mutex shared_mutex atomic allocator error_code locale"))
+  if (type.name == "atomic" && isScalar(context.type(arguments[0])))
+    return std::make_shared<AtomicRecipe>(id, recipeFor(context, arguments[0]));
+  // A member that is a weak_ptr points back into the structure, which a new object would not.
+  if (type.name == "reference_wrapper" || (type.name == "weak_ptr" && hints.isParameter)) {
+    RecipePtr object = recipeFor(context, arguments[0]);
+    const model::ShapeId shape =
+        type.name == "weak_ptr" ? context.addOptional(object->shape) : object->shape;
+    return std::make_shared<ReferringRecipe>(id, shape, std::move(object));
+  }
+  if (isOneOf(type, "monostate mutex recursive_mutex shared_mutex atomic allocator error_code "
+                    "locale  exception integral_constant"))
     return blankRecipe(context, id);
   if (isSmartPointer(type) || type.name == "function")
     return indirectRecipe(context, id, hints);

@@ -50,6 +50,17 @@ bool mentionsGlobal(const Context &context, const std::vector<model::FunctionId>
   });
 }
 
+/// The same variable as that file declares it, if it does, so that a test there can set it in
+/// place.
+model::GlobalId asSeenFrom(const Context &context, model::GlobalId id, model::SourceId source) {
+  const model::Global &global = context.program.globals[id];
+  if (isScalar(context.type(global.type)))
+    for (const auto &[index, other] : llvm::enumerate(context.program.globals))
+      if (other.source == source && other.isExternal && other.symbol == global.symbol)
+        return index;
+  return id;
+}
+
 /// A global pointer may have been given such an address where it is defined.
 bool mayUseFixedMemory(const Context &context, const std::vector<model::FunctionId> &functions) {
   return llvm::any_of(functions,
@@ -72,8 +83,13 @@ bool isPublicState(const Context &context, model::GlobalId id) {
   const model::Global &global = context.program.globals[id];
   const model::Type &type = context.type(global.type);
   const bool isStaticMember = llvm::any_of(context.program.types, [&](const model::Type &owner) {
-    return global.name.size() > owner.name.size() && !owner.isAggregate &&
-           global.name.starts_with(owner.name + "::");
+    return global.name.size() > owner.name.size() && global.name.starts_with(owner.name + "::") &&
+           (!owner.isAggregate || llvm::any_of(owner.methods, [&](model::FunctionId method) {
+             return llvm::any_of(context.function(method).writtenGlobals,
+                                 [&](model::GlobalId written) {
+                                   return context.program.globals[written].symbol == global.symbol;
+                                 });
+           }));
   });
   if (!global.isExternal || global.inSystemHeader || type.isConst || !type.isAggregate ||
       isStaticMember)
@@ -96,7 +112,7 @@ Environment::Environment(Context &context, const std::vector<model::FunctionId> 
       if ((globals == Globals::Generated || isMissing) && !context.stubs().replaces(id) &&
           isPublicState(context, global) &&
           symbols.insert(context.program.globals[global].symbol).second)
-        addGlobal(context, global);
+        addGlobal(context, asSeenFrom(context, global, context.function(roots.front()).source));
     }
   addStubs(context, roots);
 }

@@ -1,6 +1,7 @@
 #include "FunctionDriver.h"
 
 #include "Catalogue.h"
+#include "Getters.h"
 #include "History.h"
 #include "Names.h"
 #include "TypeTraits.h"
@@ -34,9 +35,9 @@ public:
                         contract ? contract->boundGlobals : std::set<model::GlobalId>{});
     fields.insert(fields.begin(), environment->inputs().begin(), environment->inputs().end());
     unit.input = context.addRecord(std::move(fields));
-    planOutputs(context);
+    planOutputs(context, id);
     outputFields = context.shapes[unit.output].fields;
-    if (function.isVariadic)
+    if (takesVariableArguments(context.program, function))
       unit.notes.emplace_back(
           "it is given no variable arguments; test a function that calls it with some");
     if (contract)
@@ -68,7 +69,7 @@ public:
         writeCall(code, function, site.object, site.arguments, constructs ? "object" : "result");
     if (contract)
       contract->after(code, site);
-    observe(code, constructs ? site.object : site.result, built, recording);
+    observe(code, site, built, recording);
   }
 
 private:
@@ -118,7 +119,7 @@ private:
     return object->define(code, "object", datum);
   }
 
-  void planOutputs(Context &context) {
+  void planOutputs(Context &context, model::FunctionId tested) {
     const model::Type &type = context.type(function.result);
     const bool isString = type.kind == model::TypeKind::Pointer &&
                           isText(context.type(type.target)) && !arguments.hasBuffers() &&
@@ -140,17 +141,26 @@ private:
         fields.push_back({global.name, observer->shape});
       }
     }
+    if (!context.contracts && !suggests(unqualifiedName(function.name), Meaning::Destroys))
+      for (const model::FunctionId id : gettersAffectedBy(context, tested))
+        if (const auto observer = observerFor(context, context.function(id).result)) {
+          getters.emplace_back(&context.function(id), *observer);
+          fields.push_back({unqualifiedName(context.function(id).name) + "()", observer->shape});
+        }
     unit.output = context.addRecord(std::move(fields));
   }
 
-  void observe(Code &code, const std::string &returned, const Arguments::Built &built,
+  void observe(Code &code, const CallSite &site, const Arguments::Built &built,
                const Recording *recording) const {
     std::vector<std::pair<std::string, Observer>> outputs;
     if (result)
-      outputs.emplace_back(returned, *result);
+      outputs.emplace_back(function.kind == FunctionKind::Constructor ? site.object : site.result,
+                           *result);
     for (const auto &[index, observed] : llvm::enumerate(built.observed))
       outputs.emplace_back(observed, arguments.observer(index));
     llvm::append_range(outputs, globals);
+    for (const auto &[getter, observer] : getters)
+      outputs.emplace_back(callExpression(code, *getter, site.object, {}), observer);
     if (recording) {
       for (const auto &[output, field, value] :
            llvm::zip(outputs, outputFields, recording->value.items))
@@ -174,6 +184,7 @@ private:
   bool objectIsInput = false;
   std::optional<Observer> result;
   std::vector<std::pair<std::string, Observer>> globals;
+  std::vector<std::pair<const model::Function *, Observer>> getters;
   std::vector<model::Field> outputFields;
 };
 

@@ -2,68 +2,16 @@
 #include "Catalogue.h"
 #include "History.h"
 #include "Names.h"
+#include "RecordFunctions.h"
 #include "Stubs.h"
 #include "TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
+
 namespace rbt::emit {
 namespace {
-
-enum class Making {
-  /// T *create(...)
-  Returns,
-  /// int create(T **out, ...)
-  Stores,
-  /// void init(T *, ...)
-  Initialises,
-};
-
-struct Maker {
-  Making making;
-  std::optional<std::size_t> parameter;
-};
-
-std::optional<Maker> asMaker(const Context &context, const model::Function &function,
-                             const model::Type &record) {
-  const auto takesRecord = [&](const model::Parameter &parameter) {
-    return pointsTo(context.program, parameter.type, record);
-  };
-  if (!function.parameters.empty() && takesRecord(function.parameters[0]) &&
-      isInitialiser(context, function))
-    return Maker{Making::Initialises, 0};
-  if (!suggests(function.name, Meaning::Creates) || llvm::any_of(function.parameters, takesRecord))
-    return std::nullopt;
-  if (pointsTo(context.program, function.result, record) &&
-      !context.type(context.type(function.result).target).isConst)
-    return Maker{Making::Returns, std::nullopt};
-  for (const auto &[index, parameter] : llvm::enumerate(function.parameters))
-    if (const model::Type &type = context.type(parameter.type);
-        type.kind == model::TypeKind::Pointer && pointsTo(context.program, type.target, record))
-      return Maker{Making::Stores, index};
-  return std::nullopt;
-}
-
-bool mutates(const Context &context, const model::Function &function, const model::Type &record) {
-  if (function.parameters.empty() ||
-      !pointsTo(context.program, function.parameters[0].type, record))
-    return false;
-  const model::Parameter &handle = function.parameters[0];
-  return !context.type(context.type(handle.type).target).isConst && !handle.use.freed &&
-         !suggests(function.name, Meaning::Destroys) && !function.isNoreturn;
-}
-
-/// Whether the library has the calls to build any list or tree of the node, so that a test need not
-/// guess what its members must agree on.
-bool isLinkedByLibrary(const Context &context, const model::Type &node) {
-  return llvm::any_of(context.program.functions, [&](const model::Function &function) {
-    return function.isExternal && function.definition == model::Definition::Instrumented &&
-           mutates(context, function, node) &&
-           llvm::any_of(llvm::drop_begin(function.parameters), [&](const model::Parameter &other) {
-             return pointsTo(context.program, other.type, node) && other.use.escapes;
-           });
-  });
-}
 
 class HandleRecipe : public Recipe {
 public:
@@ -75,10 +23,14 @@ public:
     Storage storage = Storage::Test;
     OwnCalls makers;
     std::map<const OwnCall *, Making> makings;
+    std::map<const OwnCall *, std::string> failureTests;
   };
 
-  HandleRecipe(model::TypeId type, model::ShapeId shape, Library library, History history)
-      : Recipe(type, shape), library(std::move(library)), history(std::move(history)) {}
+  /// `history` runs in the library's file, and then `nearby` in the file that wants the handle.
+  HandleRecipe(model::TypeId type, model::ShapeId shape, Library library, History history,
+               History nearby)
+      : Recipe(type, shape), library(std::move(library)), history(std::move(history)),
+        nearby(std::move(nearby)) {}
 
 protected:
   std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
@@ -96,7 +48,12 @@ private:
     if (library.source == code.source)
       return made;
     std::string name = code.fresh(hint);
-    code.line("{} = {};", code.declare(type, name), code.cast(type, made));
+    const model::TypeId record = code.type(code.type(type).target).unqualified;
+    code.line("{} = ({}){};", code.declarePointer(record, name), code.declarePointer(record), made);
+    if (!nearby.empty()) {
+      const model::Value *value = datum.value();
+      nearby.write(code, dereferenced(name), value ? Datum(value->items.back()) : Datum());
+    }
     return name;
   }
 
@@ -126,32 +83,48 @@ private:
   /// Gives the variable of the new handle.
   std::string call(Code &code, const OwnCall &maker, std::string_view hint, Datum values) const {
     const Making making = library.makings.at(&maker);
-    if (making == Making::Returns)
-      return maker.write(code, "", values, [&](const std::vector<std::string> &arguments) {
-        return writeCall(code, maker.function, "", arguments, hint);
-      });
+    if (making == Making::Returns) {
+      const bool isHidden =
+          code.type(code.type(maker.function.result).target).kind == model::TypeKind::Void;
+      std::string made =
+          maker.write(code, "", values, [&](const std::vector<std::string> &arguments) {
+            return writeCall(code, maker.function, "", arguments, isHidden ? "made" : hint);
+          });
+      if (!isHidden)
+        return made;
+      std::string handle = code.fresh(hint);
+      code.line("{} = ({}){};", code.declarePointer(library.record, handle),
+                code.declarePointer(library.record), made);
+      return handle;
+    }
     std::string handle = making == Making::Stores
                              ? defineNull(code, hint)
                              : allocate(code, library.record, hint, "", library.storage);
-    maker.write(code, making == Making::Stores ? "&" + handle : handle, values,
-                [&](const std::vector<std::string> &arguments) {
+    const std::string argument = making == Making::Initialises ? handle : "&" + handle;
+    const auto hidden =
+        llvm::find_if(maker.function.parameters, [&](const model::Parameter &parameter) {
+          const model::Type &outer = code.type(parameter.type);
+          const model::Type &inner = code.type(outer.target);
+          return making == Making::Stores && outer.kind == model::TypeKind::Pointer &&
+                 inner.kind == model::TypeKind::Pointer &&
+                 code.type(inner.target).kind == model::TypeKind::Void;
+        });
+    maker.write(code,
+                hidden == maker.function.parameters.end() ? argument
+                                                          : code.cast(hidden->type, argument),
+                values, [&](const std::vector<std::string> &arguments) {
                   std::string result = writeCall(code, maker.function, "", arguments, "status");
-                  abandonOnError(code, maker.function, result);
+                  if (const std::string &failed = library.failureTests.at(&maker);
+                      !code.exporting() && !failed.empty())
+                    code.line("if ((long){} {})\nrbt_abandon();", result, failed);
                   return result;
                 });
     return handle;
   }
 
-  /// An object whose initialiser gave false or a negative number must not be used.
-  static void abandonOnError(Code &code, const model::Function &maker, const std::string &result) {
-    const model::TypeKind kind = code.type(maker.result).kind;
-    if (!code.exporting() && (kind == model::TypeKind::Bool || kind == model::TypeKind::Integer))
-      code.line("if ({} {})\nrbt_abandon();", result,
-                kind == model::TypeKind::Bool ? "== 0" : "< 0");
-  }
-
   Library library;
   History history;
+  History nearby;
 };
 
 class ReleasedRecipe : public Recipe {
@@ -173,30 +146,39 @@ private:
   const model::Function &destroyer;
 };
 
-/// The record as the function's own file sees it.
-model::TypeId recordMadeBy(const Context &context, const model::Function &function,
+/// The record as the maker's own file sees it.
+model::TypeId recordMadeBy(const Context &context, const RecordFunctions &functions,
                            const Maker &maker) {
+  const model::Function &function = context.function(maker.function);
   model::TypeId type =
       maker.parameter ? function.parameters[*maker.parameter].type : function.result;
   while (context.type(type).kind == model::TypeKind::Pointer)
     type = context.type(type).target;
+  if (context.type(type).kind == model::TypeKind::Void)
+    for (const model::Function &user : context.program.functions)
+      if (user.source == function.source && !user.parameters.empty() &&
+          functions.takes(user.parameters[0]))
+        type = context.type(typeInUse(user.parameters[0])).target;
   return context.type(type).unqualified;
 }
 
-} // namespace
-
-bool isInitialiser(const Context &context, const model::Function &function) {
-  if (function.kind != model::FunctionKind::Free || function.parameters.empty() ||
-      !suggests(function.name, Meaning::Initialises))
-    return false;
-  const model::Type &pointer = context.type(function.parameters[0].type);
-  const model::Type &record = context.type(pointer.target);
-  const model::PointerUse &use = function.parameters[0].use;
-  // "open" is as often said of an object that exists.
-  const bool startsAfresh = !use.read || sharesWord(function.name, "init");
-  return pointer.kind == model::TypeKind::Pointer && record.kind == model::TypeKind::Record &&
-         record.isComplete && !record.isConst && record.isAggregate && startsAfresh;
+/// The file that has this very type for a parameter. Each file has types of its own.
+std::optional<model::SourceId> fileThatTakes(const Context &context, model::TypeId pointer) {
+  for (const model::Function &function : context.program.functions)
+    for (const model::Parameter &parameter : function.parameters)
+      if (context.type(parameter.type).unqualified == pointer)
+        return function.source;
+  return std::nullopt;
 }
+
+bool isLibraryOperation(const Context &context, model::FunctionId id) {
+  const model::Function &function = context.function(id);
+  return function.kind == model::FunctionKind::Free && function.isExternal &&
+         !function.inSystemHeader && function.definition != model::Definition::Missing &&
+         !context.stubs().replaces(id);
+}
+
+} // namespace
 
 RecipePtr handleRecipe(Context &context, model::TypeId pointer, HandleAge age) {
   const bool withHistory = age == HandleAge::Used;
@@ -204,61 +186,71 @@ RecipePtr handleRecipe(Context &context, model::TypeId pointer, HandleAge age) {
   const bool isNode = llvm::any_of(record.members, [&](const model::Member &member) {
     return pointsTo(context.program, member.type, record);
   });
-  if (record.kind != model::TypeKind::Record || record.inSystemHeader || !record.isAggregate ||
-      (isNode && !isLinkedByLibrary(context, record)))
+  if (record.kind != model::TypeKind::Record || record.inSystemHeader || !record.isAggregate)
     return nullptr;
-  const bool isFragile = !record.isComplete || holdsPointer(context.program, record.unqualified);
-  HandleRecipe::Library library;
-  std::vector<model::FunctionId> mutators;
-  std::optional<std::string> obstacle;
+  const RecordFunctions functions(context, record);
+  if (isNode && !functions.isLinkedByLibrary())
+    return nullptr;
+  const bool isFragile = !record.isComplete || functions.isEnclosed ||
+                         holdsPointer(context.program, record.unqualified);
+  std::vector<Maker> makers;
+  std::map<model::SourceId, std::vector<model::FunctionId>> mutators;
   for (model::FunctionId id = 0; id < context.program.functions.size(); ++id) {
-    const model::Function &function = context.function(id);
-    if (function.kind != model::FunctionKind::Free || !function.isExternal ||
-        function.inSystemHeader || function.definition == model::Definition::Missing ||
-        context.stubs().replaces(id))
+    if (!isLibraryOperation(context, id))
       continue;
-    for (const model::Parameter &parameter : function.parameters)
-      if (parameter.use.freed && pointsTo(context.program, parameter.type, record))
-        library.storage = Storage::Heap;
-    const std::optional<Maker> maker = asMaker(context, function, record);
-    if (!maker && withHistory && mutates(context, function, record))
-      mutators.push_back(id);
-    if (!maker || (maker->making == Making::Initialises && !isFragile && withHistory) ||
-        (!library.makers.empty() && function.source != library.source))
+    const std::optional<Maker> maker = functions.asMaker(id);
+    if (maker && (maker->making != Making::Initialises || isFragile || !withHistory))
+      makers.push_back(*maker);
+    else if (!maker && withHistory && functions.mutates(context.function(id)))
+      mutators[context.function(id).source].push_back(id);
+  }
+  // The record's home is the file that does most with it.
+  std::ranges::sort(makers, std::greater(), [&](const Maker &maker) {
+    return std::pair(mutators[context.function(maker.function).source].size(), ~maker.function);
+  });
+
+  HandleRecipe::Library library{.storage = functions.isFreed ? Storage::Heap : Storage::Test};
+  std::optional<std::string> obstacle;
+  for (const Maker &maker : makers) {
+    const model::Function &function = context.function(maker.function);
+    if (!library.makers.empty() && function.source != library.source)
       continue;
     try {
-      library.makers.push_back(context.catalogue().ownCall(id, maker->parameter));
+      library.makers.push_back(context.catalogue().ownCall(maker.function, maker.parameter));
     } catch (const Unsupported &reason) {
       obstacle = reason.what();
       continue;
     }
-    library.makings[library.makers.back().get()] = maker->making;
+    library.makings[library.makers.back().get()] = maker.making;
+    library.failureTests[library.makers.back().get()] = failureTestOf(context, function);
     library.source = function.source;
-    library.record = recordMadeBy(context, function, *maker);
+    library.record = recordMadeBy(context, functions, maker);
   }
   if (library.makers.empty() && obstacle && isFragile)
     throw Unsupported(*obstacle);
-  std::erase_if(mutators, [&](model::FunctionId id) {
-    return context.function(id).source != library.source;
-  });
-  if (library.makers.empty() || (withHistory && mutators.empty() && !isFragile))
+  if (library.makers.empty() || (withHistory && mutators[library.source].empty() && !isFragile))
     return nullptr;
-  History history(context, mutators, library.record);
+
+  History history(context, mutators[library.source], library.record);
+  const model::SourceId user = fileThatTakes(context, pointer).value_or(library.source);
+  History nearby(context,
+                 user == library.source ? std::vector<model::FunctionId>{} : mutators[user],
+                 record.unqualified);
   std::vector<model::Field> fields{{"made with", shapeOfOne(context, library.makers)}};
   if (!history.empty())
     fields.push_back({"then", history.shape});
+  if (!nearby.empty())
+    fields.push_back({history.empty() ? "then" : "and then", nearby.shape});
   return std::make_shared<HandleRecipe>(pointer, context.addRecord(fields), std::move(library),
-                                        std::move(history));
+                                        std::move(history), std::move(nearby));
 }
 
 RecipePtr releasedRecipe(Context &context, RecipePtr handle) {
   const model::Type &record = context.type(context.type(handle->type).target);
   for (const auto &[id, function] : llvm::enumerate(context.program.functions))
-    if (function.kind == model::FunctionKind::Free && function.isExternal &&
-        function.definition != model::Definition::Missing && !function.inSystemHeader &&
-        !context.stubs().replaces(id) && function.parameters.size() == 1 &&
+    if (isLibraryOperation(context, id) && function.parameters.size() == 1 &&
         suggests(function.name, Meaning::Destroys) &&
-        pointsTo(context.program, function.parameters[0].type, record)) {
+        pointsTo(context.program, typeInUse(function.parameters[0]), record)) {
       context.noteCall(handle->shape, id);
       return std::make_shared<ReleasedRecipe>(std::move(handle), function);
     }

@@ -45,6 +45,28 @@ bool isNear(const Context &context, model::FunctionId caller, model::FunctionId 
           }));
 }
 
+/// The function and what it calls, short of the operations that a history can call for itself.
+std::set<model::FunctionId> privatePartsOf(const Context &context, model::FunctionId function) {
+  std::set<model::FunctionId> parts{function};
+  std::vector<model::FunctionId> pending{function};
+  const auto isSimple = [&](const model::Parameter &parameter) {
+    const model::Type &type = context.type(parameter.type);
+    return isScalar(type) ||
+           (type.kind == model::TypeKind::Pointer && isText(context.type(type.target)));
+  };
+  while (!pending.empty()) {
+    const model::FunctionId caller = pending.back();
+    pending.pop_back();
+    for (const model::FunctionId callee : context.function(caller).callees) {
+      const bool standsAlone = isPublicOperation(context, callee) &&
+                               llvm::all_of(context.function(callee).parameters, isSimple);
+      if (!standsAlone && parts.insert(callee).second)
+        pending.push_back(callee);
+    }
+  }
+  return parts;
+}
+
 } // namespace
 
 OwnCall::OwnCall(Context &context, model::FunctionId id, std::optional<std::size_t> objectParameter)
@@ -205,10 +227,11 @@ PrivateState privateStateOf(const Context &context, model::FunctionId function) 
       continue;
     bool changes = false;
     bool setsPointer = false;
+    const std::set<model::FunctionId> own = privatePartsOf(context, id);
     for (const model::FunctionId reached : context.reachedFrom({id})) {
-      changes |= ownersOfLocals.contains(reached);
+      changes |= ownersOfLocals.contains(reached) && own.contains(reached);
       for (const model::GlobalId global : context.function(reached).writtenGlobals) {
-        changes |= variables.contains(global);
+        changes |= variables.contains(global) && own.contains(reached);
         setsPointer |= variables.contains(global) &&
                        holdsPointer(context.program, context.program.globals[global].type);
       }

@@ -49,14 +49,14 @@ private:
                          }).has_value();
     return context.type(pointer.type).kind == TypeKind::Pointer &&
            element.kind != TypeKind::Function && element.isComplete && element.name != "_IO_FILE" &&
-           !isUserData &&
+           !isUserData && !(isObject && use.backwards) &&
            (use.indexed || isNamed || (!isObject && (isByte(element) || mayBeArray())));
   }
 
   /// An `int *` that is never subscripted here may still be an array that is handed on.
   bool mayBeArray() const {
     const model::PointerUse &use = pointer.use;
-    return !suggests(pointer.name, Meaning::Length) &&
+    return !suggests(pointer.name, Meaning::Length) && !suggests(pointer.name, Meaning::Capacity) &&
            (use.escapes || use.leastLength > 0 || !use.bounds.empty() || element.isConst ||
             use.read == use.written) &&
            (element.kind != TypeKind::Pointer || element.isConst || !use.written);
@@ -135,7 +135,8 @@ private:
   std::optional<std::size_t> length() const {
     const auto isLength = [&](std::size_t i) { return isInteger(i) && soundsLikeLength(i); };
     if (const auto named = first([&](std::size_t i) {
-          return isInteger(i) && namesLengthOf(parameters[i].name, pointer.name);
+          return (isInteger(i) || isLengthByAddress(i)) &&
+                 namesLengthOf(parameters[i].name, pointer.name);
         }))
       return named;
     if (const auto bound = first([&](std::size_t i) { return isLength(i) && isBound(i); }))
@@ -166,7 +167,8 @@ private:
     const model::Type &type = context.type(parameters[i].type);
     return type.kind == TypeKind::Pointer && context.type(type.target).kind == TypeKind::Integer &&
            parameters[i].use.read && !parameters[i].use.indexed &&
-           suggests(parameters[i].name, Meaning::Length);
+           (suggests(parameters[i].name, Meaning::Length) ||
+            suggests(parameters[i].name, Meaning::Capacity));
   }
 
   const Context &context;
@@ -186,6 +188,17 @@ void findProducts(const std::string &pointer, const std::vector<std::string_view
     extent.isStrided |= withNumber.match(text);
     extent.isMultiplied |= ofVariables.match(text);
   }
+}
+
+/// The elements of `int m[n][k]` are given as one array.
+bool hasVariableRows(const Context &context, const Parameter &parameter,
+                     const std::vector<std::string_view> &statements) {
+  const std::vector<std::string> &sides = parameter.use.bounds;
+  const llvm::Regex twice("(^|[^[:alnum:]_.>])" + llvm::Regex::escape(parameter.name) +
+                          R"(\[[^][]*\] *\[)");
+  return isScalar(context.type(context.type(parameter.type).target)) &&
+         ((sides.size() > 1 && sides[0] == sides[1]) ||
+          llvm::any_of(statements, [&](std::string_view text) { return twice.match(text); }));
 }
 
 /// In hex(bytes, n, out), n says how much is read, and nothing says how much is written.
@@ -219,8 +232,10 @@ std::vector<Extent> extentsOf(const Context &context, const std::vector<Paramete
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (!parts.contains(i))
       extents[i] = ExtentFinder(context, parameters, i).find();
-    if (parameters[i].use.indexed)
+    if (parameters[i].use.indexed) {
       findProducts(parameters[i].name, statements, extents[i]);
+      extents[i].isMultiplied |= hasVariableRows(context, parameters[i], statements);
+    }
     parts.insert({extents[i].end, extents[i].length, extents[i].capacity});
   }
   // What measures another buffer says nothing of one that has a length of its own.

@@ -16,6 +16,14 @@ class MemberPlanner {
 public:
   MemberPlanner(Context &context, model::TypeId id) : context(context), record(context.type(id)) {
     collect(record);
+    if (isBraced())
+      std::erase_if(members, [&](const Member *member) {
+        return needsArguments(context.program, member->type);
+      });
+  }
+
+  bool isBraced() const {
+    return !record.isUnion && needsArguments(context.program, record.unqualified);
   }
 
   std::vector<MemberRecipe> recipes;
@@ -324,7 +332,9 @@ RecipePtr aggregateRecipe(Context &context, model::TypeId type) {
   planner.plan();
   if (context.type(type).isUnion && !planner.recipes.empty())
     return unionRecipe(context, type, std::move(planner.recipes));
-  return structRecipe(context, type, std::move(planner.recipes), std::move(planner.finishers));
+  RecipePtr members =
+      structRecipe(context, type, std::move(planner.recipes), std::move(planner.finishers));
+  return planner.isBraced() ? bracedRecipe(context, std::move(members)) : members;
 }
 
 } // namespace rbt::emit

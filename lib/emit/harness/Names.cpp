@@ -24,11 +24,24 @@ llvm::StringRef vocabularyOf(Meaning meaning) {
   case Meaning::Creates: return "create new make open alloc init construct parse";
   case Meaning::Initialises: return "init initialize initialise setup create open";
   case Meaning::Destroys:
-    return "destroy free delete close release dispose deinit cleanup fini unref shutdown";
+    return "destroy free delete close release dispose deinit cleanup fini unref shutdown uninit "
+           "terminate";
   case Meaning::Removes: return "remove unlink detach erase replace";
   case Meaning::Reads: return "read recv receive fill";
+  case Meaning::Writes: return "write send transmit put print log emit dump output sink";
+  case Meaning::Format: return "fmt format";
   }
   return "";
+}
+
+/// The words that are also written joined to the one before: "buflen", "gzopen".
+llvm::StringRef endingsOf(Meaning meaning) {
+  switch (meaning) {
+  case Meaning::Length: return "len size";
+  case Meaning::Creates: return "open new create";
+  case Meaning::Destroys: return "close free destroy";
+  default: return "";
+  }
 }
 
 std::vector<std::string> wordsOf(std::string_view name) {
@@ -53,8 +66,10 @@ bool isWordFor(llvm::StringRef word, Meaning meaning) {
 
 bool suggests(std::string_view name, Meaning meaning) {
   return llvm::any_of(wordsOf(name), [&](llvm::StringRef word) {
-    const bool endsAsLength = word.ends_with("len") || word.ends_with("size");
-    return isWordFor(word, meaning) || (meaning == Meaning::Length && endsAsLength);
+    return isWordFor(word, meaning) ||
+           llvm::any_of(llvm::split(endingsOf(meaning), ' '), [&](llvm::StringRef ending) {
+             return !ending.empty() && word.ends_with(ending);
+           });
   });
 }
 

@@ -27,6 +27,8 @@ enum class Meaning {
   Destroys,
   Removes,
   Reads,
+  Writes,
+  Format,
 };
 
 /// Whether a word of the name says so. Words end at underscores, digits and changes of case.

@@ -6,6 +6,7 @@
 #include "TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
 
 namespace rbt::emit {
 namespace {
@@ -56,7 +57,7 @@ protected:
     chooseOne(
         code, makers, factory ? datum.next() : datum, [&](const OwnCall &maker, Datum values) {
           maker.write(code, from, values, [&](const std::vector<std::string> &arguments) {
-            return make(code, maker.function, callExpression(code, maker.function, from, arguments),
+            return make(code, maker.function, callExpression(code, asOwn(maker), from, arguments),
                         pointer, storage);
           });
         });
@@ -70,15 +71,23 @@ protected:
     std::string object;
     chooseOne(code, makers, datum, [&](const OwnCall &maker, Datum values) {
       object = maker.write(code, "", values, [&](const std::vector<std::string> &arguments) {
-        return writeCall(code, maker.function, "", arguments, hint);
+        return writeCall(code, asOwn(maker), "", arguments, hint);
       });
     });
     return object;
   }
 
 private:
-  static std::string make(Code &code, const model::Function &maker, const std::string &call,
-                          const std::string &pointer, Storage storage) {
+  /// A constructor may be an inherited one.
+  model::Function asOwn(const OwnCall &maker) const {
+    model::Function function = maker.function;
+    if (function.kind == FunctionKind::Constructor)
+      function.owner = type;
+    return function;
+  }
+
+  std::string make(Code &code, const model::Function &maker, const std::string &call,
+                   const std::string &pointer, Storage storage) const {
     const model::Type &result = code.type(maker.result);
     if (maker.kind == FunctionKind::Constructor || result.kind == TypeKind::Record) {
       code.line("{} = new {};", pointer,
@@ -86,13 +95,16 @@ private:
       deleteLater(code, pointer, storage);
       return dereferenced(pointer);
     }
-    if (storage == Storage::New && result.kind != TypeKind::Pointer &&
-        !isStandard(result, "unique_ptr"))
+    const bool isLent = factory && !suggests(unqualifiedName(maker.name), Meaning::Creates);
+    if (storage == Storage::New &&
+        (isLent || (result.kind != TypeKind::Pointer && !isStandard(result, "unique_ptr"))))
       throw Unsupported(fmt::format(
           "it would delete an object that {} still owns; test it through that object's owner",
           maker.name));
+    const std::string address =
+        code.type(result.target).isConst ? fmt::format("({})&", code.declarePointer(type)) : "&";
     if (isReference(result)) {
-      code.line("{} = &{};", pointer, call);
+      code.line("{} = {}{};", pointer, address, call);
       return dereferenced(pointer);
     }
     // A pointer, a smart pointer or an optional, any of which may be empty.
@@ -100,7 +112,7 @@ private:
     code.line("auto *{} = new auto({});", holder, call);
     deleteLater(code, holder, storage);
     code.line("if (!*{})\nrbt_abandon();", holder);
-    code.line("{} = &**{};", pointer, holder);
+    code.line("{} = {}**{};", pointer, address, holder);
     if (storage == Storage::New && isStandard(result, "unique_ptr"))
       code.line("{}->release();", holder);
     return dereferenced(holder);
@@ -110,7 +122,7 @@ private:
   RecipePtr factory;
 };
 
-/// For an abstract class: an object of one of the classes that implement it.
+/// For a class that cannot be made itself: an object of one of the classes that implement it.
 class DerivedRecipe : public CreatedRecipe {
 public:
   struct Implementation {
@@ -125,6 +137,9 @@ public:
 protected:
   std::string createHere(Code &code, std::string_view hint, Datum datum,
                          Storage storage) const override {
+    if (storage == Storage::New && !code.type(type).isPolymorphic)
+      throw Unsupported(
+          "it would delete an object of a derived class through its base; test the derived class");
     std::string pointer = definePointer(code, hint);
     datum.choose(code, classes.size(), [&](std::size_t index, Datum value) {
       const std::string made =
@@ -167,6 +182,27 @@ private:
   History history;
 };
 
+/// An object that may call shared_from_this, so that a shared_ptr must own it.
+class SharedRecipe : public Recipe {
+public:
+  explicit SharedRecipe(RecipePtr object) : Recipe(object->type, object->shape), object(std::move(object)) {}
+
+  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+    std::string pointer = object->create(code, hint, datum, Storage::New);
+    if (storage == Storage::Test)
+      code.line("rbt_delete_later(new std::shared_ptr<{}>({}));", code.declare(type), pointer);
+    return pointer;
+  }
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    return dereferenced(create(code, hint, datum, Storage::Test));
+  }
+
+private:
+  RecipePtr object;
+};
+
 bool gives(const Context &context, const model::Function &function, const model::Type &object) {
   const model::Type &result = context.type(function.result);
   if (isSmartPointer(result) || isStandard(result, "optional"))
@@ -174,7 +210,7 @@ bool gives(const Context &context, const model::Function &function, const model:
   const bool isIndirect =
       result.kind == TypeKind::Pointer || result.kind == TypeKind::LvalueReference;
   const model::Type &given = isIndirect ? context.type(result.target) : result;
-  return isSameRecord(given, object) && !given.isConst;
+  return isSameRecord(given, object) && (!given.isConst || function.kind == FunctionKind::Method);
 }
 
 /// The public ones of `functions` that make the type out of something else.
@@ -224,6 +260,55 @@ RecipePtr factoryRecipe(Context &context, model::TypeId id) {
   return nullptr;
 }
 
+/// A part that a public method of another class hands out, after earlier calls. Or null.
+RecipePtr partRecipe(Context &context, model::TypeId id) {
+  const model::Type &type = context.type(id);
+  // An iterator that is handed out may be the end, with which little can be done.
+  if (llvm::StringRef(type.name).contains_insensitive("iterator"))
+    return nullptr;
+  for (const model::Function &function : context.program.functions) {
+    if (function.kind != FunctionKind::Method || !function.isPublic || function.inSystemHeader ||
+        !gives(context, function, type) || context.catalogue().isOpen(*function.owner) ||
+        isSameRecord(context.type(*function.owner), type) ||
+        !context.type(*function.owner).isPublic)
+      continue;
+    const OwnCalls makers =
+        makersAmong(context, type, context.type(*function.owner).methods, FunctionKind::Method);
+    if (makers.empty())
+      continue;
+    try {
+      RecipePtr whole = recipeFor(context, *function.owner);
+      const model::ShapeId shape =
+          context.addRecord({{"from", whole->shape}, {"through", shapeOfOne(context, makers)}});
+      return std::make_shared<ConstructedRecipe>(id, shape, makers, std::move(whole));
+    } catch (const Unsupported &) {
+      continue;
+    }
+  }
+  return nullptr;
+}
+
+bool declaresConstructor(const Context &context, const model::Type &type) {
+  return llvm::any_of(type.methods, [&](model::FunctionId method) {
+    return context.function(method).kind == FunctionKind::Constructor;
+  });
+}
+
+bool hidesDefaultConstructor(const Context &context, const model::Type &type) {
+  return llvm::any_of(type.methods, [&](model::FunctionId id) {
+    const model::Function &method = context.function(id);
+    return method.kind == FunctionKind::Constructor && !method.isPublic &&
+           method.parameters.empty();
+  });
+}
+
+/// A class with no constructor of its own and none by default has those of its base.
+OwnCalls constructorsOf(Context &context, const model::Type &type) {
+  if (!type.isDefaultConstructible && type.bases.size() == 1 && !declaresConstructor(context, type))
+    return constructorsOf(context, context.type(type.bases[0]));
+  return makersAmong(context, type, type.methods, FunctionKind::Constructor);
+}
+
 bool derivesFrom(const Context &context, const model::Type &type, model::TypeId base) {
   return llvm::any_of(type.bases, [&](model::TypeId direct) {
     return isSameRecord(context.type(direct), context.type(base)) ||
@@ -231,6 +316,7 @@ bool derivesFrom(const Context &context, const model::Type &type, model::TypeId 
   });
 }
 
+/// Null when no class that derives from it can be made.
 RecipePtr implementationRecipe(Context &context, model::TypeId abstract) {
   std::vector<DerivedRecipe::Implementation> classes;
   std::vector<model::Field> alternatives;
@@ -251,7 +337,7 @@ RecipePtr implementationRecipe(Context &context, model::TypeId abstract) {
     }
   }
   if (classes.empty())
-    return mockRecipe(context, abstract);
+    return nullptr;
   return std::make_shared<DerivedRecipe>(abstract, context.addChoice(alternatives),
                                          std::move(classes));
 }
@@ -261,20 +347,25 @@ RecipePtr implementationRecipe(Context &context, model::TypeId abstract) {
 RecipePtr constructedRecipe(Context &context, model::TypeId qualified) {
   const model::TypeId id = context.type(qualified).unqualified;
   const model::Type &type = context.type(id);
-  if (type.isAbstract)
-    return implementationRecipe(context, id);
-  OwnCalls makers = makersAmong(context, type, type.methods, FunctionKind::Constructor);
-  const bool declaresConstructor = llvm::any_of(type.methods, [&](model::FunctionId method) {
-    return context.function(method).kind == FunctionKind::Constructor;
-  });
-  if (makers.empty() && declaresConstructor)
+  if (type.isAbstract) {
+    const RecipePtr implemented = implementationRecipe(context, id);
+    return implemented ? implemented : mockRecipe(context, id);
+  }
+  OwnCalls makers = constructorsOf(context, type);
+  if (sharesFromThis(context.program, type) && (!makers.empty() || !declaresConstructor(context, type)))
+    return std::make_shared<SharedRecipe>(makers.empty() ? blankRecipe(context, id) : std::make_shared<ConstructedRecipe>(id, shapeOfOne(context, makers), makers));
+  if (makers.empty() && declaresConstructor(context, type))
     makers = makersAmong(context, type, type.methods, FunctionKind::StaticMethod);
   if (!makers.empty())
     return std::make_shared<ConstructedRecipe>(id, shapeOfOne(context, makers), makers);
-  if (type.isDefaultConstructible)
+  if (type.isDefaultConstructible && !hidesDefaultConstructor(context, type))
     return blankRecipe(context, id);
-  if (RecipePtr fromFactory = factoryRecipe(context, id))
-    return fromFactory;
+  if (context.catalogue().beginSeeking(id)) {
+    const auto end = llvm::make_scope_exit([&] { context.catalogue().endSeeking(id); });
+    for (const auto way : {factoryRecipe, implementationRecipe, partRecipe})
+      if (RecipePtr recipe = way(context, id))
+        return recipe;
+  }
   throw Unsupported(fmt::format("{} has no public constructor or factory whose arguments can be "
                                 "made; add one, or test a function that makes the object",
                                 type.name));

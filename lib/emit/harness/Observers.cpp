@@ -176,11 +176,39 @@ std::optional<Observer> containerObserver(Context &context, const model::Type &t
   return iteratedObserver(context, *element);
 }
 
+Observer variantObserver(Context &context, const model::Type &type, unsigned depth) {
+  std::vector<std::optional<Observer>> held;
+  std::vector<model::Field> fields;
+  for (const model::TypeId alternative : type.arguments) {
+    held.push_back(observe(context, alternative, depth + 1));
+    fields.push_back({llvm::StringRef(context.type(alternative).spelling).rtrim().str(),
+                      held.back() ? held.back()->shape : context.addRecord({})});
+  }
+  return {context.addChoice(fields), [held](Code &code, const std::string &object, Datum recorded) {
+            const std::string index = memberOf(object, "index()");
+            const auto write = [&](std::size_t i, Datum value) {
+              if (held[i])
+                held[i]->write(code, fmt::format("std::get<{}>({})", i, bare(object)), value);
+            };
+            if (recorded.value()) {
+              code.line("ASSERT_EQ({}, {}u);", index, recorded.value()->word);
+              return write(recorded.value()->word, Datum(recorded.value()->items[0]));
+            }
+            code.line("rbt_output({});", index);
+            for (std::size_t i = 0; i < held.size(); ++i)
+              code.block(fmt::format("if ({} == {})", index, i), [&] { write(i, {}); });
+          }};
+}
+
 std::optional<Observer> standardObserver(Context &context, const model::Type &type,
                                          unsigned depth) {
   const std::vector<model::TypeId> &arguments = type.arguments;
-  if (isSmartPointer(type))
-    return nullnessObserver(context);
+  if (isSmartPointer(type)) {
+    const auto object = observe(context, arguments[0], depth + 1);
+    return object ? nullableObserver(context, *object) : nullnessObserver(context);
+  }
+  if (type.name == "variant")
+    return variantObserver(context, type, depth);
   if (type.name == "optional") {
     const auto value = observe(context, arguments[0], depth + 1);
     return value ? std::optional(nullableObserver(context, *value)) : std::nullopt;
@@ -204,7 +232,7 @@ std::optional<Observer> standardObserver(Context &context, const model::Type &ty
 
 std::optional<Observer> observe(Context &context, model::TypeId id, unsigned depth) {
   const model::Type &type = context.type(id);
-  if (depth > deepestObservation ||
+  if (depth > deepestObservation || type.name == "_IO_FILE" ||
       (type.kind == TypeKind::Integer && type.bytes > sizeof(model::Word)))
     return std::nullopt;
   if (isScalar(type))

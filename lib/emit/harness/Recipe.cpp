@@ -23,7 +23,8 @@ void Recipe::fill(Code &code, const std::string &place, Datum datum) const {
 
 std::string Recipe::create(Code &code, std::string_view hint, Datum datum, Storage storage) const {
   const model::Type &made = code.type(type);
-  if (made.kind != model::TypeKind::Standard) {
+  if (made.kind != model::TypeKind::Standard &&
+      !(made.isAggregate && needsArguments(code.files.program, type))) {
     std::string pointer = allocate(code, type, hint, "", storage);
     fill(code, dereferenced(pointer), datum);
     return pointer;

@@ -17,6 +17,8 @@ struct Hints {
   bool isParameter = false;
   /// The function neither keeps nor releases it, so the test must release it.
   bool isOnlyLent = false;
+  /// Of a container that may be empty, so that a tree of them needs no null to end.
+  bool isElement = false;
 };
 
 /// Any value that the code may fairly be given.

@@ -76,6 +76,33 @@ private:
   std::vector<Finisher> finishers;
 };
 
+/// An aggregate with members that must have their values from the start, such as references.
+class BracedRecipe : public Recipe {
+public:
+  /// `given` has a recipe for each such member, and null for the others, which `rest` then sets.
+  BracedRecipe(model::ShapeId shape, std::vector<RecipePtr> given, RecipePtr rest)
+      : Recipe(rest->type, shape), given(std::move(given)), rest(std::move(rest)) {}
+
+protected:
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    std::vector<std::string> parts(code.type(type).bases.size(), "{}");
+    for (const auto &[member, recipe] : llvm::zip(code.type(type).members, given))
+      parts.push_back(
+          !recipe ? "{}"
+          : isReference(code.type(member.type))
+              ? recipe->defineLasting(code, member.name, datum.next())
+              : code.moved(recipe->type, recipe->define(code, member.name, datum.next())));
+    std::string name = code.fresh(hint);
+    code.line("{}{};", code.declare(type, name), bracedList(parts));
+    rest->fill(code, name, datum);
+    return name;
+  }
+
+private:
+  std::vector<RecipePtr> given;
+  RecipePtr rest;
+};
+
 class UnionRecipe : public Recipe {
 public:
   UnionRecipe(model::TypeId type, model::ShapeId shape, std::vector<MemberRecipe> members)
@@ -100,6 +127,21 @@ RecipePtr structRecipe(Context &context, model::TypeId type, std::vector<MemberR
   const model::ShapeId shape = context.addRecord(fieldsOf(members));
   return std::make_shared<StructRecipe>(context.type(type).unqualified, shape, std::move(members),
                                         std::move(finishers));
+}
+
+RecipePtr bracedRecipe(Context &context, RecipePtr rest) {
+  std::vector<RecipePtr> given;
+  std::vector<model::Field> fields;
+  for (const model::Member &member : context.type(rest->type).members) {
+    given.push_back(needsArguments(context.program, member.type)
+                        ? recipeFor(context, valueType(context.program, member.type), {member.name})
+                        : nullptr);
+    if (given.back())
+      fields.push_back({member.name, given.back()->shape});
+  }
+  llvm::append_range(fields, context.shapes[rest->shape].fields);
+  return std::make_shared<BracedRecipe>(context.addRecord(fields), std::move(given),
+                                        std::move(rest));
 }
 
 RecipePtr unionRecipe(Context &context, model::TypeId type, std::vector<MemberRecipe> members) {

@@ -45,8 +45,29 @@ void Script::addOutParameters(Context &context) {
     const bool isData = isScalar(target) || isStandard(target, "basic_string") ||
                         (target.kind == TypeKind::Record && target.isComplete &&
                          isPlainData(target) && !holdsPointer(context.program, type.target));
-    // A callback's first void * is the caller's own, whatever follows it.
-    const bool isUserData = signature.isCallback && target.kind == TypeKind::Void && i == 0;
+    // A callback's void * is the caller's own, unless a length follows it and another can be that.
+    const bool isUserData =
+        signature.isCallback && target.kind == TypeKind::Void &&
+        (length != i + 1 ||
+         (i == 0 && llvm::none_of(llvm::drop_begin(signature.parameters), [&](const auto &other) {
+            const model::Type &pointer = context.type(other.type);
+            return pointer.kind == TypeKind::Pointer &&
+                   context.type(pointer.target).kind == TypeKind::Void;
+          })));
+    // What only passes bytes on may be given ones that it must not change.
+    const bool isSink = !suggests(signature.name, Meaning::Reads) &&
+        (suggests(signature.name, Meaning::Writes) || (signature.isCallback && context.type(signature.result).kind == TypeKind::Void));
+    if (isBytes && length && isSink)
+ continue;
+    const bool followsBytes =
+        !slots.empty() && !slots.back().recipe && i == slots.back().lengthParameter + 1;
+    if (followsBytes && type.kind == TypeKind::Pointer && target.kind == TypeKind::Integer &&
+        (target.alias == "size_t" || suggests(parameter.name, Meaning::Length) ||
+         suggests(parameter.name, Meaning::Reads))) {
+      slots.back().countParameter = i;
+      countsBytes = false;
+      continue;
+    }
     if (isBytes && !isUserData && length &&
         context.type(signature.parameters[*length].type).kind == TypeKind::Integer) {
       slots.push_back({parameter.name, nullptr, i, *length});
@@ -166,6 +187,8 @@ void Script::play(Code &code, CallSite &site) const {
                                           argument, site.arguments[slot.lengthParameter]);
     if (countsBytes && site.result.empty())
       defineResult(code, site, given);
+    else if (slot.countParameter && !site.arguments[*slot.countParameter].empty())
+      code.line("if ({0})\n*{0} = {1};\nelse\n{1};", site.arguments[*slot.countParameter], given);
     else
       code.line("{};", given);
   }

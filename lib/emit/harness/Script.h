@@ -38,6 +38,8 @@ private:
     std::optional<std::size_t> parameter;
     std::size_t lengthParameter = 0;
     bool isHeldByPointer = false;
+    /// The out-parameter that is told how many bytes went into the buffer.
+    std::optional<std::size_t> countParameter;
   };
 
   void addOutParameters(Context &context);

@@ -13,13 +13,21 @@ public:
   FileRecipe(model::TypeId type, model::ShapeId shape, std::string opener)
       : Recipe(type, shape), opener(std::move(opener)) {}
 
+  std::optional<Literal> literal(Code &code, const model::Value &value) const override {
+    return Literal{opened(code, Datum(value))};
+  }
+
 protected:
   void fillFrom(Code &code, const std::string &place, Datum datum) const override {
-    const std::string opened = fmt::format("{}({})", opener, defineBytes(code, datum));
-    code.line("{} = {};", place, code.cast(type, opened));
+    const std::string file = opened(code, datum);
+    code.line("{} = {};", place, file);
   }
 
 private:
+  std::string opened(Code &code, Datum datum) const {
+    return code.cast(type, fmt::format("{}({})", opener, defineBytes(code, datum)));
+  }
+
   std::string opener;
 };
 
@@ -27,16 +35,36 @@ class PathRecipe : public FileRecipe {
 public:
   PathRecipe(model::TypeId type, model::ShapeId shape) : FileRecipe(type, shape, "rbt_file_with") {}
 
+  std::optional<Literal> literal(Code &code, const model::Value &value) const override {
+    return value.word ? FileRecipe::literal(code, value.items[0]) : Literal{missing(code)};
+  }
+
 protected:
   void fillFrom(Code &code, const std::string &place, Datum datum) const override {
     datum.choose(code, 2, [&](std::size_t exists, Datum content) {
       if (exists)
         FileRecipe::fillFrom(code, place, content);
       else
-        code.line("{} = {};", place, code.cast(type, "\"no-such-folder/file\""));
+        code.line("{} = {};", place, missing(code));
     });
   }
+
+private:
+  std::string missing(const Code &code) const { return code.cast(type, "\"no-such-folder/file\""); }
 };
+
+/// A stream with no descriptor takes no system call, but some functions refuse it.
+bool mayNeedDescriptors(const Context &context) {
+  return llvm::any_of(context.program.functions, [&](const model::Function &function) {
+    const bool isUnseen =
+        function.definition != model::Definition::Instrumented && !function.inSystemHeader;
+    return isLibraryFunction(function, "fileno fileno_unlocked freopen fwide fgetwc getwc fgetws "
+                                       "fputwc putwc fputws fwprintf vfwprintf fwscanf") ||
+           (isUnseen && llvm::any_of(function.parameters, [&](const model::Parameter &parameter) {
+              return context.type(context.type(parameter.type).target).name == "_IO_FILE";
+            }));
+  });
+}
 
 /// The user's file need not include <sstream>, so the stream comes from the runtime.
 class StandardStreamRecipe : public Recipe {
@@ -45,6 +73,12 @@ public:
 
   std::string create(Code &code, std::string_view hint, Datum datum, Storage) const override {
     const std::string bytes = defineBytes(code, datum);
+    if (code.type(type).name.ends_with("fstream")) {
+      std::string name = code.fresh(hint);
+      code.line("auto *{} = new {}(rbt_file_with({}));", name, code.declare(type), bytes);
+      deleteLater(code, name, Storage::Test);
+      return name;
+    }
     code.files.usesStreams = true;
     if (code.exporting())
       code.files.include(code.source, "\"rbt_streams.h\"");
@@ -94,10 +128,11 @@ std::string defineBytes(Code &code, Datum datum) {
 RecipePtr streamRecipe(Context &context, model::TypeId id) {
   const model::Type &type = context.type(id);
   if (type.kind == model::TypeKind::Pointer)
-    return std::make_shared<FileRecipe>(id, contentShape(context), "rbt_stream_with");
+    return std::make_shared<FileRecipe>(id, contentShape(context),
+                                        mayNeedDescriptors(context) ? "rbt_stream_with"
+                                                                    : "rbt_memory_stream_with");
   const bool isOutput = type.name.starts_with("basic_o");
-  if (type.name.ends_with("fstream") || type.arguments.empty() ||
-      context.type(type.arguments[0]).bytes != 1)
+  if (type.arguments.empty() || context.type(type.arguments[0]).bytes != 1)
     throw unbuildable(type);
   const model::ShapeId content = contentShape(context);
   if (isOutput)

@@ -70,6 +70,20 @@ inline bool pointsTo(const model::Program &program, model::TypeId pointer,
   return type.kind == model::TypeKind::Pointer && isSameRecord(program.types[type.target], record);
 }
 
+/// A va_list, as a parameter holds it.
+inline bool isArgumentList(const model::Program &program, model::TypeId id) {
+  const model::Type &type = program.types[id];
+  return type.kind == model::TypeKind::Pointer &&
+         program.types[type.target].name == "__va_list_tag";
+}
+
+inline bool takesVariableArguments(const model::Program &program, const model::Function &function) {
+  for (const model::Parameter &parameter : function.parameters)
+    if (isArgumentList(program, parameter.type))
+      return true;
+  return function.isVariadic;
+}
+
 /// The elements that a flexible array member is given.
 inline constexpr std::uint32_t flexibleLength = 64;
 
@@ -82,6 +96,31 @@ inline const model::Member *flexibleMemberOf(const model::Program &program,
   return last.kind == model::TypeKind::Array && last.length.value_or(0) == 0
              ? &record.members.back()
              : nullptr;
+}
+
+inline bool sharesFromThis(const model::Program &program, const model::Type &type) {
+  for (const model::TypeId base : type.bases)
+    if (sharesFromThis(program, program.types[base]))
+      return true;
+  return isStandard(type, "enable_shared_from_this");
+}
+
+/// Whether `T object{};` does not compile in C++.
+inline bool needsArguments(const model::Program &program, model::TypeId id) {
+  const model::Type &type = program.types[id];
+  if (type.kind == model::TypeKind::Array)
+    return needsArguments(program, type.target);
+  if (isStandard(type, "array") || isStandard(type, "variant"))
+    return needsArguments(program, type.arguments[0]);
+  if (type.kind != model::TypeKind::Record || !type.isAggregate)
+    return isReference(type) || isStandard(type, "reference_wrapper") ||
+           !type.isDefaultConstructible;
+  for (const model::Member &member : type.members)
+    if ((!type.isDefaultConstructible ||
+         program.types[member.type].kind == model::TypeKind::Standard) &&
+        needsArguments(program, member.type))
+      return true;
+  return false;
 }
 
 /// Whether a pointer lies anywhere in an object of the type.

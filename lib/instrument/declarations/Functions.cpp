@@ -26,6 +26,26 @@ bool isNameable(const clang::FunctionDecl &function) {
   return !method || (!method->getParent()->isLambda() && !method->getParent()->isLocalClass());
 }
 
+/// A friend that only its class declares is found through its arguments alone.
+bool isHiddenFriend(const clang::FunctionDecl &function) {
+  return llvm::all_of(function.redecls(), [](const clang::FunctionDecl *declared) {
+    return declared->getFriendObjectKind() != clang::Decl::FOK_None;
+  });
+}
+
+/// Adds the variables that are the sides of `m[rows][columns]`, and gives its element's type.
+clang::QualType addSides(clang::QualType type, const clang::ASTContext &context,
+                         std::vector<std::string> &sides) {
+  const clang::ArrayType *array = type.isNull() ? nullptr : context.getAsArrayType(type);
+  if (!array)
+    return type;
+  if (const auto *varying = dyn_cast<clang::VariableArrayType>(array);
+      varying && varying->getSizeExpr())
+    if (const auto *size = dyn_cast<clang::DeclRefExpr>(varying->getSizeExpr()->IgnoreParenCasts()))
+      sides.push_back(size->getDecl()->getNameAsString());
+  return addSides(array->getElementType(), context, sides);
+}
+
 void describeSpecifiers(const clang::FunctionDecl &function, model::Function &described) {
   described.isExternal = function.isExternallyVisible() && isNameable(function);
   described.isExternC = function.isExternC();
@@ -85,11 +105,12 @@ void Declarations::describeSignature(const clang::FunctionDecl &function,
     const clang::ArrayType *array = file.context().getAsArrayType(parameter->getOriginalType());
     if (const auto *fixed = llvm::dyn_cast_or_null<clang::ConstantArrayType>(array))
       added.use.leastLength = fixed->getZExtSize();
-    if (const auto *varying = llvm::dyn_cast_or_null<clang::VariableArrayType>(array);
-        varying && varying->getSizeExpr())
-      if (const auto *size =
-              dyn_cast<clang::DeclRefExpr>(varying->getSizeExpr()->IgnoreParenCasts()))
-        added.use.bounds = {size->getDecl()->getNameAsString()};
+    const clang::QualType element =
+        addSides(array ? parameter->getOriginalType() : parameter->getType()->getPointeeType(),
+                 file.context(), added.use.bounds);
+    // No type at file scope has rows of variable length, and C lets their elements stand for them.
+    if (parameter->getType()->isVariablyModifiedType() && function.hasBody() && !file.isCxx())
+      added.type = typeId(file.context().getPointerType(element));
     described.parameters.push_back(std::move(added));
   }
   if (const auto *method = dyn_cast<clang::CXXMethodDecl>(&function))
@@ -104,7 +125,8 @@ model::Function Declarations::describe(const clang::FunctionDecl &function) {
   llvm::raw_string_ostream name(described.name);
   function.printQualifiedName(name, policy);
   if (llvm::raw_string_ostream spelling(described.spelling); isNameable(function))
-    function.getNameForDiagnostic(spelling, policy, true);
+    function.getNameForDiagnostic(spelling, policy,
+                                  !isHiddenFriend(function) || !function.hasBody());
   if (!described.inSystemHeader && function.doesThisDeclarationHaveABody() &&
       !function.isDefaulted() && !function.isConsteval()) {
     described.definition = model::Definition::Instrumented;

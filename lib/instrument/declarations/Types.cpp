@@ -146,6 +146,11 @@ void Declarations::describeClass(const clang::CXXRecordDecl &record, model::Type
   for (const clang::CXXMethodDecl *method : record.methods())
     if (!method->isImplicit() && !method->isDeleted() && !method->isIneligibleOrNotSelected())
       described.methods.push_back(functionId(*method));
+  for (const clang::Decl *member : record.decls())
+    if (const auto *generic = dyn_cast<clang::FunctionTemplateDecl>(member))
+      for (const clang::FunctionDecl *instance : generic->specializations())
+        if (llvm::isa<clang::CXXConstructorDecl>(instance) && instance->hasBody())
+          described.methods.push_back(functionId(*instance));
 }
 
 void Declarations::describeStandard(const clang::RecordDecl &record, model::Type &described) {
@@ -189,6 +194,9 @@ void Declarations::describeRecord(const clang::RecordDecl &declared, model::Type
 void Declarations::describeKind(clang::QualType type, model::Type &described) {
   if (type->isUndeducedType() || type->isDependentType()) {
     described.kind = TypeKind::Other;
+  } else if (const auto *atomic = type->getAs<clang::AtomicType>();
+             atomic && atomic->getValueType()->isScalarType()) {
+    describeKind(atomic->getValueType(), described);
   } else if (type->isVoidType()) {
     described.kind = TypeKind::Void;
   } else if (type->isBooleanType()) {

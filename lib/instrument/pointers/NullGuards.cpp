@@ -15,12 +15,15 @@ struct GuardState {
   llvm::SmallPtrSet<const clang::ValueDecl *, 8> guarded;
   /// Control does not get here.
   bool ended = false;
+  llvm::SmallPtrSet<const clang::ValueDecl *, 4> filled;
 
   void join(const GuardState &other) {
-    if (ended)
+    if (ended) {
       *this = other;
-    else if (!other.ended)
+    } else if (!other.ended) {
       guarded.remove_if([&](const auto *variable) { return !other.guarded.contains(variable); });
+      filled.remove_if([&](const auto *variable) { return !other.filled.contains(variable); });
+    }
   }
 };
 
@@ -62,8 +65,14 @@ public:
     } else {
       plain(*node);
     }
-    if (binary && binary->getOpcode() == clang::BO_Assign)
-      assigned(variableOf(*binary->getLHS()), *binary->getRHS());
+    if (!binary || binary->getOpcode() != clang::BO_Assign)
+      return;
+    assigned(variableOf(*binary->getLHS()), *binary->getRHS());
+    if (const auto *object = dyn_cast<clang::UnaryOperator>(binary->getLHS()->IgnoreParens());
+        object && object->getOpcode() == clang::UO_Deref)
+      if (const auto *name =
+              dyn_cast<clang::DeclRefExpr>(object->getSubExpr()->IgnoreParenImpCasts()))
+        state.filled.insert(name->getDecl());
   }
 
 private:
@@ -80,7 +89,7 @@ private:
       state.join(entries.back());
     for (const Stmt *child : evaluatedChildren(node))
       walk(child);
-    listener.evaluated(node, {state.guarded, loopCondition});
+    listener.evaluated(node, {state.guarded, state.filled, loopCondition});
     if (rejoins)
       state.join(entries.pop_back_val());
     if (llvm::isa<clang::GotoStmt, clang::IndirectGotoStmt>(node))
@@ -96,6 +105,7 @@ private:
   void assigned(const clang::ValueDecl *variable, const Expr &value) {
     if (!variable || !variable->getType()->isPointerType())
       return;
+    state.filled.erase(variable);
     if (const clang::ValueDecl *source = variableOf(value);
         source && !state.guarded.contains(source))
       state.guarded.erase(variable);

@@ -13,6 +13,8 @@ const clang::ValueDecl *variableOf(const clang::Expr &expression);
 struct Surroundings {
   /// The variables and members that are not null here, or no longer hold what they were given.
   const llvm::SmallPtrSetImpl<const clang::ValueDecl *> &guarded;
+  /// The pointers whose object has been assigned on every way here.
+  const llvm::SmallPtrSetImpl<const clang::ValueDecl *> &filled;
   /// The condition of the innermost loop, if any.
   const clang::Expr *loopCondition = nullptr;
 };

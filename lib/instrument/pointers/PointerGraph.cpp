@@ -15,7 +15,7 @@ void addRenamed(const NodeNames &names, const PointerFlow &flow, NodeNames &rena
 }
 
 void inherit(PointerNode &from, const PointerNode &to, const PointerFlow &flow) {
-  unsigned passed = Read | Written | Indexed | Freed | AsString | Escapes;
+  unsigned passed = Read | Written | Indexed | Freed | AsString | Escapes | Enclosed;
   if (!flow.guarded)
     passed |= NeedsObject;
   if (!flow.moved && !flow.stored && !(to.facts & NeedsObject))
@@ -52,7 +52,9 @@ void describeSiblings(const PointerGraph &graph, const std::vector<Sibling> &sib
     use.asString = node.facts & AsString;
     use.escapes = node.facts & Escapes;
     use.comparedWithNull = (node.facts & (TestedForNull | NeedsObject)) == TestedForNull;
-    use.backwards = (node.facts & (MovedBack | MovedForward)) == MovedBack;
+    use.backwards = program.types[type.target].kind == model::TypeKind::Record
+                        ? (node.facts & Enclosed) != 0
+                        : (node.facts & (MovedBack | MovedForward)) == MovedBack;
     const std::uint64_t size = std::max<std::uint64_t>(program.types[type.target].bytes, 1);
     use.leastLength = std::max(use.leastLength, (node.leastBytes + size - 1) / size);
     for (const Sibling &other : siblings) {

@@ -33,6 +33,8 @@ struct PointerNode {
     Declared = 1U << 10,
     /// A parameter of a function whose body some file has.
     Defined = 1U << 11,
+    /// A pointer to a struct is converted into one to a larger struct.
+    Enclosed = 1U << 12,
   };
 
   unsigned facts = 0;

@@ -34,6 +34,17 @@ bool soundsLikeFree(llvm::StringRef name) {
          name.contains_insensitive("realloc");
 }
 
+/// Whether the C library's function only writes through that argument.
+bool onlyFills(llvm::StringRef name, std::size_t index) {
+  static const std::set<llvm::StringRef> fillFirst = {"memset", "memcpy", "snprintf", "vsnprintf",
+                                                      "fread"};
+  return index == 0 && fillFirst.contains(name);
+}
+
+bool pointsToRecord(const Expr &pointer) {
+  return pointer.getType()->isPointerType() && pointer.getType()->getPointeeType()->isRecordType();
+}
+
 class PointerUseFinder : public GuardListener {
 public:
   PointerUseFinder(const Evaluation &evaluation, Declarations &declarations, PointerGraph &graph)
@@ -46,7 +57,7 @@ public:
         graph.nodes[parameterNode(declarations.keyOf(evaluation.function), i)].facts |= Defined;
     walkWithGuards(evaluation, *this);
     const llvm::SmallPtrSet<const clang::ValueDecl *, 1> nothingGuarded;
-    const Surroundings start{nothingGuarded};
+    const Surroundings start{nothingGuarded, nothingGuarded};
     here = &start;
     if (const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(&evaluation.function))
       for (const clang::CXXCtorInitializer *initializer : constructor->inits())
@@ -147,7 +158,10 @@ private:
   }
 
   void access(const Expr &pointer, const Expr &place) {
-    const Touch touch = evaluation.touchOf(place);
+    Touch touch = evaluation.touchOf(place);
+    // What the function has itself put there is no input.
+    touch.reads &= dereferenced(place) != &pointer || llvm::isa<clang::ArraySubscriptExpr>(place) ||
+                   !here->filled.contains(variableOf(pointer)) || sources.isStepped(pointer);
     const bool reinterpreted = elementBytes(pointer) > elementBytes(*pointer.IgnoreParenCasts());
     mark(pointer, NeedsObject | (touch.reads ? Read : 0U) | (touch.writes ? Written : 0U),
          reinterpreted ? elementBytes(pointer) : 0);
@@ -157,6 +171,9 @@ private:
   void offset(const Expr &pointer, const Expr *amount, int sign, bool isSubscript) {
     if (!pointer.getType()->isPointerType())
       return;
+    // (char *)member - offset finds the struct around a member.
+    if (sign < 0 && elementBytes(pointer) == 1 && pointsToRecord(*pointer.IgnoreParenCasts()))
+      return mark(pointer, Enclosed);
     const std::optional<std::int64_t> constant = amount ? constantOf(amount) : 1;
     const std::int64_t distance = constant.value_or(1) * sign;
     const std::uint64_t bytes =
@@ -233,6 +250,9 @@ private:
     const clang::QualType from = cast.getSubExpr()->getType();
     if (cast.getCastKind() == clang::CK_PointerToIntegral)
       return mark(*cast.getSubExpr(), Escapes);
+    if (cast.getCastKind() == clang::CK_BitCast && pointsToRecord(cast) &&
+        pointsToRecord(*cast.getSubExpr()) && elementBytes(cast) > elementBytes(*cast.getSubExpr()))
+      return mark(*cast.getSubExpr(), Enclosed);
     if (!from->isVoidPointerType() || !cast.getType()->isPointerType() ||
         cast.getType()->isVoidPointerType())
       return;
@@ -313,6 +333,13 @@ private:
     if (name == "free" || name == "realloc" || name == "reallocarray")
       return mark(pointer, Freed);
     unsigned facts = guessedFacts(pointer);
+    if (onlyFills(name, index) || (name.ends_with("scanf") && index >= callee->getNumParams()))
+      facts &= ~Read;
+    // In hook(context, buffer, size), the size is not the context's.
+    if (!callee && pointer.getType()->isVoidPointerType() && index + 1 < arguments.size() &&
+        arguments[index + 1]->getType()->isPointerType() &&
+        !arguments[index + 1]->getType()->isVoidPointerType())
+      return mark(pointer, facts);
     const bool formatted = callee && index >= callee->getNumParams() && !name.ends_with("scanf");
     if (formatted || name.starts_with("str") || name.starts_with("wcs"))
       facts |= pointsToCharacters(pointer.getType()) ? AsString | Indexed : 0U;

@@ -170,7 +170,8 @@ private:
     if (second.failure) {
       test.standing = Standing::Failing;
       test.failure = second.failure->kind;
-    } else if (outside && second.status != Status::Outside) {
+    } else if (outside ? second.status != Status::Outside : second.status == Status::Rejected) {
+      // It is rejected when an earlier call has a fault that only the sanitizers see.
       test.standing = Standing::None;
     } else if (!first.thrown.empty()) {
       test.outputs = {model::thrownOutput(first.thrown)};
