@@ -19,11 +19,12 @@ struct ruleset {
 };
 
 static void allow(long ruleset, const char *path, uint64_t access) {
-  const struct landlock_path_beneath_attr rule = {access, open(path, O_PATH | O_CLOEXEC)};
+  const struct landlock_path_beneath_attr rule = {
+      access, (int)syscall(SYS_openat, AT_FDCWD, path, O_PATH | O_CLOEXEC)};
   if (rule.parent_fd < 0)
     return;
   syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
-  close(rule.parent_fd);
+  syscall(SYS_close, rule.parent_fd);
 }
 
 void rbt_confine(void) {
@@ -46,5 +47,5 @@ void rbt_confine(void) {
   allow(ruleset, "/dev/null", LANDLOCK_ACCESS_FS_WRITE_FILE);
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   syscall(SYS_landlock_restrict_self, ruleset, 0);
-  close((int)ruleset);
+  syscall(SYS_close, (int)ruleset);
 }

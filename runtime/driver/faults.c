@@ -145,7 +145,7 @@ void rbt_catch_faults(void) {
     sigaction(fatal[i], &crash, NULL);
   const struct sigaction cut = {.sa_handler = on_cut, .sa_flags = SA_ONSTACK | SA_RESTART};
   sigaction(RBT_CUT_SIGNAL, &cut, NULL);
-  signal(SIGXFSZ, SIG_IGN);
+  ssignal(SIGXFSZ, SIG_IGN);
   on_exit(on_exit_call, NULL);
   catching = 1;
 }

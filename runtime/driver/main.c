@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The largest page size of the systems that we run on. */
@@ -30,7 +31,7 @@ static void attach(void) {
               offsetof(struct rbt_shared, hits));
   map_or_exit(rbt_watch, sizeof rbt_watch, MAP_SHARED | MAP_FIXED, shared,
               offsetof(struct rbt_shared, watch));
-  close(shared);
+  syscall(SYS_close, shared);
 }
 
 static void print_failure(const struct rbt_failure *failure) {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 extern char rbt_data_begin[], rbt_data_end[], rbt_bss_begin[], rbt_bss_end[];
-extern char rbt_common_begin[], rbt_common_end[], end[];
+extern char rbt_common_begin[], rbt_common_end[], _end[];
 const void *__sanitizer_get_allocated_begin(const void *address) __attribute__((weak));
 
 typedef uintptr_t word __attribute__((may_alias));
@@ -28,8 +28,8 @@ __attribute__((no_builtin)) static void copy_words(word *restrict to, const word
 
 static int points_to_heap(word value) {
   if (__sanitizer_get_allocated_begin)
-    return value > (word)end && __sanitizer_get_allocated_begin((const void *)value);
-  return value > (word)end && value < (word)sbrk(0);
+    return value > (word)_end && __sanitizer_get_allocated_begin((const void *)value);
+  return value > (word)_end && value < (word)sbrk(0);
 }
 
 static int save(struct region *region, char *begin, char *limit) {

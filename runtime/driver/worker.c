@@ -84,7 +84,7 @@ static long peak_kilobytes(void) {
 /* Whether the tests have left the process as they found it. */
 static int is_healthy(long kilobytes_at_start) {
   const int lowest_free = fcntl(STDERR_FILENO, F_DUPFD, 0);
-  close(lowest_free);
+  syscall(SYS_close, lowest_free);
   return lowest_free > STDERR_FILENO && lowest_free < 64 && fegetround() == FE_TONEAREST &&
          peak_kilobytes() - kilobytes_at_start < LEAKED_KILOBYTES;
 }
@@ -126,7 +126,7 @@ static void limit_resources(void) {
 }
 
 void rbt_serve(void) {
-  signal(SIGHUP, on_orphaned);
+  ssignal(SIGHUP, on_orphaned);
   prctl(PR_SET_PDEATHSIG, SIGHUP);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   statics_own_heap = rbt_shared->changes_statics && rbt_save_statics();
@@ -137,12 +137,12 @@ void rbt_serve(void) {
     int status = 0;
     const pid_t worker = fork();
     if (worker == 0) {
-      signal(SIGHUP, SIG_DFL);
+      ssignal(SIGHUP, SIG_DFL);
       work();
     }
     if (worker < 0)
       _exit(2);
-    while (wait(&status) != worker) {
+    while (waitpid(-1, &status, 0) != worker) {
     }
     if (rbt_shared->running) {
       rbt_record_death(status);

@@ -93,8 +93,8 @@ void __ubsan_on_report(void) { rbt_fail(RBT_UNDEFINED, "see UBSan's report", NUL
 
 static void on_signal(int number) {
   /* If exit() blocks on a lock that the test holds, the next alarm ends the process. */
-  signal(SIGALRM, SIG_DFL);
-  alarm(1);
+  ssignal(SIGALRM, SIG_DFL);
+  syscall(SYS_alarm, 1);
   rbt_fail(number == SIGALRM ? RBT_HANG : RBT_CRASH,
            number == SIGALRM ? "the test did not end in time" : strsignal(number), NULL, 0, NULL);
   rbt_end_test();
@@ -108,7 +108,7 @@ static void catch_signals(void) {
   sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
   for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
     sigaction(fatal[i], &action, NULL);
-  alarm(TIMEOUT_SECONDS);
+  syscall(SYS_alarm, TIMEOUT_SECONDS);
 }
 
 /* A system call, since the code under test may have stubs in place of the library's functions. */

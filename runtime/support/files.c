@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MOST_PAGE_RANGES = 64, MOST_FILE_BYTES = 1 << 26 };
@@ -28,7 +29,7 @@ static void close_file(void *held) {
   if (file->stream)
     fclose(file->stream);
   else
-    close(file->descriptor);
+    syscall(SYS_close, file->descriptor);
 }
 
 static struct file *make_file(const void *bytes, size_t size) {

@@ -63,7 +63,7 @@ static int may_write(const char *path) {
     return 1;
   if (!is_inside(path))
     return refuse();
-  if (access(path, F_OK) != 0)
+  if (faccessat(AT_FDCWD, path, F_OK, 0) != 0)
     remove_later(path);
   errno = error;
   return 1;
