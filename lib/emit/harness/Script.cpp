@@ -55,12 +55,24 @@ void Script::addOutParameters(Context &context) {
                    context.type(pointer.target).kind == TypeKind::Void;
           })));
     // What only passes bytes on may be given ones that it must not change.
-    const bool isSink = !suggests(signature.name, Meaning::Reads) &&
-        (suggests(signature.name, Meaning::Writes) || (signature.isCallback && context.type(signature.result).kind == TypeKind::Void));
-    if (isBytes && length && isSink)
- continue;
+    const bool isSink =
+        !suggests(signature.name, Meaning::Reads) &&
+        (suggests(signature.name, Meaning::Writes) ||
+         (signature.isCallback && context.type(signature.result).kind == TypeKind::Void));
+    const bool isArray = length || parameter.use.leastLength > 1;
+    const bool isNumbers = type.kind == TypeKind::Pointer && target.kind == TypeKind::Integer;
+    if ((isBytes || isNumbers) && isArray && isSink)
+      continue;
+    if (isNumbers && !length && isArray) {
+      slots.push_back(
+          {.name = parameter.name, .parameter = i, .fixedLength = parameter.use.leastLength});
+      continue;
+    }
     const bool followsBytes =
-        !slots.empty() && !slots.back().recipe && i == slots.back().lengthParameter + 1;
+        !slots.empty() && !slots.back().recipe && !slots.back().fixedLength &&
+        isByte(context.type(
+            context.type(signature.parameters[*slots.back().parameter].type).target)) &&
+        i == slots.back().lengthParameter + 1;
     if (followsBytes && type.kind == TypeKind::Pointer && target.kind == TypeKind::Integer &&
         (target.alias == "size_t" || suggests(parameter.name, Meaning::Length) ||
          suggests(parameter.name, Meaning::Reads))) {
@@ -68,10 +80,11 @@ void Script::addOutParameters(Context &context) {
       countsBytes = false;
       continue;
     }
-    if (isBytes && !isUserData && length &&
-        context.type(signature.parameters[*length].type).kind == TypeKind::Integer) {
+    if ((isBytes || (isNumbers && length == i + 1 && !signature.isCallback)) && !isUserData &&
+        length && context.type(signature.parameters[*length].type).kind == TypeKind::Integer) {
       slots.push_back({parameter.name, nullptr, i, *length});
-      countsBytes = context.type(signature.result).kind == TypeKind::Integer &&
+      countsBytes = isBytes && !signature.resultIsOnlyTested &&
+                    context.type(signature.result).kind == TypeKind::Integer &&
                     (signature.isCallback || suggests(signature.name, Meaning::Reads));
     } else if (isData && !length && target.kind != TypeKind::Character) {
       slots.push_back(
@@ -183,8 +196,12 @@ void Script::play(Code &code, CallSite &site) const {
       code.line("{} = {};", isPointer ? fmt::format("if ({0})\n*{0}", argument) : argument, value);
       continue;
     }
-    const std::string given = fmt::format("rbt_give_bytes(&{}.rbt_calls, {}, {}, {})", state, value,
-                                          argument, site.arguments[slot.lengthParameter]);
+    std::string room =
+        slot.fixedLength ? std::to_string(slot.fixedLength) : site.arguments[slot.lengthParameter];
+    if (!isByte(code.type(code.type(signature.parameters[*slot.parameter].type).target)))
+      room += fmt::format(" * (long)sizeof *{}", argument);
+    const std::string given =
+        fmt::format("rbt_give_bytes(&{}.rbt_calls, {}, {}, {})", state, value, argument, room);
     if (countsBytes && site.result.empty())
       defineResult(code, site, given);
     else if (slot.countParameter && !site.arguments[*slot.countParameter].empty())

@@ -15,6 +15,8 @@ public:
     bool resultMayBeNull = false;
     /// A callback that takes a buffer reads into it, whatever it is called.
     bool isCallback = false;
+    /// Its callers only test the result, so that it need not be the number of bytes read.
+    bool resultIsOnlyTested = false;
   };
 
   /// Throws Unsupported when no result can be made.
@@ -40,6 +42,8 @@ private:
     bool isHeldByPointer = false;
     /// The out-parameter that is told how many bytes went into the buffer.
     std::optional<std::size_t> countParameter;
+    /// The length of an array that is declared with one, in place of `lengthParameter`.
+    std::uint64_t fixedLength = 0;
   };
 
   void addOutParameters(Context &context);

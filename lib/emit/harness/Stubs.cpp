@@ -47,6 +47,27 @@ std::optional<Outcomes> dangerOf(const model::Function &function) {
   return std::nullopt;
 }
 
+/// Whether each call of the function is a condition by itself, or is compared with a value.
+bool isOnlyTested(const Context &context, model::FunctionId id) {
+  const std::string call = context.function(id).name + "(";
+  bool isTested = false;
+  for (const model::Function &caller : context.program.functions) {
+    if (!llvm::is_contained(caller.callees, id))
+      continue;
+    for (const llvm::StringRef text : context.statementsOf(caller))
+      if (text.contains("= " + call) || text.starts_with("return " + call))
+        return false;
+    for (const model::Atom *atom : context.atomsOf(caller)) {
+      const llvm::StringRef text = llvm::StringRef(atom->text).ltrim('!');
+      if (text.contains("= " + call))
+        return false;
+      isTested |= text.starts_with(call) && (text.ends_with(")") || text.ends_with("= 0")) &&
+                  !text.ends_with("<= 0");
+    }
+  }
+  return isTested;
+}
+
 std::string outcomeVariable(const model::Function &function) {
   return "rbt_result_of_" + identifierFrom(function.symbol);
 }
@@ -176,7 +197,8 @@ std::shared_ptr<const Script> Stubs::scriptOf(model::FunctionId id) {
   });
   try {
     known->second = std::make_shared<Script>(
-        context, Script::Signature{function.name, function.result, function.parameters, isTested});
+        context, Script::Signature{function.name, function.result, function.parameters, isTested,
+                                   false, isOnlyTested(context, id)});
   } catch (const Unsupported &reason) {
     obstacles[id] = reason.what();
   }
