@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetOperations.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Demangle/Demangle.h>
 
 namespace rbt::prepare {

@@ -49,7 +49,7 @@ static _Noreturn void die(enum rbt_failure_kind kind, const char *clause, const 
     rbt_fail(kind, clause, NULL, 0, detail);
     record_frames();
   }
-  _exit(0);
+  _exit(!rbt_shared->running);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {

@@ -19,6 +19,8 @@ enum {
   BATCHES_PER_WORKER = 512,
   LEAKED_KILOBYTES = 96 * 1024,
   BATCHES_PER_HEALTH_CHECK = 4,
+  /* Of workers in a row that die outside a test. Then rbt-gen is left to start a new server. */
+  MAX_IDLE_DEATHS = 16,
   MAX_FILE_BYTES = 1 << 26
 };
 
@@ -133,7 +135,7 @@ void rbt_serve(void) {
   rbt_catch_faults();
   limit_resources();
   publish(&rbt_shared->ready, 1);
-  for (;;) {
+  for (unsigned idle_deaths = 0; idle_deaths < MAX_IDLE_DEATHS;) {
     int status = 0;
     const pid_t worker = fork();
     if (worker == 0) {
@@ -144,6 +146,7 @@ void rbt_serve(void) {
       _exit(2);
     while (waitpid(-1, &status, 0) != worker) {
     }
+    idle_deaths = status != 0 && !rbt_shared->running ? idle_deaths + 1 : 0;
     if (rbt_shared->running) {
       rbt_record_death(status);
       rbt_shared->running = 0;
@@ -151,4 +154,5 @@ void rbt_serve(void) {
       rbt_finish_test();
     }
   }
+  _exit(2);
 }

@@ -4,6 +4,7 @@
 #include "TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
 #include <utility>

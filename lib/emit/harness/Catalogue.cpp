@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace rbt::emit {
 namespace {
@@ -117,8 +118,8 @@ bool isOpenStruct(const model::Program &program, model::TypeId id) {
   };
   const auto isOpenBase = [&](model::TypeId base) { return isOpenStruct(program, base); };
   if (sharesFromThis(program, type))
- return false;
- return type.isAggregate ||
+    return false;
+  return type.isAggregate ||
          (type.isDefaultConstructible && !type.isPolymorphic && !type.members.empty() &&
           !holdsPointer(program, id) && llvm::all_of(type.members, isPublic) &&
           llvm::all_of(type.bases, isOpenBase));

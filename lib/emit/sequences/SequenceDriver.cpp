@@ -1,6 +1,7 @@
 #include "SequenceDriver.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace rbt::emit::sequences {
 

@@ -5,6 +5,7 @@
 
 #include <numeric>
 #include <set>
+#include <utility>
 
 namespace rbt::search {
 namespace {

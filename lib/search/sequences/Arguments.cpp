@@ -3,6 +3,7 @@
 #include "rbt/generate/Relations.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace rbt::search::sequences {
 namespace {

@@ -9,6 +9,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>
 
+#include <cmath>
+
 namespace rbt::search {
 namespace {
 

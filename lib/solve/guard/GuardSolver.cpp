@@ -39,6 +39,8 @@ void poseGoal(Problem &problem, const model::Probe &goal) {
 } // namespace
 
 struct GuardSolver::State {
+  /// So that its context takes nothing from the path solvers.
+  path::SolverMemory memory{32};
   z3::context context;
   guard::Setting setting;
   const model::Unit &unit;

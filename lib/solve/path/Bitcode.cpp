@@ -59,7 +59,7 @@ std::optional<std::string> Bitcode::await(const Budget &budget) {
   }
   // llvm::sys::Wait polls with alarm(), which other threads would notice.
   while (compiler && ::waitpid(compiler->Pid, nullptr, WNOHANG) == 0) {
-    budget.checkTime();
+    budget.check();
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   compiler.reset();

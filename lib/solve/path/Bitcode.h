@@ -16,7 +16,7 @@ public:
   Bitcode(const Bitcode &) = delete;
   ~Bitcode();
 
-  /// The file's path; none if the text does not compile. At the deadline it throws OutOfTime, and
+  /// The file's path; none if the text does not compile. At the deadline it throws OutOfBudget, and
   /// the compiler runs on for a later call to collect.
   std::optional<std::string> await(const Budget &budget);
 

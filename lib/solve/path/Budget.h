@@ -1,6 +1,7 @@
 // What one answer may cost.
 #pragma once
 
+#include "SolverMemory.h"
 #include "rbt/solve/Answer.h"
 
 #include <algorithm>
@@ -9,8 +10,8 @@ namespace rbt::solve::path {
 
 inline constexpr unsigned highestLevel = 4;
 
-/// Thrown by work that cannot stop half way when the deadline has passed.
-struct OutOfTime {};
+/// Thrown by work that cannot stop half way when the budget is spent.
+struct OutOfBudget {};
 
 struct Budget {
   explicit Budget(const Effort &effort)
@@ -25,9 +26,12 @@ struct Budget {
                                                         std::chrono::steady_clock::now());
   }
   bool isLate() const { return deadline && std::chrono::steady_clock::now() >= *deadline; }
-  void checkTime() const {
-    if (isLate())
-      throw OutOfTime();
+  /// Other units' use of memory counts too, so without a deadline, where answers must repeat, it
+  /// is not limited.
+  bool isSpent() const { return isLate() || (deadline && SolverMemory::isExhausted()); }
+  void check() const {
+    if (isSpent())
+      throw OutOfBudget();
   }
 
   unsigned level;

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Constants.h>
 
 namespace rbt::solve::path {
 namespace {
@@ -104,7 +105,7 @@ void Encoder::encodeBlock(const llvm::BasicBlock &block) {
   const std::optional<Edge> entry = takeArrivals(block);
   if (!entry)
     return;
-  budget.checkTime();
+  budget.check();
   const llvm::BasicBlock *fork = trail ? nullptr : forkThatJoinsAt(block);
   reached = fork ? reachedBlocks.at(fork) : entry->taken;
   reachedBlocks.insert_or_assign(&block, reached);

@@ -75,7 +75,7 @@ bool Code::inlineCalls(llvm::Function &flat, const llvm::Function &original, con
   const unsigned sizeBefore = flat.getInstructionCount();
   unsigned size = sizeBefore;
   for (; !sites.empty(); sites.pop_front()) {
-    budget.checkTime();
+    budget.check();
     auto &[site, callers] = sites.front();
     auto *call = llvm::dyn_cast_or_null<llvm::CallBase>(site);
     if (!call || !isWorthInlining(*call, callers.size()))

@@ -49,7 +49,7 @@ bool findInvariants(Encoding &encoding, const Query &query, const Budget &budget
                       [&](const Conjecture &one) { return query.mentions(one.inLoop); }))
       continue;
     const auto standing = survivors(encoding.formula, nest.conjectures, budget);
-    budget.checkTime();
+    budget.check();
     nest.examinedAt = budget.level;
     if (!standing)
       continue;

@@ -8,6 +8,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include <list>
+#include <malloc.h>
 
 namespace rbt::solve {
 namespace {
@@ -16,6 +17,7 @@ using namespace path;
 
 /// The calls of functions in further files are not followed.
 constexpr std::size_t mostSources = 16;
+constexpr unsigned pathSolverMegabytes = 112;
 
 /// By level of effort.
 constexpr std::array<Unrolling, highestLevel + 1> unrollings{{
@@ -99,6 +101,7 @@ struct PathSolver::State {
   };
 
   bool load(const Budget &budget);
+  void releaseMemory(const Effort &effort);
   Encoding *encodingOf(llvm::Function &function, unsigned level, const Budget &budget);
   /// Null unless a question has made it.
   const Encoding *summary() { return code ? encodings[{&code->entry(), 0}].get() : nullptr; }
@@ -119,6 +122,7 @@ struct PathSolver::State {
   const model::ShapeTable &shapes;
   const model::Unit &unit;
 
+  SolverMemory memory{pathSolverMegabytes};
   bool isLoaded = false;
   std::list<Bitcode> files;
   std::unique_ptr<Code> code;
@@ -160,6 +164,17 @@ bool PathSolver::State::load(const Budget &budget) {
     code = Code::load(paths, program, probes, unit);
   context = std::make_unique<z3::context>();
   return code != nullptr;
+}
+
+/// Proofs are kept. All else that Z3 holds can be made again.
+void PathSolver::State::releaseMemory(const Effort &effort) {
+  if (!effort.deadline || !context || !SolverMemory::isScarce())
+    return;
+  consequences.clear();
+  encodings.clear();
+  context.reset();
+  malloc_trim(0);
+  context = std::make_unique<z3::context>();
 }
 
 Encoding *PathSolver::State::encodingOf(llvm::Function &function, unsigned level,
@@ -287,12 +302,13 @@ Answer PathSolver::reach(const std::vector<model::ProbeId> &goal, Scope scope,
     return {Answer::Kind::Unsupported};
   if (auto proof = deduce(goal, scope))
     return {.kind = Answer::Kind::Impossible, .proof = std::move(*proof)};
+  state->releaseMemory(effort);
   try {
     Answer answer = state->answer({goal, body, scope, nearest, Budget(effort)});
     if (answer.kind == Answer::Kind::Impossible && goal.size() == 1)
       state->remember(goal[0], scope, answer.proof);
     return answer;
-  } catch (const OutOfTime &) {
+  } catch (const OutOfBudget &) {
     return {};
   }
 }
@@ -302,18 +318,19 @@ Answer PathSolver::follow(const std::vector<model::ProbeId> &goal, Scope scope,
                           const Effort &effort) {
   const State::Request request{goal, state->probes.probes[goal.back()].body, scope, nearest,
                                Budget(effort)};
-  const Encoding *summary = state->summary();
-  if (!summary || summary->loops.empty())
+  if (!state->summary() || state->summary()->loops.empty())
     return {};
+  llvm::Function &flat = state->summary()->function;
+  state->releaseMemory(effort);
   Unrolling unrolling = unrollings[request.budget.level];
   unrolling.countedIterations = mostFollowedIterations;
   Trail outcomes(trail);
   try {
-    const auto encoding = encode(*state->context, *state->code, summary->function, unrolling,
-                                 request.budget, &outcomes);
+    const auto encoding =
+        encode(*state->context, *state->code, flat, unrolling, request.budget, &outcomes);
     State::Attempt attempt(*state, *encoding, request, followedElements);
     return State::findInput(attempt, request);
-  } catch (const OutOfTime &) {
+  } catch (const OutOfBudget &) {
     return {};
   }
 }

@@ -43,6 +43,8 @@ Query::Query(Formula &formula, const Budget &budget)
 void Query::restart() {
   solver = z3::solver(formula.context, "QF_FD");
   solver.set("random_seed", static_cast<unsigned>(budget.seed));
+  if (budget.deadline)
+    solver.set("max_memory", SolverMemory::limitInMegabytes());
   given = 0;
 }
 
@@ -95,7 +97,7 @@ void Query::admitDecisions() {
 }
 
 z3::check_result Query::check(llvm::ArrayRef<Term> assumptions) {
-  if (workLeft <= 0 || budget.isLate())
+  if (workLeft <= 0 || budget.isSpent())
     return z3::unknown;
   if (workCounter < 0)
     workCounter = workCounterOf(z3::solver(formula.context, z3::solver::simple()));
@@ -109,7 +111,13 @@ z3::check_result Query::check(llvm::ArrayRef<Term> assumptions) {
   z3::expr_vector literals(formula.context);
   for (const Term &assumption : assumptions)
     literals.push_back(assumption);
-  const z3::check_result result = solver.check(literals);
+  z3::check_result result = z3::unknown;
+  try {
+    result = solver.check(literals);
+  } catch (const z3::exception &) {
+    // Z3 throws when it passes its limit of memory.
+    throw OutOfBudget();
+  }
   const std::int64_t before = std::exchange(workCounter, workCounterOf(solver));
   const std::int64_t spent = costOfCheck + std::max<std::int64_t>(0, workCounter - before);
   workLeft -= spent;
