@@ -17,7 +17,7 @@ using namespace path;
 
 /// The calls of functions in further files are not followed.
 constexpr std::size_t mostSources = 16;
-constexpr unsigned pathSolverMegabytes = 112;
+constexpr unsigned pathSolverMegabytes = 64;
 
 /// By level of effort.
 constexpr std::array<Unrolling, highestLevel + 1> unrollings{{
