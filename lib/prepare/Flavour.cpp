@@ -25,8 +25,9 @@ Flavour fastFlavour(std::string target) {
 }
 
 Flavour sanitizedFlavour(std::string target, const char *optimisation) {
-  const std::vector<std::string> sanitizers = {
-      "-fsanitize=address,undefined", "-fno-sanitize=vptr,function,vla-bound", "-fno-sanitize-recover=all"};
+  const std::vector<std::string> sanitizers = {"-fsanitize=address,undefined",
+                                               "-fno-sanitize=vptr,function,vla-bound",
+                                               "-fno-sanitize-recover=all"};
   Flavour flavour{"sanitized", std::move(target), sanitizers, sanitizers};
   // Unset variables differ from the fast target's, so a result that depends on one is not recorded.
   // Adding 0 to a null pointer and an array of length 0 are common and harmless, so go unreported.

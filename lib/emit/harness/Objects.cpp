@@ -185,9 +185,11 @@ private:
 /// An object that may call shared_from_this, so that a shared_ptr must own it.
 class SharedRecipe : public Recipe {
 public:
-  explicit SharedRecipe(RecipePtr object) : Recipe(object->type, object->shape), object(std::move(object)) {}
+  explicit SharedRecipe(RecipePtr object)
+      : Recipe(object->type, object->shape), object(std::move(object)) {}
 
-  std::string create(Code &code, std::string_view hint, Datum datum, Storage storage) const override {
+  std::string create(Code &code, std::string_view hint, Datum datum,
+                     Storage storage) const override {
     std::string pointer = object->create(code, hint, datum, Storage::New);
     if (storage == Storage::Test)
       code.line("rbt_delete_later(new std::shared_ptr<{}>({}));", code.declare(type), pointer);
@@ -352,8 +354,12 @@ RecipePtr constructedRecipe(Context &context, model::TypeId qualified) {
     return implemented ? implemented : mockRecipe(context, id);
   }
   OwnCalls makers = constructorsOf(context, type);
-  if (sharesFromThis(context.program, type) && (!makers.empty() || !declaresConstructor(context, type)))
-    return std::make_shared<SharedRecipe>(makers.empty() ? blankRecipe(context, id) : std::make_shared<ConstructedRecipe>(id, shapeOfOne(context, makers), makers));
+  if (sharesFromThis(context.program, type) &&
+      (!makers.empty() || !declaresConstructor(context, type)))
+    return std::make_shared<SharedRecipe>(
+        makers.empty()
+            ? blankRecipe(context, id)
+            : std::make_shared<ConstructedRecipe>(id, shapeOfOne(context, makers), makers));
   if (makers.empty() && declaresConstructor(context, type))
     makers = makersAmong(context, type, type.methods, FunctionKind::StaticMethod);
   if (!makers.empty())

@@ -18,75 +18,75 @@ bool pointsToVoid(const Context &context, model::TypeId id) {
 } // namespace
 
 RecordFunctions::RecordFunctions(const Context &context, const model::Type &record)
-      : context(context), record(record) {
-    for (const model::Function &function : context.program.functions)
-      for (const model::Parameter &parameter : function.parameters) {
-        if (!takes(parameter))
-          continue;
-        isEnclosed |= parameter.use.backwards;
-        isFreed |= parameter.use.freed;
-        if (parameter.use.castTo && &parameter == &function.parameters.front())
-          hiddenIn.push_back(&function);
-      }
-  }
+    : context(context), record(record) {
+  for (const model::Function &function : context.program.functions)
+    for (const model::Parameter &parameter : function.parameters) {
+      if (!takes(parameter))
+        continue;
+      isEnclosed |= parameter.use.backwards;
+      isFreed |= parameter.use.freed;
+      if (parameter.use.castTo && &parameter == &function.parameters.front())
+        hiddenIn.push_back(&function);
+    }
+}
 
 bool RecordFunctions::takes(const model::Parameter &parameter) const {
-    return pointsTo(context.program, typeInUse(parameter), record);
-  }
+  return pointsTo(context.program, typeInUse(parameter), record);
+}
 
 std::optional<Maker> RecordFunctions::asMaker(model::FunctionId id) const {
-    const model::Function &function = context.function(id);
-    const auto takesRecord = [&](const model::Parameter &parameter) { return takes(parameter); };
-    if (!function.parameters.empty() && takesRecord(function.parameters[0]) && !isEnclosed &&
-        isInitialiser(context, function))
-      return Maker{id, Making::Initialises, 0};
-    if (llvm::any_of(function.parameters, takesRecord))
-      return std::nullopt;
-    std::optional<Maker> maker;
-    for (const auto &[index, parameter] : llvm::enumerate(function.parameters))
-      if (const model::Type &type = context.type(parameter.type);
-          !maker && type.kind == model::TypeKind::Pointer && isHandle(function, type.target))
-        maker = Maker{id, Making::Stores, index};
-    if (isHandle(function, function.result) &&
-        !context.type(context.type(function.result).target).isConst)
-      maker = Maker{id, Making::Returns, std::nullopt};
-    const bool hasNoOtherWay = isEnclosed || !record.isComplete;
-    return maker && (suggests(function.name, Meaning::Creates) || (hasNoOtherWay && allocates(id)))
-               ? maker
-               : std::nullopt;
-  }
+  const model::Function &function = context.function(id);
+  const auto takesRecord = [&](const model::Parameter &parameter) { return takes(parameter); };
+  if (!function.parameters.empty() && takesRecord(function.parameters[0]) && !isEnclosed &&
+      isInitialiser(context, function))
+    return Maker{id, Making::Initialises, 0};
+  if (llvm::any_of(function.parameters, takesRecord))
+    return std::nullopt;
+  std::optional<Maker> maker;
+  for (const auto &[index, parameter] : llvm::enumerate(function.parameters))
+    if (const model::Type &type = context.type(parameter.type);
+        !maker && type.kind == model::TypeKind::Pointer && isHandle(function, type.target))
+      maker = Maker{id, Making::Stores, index};
+  if (isHandle(function, function.result) &&
+      !context.type(context.type(function.result).target).isConst)
+    maker = Maker{id, Making::Returns, std::nullopt};
+  const bool hasNoOtherWay = isEnclosed || !record.isComplete;
+  return maker && (suggests(function.name, Meaning::Creates) || (hasNoOtherWay && allocates(id)))
+             ? maker
+             : std::nullopt;
+}
 
 bool RecordFunctions::mutates(const model::Function &function) const {
-    if (function.parameters.empty() || !takes(function.parameters[0]))
-      return false;
-    const model::Parameter &handle = function.parameters[0];
-    return !context.type(context.type(handle.type).target).isConst && !handle.use.freed &&
-           !suggests(function.name, Meaning::Destroys) && !sharesWord(function.name, "steal") &&
-           !function.isNoreturn;
-  }
+  if (function.parameters.empty() || !takes(function.parameters[0]))
+    return false;
+  const model::Parameter &handle = function.parameters[0];
+  return !context.type(context.type(handle.type).target).isConst && !handle.use.freed &&
+         !suggests(function.name, Meaning::Destroys) && !sharesWord(function.name, "steal") &&
+         !function.isNoreturn;
+}
 
-  /// A `void *` is the record if functions that convert one have its typedef or the same prefix.
+/// A `void *` is the record if functions that convert one have its typedef or the same prefix.
 bool RecordFunctions::isHandle(const model::Function &giver, model::TypeId id) const {
-    if (!pointsToVoid(context, id))
-      return pointsTo(context.program, id, record);
-    const auto prefixOf = [](const model::Function &function) {
-      return llvm::StringRef(function.name).split('_').first;
-    };
-    const std::string &alias = context.type(id).alias;
-    return !llvm::StringRef(giver.name).contains_insensitive("alloc") &&
-           llvm::any_of(hiddenIn, [&](const model::Function *user) {
-             return user->source == giver.source && user->isExternal &&
-                    context.type(user->parameters[0].type).alias == alias &&
-                    (!alias.empty() || prefixOf(*user) == prefixOf(giver));
-           });
-  }
+  if (!pointsToVoid(context, id))
+    return pointsTo(context.program, id, record);
+  const auto prefixOf = [](const model::Function &function) {
+    return llvm::StringRef(function.name).split('_').first;
+  };
+  const std::string &alias = context.type(id).alias;
+  return !llvm::StringRef(giver.name).contains_insensitive("alloc") &&
+         llvm::any_of(hiddenIn, [&](const model::Function *user) {
+           return user->source == giver.source && user->isExternal &&
+                  context.type(user->parameters[0].type).alias == alias &&
+                  (!alias.empty() || prefixOf(*user) == prefixOf(giver));
+         });
+}
 
 bool RecordFunctions::allocates(model::FunctionId id) const {
-    return !takesVariableArguments(context.program, context.function(id)) &&
-           llvm::any_of(context.reachedFrom({id}), [&](model::FunctionId reached) {
-             return llvm::StringRef(context.function(reached).name).contains_insensitive("alloc");
-           });
-  }
+  return !takesVariableArguments(context.program, context.function(id)) &&
+         llvm::any_of(context.reachedFrom({id}), [&](model::FunctionId reached) {
+           return llvm::StringRef(context.function(reached).name).contains_insensitive("alloc");
+         });
+}
 
 bool RecordFunctions::isLinkedByLibrary() const {
   return llvm::any_of(context.program.functions, [&](const model::Function &function) {
