@@ -294,10 +294,11 @@ Observer stringObserver(Context &context, model::TypeId pointer, bool isGiven) {
       isGiven, false);
 }
 
-std::optional<Observer> elementsObserver(Context &context, model::TypeId element, Counter count) {
+std::optional<Observer> elementsObserver(Context &context, model::TypeId element,
+                                         const Counter &count) {
   const auto each = context.type(element).kind == TypeKind::Void ? scalarObserver(context, element)
                                                                  : observe(context, element, 1);
-  return each ? std::optional(indexedObserver(context, element, *each, std::move(count), false))
+  return each ? std::optional(indexedObserver(context, element, *each, count, false))
               : std::nullopt;
 }
 
