@@ -33,8 +33,9 @@ Observer nullableObserver(Context &context, const Observer &pointee, bool isGive
 /// A `char *` that is null or a string.
 Observer stringObserver(Context &context, model::TypeId pointer, bool isGiven = false);
 /// The first `count` elements behind a pointer. `count` is an expression.
-std::optional<Observer> elementsObserver(Context &context, model::TypeId element,
-                                         std::function<std::string(const std::string &)> count);
+std::optional<Observer>
+elementsObserver(Context &context, model::TypeId element,
+                 const std::function<std::string(const std::string &)> &count);
 
 /// Every value of a bool, character, integer, real or enum type.
 model::Shape scalarShape(const model::Type &type, std::uint32_t bitWidth = 0);

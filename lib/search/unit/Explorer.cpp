@@ -53,8 +53,13 @@ std::vector<Words> Explorer::runCatalogue() {
 bool Explorer::hasUrgentWork() const { return campaign.urgentEntries > 0; }
 
 void Explorer::step() {
-  if (context.options.strategy == Strategy::Relations && !runCatalogue().empty())
+  // The baseline is the random one with half of its effort given to relations.
+  if (const double before = context.budget.effort();
+      context.options.strategy == Strategy::Relations && catalogueEffort < before / 2 &&
+      !runCatalogue().empty()) {
+    catalogueEffort += context.budget.effort() - before;
     return;
+  }
   if (context.options.strategy != Strategy::Guided || campaign.corpus.entries.empty())
     return drawBatch();
   const Arm arm = chooseArm();

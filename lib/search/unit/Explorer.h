@@ -42,6 +42,7 @@ private:
   std::size_t testsPerBatch = 256;
   std::size_t vibrated = 0;
   std::size_t slowSteps = 0;
+  double catalogueEffort = 0;
 };
 
 } // namespace rbt::search
