@@ -3,10 +3,10 @@
 #include "ServerProcess.h"
 #include "Symbolizer.h"
 #include "rbt/model/Files.h"
+#include "rbt/model/Glob.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
-#include <llvm/Support/GlobPattern.h>
 
 #include <algorithm>
 #include <cstring>
@@ -46,13 +46,6 @@ void listChunks(rbt_shared &shared, const model::Unit &unit, const model::ProbeT
     if (wanted && (!shared.chunk_count || shared.chunks[shared.chunk_count - 1] != id / RBT_CHUNK))
       shared.chunks[shared.chunk_count++] = id / RBT_CHUNK;
   }
-}
-
-bool matchesAny(const std::vector<std::string> &globs, llvm::StringRef name) {
-  return std::ranges::any_of(globs, [&](const std::string &glob) {
-    const auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
-    return name == glob || (pattern && pattern->match(name));
-  });
 }
 
 std::vector<model::Step> parseSteps(llvm::StringRef bytes) {
@@ -181,8 +174,11 @@ void Executor::collectResults() {
     if (raw.test >= testCount || raw.status >= RBT_STATUSES)
       continue;
     const rbt_span input{starts[raw.test], starts[raw.test + 1] - starts[raw.test]};
-    const bool mayThrow = raw.status == RBT_FAILED && raw.failure.kind == RBT_EXCEPTION &&
-                          matchesAny(settings.allowedExceptions, text(raw.failure.clause));
+    const bool mayThrow =
+        raw.status == RBT_FAILED && raw.failure.kind == RBT_EXCEPTION &&
+        std::ranges::any_of(settings.allowedExceptions, [&](const std::string &glob) {
+          return model::matchesGlob(glob, text(raw.failure.clause));
+        });
     const Result result{
         .test = raw.test,
         .status = mayThrow ? Status::Clean : static_cast<Status>(raw.status),

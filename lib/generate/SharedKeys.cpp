@@ -17,14 +17,10 @@ using model::Value;
 void forEachCollection(const ShapeTable &shapes, ShapeId id, Value &value,
                        const std::function<void(const Shape &, Value &)> &visit) {
   const Shape &shape = shapes[id];
-  if (isText(shapes, id))
+  if (model::isString(shapes, shape))
     return;
   for (std::size_t i = 0; i < value.items.size(); ++i)
-    forEachCollection(shapes,
-                      shape.kind == ShapeKind::Sequence
-                          ? shape.element
-                          : shape.fields[shape.kind == ShapeKind::Choice ? value.word : i].shape,
-                      value.items[i], visit);
+    forEachCollection(shapes, model::shapeOfItem(shape, value, i), value.items[i], visit);
   if (shape.kind == ShapeKind::Sequence)
     visit(shape, value);
 }
@@ -34,7 +30,7 @@ std::pair<ShapeId, Value *> keyOf(const ShapeTable &shapes, ShapeId id, Value &e
   const Shape &shape = shapes[id];
   if (shape.kind == ShapeKind::Record && !shape.fields.empty())
     return keyOf(shapes, shape.fields[0].shape, element.items[0]);
-  return {id, shape.isScalar() || isText(shapes, id) ? &element : nullptr};
+  return {id, shape.isScalar() || model::isString(shapes, shape) ? &element : nullptr};
 }
 
 bool hasKey(const ShapeTable &shapes, ShapeId id, Value &element, const Key &key) {
@@ -51,11 +47,6 @@ bool canHold(const ShapeTable &shapes, const Shape &shape, const Value &key) {
          std::ranges::all_of(key.items, [&](const Value &character) {
            return canHold(shapes, shapes[shape.element], character);
          });
-}
-
-bool isText(const ShapeTable &shapes, ShapeId shape) {
-  return shapes[shape].kind == ShapeKind::Sequence &&
-         shapes[shapes[shape].element].kind == ShapeKind::Character;
 }
 
 std::vector<Key> keysIn(const ShapeTable &shapes, ShapeId shape, Value value) {

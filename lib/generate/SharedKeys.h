@@ -12,7 +12,6 @@ struct Key {
   model::Value value;
 };
 
-bool isText(const model::ShapeTable &shapes, model::ShapeId shape);
 /// Whether a scalar or a string is a value of a shape of its kind.
 bool canHold(const model::ShapeTable &shapes, const model::Shape &shape, const model::Value &key);
 

@@ -72,12 +72,6 @@ private:
     return false;
   }
 
-  ShapeId shapeOfItem(const Shape &shape, const Value &part, std::size_t index) const {
-    if (shape.kind == ShapeKind::Sequence)
-      return shape.element;
-    return shape.fields[shape.kind == ShapeKind::Choice ? part.word : index].shape;
-  }
-
   void removeElements(const Shape &shape, Value &part) {
     for (std::size_t run = part.items.size() - shape.minLength; run > 0; run /= 2)
       for (std::size_t end = part.items.size();
@@ -99,7 +93,7 @@ private:
     if (shape.kind == ShapeKind::Sequence && part.items.size() > shape.minLength)
       removeElements(shape, part);
     for (std::size_t i = 0; i < part.items.size(); ++i)
-      shorten(shapeOfItem(shape, part, i), part.items[i]);
+      shorten(model::shapeOfItem(shape, part, i), part.items[i]);
   }
 
   void removeKeysEverywhere() {
@@ -114,11 +108,11 @@ private:
   }
 
   void collectTexts(ShapeId id, Value &part, std::vector<std::pair<ShapeId, Value *>> &texts) {
-    if (isText(shapes, id))
+    if (model::isString(shapes, shapes[id]))
       texts.emplace_back(id, &part);
     else
       for (std::size_t i = 0; i < part.items.size(); ++i)
-        collectTexts(shapeOfItem(shapes[id], part, i), part.items[i], texts);
+        collectTexts(model::shapeOfItem(shapes[id], part, i), part.items[i], texts);
   }
 
   /// A name that matters only for being equal to some and unlike the rest needs one letter at most.
@@ -154,7 +148,7 @@ private:
     if (shapes[id].isScalar())
       scalars.emplace_back(&shapes[id], &part);
     for (std::size_t i = 0; i < part.items.size(); ++i)
-      collectScalars(shapeOfItem(shapes[id], part, i), part.items[i]);
+      collectScalars(model::shapeOfItem(shapes[id], part, i), part.items[i]);
   }
 
   /// A key and its match in a table can only move together.

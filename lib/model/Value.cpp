@@ -69,6 +69,16 @@ std::optional<Value> decode(const ShapeTable &shapes, ShapeId shape, std::span<c
   return takeWords(shapes, shape, words, value) ? std::optional(std::move(value)) : std::nullopt;
 }
 
+ShapeId shapeOfItem(const Shape &shape, const Value &value, std::size_t index) {
+  if (shape.kind == ShapeKind::Sequence)
+    return shape.element;
+  return shape.fields[shape.kind == ShapeKind::Choice ? value.word : index].shape;
+}
+
+bool isString(const ShapeTable &shapes, const Shape &shape) {
+  return shape.kind == ShapeKind::Sequence && shapes[shape.element].kind == ShapeKind::Character;
+}
+
 Value simplestValue(const ShapeTable &shapes, ShapeId id) {
   const Shape &shape = shapes[id];
   Value value{wordNearestZero(shape)};

@@ -1,9 +1,10 @@
 #include "Target.h"
 
+#include "rbt/model/Glob.h"
+
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/GlobPattern.h>
 
 namespace rbt::search {
 namespace {
@@ -45,17 +46,14 @@ Target::Target(const model::OutFolder &out)
 std::vector<std::uint32_t> Target::unitsMatching(const std::vector<std::string> &globs) const {
   std::vector<bool> chosen(units.units.size(), globs.empty());
   for (const std::string &glob : globs) {
-    auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
-    const auto matches = [&](llvm::StringRef name) {
-      return name == glob || (pattern && pattern->match(name));
-    };
     std::vector<std::string> names;
     bool matchedAny = false;
     for (std::size_t i = 0; i < chosen.size(); ++i) {
       const model::Unit &unit = units.units[i];
       names.push_back(unit.name);
-      if (matches(unit.name) ||
-          (unit.function != model::noId && matches(program.functions[unit.function].name)))
+      if (model::matchesGlob(glob, unit.name) ||
+          (unit.function != model::noId &&
+           model::matchesGlob(glob, program.functions[unit.function].name)))
         chosen[i] = matchedAny = true;
     }
     if (matchedAny)

@@ -102,6 +102,13 @@ ExprPtr substitute(const ExprPtr &expr, const std::map<const Variable *, ExprPtr
   });
 }
 
+ExprPtr bodyOfCall(const Expr &call) {
+  std::map<const Variable *, ExprPtr> values;
+  for (std::size_t index = 0; index < call.operands.size(); ++index)
+    values[call.function->parameters[index]] = call.operands[index];
+  return substitute(call.function->body, values);
+}
+
 ExprPtr inInitialState(const ExprPtr &expr) {
   return replaceVariables(expr, [](const ExprPtr &node) -> ExprPtr {
     if (node->variable->kind != VariableKind::State || node->initial)

@@ -21,6 +21,12 @@ struct Value {
 
 using Words = std::vector<Word>;
 
+/// The shape of `value.items[index]`.
+ShapeId shapeOfItem(const Shape &shape, const Value &value, std::size_t index);
+
+/// Whether it is a sequence of characters.
+bool isString(const ShapeTable &shapes, const Shape &shape);
+
 Words encode(const ShapeTable &shapes, ShapeId shape, const Value &value);
 
 /// None when the words end early or name an alternative that does not exist.

@@ -246,6 +246,8 @@ bool mentionsResult(const ExprPtr &expr);
 bool sameExpr(const Expr &left, const Expr &right);
 /// Replaces variables, initial or not. Texts above them stay as the user wrote them.
 ExprPtr substitute(const ExprPtr &expr, const std::map<const Variable *, ExprPtr> &values);
+/// The body of an Op::Call's function, with the arguments in place of the parameters.
+ExprPtr bodyOfCall(const Expr &call);
 /// The same expression about the state before the call.
 ExprPtr inInitialState(const ExprPtr &expr);
 

@@ -199,10 +199,7 @@ void ValidShapes::assume(const spec::ExprPtr &predicate) {
       assumeForAll(fact);
     } else if (fact.op == Op::Call && !fact.function->isRecursive && callsLeft > 0) {
       --callsLeft;
-      std::map<const spec::Variable *, spec::ExprPtr> arguments;
-      for (const auto &[parameter, argument] : llvm::zip(fact.function->parameters, fact.operands))
-        arguments[parameter] = argument;
-      assume(spec::substitute(fact.function->body, arguments));
+      assume(spec::bodyOfCall(fact));
     }
   }
 }

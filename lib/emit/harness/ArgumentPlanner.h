@@ -7,6 +7,10 @@
 
 namespace rbt::emit {
 
+/// The argument for a parameter that takes the value itself, its address or a reference to it.
+std::string defineHolder(Code &code, const model::Parameter &parameter, bool isIndirect,
+                         const std::string &value);
+
 /// Parameters go by their positions.
 class ArgumentPlanner {
 public:

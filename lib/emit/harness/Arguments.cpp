@@ -13,6 +13,20 @@ namespace rbt::emit {
 
 using model::TypeKind;
 
+std::string defineHolder(Code &code, const model::Parameter &parameter, bool isIndirect,
+                         const std::string &value) {
+  const model::Type &type = code.type(parameter.type);
+  const model::TypeId held = code.type(isIndirect ? type.target : parameter.type).unqualified;
+  if (isIndirect) {
+    const std::string pointer = allocate(code, held, parameter.name, "", Storage::Test);
+    code.line("*{} = {};", pointer, value);
+    return isReference(type) ? dereferenced(pointer) : pointer;
+  }
+  std::string name = code.fresh(parameter.name);
+  code.line("{} = {};", code.declare(held, name), value);
+  return name;
+}
+
 void ArgumentPlanner::plan() {
   result.parameterCount = parameters.size();
   if (takesVariableArguments(context.program, function))

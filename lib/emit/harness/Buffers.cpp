@@ -39,16 +39,9 @@ BufferRecipe::Buffer defineNullable(Code &code, const BufferRecipe &recipe, cons
 
 std::string defineMeasure(Code &code, const model::Parameter &parameter,
                           const BufferRecipe::Buffer &buffer, bool isLength) {
-  const model::Type &type = code.type(parameter.type);
-  std::string value = isLength ? buffer.length : buffer.pointer + " + " + buffer.length;
-  if (isLength && type.kind == TypeKind::Pointer) {
-    std::string pointer = defineRoom(code, parameter.type, parameter.name, "");
-    code.line("*{} = {};", pointer, value);
-    return pointer;
-  }
-  std::string name = code.fresh(parameter.name);
-  code.line("{} = {};", code.declare(type.unqualified, name), value);
-  return name;
+  return defineHolder(code, parameter,
+                      isLength && code.type(parameter.type).kind == TypeKind::Pointer,
+                      isLength ? buffer.length : buffer.pointer + " + " + buffer.length);
 }
 
 } // namespace

@@ -349,7 +349,6 @@ RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints)
     return compose<TupleRecipe>(context, id, arguments);
   if (type.name == "complex")
     return compose<TupleRecipe>(context, id, {arguments[0], arguments[0]});
-
   if (type.name == "bitset" && type.length > 0U)
     return std::make_shared<BitsetRecipe>(
         id,
@@ -364,7 +363,7 @@ RecipePtr standardRecipe(Context &context, model::TypeId id, const Hints &hints)
     return std::make_shared<ReferringRecipe>(id, shape, std::move(object));
   }
   if (isOneOf(type, "monostate mutex recursive_mutex shared_mutex atomic allocator error_code "
-                    "locale  exception integral_constant"))
+                    "locale exception integral_constant"))
     return blankRecipe(context, id);
   if (isSmartPointer(type) || type.name == "function")
     return indirectRecipe(context, id, hints);

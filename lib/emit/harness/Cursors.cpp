@@ -7,24 +7,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace rbt::emit {
-namespace {
-
-/// The argument for a parameter that takes the value itself, its address or a reference to it.
-std::string defineHolder(Code &code, const model::Parameter &parameter, bool isIndirect,
-                         const std::string &value) {
-  const model::Type &type = code.type(parameter.type);
-  const model::TypeId held = code.type(isIndirect ? type.target : parameter.type).unqualified;
-  if (isIndirect) {
-    const std::string pointer = allocate(code, held, parameter.name, "", Storage::Test);
-    code.line("*{} = {};", pointer, value);
-    return isReference(type) ? dereferenced(pointer) : pointer;
-  }
-  std::string name = code.fresh(parameter.name);
-  code.line("{} = {};", code.declare(held, name), value);
-  return name;
-}
-
-} // namespace
 
 /// The end of `(&at, end)`, or the length and capacity of `(&data, &length, &capacity)`.
 std::vector<std::size_t> ArgumentPlanner::measuresOfCursor(std::size_t i) const {

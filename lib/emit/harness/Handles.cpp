@@ -84,8 +84,7 @@ private:
   std::string call(Code &code, const OwnCall &maker, std::string_view hint, Datum values) const {
     const Making making = library.makings.at(&maker);
     if (making == Making::Returns) {
-      const bool isHidden =
-          code.type(code.type(maker.function.result).target).kind == model::TypeKind::Void;
+      const bool isHidden = pointsToVoid(code.files.program, maker.function.result);
       std::string made =
           maker.write(code, "", values, [&](const std::vector<std::string> &arguments) {
             return writeCall(code, maker.function, "", arguments, isHidden ? "made" : hint);
@@ -104,10 +103,8 @@ private:
     const auto hidden =
         llvm::find_if(maker.function.parameters, [&](const model::Parameter &parameter) {
           const model::Type &outer = code.type(parameter.type);
-          const model::Type &inner = code.type(outer.target);
           return making == Making::Stores && outer.kind == model::TypeKind::Pointer &&
-                 inner.kind == model::TypeKind::Pointer &&
-                 code.type(inner.target).kind == model::TypeKind::Void;
+                 pointsToVoid(code.files.program, outer.target);
         });
     maker.write(code,
                 hidden == maker.function.parameters.end() ? argument

@@ -7,15 +7,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace rbt::emit {
-namespace {
-
-bool pointsToVoid(const Context &context, model::TypeId id) {
-  const model::Type &type = context.type(id);
-  return type.kind == model::TypeKind::Pointer &&
-         context.type(type.target).kind == model::TypeKind::Void;
-}
-
-} // namespace
 
 RecordFunctions::RecordFunctions(const Context &context, const model::Type &record)
     : context(context), record(record) {
@@ -67,7 +58,7 @@ bool RecordFunctions::mutates(const model::Function &function) const {
 
 /// A `void *` is the record if functions that convert one have its typedef or the same prefix.
 bool RecordFunctions::isHandle(const model::Function &giver, model::TypeId id) const {
-  if (!pointsToVoid(context, id))
+  if (!pointsToVoid(context.program, id))
     return pointsTo(context.program, id, record);
   const auto prefixOf = [](const model::Function &function) {
     return llvm::StringRef(function.name).split('_').first;

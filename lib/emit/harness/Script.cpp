@@ -50,9 +50,7 @@ void Script::addOutParameters(Context &context) {
         signature.isCallback && target.kind == TypeKind::Void &&
         (length != i + 1 ||
          (i == 0 && llvm::none_of(llvm::drop_begin(signature.parameters), [&](const auto &other) {
-            const model::Type &pointer = context.type(other.type);
-            return pointer.kind == TypeKind::Pointer &&
-                   context.type(pointer.target).kind == TypeKind::Void;
+            return pointsToVoid(context.program, other.type);
           })));
     // What only passes bytes on may be given ones that it must not change.
     const bool isSink =
@@ -97,7 +95,7 @@ void Script::addResult(Context &context) {
   const model::Type &result = context.type(signature.result);
   if (result.kind == TypeKind::Void || countsBytes)
     return;
-  if (result.kind == TypeKind::Pointer && context.type(result.target).kind == TypeKind::Void)
+  if (pointsToVoid(context.program, signature.result))
     for (const auto &[i, parameter] : llvm::enumerate(signature.parameters))
       if (context.type(parameter.type).kind == TypeKind::Integer &&
           (context.type(parameter.type).alias == "size_t" ||

@@ -1,10 +1,10 @@
 #include "Selection.h"
 
 #include "Stubs.h"
+#include "rbt/model/Glob.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/GlobPattern.h>
 #include <llvm/Support/Path.h>
 
 namespace rbt::emit {
@@ -60,11 +60,6 @@ std::vector<Selection::Function> definedFunctions(const Context &context) {
   return functions;
 }
 
-bool matches(const std::string &glob, const std::string &name) {
-  auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
-  return glob == name || (pattern && pattern->match(name));
-}
-
 bool liesInSource(const Context &context, const model::Function &function) {
   return llvm::any_of(context.program.sources, [&](const model::SourceFile &source) {
     return source.path == function.place.file;
@@ -87,7 +82,7 @@ void dropUnusedOverloads(const Context &context, Selection &selection) {
           return hasName(candidate.id) && !used.contains(candidate.id) &&
                  !liesInSource(context, context.function(candidate.id)) &&
                  llvm::none_of(globs, [&](const std::string &other) {
-                   return other != name && matches(other, candidate.name);
+                   return other != name && model::matchesGlob(other, candidate.name);
                  });
         });
     for (Selection::Function &kept : selection.functions)
@@ -133,7 +128,7 @@ Selection selectUnits(const Context &context) {
     names.push_back(name);
     bool wanted = false;
     for (const std::string &glob : globs)
-      if (name == "main" ? glob == name : matches(glob, name)) {
+      if (name == "main" ? glob == name : model::matchesGlob(glob, name)) {
         unused.erase(glob);
         wanted = true;
       }

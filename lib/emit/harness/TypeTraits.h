@@ -70,6 +70,12 @@ inline bool pointsTo(const model::Program &program, model::TypeId pointer,
   return type.kind == model::TypeKind::Pointer && isSameRecord(program.types[type.target], record);
 }
 
+inline bool pointsToVoid(const model::Program &program, model::TypeId id) {
+  const model::Type &type = program.types[id];
+  return type.kind == model::TypeKind::Pointer &&
+         program.types[type.target].kind == model::TypeKind::Void;
+}
+
 /// A va_list, as a parameter holds it.
 inline bool isArgumentList(const model::Program &program, model::TypeId id) {
   const model::Type &type = program.types[id];

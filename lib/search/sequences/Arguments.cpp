@@ -29,17 +29,6 @@ template <class T> const T &recalled(const std::deque<T> &items, generate::Rando
                          : items[random.below(std::min<std::size_t>(items.size(), 4))];
 }
 
-bool isString(const model::ShapeTable &shapes, const Shape &shape) {
-  return shape.kind == ShapeKind::Sequence && shapes[shape.element].kind == ShapeKind::Character;
-}
-
-/// The shape of each of a value's items.
-model::ShapeId itemShape(const Shape &shape, const Value &value, std::size_t item) {
-  return shape.kind == ShapeKind::Sequence
-             ? shape.element
-             : shape.fields[shape.kind == ShapeKind::Choice ? value.word : item].shape;
-}
-
 } // namespace
 
 model::ShapeId callShapeOf(const UnitContext &context) {
@@ -50,14 +39,14 @@ void Memory::addArguments(const model::ShapeTable &shapes, model::ShapeId id, co
   const Shape &shape = shapes[id];
   if (shape.kind == ShapeKind::Integer) {
     memorise(integers, value.word);
-  } else if (isString(shapes, shape)) {
+  } else if (model::isString(shapes, shape)) {
     Words characters;
     for (const Value &character : value.items)
       characters.push_back(character.word);
     memorise(strings, std::move(characters));
   } else {
     for (std::size_t item = 0; item < value.items.size(); ++item)
-      addArguments(shapes, itemShape(shape, value, item), value.items[item]);
+      addArguments(shapes, model::shapeOfItem(shape, value, item), value.items[item]);
   }
 }
 
@@ -111,9 +100,9 @@ void ArgumentChooser::recall(model::ShapeId id, Value &value, const Memory &memo
   if (shape.kind == ShapeKind::Integer && !memory.integers.empty() && !random.oneIn(4)) {
     const Word step = random.oneIn(4) ? 2 * random.below(2) - 1 : 0;
     value.word = generate::fit(shape, recalled(memory.integers, random) + step);
-  } else if (!isString(context.shapes, shape)) {
+  } else if (!model::isString(context.shapes, shape)) {
     for (std::size_t item = 0; item < value.items.size(); ++item)
-      recall(itemShape(shape, value, item), value.items[item], memory);
+      recall(model::shapeOfItem(shape, value, item), value.items[item], memory);
   } else if (!memory.strings.empty() && !random.oneIn(4)) {
     const Words &characters = recalled(memory.strings, random);
     if (characters.size() < shape.minLength || characters.size() > shape.maxLength)

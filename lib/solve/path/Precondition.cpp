@@ -65,10 +65,7 @@ public:
     if (!isCall)
       return spec::substitute(expr.operands[0],
                               {{expr.binders[0].variable, expr.binders[0].domain}});
-    std::map<const spec::Variable *, spec::ExprPtr> arguments;
-    for (const auto &[parameter, argument] : llvm::zip(expr.function->parameters, expr.operands))
-      arguments[parameter] = argument;
-    return spec::substitute(expr.function->body, arguments);
+    return spec::bodyOfCall(expr);
   }
 
   /// Whether a value of an enumeration is one that its type lists.

@@ -22,10 +22,7 @@ void Places::spend() {
 }
 
 ExprPtr Places::unfolded(const Expr &call) {
-  std::map<const Variable *, ExprPtr> values;
-  for (std::size_t index = 0; index < call.operands.size(); ++index)
-    values[call.function->parameters[index]] = call.operands[index];
-  ExprPtr body = substitute(call.function->body, values);
+  ExprPtr body = bodyOfCall(call);
   forEachNode(body, [&](const ExprPtr &) { spend(); });
   return body;
 }

@@ -11,10 +11,7 @@ namespace rbt::spec::acsl {
 ExprPtr inlined(const Expr &call) {
   if (call.op != Op::Call || call.function->isRecursive)
     return nullptr;
-  std::map<const Variable *, ExprPtr> values;
-  for (const auto &[parameter, argument] : llvm::zip(call.function->parameters, call.operands))
-    values[parameter] = argument;
-  ExprPtr body = substitute(call.function->body, values);
+  ExprPtr body = bodyOfCall(call);
   requireSmall(body);
   return body;
 }

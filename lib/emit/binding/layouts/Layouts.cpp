@@ -337,9 +337,7 @@ void forEachIndex(Code &code, const std::string &count, const Visit &visit) {
 
 std::string elementAt(const Code &code, model::TypeId array, const std::string &object,
                       const std::string &index) {
-  const model::Type &type = code.type(array);
-  const bool isVoid =
-      type.kind == model::TypeKind::Pointer && code.type(type.target).kind == model::TypeKind::Void;
+  const bool isVoid = pointsToVoid(code.files.program, array);
   return fmt::format("{}[{}]", isVoid ? "((unsigned char *)" + object + ")" : object, index);
 }
 
