@@ -41,7 +41,7 @@ void listChunks(rbt_shared &shared, const model::Unit &unit, const model::ProbeT
   shared.chunk_count = 0;
   for (model::ProbeId id = 0; id < table.probes.size(); ++id) {
     const model::Probe &probe = table.probes[id];
-    const bool ofContract = probe.kind >= model::ProbeKind::PreHolds;
+    const bool ofContract = probe.body == model::noId && probe.kind != model::ProbeKind::Unused;
     const bool wanted = ofContract || (probe.body != model::noId && reached[probe.body]);
     if (wanted && (!shared.chunk_count || shared.chunks[shared.chunk_count - 1] != id / RBT_CHUNK))
       shared.chunks[shared.chunk_count++] = id / RBT_CHUNK;

@@ -23,6 +23,7 @@ const char *keyWord(GoalKind kind) {
   case GoalKind::OutsidePre: return "outside pre";
   case GoalKind::Comparison: return "comparison";
   case GoalKind::Boundary: return "boundary";
+  case GoalKind::Hazard: return "hazard";
   }
   return "";
 }
@@ -49,6 +50,8 @@ GoalKind goalKindOf(const Probe &probe) {
   switch (probe.kind) {
   case ProbeKind::Branch: return GoalKind::Branch;
   case ProbeKind::Comparison: return GoalKind::Comparison;
+  case ProbeKind::Fault:
+  case ProbeKind::Safe: return GoalKind::Hazard;
   default: return GoalKind::Statement;
   }
 }

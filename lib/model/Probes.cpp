@@ -1,10 +1,11 @@
 #include "rbt/model/Probes.h"
 
-#include "rbt/model/Json.h"
+#include "ResultsJson.h"
 
 namespace rbt::model {
 
-RBT_JSON(Probe, kind, body, place, endLine, endColumn, text, label, atom, index, part, neverRuns)
+RBT_JSON(Probe, kind, body, place, endLine, endColumn, text, label, atom, index, part, neverRuns,
+         hazard)
 RBT_JSON(SwitchCase, low, high, probe)
 RBT_JSON(Atom, op, operands, origin, bits, ignoresCase, body, place, text, leftText, rightText,
          leftIsConstant, rightIsConstant, integers, reals, strings, inputs, whenTrue, whenFalse,
@@ -12,7 +13,8 @@ RBT_JSON(Atom, op, operands, origin, bits, ignoresCase, body, place, text, leftT
 RBT_JSON(Decision::Condition, atom, ifTrue, ifFalse)
 RBT_JSON(Decision, body, place, text, conditions)
 RBT_JSON(Unprobed, body, place, reason)
-RBT_JSON(Body, key, name, place, endLine, entry, integers, reals, strings)
+RBT_JSON(Refusal, kind, place, precondition, text)
+RBT_JSON(Body, key, name, place, endLine, entry, integers, reals, strings, refusals)
 RBT_JSON(ProbeTable, bodies, probes, atoms, decisions, unprobed)
 
 ProbeTable loadProbes(const std::string &path) {

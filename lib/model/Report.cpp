@@ -15,7 +15,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(GoalKind, {{GoalKind::Branch, "branch"},
                                         {GoalKind::Disjunct, "disjunct"},
                                         {GoalKind::OutsidePre, "outside-pre"},
                                         {GoalKind::Comparison, "comparison"},
-                                        {GoalKind::Boundary, "boundary"}})
+                                        {GoalKind::Boundary, "boundary"},
+                                        {GoalKind::Hazard, "hazard"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Operation::Status, {{Operation::Status::NotReached, "not-reached"},
+                                                 {Operation::Status::Safe, "safe"},
+                                                 {Operation::Status::Searched, "searched"},
+                                                 {Operation::Status::Failed, "failed"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(GoalStatus, {{GoalStatus::Open, "open"},
                                           {GoalStatus::Covered, "covered"},
                                           {GoalStatus::Infeasible, "infeasible"},
@@ -39,8 +44,11 @@ RBT_JSON(SequenceCounts::Operation, name, calls)
 RBT_JSON(SequenceCounts, total, passed, failed, inconclusive, operations, reached)
 RBT_JSON(TacticNode, depth, text, pruned, goal)
 RBT_JSON(CoveragePoint, seconds, executions, covered)
+RBT_JSON(Operation, hazard, status, place, text, proof)
+RBT_JSON(OperationCounts, total, safe, searched, notReached, failed)
+RBT_JSON(Assumption, text, evidence, place)
 RBT_JSON(UnitReport, name, kind, place, stop, reason, seconds, executions, hasContract, failures,
-         gaps, goals, tactics, progress, stubs, notes, internalErrors)
+         gaps, assumptions, goals, tactics, progress, stubs, notes, internalErrors)
 
 namespace {
 
@@ -58,7 +66,9 @@ Json unitToJson(const UnitReport &unit) {
     json["partitions"] = partitions;
   if (unit.sequences)
     json["sequences"] = *unit.sequences;
+  json["operations"] = countOperations(unit.operations);
   json.update(Json(unit));
+  json["operationList"] = unit.operations;
   json["suite"] = unit.tests;
   return json;
 }
@@ -77,6 +87,7 @@ bool refersOnlyToItsOwn(const UnitReport &unit) {
 UnitReport unitFromJson(const Json &json) {
   auto unit = json.get<UnitReport>();
   json.at("suite").get_to(unit.tests);
+  unit.operations = json.value("operationList", std::vector<Operation>());
   unit.mcdc = json.contains("mcdc");
   if (json.contains("sequences"))
     json.at("sequences").get_to(unit.sequences);
@@ -98,6 +109,15 @@ Counts countGoals(const std::vector<Goal> &goals, GoalKind kind) {
   return counts;
 }
 
+OperationCounts countOperations(const std::vector<Operation> &operations) {
+  const auto count = [&](Operation::Status status) -> std::uint32_t {
+    return std::ranges::count(operations, status, &Operation::status);
+  };
+  return {static_cast<std::uint32_t>(operations.size()), count(Operation::Status::Safe),
+          count(Operation::Status::Searched), count(Operation::Status::NotReached),
+          count(Operation::Status::Failed)};
+}
+
 Counts UnitReport::count(GoalKind kind) const { return countGoals(goals, kind); }
 
 int exitStatus(const Report &report) {
@@ -114,6 +134,7 @@ std::string nameOf(FailureKind kind) { return Json(kind); }
 std::string nameOf(GapKind kind) { return Json(kind); }
 std::string nameOf(GoalKind kind) { return Json(kind); }
 std::string nameOf(GoalStatus status) { return Json(status); }
+std::string nameOf(Hazard hazard) { return Json(hazard); }
 std::string nameOf(Verdict verdict) { return Json(verdict); }
 std::string nameOf(UnitKind kind) { return Json(kind); }
 

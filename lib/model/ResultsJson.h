@@ -45,6 +45,19 @@ NLOHMANN_JSON_SERIALIZE_ENUM(UnitKind, {{UnitKind::Function, "function"},
                                         {UnitKind::Law, "law"},
                                         {UnitKind::Histories, "histories"}})
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Hazard, {{Hazard::None, "none"},
+                                      {Hazard::Index, "index"},
+                                      {Hazard::Overflow, "overflow"},
+                                      {Hazard::ShiftCount, "shift-count"},
+                                      {Hazard::ShiftedValue, "shifted-value"},
+                                      {Hazard::Divisor, "divisor"},
+                                      {Hazard::Conversion, "conversion"},
+                                      {Hazard::CopyLength, "copy-length"},
+                                      {Hazard::Container, "container"},
+                                      {Hazard::Unset, "unset"},
+                                      {Hazard::MissingResult, "missing-result"},
+                                      {Hazard::Assertion, "assertion"}})
+
 RBT_JSON(Step, call, state)
 RBT_JSON(Failure, kind, clause, place, detail, inputs, steps, test, suggestedPrecondition, history,
          sequences, foundAfter)

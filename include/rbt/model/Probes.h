@@ -42,6 +42,29 @@ enum class ProbeKind {
   Overlap,
   /// An outcome of an atom of a contract.
   ContractBranch,
+  /// The clause in `text` was evaluated to true or false. A unit is not met until each has been.
+  Verdict,
+
+  /// The two outcomes of an operation that can go wrong. Its atom's true outcome is the fault.
+  Fault,
+  Safe,
+};
+
+/// What can go wrong at a place. The order is that of the runtime's rbt_hazard.
+enum class Hazard {
+  None,
+  Index,
+  Overflow,
+  ShiftCount,
+  ShiftedValue,
+  Divisor,
+  Conversion,
+  CopyLength,
+  Container,
+  Unset,
+  MissingResult,
+  /// The side of a condition on which an assertion fails.
+  Assertion,
 };
 
 struct Probe {
@@ -61,6 +84,8 @@ struct Probe {
   std::uint32_t part = 0;
   /// The text alone proves it infeasible: a constant condition or a jump cuts it off.
   bool neverRuns = false;
+  /// Set on a Fault, and on a Branch that makes an assertion fail.
+  Hazard hazard = Hazard::None;
 };
 
 enum class AtomOperator {
@@ -149,6 +174,17 @@ struct Unprobed {
   std::string reason;
 };
 
+/// A check that a function makes of its arguments or state before it has changed anything.
+struct Refusal {
+  enum class Kind { Assertion, Throw, Exit };
+  Kind kind = Kind::Assertion;
+  Place place;
+  /// What it demands, in the syntax of a contract where it can be put so.
+  std::string precondition;
+  /// The check in the user's words.
+  std::string text;
+};
+
 /// The text of one function, with the lambdas in it. A template's instantiations share one.
 struct Body {
   /// The same in every file that has this text; Function::bodyKey refers to it.
@@ -161,6 +197,7 @@ struct Body {
   std::vector<std::int64_t> integers;
   std::vector<double> reals;
   std::vector<std::string> strings;
+  std::vector<Refusal> refusals;
 };
 
 struct ProbeTable {

@@ -24,6 +24,8 @@ enum class GoalKind {
   OutsidePre,
   Comparison,
   Boundary,
+  /// A fault to hunt: an operation that can go wrong, or the failing side of an assertion.
+  Hazard,
 };
 
 inline bool isCounted(GoalKind kind) { return kind <= GoalKind::Partition; }
@@ -130,6 +132,41 @@ struct CoveragePoint {
   std::uint32_t covered = 0;
 };
 
+/// An operation that can go wrong, and what the run showed of it.
+struct Operation {
+  enum class Status {
+    /// No input makes it go wrong; `proof` says why.
+    Safe,
+    /// It ran, and no input was found that makes it go wrong.
+    Searched,
+    NotReached,
+    Failed,
+  };
+  Hazard hazard = Hazard::None;
+  Status status = Status::NotReached;
+  Place place;
+  std::string text;
+  std::optional<Proof> proof;
+};
+
+struct OperationCounts {
+  std::uint32_t total = 0;
+  std::uint32_t safe = 0;
+  std::uint32_t searched = 0;
+  std::uint32_t notReached = 0;
+  std::uint32_t failed = 0;
+};
+
+OperationCounts countOperations(const std::vector<Operation> &operations);
+
+/// A rule that rbt obeyed though no contract states it. It fails no run and supports no proof.
+struct Assumption {
+  /// In the syntax of a contract.
+  std::string text;
+  std::string evidence;
+  Place place;
+};
+
 enum class Stop { Met, Budget, Skipped };
 
 struct UnitReport {
@@ -149,6 +186,9 @@ struct UnitReport {
   std::vector<Goal> goals;
   std::vector<Failure> failures;
   std::vector<Gap> gaps;
+  /// The key "operations" has their counts, and "operationList" the list.
+  std::vector<Operation> operations;
+  std::vector<Assumption> assumptions;
   std::optional<SequenceCounts> sequences;
   std::vector<TacticNode> tactics;
   std::vector<CoveragePoint> progress;
@@ -179,6 +219,7 @@ std::string nameOf(FailureKind kind);
 std::string nameOf(GapKind kind);
 std::string nameOf(GoalKind kind);
 std::string nameOf(GoalStatus status);
+std::string nameOf(Hazard hazard);
 std::string nameOf(Verdict verdict);
 std::string nameOf(UnitKind kind);
 

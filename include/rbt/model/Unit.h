@@ -33,6 +33,9 @@ struct Unit {
   Place place;
   /// Why it cannot be driven, and the remedy. Empty when it can.
   std::string skipped;
+  /// Why the code that rbt built may not be the code that the user builds. Such a unit is searched,
+  /// but none of its goals is proved and it is never met.
+  std::string doubt;
   /// Its FunctionId, if it is a function.
   std::uint32_t function = noId;
   /// The name of its process in the specification; empty when it has no contract.

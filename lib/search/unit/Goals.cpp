@@ -61,7 +61,7 @@ void Goals::add(GoalKind kind, ProbeId probe) {
                  .place = source.place,
                  .text = source.text,
                  .label = source.label});
-  if (source.neverRuns) {
+  if (source.neverRuns && context.unit.doubt.empty()) {
     beyondAnyInput.insert(all.size() - 1);
     all.back().status = GoalStatus::Infeasible;
     all.back().proof = {{{source.place, "a constant condition or a jump cuts it off"}}};
@@ -80,6 +80,9 @@ void Goals::addProbeGoals() {
     const ProbeKind kind = context.probes.probes[id].kind;
     if (kind == ProbeKind::Unspecified || kind == ProbeKind::Overlap) {
       gapProbes.push_back(id);
+      wanted[id] = true;
+    } else if (kind == ProbeKind::Verdict) {
+      verdictProbes.push_back(id);
       wanted[id] = true;
     } else if (const auto goalKind = goalKindOf(kind)) {
       goalIndices[id] = all.size();
@@ -187,10 +190,16 @@ const model::Goal *Goals::goalOf(ProbeId probe) const {
 
 model::Counts Goals::count(GoalKind kind) const { return model::countGoals(all, kind); }
 
+ProbeId Goals::clauseWithoutVerdict() const {
+  const auto found = std::ranges::find(verdictProbes, Standing::None,
+                                       [&](ProbeId probe) { return standings[probe]; });
+  return found == verdictProbes.end() ? noId : *found;
+}
+
 bool Goals::areMet() const {
-  return std::ranges::none_of(all, [](const model::Goal &goal) {
-    return model::isCounted(goal.kind) && goal.status == GoalStatus::Open;
-  });
+  return clauseWithoutVerdict() == noId && std::ranges::none_of(all, [](const model::Goal &goal) {
+           return model::isCounted(goal.kind) && goal.status == GoalStatus::Open;
+         });
 }
 
 } // namespace rbt::search

@@ -37,6 +37,8 @@ public:
   const model::Goal *goalOf(ProbeId probe) const;
 
   model::Counts count(model::GoalKind kind) const;
+  /// The probe of a clause of the contract that no test has evaluated, or `noId`.
+  ProbeId clauseWithoutVerdict() const;
   /// Whether no goal that decides the unit's result is open.
   bool areMet() const;
 
@@ -57,6 +59,7 @@ private:
   std::uint32_t probeCount;
   std::vector<Standing> standings;
   std::vector<bool> wanted;
+  std::vector<ProbeId> verdictProbes;
   std::map<ProbeId, std::size_t> goalIndices;
   std::size_t firstMcdc = 0;
 };

@@ -246,7 +246,7 @@ void Solving::askNext() {
 
 void Solving::acceptProof(Question &question, model::Proof proof) {
   question.isClosed = true;
-  if (question.goal == noId)
+  if (question.goal == noId || !context.unit.doubt.empty())
     return;
   model::Goal &goal = goals.all[question.goal];
   if (goal.kind == GoalKind::Mcdc) {

@@ -355,6 +355,13 @@ private:
     if (!inside.sawValidInput && failures.found.empty())
       report.reason = hasContract ? "no input was found that satisfies the precondition"
                                   : "no input ran to its end";
+    else if (!context.unit.doubt.empty())
+      report.reason = context.unit.doubt;
+    else if (const ProbeId clause = goals.clauseWithoutVerdict();
+             clause != noId && failures.found.empty())
+      report.reason = fmt::format("{}: no input gave a verdict on `{}`",
+                                  toString(context.probes.probes[clause].place),
+                                  context.probes.probes[clause].text);
     if (inside.hasUnsettledSlowInput())
       report.notes.emplace_back("some inputs were slow, and the budget left no time to see whether "
                                 "they hang");
