@@ -1,19 +1,22 @@
 #include "FileAnalysis.h"
 
-#include "declarations/Declarations.h"
+#include "declarations/Doubts.h"
 #include "pointers/PointerUses.h"
 #include "sites/Sites.h"
 
 namespace rbt::instrument {
 
 FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expansion,
-                         const FileSettings &settings) {
+                         const FileSettings &settings, const Build &build,
+                         const std::vector<Deviation> &deviations) {
   ParsedFile file(source, expansion);
   FileAnalysis analysis;
   Declarations declarations(file, settings.scope, analysis);
   // By where the text is, which all the instantiations of a template share.
   std::map<std::uint32_t, BodySites> bodies;
-  for (const clang::FunctionDecl *definition : declarations.collect()) {
+  const std::vector<const clang::FunctionDecl *> definitions = declarations.collect();
+  analysis.doubts = findDoubts(file, declarations, definitions, build, deviations);
+  for (const clang::FunctionDecl *definition : definitions) {
     file.noteFolds(*definition);
     const Evaluation evaluation(*definition);
     findReferences(evaluation, declarations);

@@ -1,7 +1,7 @@
 // All that is learnt from one source, with ids of its own. Nothing here refers to Clang.
 #pragma once
 
-#include "parse/Expansion.h"
+#include "parse/Readings.h"
 #include "pointers/PointerGraph.h"
 #include "rbt/instrument/Instrument.h"
 
@@ -40,6 +40,10 @@ struct FileAnalysis {
   /// The functions that have no probes at all, by the key that their body would have, and the
   /// conditions outside functions, by their place.
   std::map<std::string, UnprobedBody> unprobedBodies;
+  std::vector<InlineOnly> inlineOnly;
+  std::vector<Doubt> doubts;
+  /// Why Readings::clangs was analysed, if it was.
+  std::optional<Complaint> complaint;
 };
 
 struct FileSettings {
@@ -51,6 +55,7 @@ struct FileSettings {
 
 /// Throws InputError if the text does not compile.
 FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expansion,
-                         const FileSettings &settings);
+                         const FileSettings &settings, const Build &build,
+                         const std::vector<Deviation> &deviations);
 
 } // namespace rbt::instrument

@@ -31,6 +31,7 @@ public:
   std::vector<JobResult> run(const std::vector<Job> &jobs);
   /// Writes a file of the work folder, and gives its path.
   std::string write(const std::string &name, std::string_view text) const;
+  unsigned threadCount() const { return threads; }
   std::string path(const std::string &name) const { return workFolder + "/" + name; }
 
 private:

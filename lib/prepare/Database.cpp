@@ -1,6 +1,7 @@
 #include "Database.h"
 
 #include "Paths.h"
+#include "Shell.h"
 #include "rbt/model/Json.h"
 
 #include <fmt/format.h>
@@ -10,7 +11,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
-#include <llvm/Support/StringSaver.h>
 
 namespace rbt::prepare {
 namespace {
@@ -22,6 +22,10 @@ bool namesCompiler(llvm::StringRef word) {
          name.match(llvm::sys::path::filename(word));
 }
 
+void setCompiler(llvm::StringRef word, CompileCommand &command) {
+  command.compiler = word.contains('/') ? absolutePath(word.str(), command.directory) : word.str();
+}
+
 /// Drops launchers such as ccache and env, but keeps the include paths that env sets.
 void takeCommand(const std::vector<std::string> &words, CompileCommand &command) {
   static const llvm::Regex compilersFlag("^-([DIWo]|isystem|std=)");
@@ -30,9 +34,16 @@ void takeCommand(const std::vector<std::string> &words, CompileCommand &command)
   });
   if (compiler == words.end() || !namesCompiler(*compiler)) {
     command.arguments = words;
+    // Any other compiler is the last program before the flags and the source.
+    for (const llvm::StringRef word : words) {
+      if (word.starts_with("-") || word.starts_with("@") ||
+          absolutePath(word.str(), command.directory) == command.file)
+        break;
+      setCompiler(word, command);
+    }
     return;
   }
-  command.compiler = llvm::sys::path::filename(*compiler);
+  setCompiler(*compiler, command);
   command.arguments.assign(compiler + 1, words.end());
   for (const std::string &word : llvm::make_range(words.begin(), compiler)) {
     const auto [variable, folders] = llvm::StringRef(word).split('=');
@@ -41,6 +52,26 @@ void takeCommand(const std::vector<std::string> &words, CompileCommand &command)
         llvm::append_values(command.arguments, variable == "CPATH" ? "-I" : "-isystem",
                             folder.str());
   }
+}
+
+/// Of several commands it takes the one that compiles, in the folder that `cd` has led to.
+void takeCommandLine(const std::string &line, CompileCommand &command) {
+  const std::vector<SimpleCommand> parts = splitCommands(line);
+  auto compiles = llvm::find_if(parts, [](const SimpleCommand &part) {
+    return !part.words.empty() && part.words.front() != "cd" &&
+           llvm::any_of(part.words, namesCompiler);
+  });
+  if (compiles == parts.end())
+    compiles = std::ranges::max_element(
+        parts, {}, [](const SimpleCommand &part) { return part.words.size(); });
+  for (const SimpleCommand &part : llvm::make_range(parts.begin(), compiles))
+    if (part.words.size() == 2 && part.words.front() == "cd")
+      command.directory = absolutePath(part.words.back(), command.directory);
+  takeCommand(compiles->words, command);
+  for (const std::string &word : compiles->unexpanded)
+    if (!word.starts_with("-Wl,"))
+      command.doubt = fmt::format(
+          "its command has {}, which only the build's shell can expand; give \"arguments\"", word);
 }
 
 CompileCommand readEntry(const model::Json &entry, const std::string &database,
@@ -64,7 +95,12 @@ CompileCommand readEntry(const model::Json &entry, const std::string &database,
       throw fault("needs a list of strings for \"arguments\"");
     takeCommand(arguments, command);
   } else if (entry.contains("command")) {
-    takeCommand(splitCommand(text("command")), command);
+    const std::string line = text("command");
+    try {
+      takeCommandLine(line, command);
+    } catch (const model::InputError &error) {
+      throw fault("has a command in which " + error.diagnostics().front().message);
+    }
   } else {
     throw fault("has neither \"arguments\" nor \"command\"");
   }
@@ -73,8 +109,7 @@ CompileCommand readEntry(const model::Json &entry, const std::string &database,
 
 } // namespace
 
-std::vector<CompileCommand> readDatabase(const std::string &path,
-                                         std::vector<model::Diagnostic> &warnings) {
+std::vector<CompileCommand> readDatabase(const std::string &path) {
   const std::string file =
       llvm::sys::fs::is_directory(path) ? path + "/compile_commands.json" : path;
   if (!llvm::sys::fs::exists(file))
@@ -90,39 +125,28 @@ std::vector<CompileCommand> readDatabase(const std::string &path,
     // bear also records the process that Clang's driver starts for itself.
     if (!command.arguments.empty() && command.arguments.front() == "-cc1")
       continue;
-    command.arguments = expandResponseFiles(command.arguments, command.directory, warnings);
+    expandResponseFiles(command);
     commands.push_back(std::move(command));
   }
   return commands;
 }
 
-std::vector<std::string> splitCommand(const std::string &command) {
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
+void expandResponseFiles(CompileCommand &command) {
   llvm::SmallVector<const char *> words;
-  llvm::cl::TokenizeGNUCommandLine(command, saver, words);
-  return {words.begin(), words.end()};
-}
-
-std::vector<std::string> expandResponseFiles(const std::vector<std::string> &arguments,
-                                             const std::string &directory,
-                                             std::vector<model::Diagnostic> &warnings) {
-  llvm::SmallVector<const char *> words;
-  for (const std::string &argument : arguments)
+  for (const std::string &argument : command.arguments)
     words.push_back(argument.c_str());
   llvm::BumpPtrAllocator memory;
   llvm::cl::ExpansionContext context(memory, llvm::cl::TokenizeGNUCommandLine);
-  if (llvm::Error error = context.setCurrentDir(directory).expandResponseFiles(words))
-    throw model::InputError({directory}, llvm::toString(std::move(error)));
+  if (llvm::Error error = context.setCurrentDir(command.directory).expandResponseFiles(words))
+    throw model::InputError({command.directory}, llvm::toString(std::move(error)));
   std::vector<std::string> expanded;
   for (llvm::StringRef word : words)
     if (!word.consume_front("@"))
       expanded.push_back(word.str());
     else if (!word.ends_with(".modmap")) // CMake writes these during the build, for modules alone.
-      warnings.push_back({model::Severity::Warning,
-                          {absolutePath(word.str(), directory)},
-                          "this response file does not exist, so its flags are missing"});
-  return expanded;
+      command.doubt = fmt::format("the response file {} does not exist, so its flags are missing",
+                                  shownPath(absolutePath(word.str(), command.directory)));
+  command.arguments = std::move(expanded);
 }
 
 } // namespace rbt::prepare

@@ -12,22 +12,19 @@ struct CompileCommand {
   /// Absolute, as `directory` is. Neither need exist.
   std::string file;
   std::string directory;
-  /// Its name alone, as "g++-12"; empty when the command shows none.
+  /// An absolute path, or a name alone, as "g++-12"; empty when the command shows none.
   std::string compiler;
   /// What follows the compiler, with response files read.
   std::vector<std::string> arguments;
+  /// Why these may not be all of its arguments; empty if they are.
+  std::string doubt;
 };
 
 /// `path` is the file or its folder.
-std::vector<CompileCommand> readDatabase(const std::string &path,
-                                         std::vector<model::Diagnostic> &warnings);
+std::vector<CompileCommand> readDatabase(const std::string &path);
 
-/// Splits as a shell would, and expands nothing.
-std::vector<std::string> splitCommand(const std::string &command);
-
-/// Replaces each @FILE with the words in it. One that does not exist is left out with a warning.
-std::vector<std::string> expandResponseFiles(const std::vector<std::string> &arguments,
-                                             const std::string &directory,
-                                             std::vector<model::Diagnostic> &warnings);
+/// Replaces each @FILE with the words in it, split as compilers do: there a backslash escapes in
+/// any quotes. One that does not exist is left out, and is the command's doubt.
+void expandResponseFiles(CompileCommand &command);
 
 } // namespace rbt::prepare

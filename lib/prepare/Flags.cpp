@@ -1,5 +1,6 @@
 #include "Flags.h"
 
+#include "FlagKinds.h"
 #include "Paths.h"
 #include "rbt/model/Files.h"
 #include "rbt/model/Installation.h"
@@ -36,31 +37,33 @@ llvm::opt::InputArgList parseArguments(const Words &words) {
   return parsed;
 }
 
-/// Puts what is meant for the preprocessor or the front end among the other arguments.
+/// Puts what is meant for the preprocessor or the front end after the other arguments, where
+/// compilers put it.
 Words unwrapped(const Words &arguments) {
   Words words;
+  Words passedOn;
+  bool isPassedOn = false;
   for (llvm::StringRef word : arguments)
-    if (word.consume_front("-Wp,"))
+    if (std::exchange(isPassedOn, false))
+      passedOn.push_back(word.str());
+    else if (word.consume_front("-Wp,"))
       for (const llvm::StringRef part : llvm::split(word, ','))
-        words.push_back(part.str());
-    else if (word != "-Xclang" && word != "-Xpreprocessor")
+        passedOn.push_back(part.str());
+    else if (!(isPassedOn = word == "-Xclang" || word == "-Xpreprocessor"))
       words.push_back(word.str());
+  llvm::append_range(words, passedOn);
   return words;
 }
 
-bool changesMeaning(llvm::StringRef flag) {
-  static const llvm::Regex dialect(
-      "^-f(no-)?((un)?signed-char|short-enums|short-wchar|pack-struct.*|wrapv|strict-overflow|"
-      "strict-aliasing|strict-flex-arrays.*|builtin.*|freestanding|(cxx-)?exceptions|rtti|common|"
-      "ms-extensions|declspec|asm|gnu-keywords|gnu89-inline|dollars-in-identifiers|operator-names|"
-      "char8_t|permissive|sized-deallocation|aligned-new.*|elide-constructors|rounding-math|"
-      "lax-vector-conversions.*|(constexpr|template|bracket)-(depth|steps).*)$");
-  // The target is built for this machine and its usual calling convention.
-  static const llvm::Regex otherMachine(
-      "^-m(no-.*|soft-float|general-regs-only|cmodel=.*|llvm.*|tune=.*)$");
-  return flag.starts_with("-std=") || dialect.match(flag) ||
-         (flag.starts_with("-m") && !otherMachine.match(flag));
-}
+/// A command's flags, by what becomes of them.
+struct SortedFlags {
+  Words kept;
+  /// As they were written, for Invocation::flags.
+  Words predefining;
+  /// Those of the kinds Macros and Unknown that no later flag undoes.
+  Words dropped;
+  std::string sysroot;
+};
 
 /// CMake's precompiled header marks all that it includes as the system's, so those go in one by
 /// one.
@@ -78,22 +81,28 @@ void addForcedInclude(const std::string &name, const std::string &directory, Wor
   }
 }
 
-void addFlag(const llvm::opt::Arg &argument, const std::string &directory, Words &flags) {
+/// False if it names no macro or header.
+bool addPreprocessorFlag(const llvm::opt::Arg &argument, const std::string &directory,
+                         SortedFlags &sorted) {
   const llvm::opt::Option option = argument.getOption().getUnaliasedOption();
   const std::string name = option.getPrefixedName().str();
   const std::string value = argument.getNumValues() ? argument.getValue() : "";
+  Words &flags = sorted.kept;
   switch (option.getID()) {
   case driver::OPT_D:
   case driver::OPT_U:
-  case driver::OPT_ansi:
-  case driver::OPT_pthread:
-  case driver::OPT_trigraphs:
   case driver::OPT_nostdinc:
   case driver::OPT_nostdincxx: flags.push_back(name + value); break;
   case driver::OPT_I:
   case driver::OPT_iquote:
   case driver::OPT_isystem:
-  case driver::OPT_idirafter: flags.push_back(name + absolutePath(value, directory)); break;
+  case driver::OPT_idirafter: {
+    llvm::StringRef folder = value;
+    const bool inSysroot = folder.consume_front("=") || folder.consume_front("$SYSROOT");
+    flags.push_back(name +
+                    absolutePath(inSysroot ? sorted.sysroot + folder.str() : value, directory));
+    break;
+  }
   case driver::OPT_imacros: {
     const std::string path = absolutePath(value, directory);
     flags.push_back(name + (llvm::sys::fs::exists(path) ? path : value));
@@ -103,19 +112,102 @@ void addFlag(const llvm::opt::Arg &argument, const std::string &directory, Words
   case driver::OPT_include_pch: {
     const std::string header =
         std::filesystem::path(absolutePath(value, directory)).replace_extension();
-    if (llvm::sys::fs::exists(header) && llvm::sys::path::stem(header) != "cmake_pch")
-      addForcedInclude(header, directory, flags);
+    if (llvm::sys::path::stem(header) == "cmake_pch")
+      break;
+    if (!llvm::sys::fs::exists(header))
+      return false;
+    addForcedInclude(header, directory, flags);
     break;
   }
-  case driver::OPT_INPUT: break;
-  case driver::OPT_UNKNOWN:
-    if (value.starts_with("-m"))
-      flags.push_back(value);
-    break;
-  default:
-    if (changesMeaning(name + value))
-      flags.push_back(name + value);
+  default: return false;
   }
+  return true;
+}
+
+FlagKind kindOf(const llvm::opt::Arg &argument, const std::string &flag) {
+  const auto isAnyOf = [&](auto... ids) { return (argument.getOption().matches(ids) || ...); };
+  if (isAnyOf(driver::OPT_ansi, driver::OPT_pthread))
+    return FlagKind::Kept;
+  if (isAnyOf(driver::OPT_target))
+    return FlagKind::Macros;
+  if (isAnyOf(driver::OPT_INPUT, driver::OPT_o, driver::OPT_x, driver::OPT_l, driver::OPT_L,
+              driver::OPT__sysroot_EQ, driver::OPT_isysroot, driver::OPT_Action_Group,
+              driver::OPT_M_Group, driver::OPT_Diag_Group, driver::OPT_DebugInfo_Group) ||
+      (isAnyOf(driver::OPT_Link_Group) && flag != "-undef"))
+    return FlagKind::Idle;
+  const FlagKind kind = prepare::kindOf(flag);
+  // Clang is asked about a flag for the machine, which may be another machine's.
+  return kind == FlagKind::Kept && isAnyOf(driver::OPT_UNKNOWN) && !flag.starts_with("-m")
+             ? FlagKind::Unknown
+             : kind;
+}
+
+void addFlag(const llvm::opt::Arg &argument, const llvm::opt::ArgList &arguments,
+             const std::string &directory, SortedFlags &sorted) {
+  if (addPreprocessorFlag(argument, directory, sorted))
+    return;
+  const llvm::opt::Option option = argument.getOption().getUnaliasedOption();
+  const std::string flag =
+      (option.matches(driver::OPT_UNKNOWN) ? "" : option.getPrefixedName().str()) +
+      llvm::join(argument.getValues(), ",");
+  const FlagKind kind = kindOf(argument, flag);
+  std::erase_if(sorted.dropped, [&](const std::string &earlier) { return undoes(flag, earlier); });
+  if (kind == FlagKind::Kept)
+    sorted.kept.push_back(flag);
+  else if (kind != FlagKind::Idle)
+    sorted.dropped.push_back(flag);
+  if (option.matches(driver::OPT_specs_EQ) &&
+      llvm::sys::fs::exists(absolutePath(argument.getValue(), directory))) {
+    sorted.predefining.push_back("-specs=" + absolutePath(argument.getValue(), directory));
+  } else if (kind == FlagKind::Kept || kind == FlagKind::Macros) {
+    llvm::opt::ArgStringList written;
+    (argument.getAlias() ? *argument.getAlias() : argument).render(arguments, written);
+    llvm::append_range(sorted.predefining, written);
+  }
+}
+
+void addFlags(const llvm::opt::ArgList &arguments, const std::string &directory,
+              SortedFlags &sorted) {
+  for (const driver::ID id : {driver::OPT__sysroot_EQ, driver::OPT_isysroot})
+    if (const llvm::StringRef root = arguments.getLastArgValue(id); !root.empty())
+      sorted.sysroot = absolutePath(root.str(), directory);
+  for (const llvm::opt::Arg *argument : arguments)
+    addFlag(*argument, arguments, directory, sorted);
+}
+
+std::string cannotKeep(const std::string &flag) {
+  return fmt::format("rbt cannot build with '{}', which may change what this code does", flag);
+}
+
+void noteDroppedFlags(const SortedFlags &sorted, instrument::Build &build) {
+  for (const std::string &flag : sorted.dropped)
+    if (const auto construct = constructChangedBy(flag))
+      build.unkept[*construct] = cannotKeep(flag);
+    else if (build.doubt.empty() && !flag.starts_with("--target=") &&
+             prepare::kindOf(flag) != FlagKind::Macros)
+      build.doubt = cannotKeep(flag);
+  // What the user defines or undefines is the same for every compiler.
+  for (llvm::StringRef flag : sorted.kept)
+    if (flag.consume_front("-D") || flag.consume_front("-U")) {
+      const std::string name = flag.take_front(flag.find_first_of("=(")).str();
+      build.macros.erase(name);
+      for (instrument::MacroChanges &possible : build.possibleMacros)
+        possible.erase(name);
+    }
+}
+
+void addSysroot(const std::string &root, bool isForeign, Compilation &compilation) {
+  instrument::Build &build = compilation.build;
+  if (root.empty() || root == "/" || !build.doubt.empty())
+    return;
+  const std::string flag = "--sysroot=" + root;
+  if (isForeign || !llvm::sys::fs::is_directory(root)) {
+    build.doubt = cannotKeep(flag);
+    return;
+  }
+  compilation.source.flags.push_back(flag);
+  build.unkept[instrument::Construct::LibraryCall] =
+      "this calls this machine's library, not that of the sysroot " + root;
 }
 
 void addFlagsOfBuild(const CompileCommand &command, const llvm::opt::ArgList &arguments,
@@ -144,22 +236,22 @@ std::optional<model::Language> languageOf(const CompileCommand &command,
                                      type))
     return std::nullopt;
   const bool impliesCxx =
-      llvm::StringRef(command.compiler).contains("++") ||
+      llvm::sys::path::filename(command.compiler).contains("++") ||
       (isHeader && arguments.getLastArgValue(driver::OPT_std_EQ).contains("++"));
   return types::isCXX(type) || (!stated && impliesCxx) ? model::Language::Cxx : model::Language::C;
 }
 
 bool clangAccepts(const Words &flags, model::Language language) {
-  // The runtime has this machine's word size.
-  if (llvm::any_of(flags, [](llvm::StringRef flag) {
-        return flag == "-m16" || flag == "-m32" || flag == "-mx32";
-      }))
-    return false;
   const std::string clang = model::llvmTool("clang");
   std::vector<llvm::StringRef> command = {clang, "-fsyntax-only", "-x",
                                           language == model::Language::C ? "c" : "c++", "-"};
   llvm::append_range(command, flags);
   return llvm::sys::ExecuteAndWait(clang, command, std::nullopt, {"", "", ""}) == 0;
+}
+
+bool canPredefine(llvm::StringRef keptFlag) {
+  static const llvm::Regex other("^-([DUIi]|nostdinc|fmacro-prefix-map)");
+  return !other.match(keptFlag);
 }
 
 bool isLibraryFile(llvm::StringRef word) {
@@ -169,42 +261,64 @@ bool isLibraryFile(llvm::StringRef word) {
 
 } // namespace
 
-std::optional<model::SourceFile> FlagReader::read(const CompileCommand &command, bool isNamed) {
+std::optional<Compilation> FlagReader::read(const CompileCommand &command, bool isNamed) {
   const Words words = unwrapped(command.arguments);
+  const Words extraWords = unwrapped(extra.arguments);
   const llvm::opt::InputArgList arguments = parseArguments(words);
-  const auto language = languageOf(command, arguments, isNamed);
+  const llvm::opt::InputArgList extraArguments = parseArguments(extraWords);
+  const auto language = languageOf(command, isNamed ? extraArguments : arguments, isNamed);
   if (!language)
     return std::nullopt;
-  model::SourceFile source{command.file, command.directory, *language};
+  SortedFlags sorted;
+  addFlags(arguments, command.directory, sorted);
+  addFlags(extraArguments, extra.directory, sorted);
+  // One set of flags can serve sources of both languages.
+  for (Words *flags : {&sorted.kept, &sorted.predefining})
+    std::erase_if(*flags, [&](llvm::StringRef flag) {
+      return flag.ltrim('-').starts_with("std=") &&
+             flag.contains("++") != (language == model::Language::Cxx);
+    });
+  const Words refused = dropRefusedFlags(sorted.kept, *language);
+  if (mimicsBuild) {
+    addFlagsOfBuild(command, arguments, sorted.kept);
+    addFlagsOfBuild(command, extraArguments, sorted.kept);
+  }
+
+  Invocation invocation{command.compiler, *language, sorted.predefining};
+  llvm::copy_if(sorted.kept, std::back_inserter(invocation.keptFlags), canPredefine);
+  const CompilerTraits &traits = compilers.traitsOf(invocation);
+  Compilation compilation{{command.file, command.directory, *language, traits.flags}, traits.build};
+  model::SourceFile &source = compilation.source;
+  llvm::append_range(source.flags, sorted.kept);
   if (!llvm::sys::fs::is_directory(source.directory))
     source.directory = llvm::sys::path::parent_path(source.path);
-  for (const llvm::opt::Arg *argument : arguments)
-    addFlag(*argument, command.directory, source.flags);
-  if (mimicsBuild)
-    addFlagsOfBuild(command, arguments, source.flags);
-  // One set of flags can serve sources of both languages.
-  std::erase_if(source.flags, [&](llvm::StringRef flag) {
-    return flag.starts_with("-std=") && flag.contains("++") != (language == model::Language::Cxx);
-  });
-  dropRefusedFlags(source);
-  return source;
+  // The choice of a processor shows only in macros, and another machine's flags are all for that.
+  for (const std::string &flag : refused)
+    if (!traits.isForeign && !flag.starts_with("-march="))
+      sorted.dropped.push_back(flag);
+  noteDroppedFlags(sorted, compilation.build);
+  addSysroot(sorted.sysroot, traits.isForeign, compilation);
+  for (const std::string &doubt : {extra.doubt, command.doubt})
+    if (!doubt.empty())
+      compilation.build.doubt = doubt;
+  return compilation;
 }
 
-void FlagReader::dropRefusedFlags(model::SourceFile &source) {
+Words FlagReader::dropRefusedFlags(Words &flags, model::Language language) {
   Words untried;
-  for (const std::string &flag : source.flags)
-    if (flag.starts_with("-m") && !accepted.contains({source.language, flag}))
+  for (const std::string &flag : flags)
+    if (flag.starts_with("-m") && !accepted.contains({language, flag}))
       untried.push_back(flag);
-  const bool allAccepted = untried.empty() || clangAccepts(untried, source.language);
+  const bool allAccepted = untried.empty() || clangAccepts(untried, language);
   for (const std::string &flag : untried)
-    if (!(accepted[{source.language, flag}] = allAccepted || clangAccepts({flag}, source.language)))
-      warnings.push_back(
-          {model::Severity::Warning,
-           {shownPath(source.path)},
-           fmt::format("left out '{}', as the target is built by Clang for this machine", flag)});
-  std::erase_if(source.flags, [&](const std::string &flag) {
-    return flag.starts_with("-m") && !accepted.at({source.language, flag});
-  });
+    accepted[{language, flag}] = allAccepted || clangAccepts({flag}, language);
+  const auto isRefused = [&](const std::string &flag) {
+    return flag.starts_with("-m") && !accepted.at({language, flag});
+  };
+  Words refused;
+  llvm::copy_if(flags, std::back_inserter(refused), isRefused);
+  std::erase_if(flags, isRefused);
+  return refused;
 }
 
 std::string objectOf(const CompileCommand &command) {

@@ -1,31 +1,40 @@
 // From a compiler's command line to the flags that decide what a source means.
 #pragma once
 
+#include "Compilers.h"
 #include "Database.h"
-#include "rbt/model/Program.h"
 
-#include <map>
 #include <optional>
 
 namespace rbt::prepare {
 
-/// Each flag becomes one word with an absolute path. Warnings, optimisation, debugging, outputs and
-/// the like are left out; a flag of meaning that Clang refuses is left out with a warning.
+/// One way in which the user compiles a file.
+struct Compilation {
+  model::SourceFile source;
+  instrument::Build build;
+};
+
+/// A flag is kept, in its order and as one word with an absolute path; or it is known to have no
+/// bearing on meaning, or none but what the Build records; or else it is the Build's doubt.
 class FlagReader {
 public:
-  /// With `mimicsBuild`, the level of optimisation stays too, and so does what __FILE__ says.
-  FlagReader(std::vector<model::Diagnostic> &warnings, bool mimicsBuild)
-      : warnings(warnings), mimicsBuild(mimicsBuild) {}
+  /// `extra` has the flags that follow each command's own. With `mimicsBuild`, the level of
+  /// optimisation stays too, and so does what __FILE__ says.
+  FlagReader(CompileCommand extra, bool mimicsBuild)
+      : extra(std::move(extra)), mimicsBuild(mimicsBuild) {}
 
   /// Nothing when the command compiles no C or C++, as for assembly or a precompiled header.
   /// `isNamed` says that the user asked for the file, which makes a header a source.
-  std::optional<model::SourceFile> read(const CompileCommand &command, bool isNamed);
+  std::optional<Compilation> read(const CompileCommand &command, bool isNamed);
 
 private:
-  void dropRefusedFlags(model::SourceFile &source);
+  /// Gives the flags that it has taken out.
+  std::vector<std::string> dropRefusedFlags(std::vector<std::string> &flags,
+                                            model::Language language);
 
-  std::vector<model::Diagnostic> &warnings;
+  CompileCommand extra;
   bool mimicsBuild;
+  Compilers compilers;
   std::map<std::pair<model::Language, std::string>, bool> accepted;
 };
 

@@ -80,6 +80,13 @@ void Linker::findDefinitions(model::Program &described) {
   others.require(llvm::set_difference(inProject, unknown));
 }
 
+SymbolSet Linker::definedNowhere(const SymbolSet &symbols) {
+  if (symbols.empty())
+    return {};
+  const SymbolSet unknown = notInLibraries(symbols);
+  return llvm::set_difference(unknown, others.find(unknown, unknown));
+}
+
 bool Linker::link(const Flavour &flavour, const std::vector<std::string> &objects) {
   while (true) {
     std::vector<std::string> all = objects;

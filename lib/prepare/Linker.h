@@ -14,11 +14,15 @@ public:
   /// and the other way for the functions of system headers that none does.
   void findDefinitions(model::Program &described);
 
+  /// Those of `symbols` that no other file and no library defines.
+  SymbolSet definedNowhere(const SymbolSet &symbols);
+
   /// Returns whether the target changed. A symbol that nothing defines is an InputError under
   /// --keep-main, and otherwise gets a stand-in that abandons the test that calls it.
   bool link(const Flavour &flavour, const std::vector<std::string> &objects);
 
   std::vector<model::SourceFile> linkedSources() const { return others.needed(); }
+  std::map<std::string, std::string> doubts() const { return others.doubts(); }
   const SymbolSet &unresolved() const { return standIns; }
   std::vector<model::Diagnostic> warnings() const;
 

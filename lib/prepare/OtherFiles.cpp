@@ -1,11 +1,15 @@
 #include "OtherFiles.h"
 
+#include "Doubts.h"
+#include "ExportedFlags.h"
 #include "Paths.h"
 #include "rbt/model/Files.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
 
 namespace rbt::prepare {
 
@@ -38,6 +42,8 @@ std::vector<model::SourceFile> OtherFiles::needed() const {
   for (const File &file : files)
     if (file.needed) {
       sources.push_back(file.source);
+      if (file.fidelity)
+        llvm::append_range(sources.back().flags, flagsForMacros(file.fidelity->macrosThatMatter));
       sources.back().definesMain = llvm::any_of(file.symbols.strong, [](const std::string &symbol) {
         return symbol == "main" || identifierOf(symbol) == "rbt_user_main";
       });
@@ -46,6 +52,7 @@ std::vector<model::SourceFile> OtherFiles::needed() const {
 }
 
 std::vector<std::string> OtherFiles::objects(const Flavour &wanted) {
+  readNeededFiles();
   std::vector<Job> jobs;
   for (const File &file : files)
     if (file.needed)
@@ -57,6 +64,45 @@ std::vector<std::string> OtherFiles::objects(const Flavour &wanted) {
     paths.push_back(job.output);
   }
   return paths;
+}
+
+void OtherFiles::readNeededFiles() {
+  std::vector<File *> unread;
+  std::vector<model::SourceFile> sources;
+  instrument::AnalysisOptions how{.jobs = builder.threadCount()};
+  for (File &file : files)
+    if (file.needed && !file.fidelity) {
+      unread.push_back(&file);
+      sources.push_back(file.source);
+      how.builds.push_back(file.build);
+    }
+  for (const auto &[file, read] : llvm::zip(unread, instrument::readLinkedFiles(sources, how))) {
+    file->fidelity = read.fidelity;
+    if (read.expanded)
+      file->expanded = builder.write(
+          fmt::format("linked/{:x}.txt", llvm::xxh3_64bits(file->origin)), *read.expanded);
+  }
+}
+
+std::map<std::string, std::string> OtherFiles::doubts() const {
+  std::map<std::string, std::string> reasons;
+  for (const File &file : files)
+    if (file.fidelity)
+      for (const instrument::Doubt &doubt : file.fidelity->doubts)
+        if (file.symbols.strong.contains(doubt.symbol) || file.symbols.weak.contains(doubt.symbol))
+          reasons.try_emplace(doubt.symbol, describeDoubt(doubt, file.source));
+  const auto reasonOf = [&](const File &file) {
+    const auto used = llvm::find_if(
+        file.symbols.undefined, [&](const std::string &name) { return reasons.contains(name); });
+    return used == file.symbols.undefined.end() ? "" : reasons.at(*used);
+  };
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const File &file : files)
+      if (const std::string reason = file.needed ? reasonOf(file) : ""; !reason.empty())
+        for (const std::string &symbol :
+             llvm::concat<const std::string>(file.symbols.strong, file.symbols.weak))
+          grew |= reasons.try_emplace(symbol, reason).second;
+  return reasons;
 }
 
 std::vector<model::Diagnostic> OtherFiles::failures() const {
@@ -71,10 +117,12 @@ std::vector<model::Diagnostic> OtherFiles::failures() const {
 }
 
 Job OtherFiles::jobFor(const File &file, const Flavour &wanted) const {
-  std::vector<std::string> arguments = file.source.flags;
-  llvm::append_values(arguments, "-x", file.source.language == model::Language::C ? "c" : "c++",
-                      file.source.path);
-  Job job = compileJob(builder, wanted, file.origin, std::move(arguments));
+  const bool isExpanded = !file.expanded.empty();
+  std::vector<std::string> arguments = isExpanded ? instrument::flagsForExpandedText(file.source)
+                                                  : instrument::flagsForSourceText(file.source);
+  arguments.push_back(isExpanded ? file.expanded : file.source.path);
+  Job job =
+      compileJob(builder, wanted, file.origin + (isExpanded ? "#" : ""), std::move(arguments));
   if (wanted.name == flavour.name)
     job.title = "compiling " + shownPath(file.source.path) + " to link it";
   return job;

@@ -5,6 +5,7 @@
 #include "Flavour.h"
 #include "Project.h"
 #include "Symbols.h"
+#include "rbt/instrument/Instrument.h"
 
 #include <optional>
 
@@ -23,6 +24,8 @@ public:
   std::vector<model::SourceFile> needed() const;
   /// Compiles the needed files, and gives their objects.
   std::vector<std::string> objects(const Flavour &wanted);
+  /// Why a symbol of a needed file is doubted. So are all those of a file that needs such a one.
+  std::map<std::string, std::string> doubts() const;
   /// A warning for each file that was tried and did not compile.
   std::vector<model::Diagnostic> failures() const;
 
@@ -38,8 +41,13 @@ private:
     bool needed = false;
     ObjectSymbols symbols;
     std::string firstError;
+    /// Once it is needed.
+    std::optional<instrument::Fidelity> fidelity;
+    /// The file with its text as the user's compiler has it, where Clang's would differ.
+    std::string expanded;
   };
 
+  void readNeededFiles();
   Job jobFor(const File &file, const Flavour &wanted) const;
   static bool mayDefine(File &file, const SymbolSet &identifiers, Evidence wanted);
   void tryFiles(const SymbolSet &symbols, Evidence wanted);

@@ -1,5 +1,7 @@
 #include "rbt/prepare/Prepare.h"
 
+#include "Doubts.h"
+#include "ExportedFlags.h"
 #include "Linker.h"
 #include "Paths.h"
 #include "Project.h"
@@ -27,12 +29,14 @@ model::Program programOf(const Project &project, const Options &options) {
   return program;
 }
 
-instrument::AnalysisOptions analysisOptions(const model::Program &program, unsigned jobs) {
+instrument::AnalysisOptions analysisOptions(const model::Program &program, const Project &project,
+                                            unsigned jobs) {
   const std::set<std::string> names = spec::mentionedNames(program.specifications);
   return {{names.begin(), names.end()},
           "",
           llvm::hardware_concurrency(jobs).compute_thread_count(),
-          [](const std::string &) {}};
+          [](const std::string &) {},
+          project.builds};
 }
 
 /// For a source that does not compile.
@@ -74,13 +78,14 @@ class Pipeline {
 public:
   Pipeline(const Options &options, const ProgressListener &progress, const Project &project,
            Summary &summary)
-      : options(options), progress(progress), summary(summary), out{absolutePath(options.out.root)},
-        program(programOf(project, options)), builder(out.work(), options.jobs, progress),
-        flavours(flavoursFor(options.settings, out)),
+      : options(options), progress(progress), project(project), summary(summary),
+        out{absolutePath(options.out.root)}, program(programOf(project, options)),
+        builder(out.work(), options.jobs, progress), flavours(flavoursFor(options.settings, out)),
         linker(program, project.others, builder, flavours.front()) {}
 
   void run() {
     analyse();
+    defineInlineFunctions();
     if (program.settings.keepMain) {
       compileWithMain();
     } else {
@@ -100,13 +105,28 @@ private:
   };
 
   void analyse() {
-    instrument::AnalysisOptions how = analysisOptions(program, options.jobs);
+    instrument::AnalysisOptions how = analysisOptions(program, project, options.jobs);
     how.cacheFolder = builder.path("analysis");
     how.onParse = [&](const std::string &path) { progress("reading " + shownPath(path)); };
     try {
       analysis = instrument::analyse(program, how);
     } catch (const model::InputError &error) {
       throw withAdvice(error, options);
+    }
+  }
+
+  /// The user's build links where it inlines every call, which one with probes need not do.
+  void defineInlineFunctions() {
+    SymbolSet symbols;
+    for (const instrument::InstrumentedFile &file : analysis.files)
+      for (const instrument::InlineOnly &function : file.inlineOnly)
+        symbols.insert(function.symbol);
+    symbols = linker.definedNowhere(symbols);
+    for (instrument::InstrumentedFile &file : analysis.files) {
+      std::erase_if(file.inlineOnly,
+                    [&](const auto &function) { return !symbols.contains(function.symbol); });
+      for (const instrument::InlineOnly &function : file.inlineOnly)
+        file.expanded += "\n" + function.redeclaration;
     }
   }
 
@@ -208,15 +228,20 @@ private:
   }
 
   std::vector<Failure> compile() {
+    // Until `store` has run, the folder must not pass for a whole one: the prover reads these
+    // texts.
+    std::filesystem::remove(out.program());
     const std::size_t files = program.sources.size();
     const std::string table = harness.tableLanguage == model::Language::C ? "table.c" : "table.cpp";
     std::vector<Job> jobs;
-    for (model::SourceId id = 0; id <= files; ++id) {
+    for (model::SourceId id = 0, earlier = 0; id <= files; ++id) {
       const std::string &origin = id < files ? program.sources[id].path : table;
       const auto arguments =
           id < files ? render(id) : generatedFileArguments(builder.write(table, harness.table));
+      // Each entry of a file has objects of its own.
+      earlier = id > 0 && program.sources[id - 1].path == origin ? earlier + 1 : 0;
       for (const Flavour &flavour : flavours)
-        jobs.push_back(compileJob(builder, flavour, origin, arguments));
+        jobs.push_back(compileJob(builder, flavour, origin + std::string(earlier, '='), arguments));
       if (id < files)
         jobs[id * flavours.size()].title =
             fmt::format("compiling {} ({} of {})", shownPath(origin), id + 1, files);
@@ -235,8 +260,6 @@ private:
   }
 
   void link() {
-    // Until `store` has run, the folder must not pass for a whole one.
-    std::filesystem::remove(out.program());
     if (flavours.size() == 1 || std::filesystem::is_symlink(out.sanitizedTarget()))
       std::filesystem::remove(out.sanitizedTarget());
     bool changed = false;
@@ -258,8 +281,8 @@ private:
     for (model::SourceId id = 0; id < summary.files; ++id)
       for (const std::string &symbol : definedSymbols(objects.front()[id]).strong)
         if (const auto [first, isNew] = definers.try_emplace(symbol, id);
-            !isNew && !identifierOf(symbol).starts_with("rbt_") &&
-            !symbol.starts_with("__odr_asan"))
+            !isNew && program.sources[first->second].path != program.sources[id].path &&
+            !identifierOf(symbol).starts_with("rbt_") && !symbol.starts_with("__odr_asan"))
           clashes[{first->second, id}].insert(symbol);
     for (const auto &[files, symbols] : clashes)
       summary.warnings.push_back(
@@ -270,7 +293,31 @@ private:
                        shownPath(program.sources[files.first].path), listSymbols(symbols))});
   }
 
+  void warnOfOtherCode() {
+    for (const auto &[file, build] : llvm::zip(analysis.files, project.builds))
+      if (const auto &complaint = file.fidelity.complaint;
+          complaint && !file.fidelity.macrosThatMatter.empty())
+        summary.warnings.push_back(
+            {model::Severity::Warning,
+             {shownPath(complaint->place.file), complaint->place.line, complaint->place.column},
+             fmt::format("Clang cannot compile this as {} has it ({}), so the file's conditionals "
+                         "go Clang's way",
+                         build.compiler, complaint->message)});
+  }
+
+  void addFlagsForExport() {
+    for (auto [source, file] : llvm::zip(program.sources, analysis.files)) {
+      if (!file.fidelity.complaint)
+        llvm::append_range(source.flags, flagsForMacros(file.fidelity.macrosThatMatter));
+      for (const instrument::InlineOnly &function : file.inlineOnly)
+        if (!llvm::is_contained(source.flags, flagToLink(function)))
+          source.flags.push_back(flagToLink(function));
+    }
+  }
+
   void store() {
+    doubtUnits(program, analysis, linker.doubts(), harness.units.units);
+    addFlagsForExport();
     llvm::append_range(program.sources, linker.linkedSources());
     // Exported tests must link without the stand-ins.
     if (!linker.unresolved().empty())
@@ -298,11 +345,13 @@ private:
            "there is no unit, as the sources define no external function but main; name static "
            "ones with --unit, or all with --unit '*'"});
     llvm::append_range(summary.warnings, linker.warnings());
+    warnOfOtherCode();
     warnOfClashes();
   }
 
   const Options &options;
   const ProgressListener &progress;
+  const Project &project;
   Summary &summary;
   const model::OutFolder out;
   model::Program program;
@@ -333,8 +382,9 @@ Summary prepareTarget(const Options &options, const ProgressListener &progress) 
 
 model::Program readProgram(const Options &options) {
   std::vector<model::Diagnostic> warnings;
-  model::Program program = programOf(readProject(options, warnings), options);
-  instrument::analyse(program, analysisOptions(program, options.jobs));
+  const Project project = readProject(options, warnings);
+  model::Program program = programOf(project, options);
+  instrument::analyse(program, analysisOptions(program, project, options.jobs));
   return program;
 }
 

@@ -1,7 +1,8 @@
 #include "Project.h"
 
-#include "Flags.h"
 #include "Paths.h"
+#include "Shell.h"
+#include "rbt/instrument/Instrument.h"
 #include "rbt/model/Files.h"
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/Threading.h>
 
 #include <set>
 
@@ -33,15 +35,30 @@ bool isTestFile(const std::string &path, const std::string &root) {
   return folder.match(path.substr(root.size())) || include.match(model::readBytes(path));
 }
 
+CompileCommand commandOfFlags(const std::vector<std::string> &flags) {
+  CompileCommand command{.directory = absolutePath("."), .arguments = flags};
+  expandResponseFiles(command);
+  return command;
+}
+
+/// The flags that make the same text another program.
+std::vector<std::string> flagsOfLayout(const model::SourceFile &source) {
+  static const llvm::Regex layout("^-[fm].*(signed-char|short-|pack-struct|bitfields|wrapv)");
+  std::vector<std::string> flags;
+  llvm::copy_if(source.flags, std::back_inserter(flags),
+                [](const std::string &flag) { return layout.match(flag); });
+  return flags;
+}
+
 class ProjectReader {
 public:
   ProjectReader(const Options &options, std::vector<model::Diagnostic> &warnings)
-      : options(options), warnings(warnings), flags(warnings, options.settings.keepMain),
-        extraFlags(expandResponseFiles(options.compileFlags, absolutePath("."), warnings)) {}
+      : options(options), warnings(warnings), extra(commandOfFlags(options.compileFlags)),
+        flags(extra, options.settings.keepMain) {}
 
   Project read() {
     if (!options.database.empty())
-      for (const CompileCommand &command : readDatabase(options.database, warnings))
+      for (const CompileCommand &command : readDatabase(options.database))
         addEntry(command);
     warnOfFiles(absent, "left out, as it does not exist; if the build writes it, build first");
     warnOfFiles(foreign, "left out, as it is not a C or C++ source; --link takes its object");
@@ -50,22 +67,11 @@ public:
     if (options.sources.empty())
       chooseByDefault();
 
-    Project project;
-    for (auto &[identity, entries] : files) {
-      llvm::ArrayRef<OtherSource> rest = entries;
-      if (chosen.contains(identity)) {
-        project.instrumented.push_back(entries.front().source);
-        project.instrumented.back().instrumented = true;
-        rest = rest.drop_front();
-        if (!rest.empty())
-          warn(entries.front().source.path,
-               "the database compiles this file in several ways; the first is instrumented");
-      }
-      llvm::append_range(project.others, rest);
-    }
+    Project project = divideEntries();
     if (project.instrumented.empty())
       throw model::InputError({options.database},
                               "the database has no C or C++ source that exists");
+    warnOfDoubts(project);
     project.linkFlags = linkFlags();
     return project;
   }
@@ -79,24 +85,83 @@ private:
     if (llvm::StringRef(command.file).contains("/cmake_pch."))
       return;
     const auto identity = identityOf(command.file);
-    auto source = identity ? flags.read(command, false) : std::nullopt;
-    if (!source) {
+    auto entry = identity ? flags.read(command, false) : std::nullopt;
+    if (!entry) {
       // A precompiled header is not lost: its text comes in through the sources.
       if (!llvm::sys::path::extension(command.file).starts_with(".h"))
         (identity ? foreign : absent).push_back(command.file);
       return;
     }
-    // The user's own flags have paths from the working directory.
-    const char *language = source->language == model::Language::C ? "-xc" : "-xc++";
-    CompileCommand extra{command.file, absolutePath("."), "", extraFlags};
-    extra.arguments.emplace_back(language);
-    llvm::append_range(source->flags, flags.read(extra, false)->flags);
-    source->instrumented = false;
     std::vector<OtherSource> &entries = files[*identity];
+    // Two paths can lead to one file.
+    if (!entries.empty())
+      entry->source.path = entries.front().source.path;
     if (llvm::none_of(entries, [&](const OtherSource &known) {
-          return known.source.flags == source->flags && known.source.language == source->language;
+          return known.source.flags == entry->source.flags &&
+                 known.source.language == entry->source.language &&
+                 known.build.macros == entry->build.macros &&
+                 known.build.doubt == entry->build.doubt;
         }))
-      entries.push_back({*source, extraFlags.empty() ? objectOf(command) : ""});
+      entries.push_back({*entry, extra.arguments.empty() ? objectOf(command) : ""});
+  }
+
+  /// The entries of a chosen file that may be instrumented come first. Gives their number.
+  std::size_t sortEntries(std::vector<OtherSource> &entries) {
+    const auto isTrusted = [](const OtherSource &entry) { return entry.build.doubt.empty(); };
+    std::size_t count = 1;
+    if (!options.settings.keepMain) {
+      std::vector<OtherSource> doubted;
+      std::ranges::remove_copy_if(entries, std::back_inserter(doubted), isTrusted);
+      std::erase_if(entries, std::not_fn(isTrusted));
+      count = std::max(count, entries.size());
+      llvm::append_range(entries, doubted);
+    }
+    if (count < entries.size())
+      warn(entries.front().source.path,
+           "the database compiles this file in several ways, and not each entry is instrumented");
+    const std::vector<std::string> layout = flagsOfLayout(entries.front().source);
+    if (llvm::any_of(llvm::ArrayRef(entries).take_front(count), [&](const OtherSource &entry) {
+          return flagsOfLayout(entry.source) != layout;
+        }))
+      entries.front().build.doubt = "the database's entries for this file give its types other "
+                                    "meanings; give a database with one of them";
+    return count;
+  }
+
+  Project divideEntries() {
+    std::vector<model::SourceFile> candidates;
+    instrument::AnalysisOptions how{
+        .jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count()};
+    std::vector<OtherSource> all;
+    for (auto &[identity, entries] : files) {
+      const std::size_t count = chosen.contains(identity) ? sortEntries(entries) : 0;
+      for (auto [index, entry] : llvm::enumerate(entries)) {
+        entry.source.instrumented = index < count;
+        candidates.push_back(entry.source);
+        how.builds.push_back(entry.build);
+        all.push_back(entry);
+      }
+    }
+    Project project;
+    for (auto [entry, isRepeat] : llvm::zip(all, instrument::findRepeats(candidates, how))) {
+      entry.source.instrumented &= !isRepeat;
+      if (!entry.source.instrumented) {
+        project.others.push_back(entry);
+        continue;
+      }
+      project.instrumented.push_back(entry.source);
+      project.builds.push_back(entry.build);
+    }
+    return project;
+  }
+
+  void warnOfDoubts(const Project &project) {
+    std::map<std::string, std::vector<std::string>> paths;
+    for (const auto &[source, build] : llvm::zip(project.instrumented, project.builds))
+      if (!build.doubt.empty())
+        paths[build.doubt].push_back(source.path);
+    for (const auto &[doubt, doubted] : paths)
+      warnOfFiles(doubted, doubt);
   }
 
   void warnOfFiles(const std::vector<std::string> &paths, const std::string &message) {
@@ -153,15 +218,13 @@ private:
       throw model::InputError({path}, "the database has no file in this folder");
   }
 
-  model::SourceFile unlistedSource(const std::string &path) {
+  Compilation unlistedSource(const std::string &path) {
     if (!options.database.empty())
       throw model::InputError(
           {path}, fmt::format("the database {} has no entry for this file; if a listed source "
                               "includes it, name that one and choose functions with --unit",
                               options.database));
-    CompileCommand command{absolutePath(path), absolutePath("."), "", extraFlags};
-    command.arguments.push_back(path);
-    const auto source = flags.read(command, true);
+    const auto source = flags.read({absolutePath(path), absolutePath("."), "", {path}}, true);
     if (!source)
       throw model::InputError(
           {path},
@@ -172,17 +235,17 @@ private:
   }
 
   std::vector<std::string> linkFlags() const {
-    std::vector<std::string> words = linkerArguments(extraFlags);
+    std::vector<std::string> words = linkerArguments(extra.arguments);
     for (const std::string &text : options.linkFlags)
-      llvm::append_range(words,
-                         llvm::sys::fs::exists(text) ? std::vector{text} : splitCommand(text));
+      llvm::append_range(words, llvm::sys::fs::exists(text) ? std::vector{text} : splitWords(text));
     return portableLinkFlags(words);
   }
 
   const Options &options;
   std::vector<model::Diagnostic> &warnings;
+  /// The flags after `--`, whose paths are from the working directory.
+  const CompileCommand extra;
   FlagReader flags;
-  const std::vector<std::string> extraFlags;
   /// The different ways in which each file is compiled.
   llvm::MapVector<UniqueID, std::vector<OtherSource>> files;
   std::set<UniqueID> chosen;

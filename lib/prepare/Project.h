@@ -1,20 +1,22 @@
 // Which files the user's project has, and how each is compiled.
 #pragma once
 
+#include "Flags.h"
 #include "rbt/prepare/Prepare.h"
 
 namespace rbt::prepare {
 
-struct OtherSource {
-  model::SourceFile source;
+struct OtherSource : Compilation {
   /// Where the user's own build puts its object; may be empty.
   std::string builtObject;
 };
 
 struct Project {
+  /// A file is here once for each of its entries that has other code, unless its main is kept.
   std::vector<model::SourceFile> instrumented;
-  /// The database's other files, and the later entries of a file that is compiled in several ways.
-  /// They are linked if they are needed.
+  /// One for each of `instrumented`.
+  std::vector<instrument::Build> builds;
+  /// The database's other files and entries. They are linked if they are needed.
   std::vector<OtherSource> others;
   std::vector<std::string> linkFlags;
 };

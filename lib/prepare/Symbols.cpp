@@ -42,7 +42,9 @@ ObjectSymbols definedSymbols(const std::string &object) {
   ObjectSymbols symbols;
   for (const SymbolRef &symbol : file.getBinary()->symbols()) {
     const std::uint32_t flags = llvm::cantFail(symbol.getFlags());
-    if ((flags & SymbolRef::SF_Global) && !(flags & SymbolRef::SF_Undefined))
+    if (flags & SymbolRef::SF_Undefined)
+      symbols.undefined.insert(llvm::cantFail(symbol.getName()).str());
+    else if (flags & SymbolRef::SF_Global)
       (flags & (SymbolRef::SF_Weak | SymbolRef::SF_Common) ? symbols.weak : symbols.strong)
           .insert(llvm::cantFail(symbol.getName()).str());
   }

@@ -14,6 +14,8 @@ struct ObjectSymbols {
   SymbolSet strong;
   /// Inline functions, instantiations and common variables are among them.
   SymbolSet weak;
+  /// Those that it needs from elsewhere.
+  SymbolSet undefined;
 };
 
 ObjectSymbols definedSymbols(const std::string &object);

@@ -2,6 +2,7 @@
 // so that decisions inside macros count and no edit meets half a macro.
 #pragma once
 
+#include "rbt/instrument/Build.h"
 #include "rbt/model/Probes.h"
 #include "rbt/model/Program.h"
 
@@ -30,6 +31,9 @@ struct InstrumentedFile {
   /// In the order of the text.
   std::vector<Edit> edits;
   std::vector<std::string> bodyKeys;
+  Fidelity fidelity;
+  /// Those that no instrumented file gives a symbol, each in the first file that has it.
+  std::vector<InlineOnly> inlineOnly;
 };
 
 struct Analysis {
@@ -46,11 +50,27 @@ struct AnalysisOptions {
   unsigned jobs = 1;
   /// Called with the path of each file that is parsed, from one thread at a time.
   std::function<void(const std::string &)> onParse;
+  /// One for each source, or none if all are built as Clang takes their flags.
+  std::vector<Build> builds;
 };
 
 /// Finds the probes of `program.sources` and fills in the program's declarations.
-/// A source that does not compile is an InputError.
+/// A source that does not compile is an InputError. The builds of one file must be neighbours.
 Analysis analyse(model::Program &program, const AnalysisOptions &options);
+
+/// For each source, whether an earlier build of the same file has the same code.
+std::vector<bool> findRepeats(const std::vector<model::SourceFile> &sources,
+                              const AnalysisOptions &options);
+
+struct LinkedFile {
+  /// To be compiled in place of the source, where Clang would make other code of that.
+  std::optional<std::string> expanded;
+  Fidelity fidelity;
+};
+
+/// For sources that get no probes. A doubt about a function is also one about its callers there.
+std::vector<LinkedFile> readLinkedFiles(const std::vector<model::SourceFile> &sources,
+                                        const AnalysisOptions &options);
 
 /// For each of the compiler's errors in rendered text, leaves the body that has it as it was
 /// written, but for its entry, and lists it as unprobed. Gives these new entries of the list.
@@ -67,6 +87,9 @@ struct Hooks {
 
 /// The text with its probes. In `betweenStatements`, RBT_LINE stands for the statement's line.
 std::string render(const InstrumentedFile &file, const Hooks &hooks);
+
+/// The flags with which Clang compiles the source itself.
+std::vector<std::string> flagsForSourceText(const model::SourceFile &source);
 
 /// The flags that compile a source's expanded text: its own, less those of the preprocessor.
 std::vector<std::string> flagsForExpandedText(const model::SourceFile &source);

@@ -40,6 +40,7 @@ private:
   void visitVariable(const clang::VarDecl &variable);
   void findInlineFunctions(const clang::Stmt &part, const clang::VarDecl &variable);
   void visitTypedef(const clang::TypedefNameDecl &alias);
+  void noteInlineOnly(const clang::FunctionDecl &definition);
   void notePurityClaims(const clang::FunctionDecl &function);
   void noteConditions(const clang::Stmt *initialiser);
   void attachAnnotations();

@@ -172,7 +172,22 @@ void Declarations::visitFunction(const clang::FunctionDecl &function) {
   functionId(function);
   definitions.push_back(&function);
   analysis.definesMain |= function.isMain();
+  noteInlineOnly(function);
   visitLocalClasses(function);
+}
+
+void Declarations::noteInlineOnly(const clang::FunctionDecl &definition) {
+  if (file.isCxx() || definition.hasAttr<clang::AlwaysInlineAttr>() ||
+      file.context().GetGVALinkageForFunction(&definition) != clang::GVA_AvailableExternally)
+    return;
+  const bool isGnu =
+      file.context().getLangOpts().GNUInline || definition.hasAttr<clang::GNUInlineAttr>();
+  analysis.inlineOnly.push_back(
+      {symbolOf(definition),
+       fmt::format("{0} __typeof__({1}) {1};",
+                   isGnu ? "__inline__ __attribute__((__gnu_inline__))" : "extern",
+                   definition.getNameAsString()),
+       isGnu});
 }
 
 void Declarations::notePurityClaims(const clang::FunctionDecl &function) {

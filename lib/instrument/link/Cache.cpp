@@ -26,7 +26,11 @@ RBT_JSON(PointerFlow, from, to, moved, guarded, stored, renamed)
 RBT_JSON(PointerGraph, nodes, flows)
 RBT_JSON(TextRange, begin, end)
 RBT_JSON(UnprobedBody, place, reason)
-RBT_JSON(FileAnalysis, functionKeys, definesMain, pointers, sites, purityClaims, unprobedBodies)
+RBT_JSON(InlineOnly, symbol, redeclaration, isGnu)
+RBT_JSON(Doubt, symbol, place, cause, isBetweenBuilds)
+RBT_JSON(Complaint, place, message)
+RBT_JSON(FileAnalysis, functionKeys, definesMain, pointers, sites, purityClaims, unprobedBodies,
+         inlineOnly, doubts, complaint)
 RBT_JSON(IdRange, first, capacity)
 RBT_JSON(FileIds, probes, atoms)
 
@@ -37,6 +41,27 @@ constexpr llvm::StringLiteral rangesName = "ids.json";
 class Digest {
 public:
   void add(llvm::StringRef text) { parts += llvm::utohexstr(llvm::xxh3_64bits(text)) + ' '; }
+  void add(const Expansion &expansion) {
+    add(expansion.text);
+    add(expansion.errors.empty() ? "" : expansion.errors.front().message);
+    for (const UserFile &file : expansion.files)
+      add(file.text);
+    for (const AnnotationComment &comment : expansion.comments)
+      add(comment.annotation.expanded);
+    for (const auto &[name, value] : expansion.macros)
+      add(name + value);
+  }
+  void add(const Readings &readings) {
+    const Build &build = readings.build;
+    add(build.compiler + build.whyUnknown + build.doubt);
+    for (const auto &[construct, cause] : build.unkept)
+      add(std::to_string(static_cast<int>(construct)) + cause);
+    add(readings.own);
+    if (readings.clangs)
+      add(*readings.clangs);
+    for (const Expansion &expansion : readings.possible)
+      add(expansion);
+  }
   std::string text() const { return fmt::format("{:016x}", llvm::xxh3_64bits(parts)); }
 
 private:
@@ -82,19 +107,15 @@ Cache::Cache(std::string folder) : folder(std::move(folder)) {
   toolVersion = std::to_string(std::filesystem::last_write_time(tool).time_since_epoch().count());
 }
 
-FileAnalysis Cache::analysisOf(const Expansion &expansion, const FileSettings &settings,
+FileAnalysis Cache::analysisOf(const std::vector<const Readings *> &builds,
+                               const FileSettings &settings,
                                const std::function<FileAnalysis()> &analyse) {
   if (folder.empty())
     return analyse();
   Digest digest;
   digest.add(fmt::format("{} {} {}", toolVersion, settings.scope, settings.logsOperands));
-  digest.add(expansion.text);
-  for (const UserFile &file : expansion.files)
-    digest.add(file.text);
-  for (const AnnotationComment &comment : expansion.comments)
-    digest.add(comment.annotation.expanded);
-  for (const auto &[name, value] : expansion.macros)
-    digest.add(name + value);
+  for (const Readings *readings : builds)
+    digest.add(*readings);
   const std::string name = digest.text();
   {
     const std::lock_guard lock(mutex);

@@ -17,8 +17,9 @@ public:
   /// With an empty `folder` nothing is kept.
   explicit Cache(std::string folder);
 
-  /// The stored analysis of this very text, or else that of `analyse`. Threads may share a cache.
-  FileAnalysis analysisOf(const Expansion &expansion, const FileSettings &settings,
+  /// The stored analysis of these very texts, which are a source's and then those of the file's
+  /// other builds, or else that of `analyse`. Threads may share a cache.
+  FileAnalysis analysisOf(const std::vector<const Readings *> &builds, const FileSettings &settings,
                           const std::function<FileAnalysis()> &analyse);
 
   /// Those of the last run.

@@ -22,16 +22,16 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     error.offset = sources.getFileOffset(location);
 }
 
-void ErrorCollector::throwIfAny(const model::SourceFile &source) const {
+std::vector<model::Diagnostic> ErrorCollector::diagnostics(const model::SourceFile &source) const {
   constexpr std::size_t maxShown = 10;
   if (errors.empty())
-    return;
+    return {};
   std::vector<model::Diagnostic> shown;
   for (const Error &error : llvm::ArrayRef(errors).take_front(maxShown))
     shown.push_back(error.diagnostic);
   shown.push_back(
       {model::Severity::Note, {source.path}, "this source does not compile with its flags"});
-  throw model::InputError(std::move(shown));
+  return shown;
 }
 
 } // namespace rbt::instrument

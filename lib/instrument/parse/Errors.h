@@ -18,8 +18,8 @@ public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic &info) override;
 
-  /// Throws an InputError with the first few errors.
-  void throwIfAny(const model::SourceFile &source) const;
+  /// The first few errors, and a note that names the source; empty if there are none.
+  std::vector<model::Diagnostic> diagnostics(const model::SourceFile &source) const;
 
   std::vector<Error> errors;
 };

@@ -2,6 +2,8 @@
 
 #include "parse/Errors.h"
 #include "parse/Macros.h"
+#include "parse/OwnMacros.h"
+#include "rbt/instrument/Instrument.h"
 #include "rbt/model/Installation.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -9,6 +11,9 @@
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Tooling/Tooling.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Regex.h>
 
 namespace rbt::instrument {
 namespace {
@@ -30,8 +35,9 @@ std::string annotationText(llvm::StringRef comment) {
 /// Prints the expanded text, and notes each token's origin just before it is printed.
 class ExpandAction : public clang::PreprocessorFrontendAction, clang::CommentHandler {
 public:
-  ExpandAction(Expansion &expansion, const std::vector<std::string> &macroNames)
-      : expansion(expansion), macroNames(macroNames) {}
+  ExpandAction(Expansion &expansion, const std::vector<std::string> &macroNames,
+               const MacroChanges &changes)
+      : expansion(expansion), macroNames(macroNames), changes(changes) {}
 
   void ExecuteAction() override {
     clang::Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
@@ -40,6 +46,7 @@ public:
         note(token, preprocessor.getSourceManager());
     });
     preprocessor.addCommentHandler(this);
+    applyInUserFiles(preprocessor, changes, expansion.changedMacros);
     llvm::raw_string_ostream stream(expansion.text);
     clang::PreprocessorOutputOptions options;
     options.ShowCPP = true;
@@ -90,6 +97,8 @@ private:
     if (origin.file == model::noId && sameFile)
       return;
     origin.written = {begin, begin + token.getLength()};
+    if (origin.file != model::noId)
+      origin.spelling = getCompilerInstance().getPreprocessor().getSpelling(token);
     if (location.isMacroID()) {
       origin.written.end = sources.getFileOffset(whole.getEnd()) +
                            clang::Lexer::MeasureTokenLength(whole.getEnd(), sources,
@@ -122,6 +131,7 @@ private:
 
   Expansion &expansion;
   const std::vector<std::string> &macroNames;
+  const MacroChanges &changes;
   llvm::DenseMap<clang::FileID, std::uint32_t> indices;
   model::Place lastLineComment;
 };
@@ -142,24 +152,40 @@ std::size_t Expansion::tokenAt(std::uint32_t offset) const {
   return next == tokens.begin() ? 0 : next - tokens.begin() - 1;
 }
 
-Expansion expand(const model::SourceFile &source, const std::vector<std::string> &macroNames) {
+std::vector<std::string> flagsForSourceText(const model::SourceFile &source) {
+  // Only gcc can compile its own headers, and Clang's stand in for them.
+  static const llvm::Regex gccHeaders(
+      "^-(I|isystem)/(.*/)?lib(64)?/gcc(-cross)?/[^/]+/[^/]+/include(-fixed)?$");
+  std::vector<std::string> flags;
+  for (llvm::StringRef flag : source.flags) {
+    flags.push_back(gccHeaders.match(flag) ? "-isystem" + model::clangResourceFolder() + "/include"
+                                           : flag.str());
+    // gcc brings its own C++ library to a sysroot that has none.
+    if (flag.consume_front("--sysroot=") && !llvm::sys::fs::exists(flag + "/usr/include/c++"))
+      flags.emplace_back("--gcc-toolchain=/usr");
+  }
+  llvm::append_values(flags, "-x", source.language == model::Language::Cxx ? "c++" : "c");
+  return flags;
+}
+
+Expansion expand(const model::SourceFile &source, const std::vector<std::string> &macroNames,
+                 const MacroChanges &changes) {
   std::vector<std::string> command = {model::llvmTool("clang"), "-E",
                                       "-resource-dir",          model::clangResourceFolder(),
                                       "-working-directory",     source.directory};
-  llvm::append_range(command, source.flags);
-  command.insert(command.end(),
-                 {"-w", "-Wno-everything", "-x",
-                  source.language == model::Language::Cxx ? "c++" : "c", source.path});
+  llvm::append_range(command, flagsForSourceText(source));
+  llvm::append_range(command, flagsCarrying(changes));
+  llvm::append_values(command, "-w", "-Wno-everything", source.path);
   // A file system of its own has its own working directory, so that files can be read in parallel.
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(
       clang::FileSystemOptions(), llvm::vfs::createPhysicalFileSystem().release());
-  Expansion expansion;
+  Expansion expansion{.changedMacros = macrosMentioned(llvm::join(source.flags, " "), changes)};
   ErrorCollector errors;
   clang::tooling::ToolInvocation invocation(
-      command, std::make_unique<ExpandAction>(expansion, macroNames), files.get());
+      command, std::make_unique<ExpandAction>(expansion, macroNames, changes), files.get());
   invocation.setDiagnosticConsumer(&errors);
   invocation.run();
-  errors.throwIfAny(source);
+  expansion.errors = errors.diagnostics(source);
   return expansion;
 }
 

@@ -1,10 +1,13 @@
 // A source after the preprocessor, with the way back to what the user wrote.
 #pragma once
 
+#include "rbt/instrument/Build.h"
 #include "rbt/model/Probes.h"
 #include "rbt/model/Program.h"
 
 #include <llvm/ADT/StringRef.h>
+
+#include <set>
 
 namespace rbt::instrument {
 
@@ -30,6 +33,8 @@ struct TokenOrigin {
   /// How many tokens of the same macro invocation come before it.
   std::uint32_t ordinal = 0;
   bool fromSystemMacro = false;
+  /// Empty in a system header.
+  std::string spelling;
 };
 
 struct UserFile {
@@ -56,12 +61,17 @@ struct Expansion {
   std::vector<AnnotationComment> comments;
   /// What the macros that were asked for expand to at the end of the file.
   std::map<std::string, std::string> macros;
+  /// Those of the changed macros that the user's text mentions.
+  std::set<std::string> changedMacros;
+  /// The preprocessor's messages, if it failed. The rest is then as far as it got.
+  std::vector<model::Diagnostic> errors;
 
   /// The index of the token that starts at or covers an offset of `text`.
   std::size_t tokenAt(std::uint32_t offset) const;
 };
 
-/// Throws InputError with the preprocessor's messages.
-Expansion expand(const model::SourceFile &source, const std::vector<std::string> &macroNames);
+/// `changes` hold in the user's files alone.
+Expansion expand(const model::SourceFile &source, const std::vector<std::string> &macroNames,
+                 const MacroChanges &changes);
 
 } // namespace rbt::instrument

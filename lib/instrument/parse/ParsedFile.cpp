@@ -129,6 +129,8 @@ std::vector<std::string> flagsForExpandedText(const model::SourceFile &source) {
 
 ParsedFile::ParsedFile(const model::SourceFile &source, const Expansion &expansion)
     : expansion(expansion) {
+  if (!expansion.errors.empty())
+    throw model::InputError(expansion.errors);
   ErrorCollector collected;
   const std::string text = expansion.text + macroVariables(expansion) + "\n;";
   unit = parseText(source, text, collected);
@@ -138,7 +140,8 @@ ParsedFile::ParsedFile(const model::SourceFile &source, const Expansion &expansi
   });
   for (ErrorCollector::Error &error : collected.errors)
     pointAtUsersText(error, expansion);
-  collected.throwIfAny(source);
+  if (!collected.errors.empty())
+    throw model::InputError(collected.diagnostics(source));
   if (!unit)
     throw model::InputError({source.path}, "Clang cannot parse this source with its flags");
 }

@@ -34,6 +34,23 @@ TEST_F(BuilderTest, DoesNotRememberAFailureAsASuccess) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "expected expression", again.messages);
 }
 
+TEST_F(BuilderTest, DoesNotReuseAnObjectThatIsCutShort) {
+  write("a.c", "int one;");
+  ASSERT_TRUE(compile().succeeded);
+  std::filesystem::resize_file(root + "/a.o", 10);
+  EXPECT_FALSE(compile().reused);
+  EXPECT_EQ(definedSymbols(root + "/a.o").strong, SymbolSet{"one"});
+}
+
+TEST_F(BuilderTest, DoesNotBlameTheCodeForAFailedWrite) {
+  write("a.c", "int one;");
+  std::filesystem::create_directories(root + "/work/notes");
+  std::filesystem::create_symlink("/dev/full", root + "/work/notes/a.o.d");
+  EXPECT_THROW(compile(), model::InputError);
+  std::filesystem::remove(root + "/work/notes/a.o.d");
+  EXPECT_FALSE(compile().reused);
+}
+
 TEST_F(BuilderTest, ReadsTheSymbolsOfAnObject) {
   write("a.c",
         "extern int data; int callee(void); static int hidden(void) { return callee() + data; }\n"

@@ -1,4 +1,5 @@
 #include "../../../lib/prepare/Project.h"
+#include "../../../lib/prepare/Shell.h"
 #include "../ScratchFolder.h"
 
 namespace rbt::prepare {
@@ -20,9 +21,14 @@ protected:
     return readProject(options, warnings);
   }
 
+  Project readCommand(const std::string &command) {
+    return read(R"([{"directory": ".", "file": "../src/a.c", "command": ")" + command + "\"}]");
+  }
   model::SourceFile compiledBy(const std::string &command) {
-    return read(R"([{"directory": ".", "file": "../src/a.c", "command": ")" + command + "\"}]")
-        .instrumented.at(0);
+    return readCommand(command).instrumented.at(0);
+  }
+  instrument::Build buildOf(const std::string &command) {
+    return readCommand(command).builds.at(0);
   }
 
   std::string errorOf(const std::string &database) {
@@ -59,11 +65,47 @@ TEST_F(ProjectTest, DropsWhatOnlyGccKnowsAndWhatWritesFiles) {
       Strings{"-DKEPT"});
 }
 
-TEST_F(ProjectTest, WarnsOfFlagsForAnotherMachine) {
-  EXPECT_EQ(compiledBy("arm-none-eabi-gcc -m32 -mno-sse -march=armv7e-m -mms-bitfields a.c").flags,
-            Strings{"-mms-bitfields"});
-  ASSERT_EQ(warnings.size(), 2);
-  EXPECT_HAS(warnings.back().message, "-march=armv7e-m");
+TEST_F(ProjectTest, KeepsFlagsThatUndoEachOtherInOrder) {
+  EXPECT_EQ(compiledBy("gcc -Wp,-DA -march=nehalem -UA -mno-sse4.2 -ffreestanding -fhosted "
+                       "-funsigned-char -fno-unsigned-char a.c")
+                .flags,
+            (Strings{"-march=nehalem", "-UA", "-mno-sse4.2", "-ffreestanding", "-fhosted",
+                     "-funsigned-char", "-fno-unsigned-char", "-DA"}));
+  EXPECT_FALSE(buildOf("gcc -ffast-math a.c").unkept.empty());
+  for (const char *flags : {"-ffast-math -fno-fast-math", "-Ofast -O2", "-fopenmp -fno-openmp",
+                            "-m32 -m64", "-funsigned-bitfields -fno-unsigned-bitfields"}) {
+    const instrument::Build build = buildOf(std::string("gcc ") + flags + " a.c");
+    EXPECT_TRUE(build.unkept.empty()) << flags;
+    EXPECT_EQ(build.doubt, "") << flags;
+  }
+}
+
+TEST_F(ProjectTest, DoubtsAFlagThatItNeitherKeepsNorKnowsToBeIdle) {
+  for (const std::string flag : {"-fplugin=x.so", "-funsigned-bitfields", "-fexec-charset=IBM1047",
+                                 "-fsso-struct=big-endian", "-fnever-heard-of", "-stdlib=libc++"})
+    EXPECT_HAS(buildOf("clang " + flag + " a.c").doubt, flag);
+  EXPECT_HAS(warnings.back().message, "-stdlib=libc++");
+  EXPECT_EQ(buildOf("gcc -g3 -O2 -pipe -pedantic -Wall -ffile-prefix-map=/a=. -flto=auto -fPIC "
+                    "-fstack-protector-strong -fstack-clash-protection -fcf-protection -m64 "
+                    "-fvisibility=hidden -fno-omit-frame-pointer -mtune=generic -MT a.o -pthread "
+                    "-fdiagnostics-color=always -Wa,--noexecstack -lm -L. -Wl,-z,now -c a.c")
+                .doubt,
+            "");
+}
+
+TEST_F(ProjectTest, DoubtsAnotherDataModelAndACompilerThatItCannotAsk) {
+  for (const char *command :
+       {"gcc -m32", "arm-none-eabi-gcc-3 -mcpu=cortex-m4", "clang --target=x86_64-w64-mingw32"})
+    EXPECT_HAS(buildOf(command).doubt, "another data model");
+  EXPECT_HAS(buildOf("nobodys-compiler -DA a.c").doubt, "cannot ask nobodys-compiler");
+}
+
+TEST_F(ProjectTest, KeepsTheSignOfAnotherTargetsChar) {
+  for (const char *command : {"aarch64-linux-gnu-gcc-3", "clang --target=aarch64-linux-gnu"}) {
+    EXPECT_EQ(compiledBy(command).flags, Strings{"-funsigned-char"});
+    EXPECT_EQ(buildOf(command).doubt, "");
+    EXPECT_EQ(buildOf(command).macros.at("__aarch64__"), "1");
+  }
 }
 
 TEST_F(ProjectTest, LooksPastLaunchers) {
@@ -84,12 +126,25 @@ TEST_F(ProjectTest, SplitsACommandAsAShellWould) {
             (Strings{"-DA=\"x\"", "-DB=two words", "-DC=\"y\""}));
 }
 
+TEST_F(ProjectTest, TakesTheCompilersCommandFromSeveral) {
+  EXPECT_EQ(compiledBy("cd ../src && cc -Iinc -c a.c 2> log && strip -g -x a.o").flags,
+            Strings{"-I" + root + "/src/inc"});
+  EXPECT_HAS(buildOf("cc $CFLAGS a.c").doubt, "$CFLAGS");
+  EXPECT_HAS(errorOf(R"([{"file": "../src/a.c", "command": "cc '-DA"}])"), "quote is left open");
+}
+
+TEST(Shell, TreatsABackslashByTheQuotesAroundIt) {
+  EXPECT_EQ(splitWords(R"(a\n 'a\n' "a\n" "a\"\\\$" '' it'"'s)"),
+            (Strings{"an", "a\\n", "a\\n", "a\"\\$", "", "it\"s"}));
+  EXPECT_EQ(splitWords("a \\\n b\\\nc -DM=1|2 '&&' # d"), (Strings{"a", "bc", "-DM=1|2", "&&"}));
+}
+
 TEST_F(ProjectTest, ReadsNestedResponseFilesAsWindowsSavesThem) {
   write("build/outer.rsp", "\xEF\xBB\xBF-DA\r\n@inner.rsp\r\n");
-  write("build/inner.rsp", "\"-DB=1 2\"");
-  EXPECT_EQ(compiledBy("cc @outer.rsp @gone.rsp a.c").flags, (Strings{"-DA", "-DB=1 2"}));
-  ASSERT_EQ(warnings.size(), 1);
-  EXPECT_HAS(warnings.front().place.file, "gone.rsp");
+  write("build/inner.rsp", R"("-DB=1 2" '-DC=\n')");
+  EXPECT_EQ(compiledBy("cc @outer.rsp a.c").flags, (Strings{"-DA", "-DB=1 2", "-DC=n"}));
+  EXPECT_HAS(buildOf("cc @gone.rsp a.c").doubt, "gone.rsp");
+  EXPECT_EQ(warnings.size(), 1);
 }
 
 TEST_F(ProjectTest, RefusesAResponseFileThatReadsItself) {
@@ -115,15 +170,14 @@ TEST_F(ProjectTest, DoesWithoutADirectoryThatIsGone) {
   EXPECT_EQ(project.instrumented.at(0).flags, Strings{"-I" + root + "/inc"});
 }
 
-TEST_F(ProjectTest, UsesTheFirstOfAFilesEntriesAndSaysSo) {
+TEST_F(ProjectTest, InstrumentsOneOfTheEntriesThatHaveTheSameCode) {
   const Project project =
       read(R"([{"file": "../src/a.c", "arguments": ["clang", "-cc1", "-DINNER"]},
                                    {"file": "../src/a.c", "arguments": ["cc", "-DSTATIC"]},
                                    {"file": "../src/./a.c", "arguments": ["cc", "-DSHARED"]}])");
   ASSERT_EQ(project.instrumented.size(), 1);
   EXPECT_EQ(project.instrumented.front().flags, Strings{"-DSTATIC"});
-  ASSERT_EQ(warnings.size(), 1);
-  EXPECT_HAS(warnings.front().message, "several ways");
+  EXPECT_TRUE(warnings.empty());
   ASSERT_EQ(project.others.size(), 1);
   EXPECT_EQ(project.others.front().source.flags, Strings{"-DSHARED"});
 }

@@ -1,0 +1,96 @@
+#include "parse/Readings.h"
+
+#include "parse/OwnMacros.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::instrument {
+namespace {
+
+/// Whether the user's text mentions a macro on which the two disagree.
+bool tellsApart(const model::SourceFile &source, const Expansion &expansion,
+                const MacroChanges &one, const MacroChanges &other) {
+  MacroChanges disputed;
+  std::ranges::set_symmetric_difference(one, other, std::inserter(disputed, disputed.end()));
+  const auto mentions = [&](llvm::StringRef text) {
+    return !macrosMentioned(text, disputed).empty();
+  };
+  return llvm::any_of(source.flags, mentions) ||
+         llvm::any_of(expansion.files, [&](const UserFile &file) { return mentions(file.text); });
+}
+
+/// Another machine's instructions get past the parser, and fail only when they are assembled.
+void refuseAssembly(const Expansion &own, const Expansion &clangs) {
+  for (const std::size_t index : differencesOf(own, clangs).changed)
+    if (const TokenOrigin &token = own.tokens[index];
+        llvm::StringRef(token.spelling).trim('_') == "asm")
+      throw model::InputError(own.files[token.file].placeAt(token.written.begin),
+                              "assembly for another machine");
+}
+
+} // namespace
+
+Readings::Readings(const model::SourceFile &source, const Build &build,
+                   const std::vector<std::string> &macroNames)
+    : build(build), own(expand(source, macroNames, build.macros)) {
+  const auto isNew = [&](const Expansion &expansion) {
+    return expansion.text != own.text || expansion.errors.empty() != own.errors.empty();
+  };
+  if (!own.changedMacros.empty())
+    if (Expansion expansion = expand(source, macroNames, {}); isNew(expansion))
+      clangs = std::move(expansion);
+  for (const MacroChanges &macros : build.possibleMacros)
+    if (tellsApart(source, own, build.macros, macros))
+      if (Expansion expansion = expand(source, {}, macros);
+          isNew(expansion) && (possible.empty() || expansion.text != possible.back().text))
+        possible.push_back(std::move(expansion));
+}
+
+std::optional<Complaint> Readings::choose(
+    const std::vector<const Readings *> &otherBuilds,
+    const std::function<void(const Expansion &, const std::vector<Deviation> &)> &compile) const {
+  const auto compileWith = [&](const Expansion &chosen, std::vector<Deviation> deviations) {
+    for (const Expansion &other : possible)
+      deviations.push_back({differencesOf(chosen, other),
+                            "this code depends on the compiler, and " + build.whyUnknown});
+    for (const Readings *other : otherBuilds)
+      deviations.push_back({differencesOf(chosen, other->own),
+                            "this code differs between the database's entries for the file, and "
+                            "only the first is tested; give a database with one of them",
+                            true});
+    compile(chosen, deviations);
+  };
+  try {
+    if (clangs && build.unkept.contains(Construct::Assembly))
+      refuseAssembly(own, *clangs);
+    compileWith(own, {});
+    return std::nullopt;
+  } catch (const model::InputError &error) {
+    if (!clangs)
+      throw;
+    const model::Diagnostic &refusal = error.diagnostics().front();
+    const Differences differences = differencesOf(*clangs, own);
+    compileWith(*clangs, {{differences, fmt::format("{} builds other code here, and Clang cannot "
+                                                    "compile the file as it does ({})",
+                                                    build.compiler, refusal.message)}});
+    return Complaint{refusal.place, refusal.message};
+  }
+}
+
+MacroChanges Readings::macrosThatMatter() const {
+  MacroChanges macros;
+  if (clangs && (!clangs->errors.empty() || !differencesOf(own, *clangs).empty()))
+    for (const std::string &name : own.changedMacros)
+      macros[name] = build.macros.at(name);
+  return macros;
+}
+
+bool Readings::isPlain() const {
+  return build.doubt.empty() && build.unkept.empty() && macrosThatMatter().empty() &&
+         llvm::all_of(possible,
+                      [&](const Expansion &other) { return differencesOf(own, other).empty(); });
+}
+
+} // namespace rbt::instrument
