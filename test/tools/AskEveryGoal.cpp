@@ -1,8 +1,10 @@
 // ask-every-goal OUT LEVEL [--mcdc] [--inside-pre]
 //
-// Asks the path solver about every goal of every unit, with no search to cover any of them first,
-// and prints a line of JSON for each. The effort rises to LEVEL until there is a proof.
+// Asks the solvers about every branch and scenario of every unit, with no search to cover any
+// of them first, and prints a line of JSON for each. The effort rises to LEVEL until there is a
+// proof.
 #include "rbt/model/Json.h"
+#include "rbt/solve/GuardSolver.h"
 #include "rbt/solve/PathSolver.h"
 #include "rbt/spec/Specification.h"
 
@@ -34,6 +36,9 @@ std::vector<Outcomes> goalsOf(const model::ProbeTable &table, const model::Unit 
   for (const auto [id, probe] : llvm::enumerate(table.probes))
     if (probe.kind == model::ProbeKind::Branch && llvm::is_contained(unit.goalBodies, probe.body))
       goals.push_back({static_cast<model::ProbeId>(id)});
+  for (const model::ProbeId id : unit.contractProbes)
+    if (table.probes[id].kind == model::ProbeKind::Scenario)
+      goals.push_back({id});
   for (const model::Decision &decision : table.decisions)
     if (mcdc && llvm::is_contained(unit.goalBodies, decision.body))
       addPaths(table, decision, 0, {}, goals);
@@ -57,6 +62,8 @@ model::Json describe(const model::ProbeTable &table, const model::ShapeTable &sh
     line["assumptions"].push_back(assumption);
   line["line"] = table.probes[goal.back()].place.line;
   line["probes"] = goal;
+  line["neverRuns"] = table.probes[goal.back()].neverRuns;
+  line["doubt"] = unit.doubt;
   return line;
 }
 
@@ -69,13 +76,18 @@ void askEveryGoal(const model::OutFolder &out, unsigned highestLevel, bool mcdc,
   for (const auto [index, unit] : llvm::enumerate(units.units)) {
     if (!unit.skipped.empty())
       continue;
-    solve::PathSolver solver(out, program, table, specification, units, index);
+    solve::PathSolver paths(out, program, table, specification, units, index);
+    std::optional<solve::GuardSolver> guards;
+    if (!unit.process.empty())
+      guards.emplace(specification, units.shapes, unit);
     const model::Value simplest = model::simplestValue(units.shapes, unit.input);
     for (const Outcomes &goal : goalsOf(table, unit, mcdc)) {
+      const model::Probe &probe = table.probes[goal.back()];
       solve::Answer answer;
       for (unsigned level = 0;
            level <= highestLevel && answer.kind != solve::Answer::Kind::Impossible; ++level)
-        answer = solver.reach(goal, scope, simplest, {level});
+        answer = probe.body == model::noId ? guards->solve(probe, simplest, {level})
+                                           : paths.reach(goal, scope, simplest, {level});
       fmt::print("{}\n", model::dump(describe(table, units.shapes, unit, goal, answer)));
     }
   }
