@@ -3,6 +3,7 @@
 #include "rbt/model/Report.h"
 #include "rbt/model/Value.h"
 
+#include <atomic>
 #include <chrono>
 #include <optional>
 
@@ -14,6 +15,8 @@ struct Effort {
   unsigned level = 0;
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::uint64_t seed = 0;
+  /// Once it is set the work ends soon, as at a deadline.
+  const std::atomic<bool> *interrupted = nullptr;
 };
 
 struct Answer {

@@ -94,6 +94,7 @@ Problem::Problem(const Setting &setting, const Budget &budget, std::optional<std
                                                (!initial && process && process->writes(variable)));
                 }),
       budget(budget), solver(setting.context, z3::solver::simple()), model(setting.context) {
+  path::leaveSignalsAlone(solver);
   // The default one runs on past its limit of work when variables are multiplied.
   solver.set("arith.solver", simplexSolver);
 }
@@ -237,7 +238,7 @@ z3::check_result Problem::check(const std::vector<Term> &assumptions) {
     literals.push_back(premise.first);
   for (const Term &assumption : assumptions)
     literals.push_back(assumption);
-  const z3::check_result result = solver.check(literals);
+  const z3::check_result result = budget.interruption->check(solver, literals);
   if (result == z3::sat)
     model = solver.get_model();
   return result;

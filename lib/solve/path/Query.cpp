@@ -42,6 +42,7 @@ Query::Query(Formula &formula, const Budget &budget)
 /// see that two copies of one agree.
 void Query::restart() {
   solver = z3::solver(formula.context, "QF_FD");
+  leaveSignalsAlone(solver);
   solver.set("random_seed", static_cast<unsigned>(budget.seed));
   if (budget.deadline)
     solver.set("max_memory", SolverMemory::limitInMegabytes());
@@ -113,7 +114,7 @@ z3::check_result Query::check(llvm::ArrayRef<Term> assumptions) {
     literals.push_back(assumption);
   z3::check_result result = z3::unknown;
   try {
-    result = solver.check(literals);
+    result = budget.interruption->check(solver, literals);
   } catch (const z3::exception &) {
     // Z3 throws when it passes its limit of memory.
     throw OutOfBudget();
