@@ -152,7 +152,8 @@ Term Encoding::isWellFormedScalar(const Value &value, const Layout &layout) {
     return truth(true);
   if (shape->kind == model::ShapeKind::Boolean)
     return isBetween(term, 0, 1);
-  if (shape->kind != model::ShapeKind::Enumeration || shape->enumerators.empty())
+  // Tests give an enum its names. Other callers may combine them, so no proof rests on that.
+  if (shape->kind != model::ShapeKind::Enumeration || shape->enumerators.empty() || !bound)
     return isBetween(term, numberOf(*shape, shape->least), numberOf(*shape, shape->greatest));
   Term isNamed = truth(false);
   for (const model::NamedInteger &enumerator : shape->enumerators)

@@ -73,6 +73,7 @@ std::optional<Term> Encoder::encodeCall(const llvm::CallBase &call) {
       state = memory.fill(state, target, source, count);
     else
       state = memory.copy(state, target, Address(source), count);
+    state = memory.clobber(state, {code.effectOf(call).extent});
     return std::nullopt;
   }
 
@@ -104,10 +105,14 @@ void Encoder::encodeProbe(const llvm::CallBase &call) {
   if (call.arg_size() == 1 || probe == model::noId)
     return fire(probe, formula.context.bool_val(true), call);
   const Term condition = isNonzero(valueOf(call.getArgOperand(1)));
-  const Term outcome = formula.decide(condition, probe, &call);
+  // No path depends on an operation's outcome, so no other goal's proof can mention it.
+  const bool isOfOperation = code.isOfOperation(probe);
+  const Term outcome = isOfOperation && !condition.isLiteral()
+                           ? formula.truth(Decision{condition, probe, &call})
+                           : formula.decide(condition, probe, &call);
   fire(probe, outcome, call);
   fire(probe + 1, negate(outcome), call);
-  if (!trail)
+  if (!trail || isOfOperation)
     return;
   const model::ProbeId followed = trail->take({probe, probe + 1});
   reached = followed == model::noId ? Term(formula.context.bool_val(false))

@@ -30,8 +30,9 @@ Term Encoding::constant(const llvm::Constant &value) {
   if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(&value);
       global && !global->hasExternalWeakLinkage() && !llvm::isa<llvm::GlobalIFunc>(global)) {
     const auto *alias = llvm::dyn_cast<llvm::GlobalAlias>(global);
-    return alias ? constant(*alias->getAliasee())
-                 : addressOf(*llvm::cast<llvm::GlobalObject>(global));
+    if (!alias)
+      return addressOf(*llvm::cast<llvm::GlobalObject>(global));
+    return alias->isInterposable() ? anyValue(value.getType()) : constant(*alias->getAliasee());
   }
   llvm::APInt offset(pointerBits, 0);
   if (const auto *element = llvm::dyn_cast<llvm::GEPOperator>(&value);
@@ -55,7 +56,8 @@ Term Encoding::addressOf(const llvm::GlobalObject &global) {
     contents = [this, variable](const Term &offset, unsigned bytes) {
       return readConstant(*variable, offset, bytes);
     };
-  const ObjectKind kind = global.isDeclaration() ? ObjectKind::Library : ObjectKind::Global;
+  const ObjectKind kind =
+      global.isDeclaration() || global.isInterposable() ? ObjectKind::Declared : ObjectKind::Global;
   return globals.emplace(&global, memory.addObject(kind, contents)).first->second;
 }
 

@@ -50,6 +50,8 @@ bool isTruthValue(const model::Probe &probe) {
 }
 
 std::string statementOf(const model::Probe &probe) {
+  if (isOfOperationKind(probe))
+    return probe.text + (probe.kind == model::ProbeKind::Fault ? " goes wrong" : " goes right");
   if (isTruthValue(probe))
     return fmt::format("{} is {}", probe.text, probe.label);
   return fmt::format("the switch on {} goes to {}", probe.text, probe.label);
@@ -113,9 +115,13 @@ std::optional<model::Proof::Premise> Question::premiseOf(const Query::Step &step
   if (const auto given = givenPremises.find(step.decision); given != givenPremises.end())
     return given->second;
   const model::ProbeId id = step.decision->probe;
-  if (id >= probes.probes.size() || probes.probes[id].label.empty())
+  if (id >= probes.probes.size())
     return std::nullopt;
   const model::Probe &probe = probes.probes[id];
+  if (isOfOperationKind(probe))
+    return {{probe.place, statementOf(probes.probes[outcomes.back()])}};
+  if (probe.label.empty())
+    return std::nullopt;
   if (isTruthValue(probe)) {
     const model::Probe &opposite = probes.probes[id + 1];
     if (step.outcome)
@@ -160,9 +166,12 @@ model::Proof::Premise Question::whyAbsent(model::ProbeId id) const {
   const auto position = [](const model::Probe &probe) {
     return std::pair(probe.place.line, probe.place.column);
   };
+  if (isOfOperationKind(absent) && occurs(absent.kind == model::ProbeKind::Fault ? id + 1 : id - 1))
+    return {absent.place, statementOf(absent)};
   const model::Probe *cause = nullptr;
   for (const model::Atom &atom : probes.atoms) {
-    if (atom.body != absent.body || atom.whenFalse == model::noId)
+    if (atom.body != absent.body || atom.whenFalse == model::noId ||
+        isOfOperationKind(probes.probes[atom.whenFalse]))
       continue;
     std::vector<model::ProbeId> ways{atom.whenFalse};
     if (atom.whenTrue != model::noId)
@@ -209,7 +218,7 @@ const Hazard *Question::hazardOf(Hazard::Kind kind, const Query &query,
   const Hazard *&witness = entry->second.second;
   if (!isNew)
     return witness;
-  const Budget afresh(Effort{budget.level, budget.deadline, budget.seed});
+  const Budget afresh = budget.afresh();
   Query check(encoding.formula, afresh);
   check.require(some);
   if (const Query::Result result = check.solve(); result != Query::Result::Impossible)

@@ -43,11 +43,11 @@ std::optional<std::vector<llvm::CallBase *>> inlineCall(llvm::CallBase &call) {
 void Code::normalise(llvm::Function &function) {
   if (!normalised.insert(&function).second)
     return;
-  defuse(function);
+  defuse(function, keepsRounding);
   promoteLocals(function);
   for (llvm::CallBase *call : callsIn(function)) {
     llvm::Function *callee = calleeOf(*call);
-    if (classify(callee) == Callee::Followed && callee->getName().contains("rbt_") &&
+    if (classify(callee) == Callee::Followed && isGenerated(*callee) &&
         callee->hasFnAttribute(llvm::Attribute::AlwaysInline)) {
       normalise(*callee);
       inlineCall(*call);

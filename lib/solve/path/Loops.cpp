@@ -155,15 +155,7 @@ Clobber Encoder::clobberOf(const llvm::Loop &loop) {
   Clobber clobber;
   for (const llvm::BasicBlock *block : loop.blocks()) {
     for (const llvm::Instruction &instruction : *block) {
-      Effect effect;
-      if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-        effect.pointers = {store->getPointerOperand()};
-      else if (const auto *transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
-        effect.pointers = {transfer->getRawDest()};
-      else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-        effect = code.effectOf(*call);
-      else if (instruction.mayWriteToMemory() && !llvm::isa<llvm::LoadInst>(instruction))
-        effect.extent = Clobber::Extent::All;
+      const Effect effect = code.effectOf(instruction);
       clobber.extent = std::max(clobber.extent, effect.extent);
       for (const llvm::Value *pointer : effect.pointers) {
         if (const llvm::Value *object = objectOf(pointer, loop))

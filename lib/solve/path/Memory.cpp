@@ -49,7 +49,10 @@ Memory::~Memory() = default;
 
 Term Memory::addObject(ObjectKind kind, Contents constant) {
   const Term base = formula.bits(pointerBits);
-  if (kind != ObjectKind::Parameter && kind != ObjectKind::Allocated)
+  // A linker script may give a name any address.
+  if (kind == ObjectKind::Declared)
+    formula.state(base, isNonzero(base));
+  else if (kind != ObjectKind::Parameter && kind != ObjectKind::Allocated)
     formula.state(base, isNonzero(slice(base, 12, 48)) && !isNonzero(slice(base, 60, 4)));
   objects[base.id()] = {kind, std::move(constant)};
   return base;
@@ -97,15 +100,17 @@ bool Memory::mayAlias(const Term &left, const Term &right) const {
   const ObjectKind first = std::min(kindOf(left), kindOf(right));
   const ObjectKind second = std::max(kindOf(left), kindOf(right));
   return left.same(right) || first == ObjectKind::Unknown ||
-         (first == ObjectKind::Parameter && second <= ObjectKind::Library);
+         (first == ObjectKind::Parameter && second <= ObjectKind::Library) ||
+         (first == ObjectKind::Declared && second == ObjectKind::Declared);
 }
 
 bool Memory::isHit(const Clobber &clobber, const Term &base) const {
   const ObjectKind kind = kindOf(base);
+  const bool mayBeLibrarys =
+      kind == ObjectKind::Library || kind == ObjectKind::Declared || kind == ObjectKind::Unknown;
   const Clobber::Extent needed = kind == ObjectKind::Local ? Clobber::Extent::All
-                                 : kind == ObjectKind::Library || kind == ObjectKind::Unknown
-                                     ? Clobber::Extent::Library
-                                     : Clobber::Extent::AllButLocals;
+                                 : mayBeLibrarys           ? Clobber::Extent::Library
+                                                           : Clobber::Extent::AllButLocals;
   return clobber.extent >= needed ||
          llvm::any_of(clobber.bases, [&](const Term &other) { return mayAlias(base, other); });
 }

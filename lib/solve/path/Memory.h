@@ -15,7 +15,9 @@ enum class ObjectKind {
   /// The caller's memory: a global or another parameter's object, but nothing made since.
   Parameter,
   Global,
-  /// errno, and the globals that the program only declares.
+  /// A global that is defined elsewhere, or may be. Two such names may be of one object.
+  Declared,
+  /// errno, and the library's tables.
   Library,
   /// A local variable whose address goes nowhere.
   Local,
@@ -46,6 +48,8 @@ public:
 
   /// The address of a new object. Only a parameter's or an allocation's can be null.
   Term addObject(ObjectKind kind, Contents constant = {});
+
+  bool isObject(const Term &base) const { return objects.contains(base.id()); }
 
   Term read(State state, const Address &address, unsigned bytes);
   State write(State state, const Address &address, const Term &value);

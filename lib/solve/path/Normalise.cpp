@@ -84,17 +84,65 @@ void fillWithGarbage(llvm::AllocaInst &local) {
                          local.getAlign(), size->getFixedValue());
 }
 
+void forgetResult(llvm::Instruction &instruction) {
+  llvm::IRBuilder<> builder(&instruction);
+  if (!instruction.use_empty())
+    instruction.replaceAllUsesWith(callMarker(builder, anyPrefix, instruction.getType()));
+}
+
+bool mayFuse(const llvm::Function &function) {
+  const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  return features.contains("+fma") || !features.contains("+sse2");
+}
+
+/// As under -ffast-math or one of its parts.
+bool hasLooseFloats(const llvm::Function &function) {
+  return function.getDenormalModeRaw() != llvm::DenormalMode::getIEEE() ||
+         llvm::any_of(
+             std::array{"no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"},
+             [&](const char *name) { return function.getFnAttribute(name).getValueAsBool(); }) ||
+         llvm::any_of(llvm::instructions(function), [](const llvm::Instruction &instruction) {
+           if (!llvm::isa<llvm::FPMathOperator>(instruction))
+             return false;
+           llvm::FastMathFlags flags = instruction.getFastMathFlags();
+           flags.setAllowContract(false);
+           return flags.any();
+         });
+}
+
+bool computesWithFloats(const llvm::Instruction &instruction) {
+  return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::CmpInst, llvm::CastInst,
+                   llvm::CallBase>(instruction) &&
+         (instruction.getType()->isFPOrFPVectorTy() ||
+          llvm::any_of(instruction.operands(), [](const llvm::Value *operand) {
+            return operand->getType()->isFPOrFPVectorTy();
+          }));
+}
+
+/// Whether the compiler is free to choose the result. GCC fuses a product with any later sum.
+bool isCompilersChoice(const llvm::Instruction &instruction, bool fuses) {
+  const auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  const llvm::Intrinsic::ID kind =
+      intrinsic ? intrinsic->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
+  return kind == llvm::Intrinsic::is_constant ||
+         (fuses &&
+          (kind == llvm::Intrinsic::fmuladd || instruction.getOpcode() == llvm::Instruction::FAdd ||
+           instruction.getOpcode() == llvm::Instruction::FSub));
+}
+
 /// Without fused instructions the machine rounds twice, though LLVM's folding would round once.
 void splitMultiplyAdd(llvm::IntrinsicInst &call) {
-  const llvm::StringRef features =
-      call.getFunction()->getFnAttribute("target-features").getValueAsString();
   llvm::IRBuilder<> builder(&call);
-  const bool mayFuse = features.contains("+fma") || !features.contains("+sse2");
-  call.replaceAllUsesWith(
-      mayFuse ? callMarker(builder, anyPrefix, call.getType())
-              : builder.CreateFAdd(builder.CreateFMul(call.getOperand(0), call.getOperand(1)),
-                                   call.getOperand(2)));
+  call.replaceAllUsesWith(builder.CreateFAdd(
+      builder.CreateFMul(call.getOperand(0), call.getOperand(1)), call.getOperand(2)));
   call.eraseFromParent();
+}
+
+/// LLVM does not mark these as it does setjmp.
+bool mayReturnTwice(const llvm::Instruction &instruction) {
+  const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return call && (call->getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp ||
+                  call->getCalledOperand()->getName() == "swapcontext");
 }
 
 llvm::AttributeList withoutPromises(llvm::LLVMContext &context, llvm::AttributeList attributes) {
@@ -162,7 +210,12 @@ bool isIrreducible(llvm::Function &function) {
 
 } // namespace
 
-void defuse(llvm::Function &function) {
+void defuse(llvm::Function &function, bool roundsToNearest) {
+  const bool isLoose = !roundsToNearest || hasLooseFloats(function);
+  const bool fuses = mayFuse(function);
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (isCompilersChoice(instruction, fuses) || (isLoose && computesWithFloats(instruction)))
+      forgetResult(instruction);
   function.setAttributes(withoutPromises(function.getContext(), function.getAttributes()));
   function.addFnAttr(llvm::Attribute::NullPointerIsValid);
   for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function)))
@@ -180,7 +233,8 @@ void promoteLocals(llvm::Function &function) {
 }
 
 bool structureControl(llvm::Function &function) {
-  if (function.callsFunctionThatReturnsTwice())
+  if (function.isPresplitCoroutine() || function.callsFunctionThatReturnsTwice() ||
+      llvm::any_of(llvm::instructions(function), mayReturnTwice))
     return false;
   for (llvm::BasicBlock &block : function) {
     llvm::Instruction *last = block.getTerminator();
@@ -215,8 +269,25 @@ model::ProbeId reachedProbe(const llvm::Instruction &instruction) {
   return id ? id->getZExtValue() : model::noId;
 }
 
+model::ProbeId markedProbe(const llvm::CallBase &call) {
+  if (call.getCalledOperand()->getName() != decideProbe)
+    return reachedProbe(call);
+  const auto *id = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0));
+  return id ? id->getZExtValue() : model::noId;
+}
+
+bool isOfOperationKind(const model::Probe &probe) {
+  return probe.kind == model::ProbeKind::Fault || probe.kind == model::ProbeKind::Safe;
+}
+
+const llvm::Function *functionNamedBy(const llvm::Value &value) {
+  if (const auto *alias = llvm::dyn_cast<llvm::GlobalAlias>(&value))
+    return alias->isInterposable() ? nullptr : functionNamedBy(*alias->getAliasee());
+  return llvm::dyn_cast<llvm::Function>(&value);
+}
+
 llvm::Function *calleeOf(const llvm::CallBase &call) {
-  return llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  return const_cast<llvm::Function *>(functionNamedBy(*call.getCalledOperand()));
 }
 
 } // namespace rbt::solve::path

@@ -22,8 +22,8 @@ inline constexpr llvm::StringLiteral signedMark = "rbt.signed";
 
 /// Drops every promise that the compiler made on the program's behalf, hides the operands and
 /// results of operations that can be undefined, and gives each local variable an arbitrary first
-/// value.
-void defuse(llvm::Function &function);
+/// value. Floats give any value unless they round to nearest and the compiler keeps to IEEE 754.
+void defuse(llvm::Function &function, bool roundsToNearest);
 
 /// Turns local variables into SSA values and drops what is unused.
 void promoteLocals(llvm::Function &function);
@@ -38,7 +38,14 @@ bool isGarbage(const llvm::Value *pointer);
 /// The probe of a statement or label that the instruction fires, or `noId`.
 model::ProbeId reachedProbe(const llvm::Instruction &instruction);
 
-/// The function that a call names, through any alias.
+/// The same, or the first of the two outcomes that it decides between.
+model::ProbeId markedProbe(const llvm::CallBase &call);
+
+/// Whether the probe is an outcome of an operation that can go wrong.
+bool isOfOperationKind(const model::Probe &probe);
+
+/// The function that a value or a call names, through any alias that the linker cannot override.
+const llvm::Function *functionNamedBy(const llvm::Value &value);
 llvm::Function *calleeOf(const llvm::CallBase &call);
 
 } // namespace rbt::solve::path

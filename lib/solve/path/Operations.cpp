@@ -97,12 +97,11 @@ std::optional<Term> Encoder::encodeInstruction(const Instruction &instruction) {
   const auto operand = [&](unsigned index) { return valueOf(instruction.getOperand(index)); };
   if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
     return encodeCall(*call);
-  if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
-    return encodeLoad(*load);
   if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
     encodeStore(*store);
-  else if (instruction.mayWriteToMemory())
-    state = memory.clobber(state, {Clobber::Extent::All});
+  state = memory.clobber(state, {code.effectOf(instruction).extent});
+  if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
+    return encodeLoad(*load);
   if (instruction.use_empty() || instruction.getType()->isVectorTy())
     return std::nullopt;
   if (const auto *cast = llvm::dyn_cast<llvm::CastInst>(&instruction))
@@ -177,6 +176,10 @@ Term Encoder::encodeArithmetic(const Instruction &instruction) {
   if (const Address end(left), start(right);
       opcode == Instruction::Sub && end.base.same(start.base))
     result = applied(opcode, end.offset, start.offset);
+  // As an integer, an address may move into another object, so the sum must not look like an
+  // offset.
+  if (opcode == Instruction::Add && !right.is_numeral() && memory.isObject(Address(result).base))
+    result = left - -right;
   if (opcode == Instruction::Mul && !left.is_numeral() && !right.is_numeral())
     result = deferred(result, {left, right}, 0);
   if (!instruction.hasMetadata(signedMark))

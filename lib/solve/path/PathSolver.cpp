@@ -7,7 +7,6 @@
 
 #include <llvm/ADT/SetVector.h>
 
-#include <list>
 #include <malloc.h>
 
 namespace rbt::solve {
@@ -109,7 +108,7 @@ struct PathSolver::State {
   Answer proveAtEntry(Attempt &attempt, const Request &request, bool seeksInvariants);
   Answer proveInEachHolder(const Request &request);
   static Answer findInput(Attempt &attempt, const Request &request);
-  Term unfollowed(const Encoding &encoding, model::BodyId body, Scope scope);
+  Term unfollowed(const Encoding &encoding, model::ProbeId goal, Scope scope);
   bool isOnlyInUnit(model::BodyId body) {
     return code->holdersOf(body) == std::vector{&code->entry()};
   }
@@ -124,7 +123,7 @@ struct PathSolver::State {
 
   SolverMemory memory{pathSolverMegabytes};
   bool isLoaded = false;
-  std::list<Bitcode> files;
+  std::map<model::SourceId, Bitcode> files;
   std::unique_ptr<Code> code;
   std::unique_ptr<z3::context> context;
   std::map<const llvm::Function *, llvm::Function *> flatCopies;
@@ -152,13 +151,11 @@ PathSolver::State::Attempt::Attempt(State &state, Encoding &encoding, const Requ
 bool PathSolver::State::load(const Budget &budget) {
   if (isLoaded)
     return code != nullptr;
-  if (files.empty())
-    for (const model::SourceId source : sourcesOf(program, program.functions[unit.function]))
-      files.emplace_back(out, program, source);
-  std::vector<std::string> paths;
-  for (Bitcode &file : files)
-    if (const auto path = file.await(budget))
-      paths.push_back(*path);
+  std::vector<CodeFile> paths;
+  for (const model::SourceId source : sourcesOf(program, program.functions[unit.function]))
+    if (const auto path =
+            files.try_emplace(source, out, program, source).first->second.await(budget))
+      paths.push_back({source, *path});
   isLoaded = true;
   if (!paths.empty() && paths.size() == files.size())
     code = Code::load(paths, program, probes, unit);
@@ -213,11 +210,12 @@ Answer PathSolver::State::answer(const Request &request) {
   return found.kind == Answer::Kind::Candidate ? found : proveAtEntry(unrolled, request, false);
 }
 
-/// The ways to the body that pass through code which is not encoded.
-Term PathSolver::State::unfollowed(const Encoding &encoding, model::BodyId body, Scope scope) {
+/// The ways to the goal that pass through code which is not encoded.
+Term PathSolver::State::unfollowed(const Encoding &encoding, model::ProbeId goal, Scope scope) {
   // However the unit is entered again, it is with an input that the encoding admits.
   const auto mayRun = [&](const CallReach &reach) {
-    return !isOnlyInUnit(body) && code->mayRun(reach, body);
+    return reach.bodies.contains(probes.probes[goal].body) ||
+           (reach.leavesModule && code->hasOtherCopies(goal));
   };
   Term some = context->bool_val(mayRun(code->reachOfHarness()));
   for (const UnfollowedCall &call : encoding.calls)
@@ -231,7 +229,8 @@ Answer PathSolver::State::proveAtEntry(Attempt &attempt, const Request &request,
   const Question &question = attempt.question;
   const Term goal =
       both(question.given(),
-           either(question.happens(), unfollowed(attempt.encoding, request.body, request.scope)));
+           either(question.happens(),
+                  unfollowed(attempt.encoding, request.outcomes.back(), request.scope)));
   attempt.result =
       solveWithInvariants(attempt.query, attempt.encoding, goal, request.budget, seeksInvariants);
   if (attempt.result != Query::Result::Impossible)
@@ -270,6 +269,8 @@ void PathSolver::State::remember(model::ProbeId probe, Scope scope, const model:
 /// A goal that no entry into the functions that hold it can reach needs no calling context.
 Answer PathSolver::State::proveInEachHolder(const Request &request) {
   const Budget &budget = request.budget;
+  if (code->hasOtherCopies(request.outcomes.back()) && code->mayLeaveModule())
+    return {};
   Answer proved;
   bool occurs = false;
   for (llvm::Function *holder : code->holdersOf(request.body)) {
@@ -305,7 +306,8 @@ Answer PathSolver::reach(const std::vector<model::ProbeId> &goal, Scope scope,
   state->releaseMemory(effort);
   try {
     Answer answer = state->answer({goal, body, scope, nearest, Budget(effort)});
-    if (answer.kind == Answer::Kind::Impossible && goal.size() == 1)
+    if (answer.kind == Answer::Kind::Impossible && goal.size() == 1 &&
+        !state->code->isOfOperation(goal[0]))
       state->remember(goal[0], scope, answer.proof);
     return answer;
   } catch (const OutOfBudget &) {
@@ -347,7 +349,8 @@ std::optional<model::Proof> PathSolver::deduce(const std::vector<model::ProbeId>
   const model::BodyId body = state->probes.probes[goal.back()].body;
   if (!summary || state->code->holdersOf(body).empty())
     return std::nullopt;
-  const Term ways = either(waysTo(*summary, goal.back()), state->unfollowed(*summary, body, scope));
+  const Term ways =
+      either(waysTo(*summary, goal.back()), state->unfollowed(*summary, goal.back(), scope));
   if (ways.is_false()) {
     const model::Value any = model::simplestValue(state->shapes, state->unit.input);
     Answer answer = state->answer({goal, body, scope, any, Budget(Effort{})});

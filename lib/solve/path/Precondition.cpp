@@ -279,6 +279,14 @@ void forEachField(const spec::ExprPtr &value,
   }
 }
 
+bool isNamedBy(const spec::Specification &specification, const spec::Process &process,
+               const model::Field &field) {
+  const auto isIt = [&](const spec::Variable *variable) { return variable->name == field.name; };
+  return llvm::any_of(process.inputs, isIt) || llvm::any_of(specification.stateOf(process), isIt) ||
+         llvm::any_of(process.externals,
+                      [&](const spec::External &external) { return isIt(external.variable); });
+}
+
 } // namespace
 
 std::vector<Given> givenByContract(z3::context &context, const spec::Specification &specification,
@@ -320,7 +328,8 @@ std::vector<Given> givenByContract(z3::context &context, const spec::Specificati
   for (const spec::ExprPtr &invariant : specification.invariantsOf(process))
     add(invariant, "an invariant");
   for (const auto [field, part] : llvm::zip(input.shape->fields, input.items)) {
-    if (!part.term || !isWhole(*part.shape))
+    // The range of what the contract leaves out is only the harness's guess.
+    if (!part.term || !isWhole(*part.shape) || !isNamedBy(specification, process, field))
       continue;
     const auto shown = [&](model::Word word) {
       return part.shape->isSigned ? std::to_string(static_cast<std::int64_t>(word))
