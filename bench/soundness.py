@@ -4,6 +4,9 @@
     soundness.py generated [--first SEED] [--count N]
         Random programs. Every input is run, and the solver is asked about every branch and every
         path through a decision.
+    soundness.py hidden [--first SEED] [--count N] [--batch N]
+        Random programs that depend on libraries, threads, weak symbols and the way they are built, in
+        projects of one batch each. They are built and run as their user would, with no part of rbt.
     soundness.py runs OUT...
         Folders that rbt run has written. The solver is asked about the branches that tests covered.
 
@@ -14,6 +17,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,6 +25,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from hidden_effects import Project
 from small_programs import small_program
 
 Answer = dict[str, Any]
@@ -48,8 +53,8 @@ int main(void) {
 """
 
 
-def output_of(*command: object) -> str:
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
+def output_of(*command: object, folder: Path | None = None) -> str:
+    done = subprocess.run([str(word) for word in command], cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{' '.join(map(str, command))}: status {done.returncode}\n{done.stderr}")
     return done.stdout
@@ -76,9 +81,14 @@ def enumerate_inputs(args: argparse.Namespace, out: Path, answers: list[Answer])
     return {int(line) for line in output_of(program).split()}
 
 
+def is_proved(answer: Answer) -> bool:
+    """As a search would report it."""
+    return (answer["answer"] == "impossible" or answer["neverRuns"]) and not answer["doubt"]
+
+
 def judge(name: str, answers: list[Answer], reached: set[int], tally: Counter[str]) -> None:
     for index, answer in enumerate(answers):
-        proved = answer["answer"] == "impossible"
+        proved = is_proved(answer)
         tally["reached" if index in reached else "not reached"] += 1
         tally["proved"] += proved
         if proved and index in reached:
@@ -95,6 +105,54 @@ def check_generated(args: argparse.Namespace, tally: Counter[str]) -> None:
             answers = ask(args, out, "--mcdc")
             judge(f"seed {seed}", answers, enumerate_inputs(args, out, answers), tally)
         tally["programs"] += 1
+
+
+def run_natively(args: argparse.Namespace, project: Project, folder: Path) -> set[int]:
+    """Builds the project, leaves its database and its library, and gives the outcomes that it takes."""
+    compiler = "gcc" if project.is_gcc else args.clang
+    database = []
+    for source in (f"subject.{project.suffix}", f"other.{project.suffix}"):
+        command = project.command(compiler, source)
+        output_of("sh", "-c", f"{command} -DNATIVE", folder=folder)
+        if project.build.cross_compiler:
+            command = project.command(project.build.cross_compiler, source).replace(project.build.flags, "")
+        database.append({"directory": str(folder), "file": source, "command": command})
+    (folder / "compile_commands.json").write_text(json.dumps(database))
+    output_of("gcc", "-fPIC", "-c", "vendor.c", folder=folder)
+    output_of("gcc", "main.c", "board.c", "subject.o", "other.o", "vendor.o", "-pthread", "-o", "native", folder=folder)
+    return {int(line) for line in output_of(folder / "native").split()}
+
+
+def check_hidden(args: argparse.Namespace, tally: Counter[str]) -> None:
+    by_feature: dict[str, Counter[str]] = {}
+    for seed, done in enumerate(range(0, args.count, args.batch), args.first):
+        programs = min(args.batch, args.count - done)
+        project = Project(seed, programs)
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            for path, text in project.files.items():
+                (folder / path).parent.mkdir(exist_ok=True)
+                (folder / path).write_text(text)
+            taken = run_natively(args, project, folder)
+            output_of((args.build / "bin" / "rbt").resolve(), "instrument", "-p", ".", "--unit", "unit*", "--link",
+                      "vendor.o", "--sanitize", "off", "--jobs", "1", "-o", "out", folder=folder)
+            answers = ask(args, folder / "out")
+        if len({answer["unit"] for answer in answers}) != programs:
+            sys.exit(f"seed {seed}: some programs have no goals")
+        for answer in answers:
+            if variable := re.search(r"\bv(\d+)\b", answer["goal"][0]):
+                outcome = 2 * int(variable[1]) + answer["goal"][0].endswith(" false")
+                own = by_feature.setdefault(project.features[int(variable[1])], Counter())
+                judge(f"seed {seed}", [answer], {0} if outcome in taken else set(), own)
+        tally["programs"] += programs
+    for feature, own in sorted(by_feature.items()):
+        print(f"{feature}: {summary(own)}")
+        tally.update(own)
+
+
+def summary(tally: Counter[str]) -> str:
+    return (f"{tally['reached']} goals reached, {tally['not reached']} not reached,"
+            f" {tally['proved']} proved infeasible, {tally['wrong']} of them wrongly")
 
 
 def check_runs(args: argparse.Namespace, tally: Counter[str]) -> None:
@@ -120,6 +178,11 @@ def main() -> int:
     generated.add_argument("--first", type=int, default=1)
     generated.add_argument("--count", type=int, default=200)
     generated.set_defaults(check=check_generated)
+    hidden = modes.add_parser("hidden")
+    hidden.add_argument("--first", type=int, default=1, help="the first project's seed")
+    hidden.add_argument("--count", type=int, default=10000)
+    hidden.add_argument("--batch", type=int, default=40, help="the programs in one project")
+    hidden.set_defaults(check=check_hidden)
     runs = modes.add_parser("runs")
     runs.add_argument("out", type=Path, nargs="+")
     runs.set_defaults(check=check_runs)
@@ -127,8 +190,7 @@ def main() -> int:
 
     tally: Counter[str] = Counter()
     args.check(args, tally)
-    print(f"{tally['programs']} programs: {tally['reached']} goals reached, {tally['not reached']} not reached,"
-          f" {tally['proved']} proved infeasible, {tally['wrong']} of them wrongly")
+    print(f"{tally['programs']} programs: {summary(tally)}")
     return int(tally["wrong"] > 0 or tally["reached"] == 0)
 
 
