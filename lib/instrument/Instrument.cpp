@@ -1,5 +1,6 @@
 #include "rbt/instrument/Instrument.h"
 
+#include "declarations/Doubts.h"
 #include "link/Cache.h"
 #include "link/Linking.h"
 #include "link/Numbering.h"
@@ -82,6 +83,10 @@ public:
           {all.begin() + 1, all.end()},
           [&](const Expansion &expansion, const std::vector<Deviation> &deviations) {
             analysis = analyseFile(source, expansion, settings, readings.build, deviations);
+            const std::vector<Doubt> builtins = findUnknownBuiltins(analysis.declared);
+            if (!builtins.empty() && readings.clangs && &expansion == &readings.own)
+              throw model::InputError(builtins.front().place, builtins.front().cause);
+            llvm::append_range(analysis.doubts, builtins);
           });
       analysis.complaint = complaint;
       return analysis;

@@ -228,7 +228,9 @@ CompilerTraits Compilers::describe(const Invocation &invocation) {
   build.compiler = invocation.compiler.empty()
                        ? "the compiler"
                        : llvm::sys::path::filename(invocation.compiler).str();
-  const std::vector<Macros> candidates = candidatesFor(invocation, build.whyUnknown);
+  const auto predefined = std::make_shared<instrument::Predefined>();
+  build.predefined = predefined;
+  const std::vector<Macros> candidates = candidatesFor(invocation, predefined->whyUnknown);
   const auto clangsWith = [&](std::vector<std::string> flags) {
     llvm::append_range(flags, invocation.keptFlags);
     return macrosOf(model::llvmTool("clang"), invocation.language, flags);
@@ -252,9 +254,9 @@ CompilerTraits Compilers::describe(const Invocation &invocation) {
                               build.compiler);
     return found;
   }
-  build.macros = changesFrom(*clangs, own);
+  predefined->macros = changesFrom(*clangs, own);
   for (const Macros &other : llvm::drop_begin(candidates))
-    build.possibleMacros.push_back(changesFrom(*clangs, other));
+    predefined->possible.push_back(changesFrom(*clangs, other));
   noteUnkept(invocation, *clangs, own, found);
   return found;
 }

@@ -25,7 +25,8 @@ const llvm::Regex inexactRealsFlag(
     "fp-model=fast|denormal-fp-math=p.*))$");
 
 const llvm::Regex macroFlag(
-    "^(-O.*|-undef|-(-)?specs=.*|-f(no-)?(pic|PIC|pie|PIE|inline|stack-protector.*|cf-protection.*|"
+    "^(-O.*|-undef|--target=.*|-(-)?specs=.*|-f(no-)?(pic|PIC|pie|PIE|inline|stack-protector.*|cf-"
+    "protection.*|"
     "sanitize=.*|openmp(=.*)?|(asynchronous-)?unwind-tables|threadsafe-statics|coroutines|"
     "concepts|math-errno|trapping-math|signaling-nans|fp-contract=.*|fast-math|finite-math-only|"
     "unsafe-math-optimizations|associative-math|reciprocal-math|signed-zeros))$");
@@ -76,9 +77,7 @@ const llvm::Regex idleDriverFlag(
     "-f(input|exec)-charset=[uU][tT][fF]-?8|-f(no-)?extended-identifiers|"
     "-fno-(modules|unsigned-bitfields|non-call-exceptions|single-precision-constant))$");
 
-} // namespace
-
-FlagKind kindOf(llvm::StringRef flag) {
+FlagKind kindOfFlag(llvm::StringRef flag) {
   if (macroFlag.match(flag) || conventionFlag.match(flag) || inexactRealsFlag.match(flag))
     return FlagKind::Macros;
   if ((idleCodeFlag.match(flag) && flag != "-fno-signed-bitfields") ||
@@ -95,6 +94,15 @@ std::optional<instrument::Construct> constructChangedBy(llvm::StringRef flag) {
   if (flag.starts_with("-fopenmp"))
     return instrument::Construct::OpenMp;
   return std::nullopt;
+}
+
+} // namespace
+
+const FlagMeaning &FlagTable::meaningOf(llvm::StringRef flag) {
+  const auto [entry, isNew] = known.try_emplace(flag);
+  if (isNew)
+    entry->second = {kindOfFlag(flag), constructChangedBy(flag)};
+  return entry->second;
 }
 
 bool undoes(llvm::StringRef later, llvm::StringRef earlier) {

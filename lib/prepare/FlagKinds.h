@@ -3,7 +3,7 @@
 
 #include "rbt/instrument/Build.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringMap.h>
 
 namespace rbt::prepare {
 
@@ -18,11 +18,21 @@ enum class FlagKind {
   Unknown,
 };
 
-/// For a flag with its value as one word, other than those that name macros, headers and targets.
-FlagKind kindOf(llvm::StringRef flag);
+struct FlagMeaning {
+  FlagKind kind = FlagKind::Unknown;
+  /// For the kind Macros, the code that means something else without the flag.
+  std::optional<instrument::Construct> changes;
+};
 
-/// For a flag of the kind Macros, the code that means something else without it.
-std::optional<instrument::Construct> constructChangedBy(llvm::StringRef flag);
+/// Remembers its answers, as a database has the same flags thousands of times.
+class FlagTable {
+public:
+  /// For a flag with its value as one word, other than those that name macros and headers.
+  const FlagMeaning &meaningOf(llvm::StringRef flag);
+
+private:
+  llvm::StringMap<FlagMeaning> known;
+};
 
 /// Whether the later flag takes back the earlier, as -fno-openmp does -fopenmp.
 bool undoes(llvm::StringRef later, llvm::StringRef earlier);

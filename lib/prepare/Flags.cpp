@@ -1,6 +1,5 @@
 #include "Flags.h"
 
-#include "FlagKinds.h"
 #include "Paths.h"
 #include "rbt/model/Files.h"
 #include "rbt/model/Installation.h"
@@ -57,6 +56,7 @@ Words unwrapped(const Words &arguments) {
 
 /// A command's flags, by what becomes of them.
 struct SortedFlags {
+  FlagTable &table;
   Words kept;
   /// As they were written, for Invocation::flags.
   Words predefining;
@@ -124,18 +124,16 @@ bool addPreprocessorFlag(const llvm::opt::Arg &argument, const std::string &dire
   return true;
 }
 
-FlagKind kindOf(const llvm::opt::Arg &argument, const std::string &flag) {
+FlagKind kindOf(const llvm::opt::Arg &argument, const std::string &flag, FlagTable &table) {
   const auto isAnyOf = [&](auto... ids) { return (argument.getOption().matches(ids) || ...); };
   if (isAnyOf(driver::OPT_ansi, driver::OPT_pthread))
     return FlagKind::Kept;
-  if (isAnyOf(driver::OPT_target))
-    return FlagKind::Macros;
   if (isAnyOf(driver::OPT_INPUT, driver::OPT_o, driver::OPT_x, driver::OPT_l, driver::OPT_L,
               driver::OPT__sysroot_EQ, driver::OPT_isysroot, driver::OPT_Action_Group,
               driver::OPT_M_Group, driver::OPT_Diag_Group, driver::OPT_DebugInfo_Group) ||
       (isAnyOf(driver::OPT_Link_Group) && flag != "-undef"))
     return FlagKind::Idle;
-  const FlagKind kind = prepare::kindOf(flag);
+  const FlagKind kind = table.meaningOf(flag).kind;
   // Clang is asked about a flag for the machine, which may be another machine's.
   return kind == FlagKind::Kept && isAnyOf(driver::OPT_UNKNOWN) && !flag.starts_with("-m")
              ? FlagKind::Unknown
@@ -150,7 +148,7 @@ void addFlag(const llvm::opt::Arg &argument, const llvm::opt::ArgList &arguments
   const std::string flag =
       (option.matches(driver::OPT_UNKNOWN) ? "" : option.getPrefixedName().str()) +
       llvm::join(argument.getValues(), ",");
-  const FlagKind kind = kindOf(argument, flag);
+  const FlagKind kind = kindOf(argument, flag, sorted.table);
   std::erase_if(sorted.dropped, [&](const std::string &earlier) { return undoes(flag, earlier); });
   if (kind == FlagKind::Kept)
     sorted.kept.push_back(flag);
@@ -181,19 +179,10 @@ std::string cannotKeep(const std::string &flag) {
 
 void noteDroppedFlags(const SortedFlags &sorted, instrument::Build &build) {
   for (const std::string &flag : sorted.dropped)
-    if (const auto construct = constructChangedBy(flag))
-      build.unkept[*construct] = cannotKeep(flag);
-    else if (build.doubt.empty() && !flag.starts_with("--target=") &&
-             prepare::kindOf(flag) != FlagKind::Macros)
+    if (const FlagMeaning &meaning = sorted.table.meaningOf(flag); meaning.changes)
+      build.unkept[*meaning.changes] = cannotKeep(flag);
+    else if (build.doubt.empty() && meaning.kind != FlagKind::Macros)
       build.doubt = cannotKeep(flag);
-  // What the user defines or undefines is the same for every compiler.
-  for (llvm::StringRef flag : sorted.kept)
-    if (flag.consume_front("-D") || flag.consume_front("-U")) {
-      const std::string name = flag.take_front(flag.find_first_of("=(")).str();
-      build.macros.erase(name);
-      for (instrument::MacroChanges &possible : build.possibleMacros)
-        possible.erase(name);
-    }
 }
 
 void addSysroot(const std::string &root, bool isForeign, Compilation &compilation) {
@@ -250,8 +239,8 @@ bool clangAccepts(const Words &flags, model::Language language) {
 }
 
 bool canPredefine(llvm::StringRef keptFlag) {
-  static const llvm::Regex other("^-([DUIi]|nostdinc|fmacro-prefix-map)");
-  return !other.match(keptFlag);
+  return keptFlag.substr(1, 1).find_first_of("DUIi") == llvm::StringRef::npos &&
+         !keptFlag.starts_with("-nostdinc") && !keptFlag.starts_with("-fmacro-prefix-map");
 }
 
 bool isLibraryFile(llvm::StringRef word) {
@@ -269,7 +258,7 @@ std::optional<Compilation> FlagReader::read(const CompileCommand &command, bool 
   const auto language = languageOf(command, isNamed ? extraArguments : arguments, isNamed);
   if (!language)
     return std::nullopt;
-  SortedFlags sorted;
+  SortedFlags sorted{table};
   addFlags(arguments, command.directory, sorted);
   addFlags(extraArguments, extra.directory, sorted);
   // One set of flags can serve sources of both languages.

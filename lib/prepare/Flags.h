@@ -3,6 +3,7 @@
 
 #include "Compilers.h"
 #include "Database.h"
+#include "FlagKinds.h"
 
 #include <optional>
 
@@ -34,6 +35,7 @@ private:
 
   CompileCommand extra;
   bool mimicsBuild;
+  FlagTable table;
   Compilers compilers;
   std::map<std::pair<model::Language, std::string>, bool> accepted;
 };

@@ -294,15 +294,21 @@ private:
   }
 
   void warnOfOtherCode() {
-    for (const auto &[file, build] : llvm::zip(analysis.files, project.builds))
-      if (const auto &complaint = file.fidelity.complaint;
-          complaint && !file.fidelity.macrosThatMatter.empty())
+    std::set<std::string> places;
+    for (const auto &[source, file, build] :
+         llvm::zip(program.sources, analysis.files, project.builds)) {
+      const std::optional<instrument::Complaint> &complaint = file.fidelity.complaint;
+      if (!complaint || file.fidelity.macrosThatMatter.empty())
+        continue;
+      model::Place place = complaint->place;
+      place.file = shownPath(place.file.empty() ? source.path : place.file);
+      if (places.insert(model::toString(place)).second)
         summary.warnings.push_back(
-            {model::Severity::Warning,
-             {shownPath(complaint->place.file), complaint->place.line, complaint->place.column},
-             fmt::format("Clang cannot compile this as {} has it ({}), so the file's conditionals "
+            {model::Severity::Warning, place,
+             fmt::format("Clang cannot compile this as {} has it ({}), so the conditionals of {} "
                          "go Clang's way",
-                         build.compiler, complaint->message)});
+                         build.compiler, complaint->message, shownPath(source.path))});
+    }
   }
 
   void addFlagsForExport() {

@@ -99,7 +99,7 @@ private:
     if (llvm::none_of(entries, [&](const OtherSource &known) {
           return known.source.flags == entry->source.flags &&
                  known.source.language == entry->source.language &&
-                 known.build.macros == entry->build.macros &&
+                 known.build.predefined == entry->build.predefined &&
                  known.build.doubt == entry->build.doubt;
         }))
       entries.push_back({*entry, extra.arguments.empty() ? objectOf(command) : ""});

@@ -4,6 +4,7 @@
 #include "rbt/model/Diagnostic.h"
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,14 +29,19 @@ enum class Construct {
   Assembly,
 };
 
+/// They hold in the user's files. System headers see Clang's own, as Clang has to compile them.
+struct Predefined {
+  MacroChanges macros;
+  /// What else the macros may be, and why that is not known.
+  std::vector<MacroChanges> possible;
+  std::string whyUnknown;
+};
+
 struct Build {
   /// The compiler, as messages name it.
   std::string compiler;
-  /// They hold in the user's files. System headers see Clang's own, as Clang has to compile them.
-  MacroChanges macros;
-  /// What else the macros may be, and why that is not known.
-  std::vector<MacroChanges> possibleMacros;
-  std::string whyUnknown;
+  /// Never null. It is large, and most sources have the same.
+  std::shared_ptr<const Predefined> predefined = std::make_shared<Predefined>();
   /// The constructs whose meaning is not kept, each with the cause.
   std::map<Construct, std::string> unkept;
   /// Why nothing in the source can be trusted; empty if there is no such cause.
@@ -71,7 +77,7 @@ struct Fidelity {
   std::vector<Doubt> doubts;
   /// About the text of the user's compiler, if Clang's own had to be taken in its place.
   std::optional<Complaint> complaint;
-  /// Those of Build::macros that the source mentions, if they make it another program.
+  /// Those of Predefined::macros that the source mentions, if they make it another program.
   MacroChanges macrosThatMatter;
 };
 

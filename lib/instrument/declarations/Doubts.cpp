@@ -193,4 +193,14 @@ std::vector<Doubt> findDoubts(const ParsedFile &file, const Declarations &declar
   return doubts;
 }
 
+std::vector<Doubt> findUnknownBuiltins(const model::Program &declared) {
+  std::vector<Doubt> doubts;
+  for (const model::Function &function : declared.functions)
+    for (const model::FunctionId id : function.callees)
+      if (const model::Function &callee = declared.functions[id];
+          callee.definition == model::Definition::Missing && callee.name.starts_with("__builtin_"))
+        doubts.push_back({function.symbol, callee.place, "Clang has no " + callee.name});
+  return doubts;
+}
+
 } // namespace rbt::instrument

@@ -12,6 +12,9 @@ std::vector<Doubt> findDoubts(const ParsedFile &file, const Declarations &declar
                               const std::vector<const clang::FunctionDecl *> &definitions,
                               const Build &build, const std::vector<Deviation> &deviations);
 
+/// The functions that use a builtin which Clang lacks, and so takes for an undeclared function.
+std::vector<Doubt> findUnknownBuiltins(const model::Program &declared);
+
 /// The first place at which a definition has each construct.
 std::map<Construct, clang::SourceLocation> constructsIn(const ParsedFile &file,
                                                         const clang::FunctionDecl &definition);

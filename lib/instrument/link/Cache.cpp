@@ -53,7 +53,7 @@ public:
   }
   void add(const Readings &readings) {
     const Build &build = readings.build;
-    add(build.compiler + build.whyUnknown + build.doubt);
+    add(build.compiler + build.predefined->whyUnknown + build.doubt);
     for (const auto &[construct, cause] : build.unkept)
       add(std::to_string(static_cast<int>(construct)) + cause);
     add(readings.own);

@@ -21,6 +21,21 @@ bool tellsApart(const model::SourceFile &source, const Expansion &expansion,
          llvm::any_of(expansion.files, [&](const UserFile &file) { return mentions(file.text); });
 }
 
+/// What the user defines or undefines is the same for every compiler.
+MacroChanges notSetByFlags(MacroChanges macros, const model::SourceFile &source) {
+  for (llvm::StringRef flag : source.flags)
+    if (flag.consume_front("-D") || flag.consume_front("-U"))
+      macros.erase(flag.take_front(flag.find_first_of("=(")).str());
+  return macros;
+}
+
+/// Clang's parser ignores it, and its code generator then refuses the instructions that it allows.
+void refuseTargetPragma(const Expansion &own, const Expansion &clangs) {
+  const auto count = [](llvm::StringRef text) { return text.count("#pragma GCC target"); };
+  if (count(own.text) > count(clangs.text))
+    throw model::InputError("#pragma GCC target");
+}
+
 /// Another machine's instructions get past the parser, and fail only when they are assembled.
 void refuseAssembly(const Expansion &own, const Expansion &clangs) {
   for (const std::size_t index : differencesOf(own, clangs).changed)
@@ -34,16 +49,18 @@ void refuseAssembly(const Expansion &own, const Expansion &clangs) {
 
 Readings::Readings(const model::SourceFile &source, const Build &build,
                    const std::vector<std::string> &macroNames)
-    : build(build), own(expand(source, macroNames, build.macros)) {
+    : build(build), macros(notSetByFlags(build.predefined->macros, source)),
+      own(expand(source, macroNames, macros)) {
   const auto isNew = [&](const Expansion &expansion) {
     return expansion.text != own.text || expansion.errors.empty() != own.errors.empty();
   };
   if (!own.changedMacros.empty())
     if (Expansion expansion = expand(source, macroNames, {}); isNew(expansion))
       clangs = std::move(expansion);
-  for (const MacroChanges &macros : build.possibleMacros)
-    if (tellsApart(source, own, build.macros, macros))
-      if (Expansion expansion = expand(source, {}, macros);
+  for (const MacroChanges &predefined : build.predefined->possible)
+    if (const MacroChanges other = notSetByFlags(predefined, source);
+        tellsApart(source, own, macros, other))
+      if (Expansion expansion = expand(source, {}, other);
           isNew(expansion) && (possible.empty() || expansion.text != possible.back().text))
         possible.push_back(std::move(expansion));
 }
@@ -53,8 +70,9 @@ std::optional<Complaint> Readings::choose(
     const std::function<void(const Expansion &, const std::vector<Deviation> &)> &compile) const {
   const auto compileWith = [&](const Expansion &chosen, std::vector<Deviation> deviations) {
     for (const Expansion &other : possible)
-      deviations.push_back({differencesOf(chosen, other),
-                            "this code depends on the compiler, and " + build.whyUnknown});
+      deviations.push_back(
+          {differencesOf(chosen, other),
+           "this code depends on the compiler, and " + build.predefined->whyUnknown});
     for (const Readings *other : otherBuilds)
       deviations.push_back({differencesOf(chosen, other->own),
                             "this code differs between the database's entries for the file, and "
@@ -63,6 +81,8 @@ std::optional<Complaint> Readings::choose(
     compile(chosen, deviations);
   };
   try {
+    if (clangs)
+      refuseTargetPragma(own, *clangs);
     if (clangs && build.unkept.contains(Construct::Assembly))
       refuseAssembly(own, *clangs);
     compileWith(own, {});
@@ -80,11 +100,11 @@ std::optional<Complaint> Readings::choose(
 }
 
 MacroChanges Readings::macrosThatMatter() const {
-  MacroChanges macros;
+  MacroChanges mentioned;
   if (clangs && (!clangs->errors.empty() || !differencesOf(own, *clangs).empty()))
     for (const std::string &name : own.changedMacros)
-      macros[name] = build.macros.at(name);
-  return macros;
+      mentioned[name] = macros.at(name);
+  return mentioned;
 }
 
 bool Readings::isPlain() const {

@@ -31,11 +31,13 @@ public:
   bool isPlain() const;
 
   const Build &build;
-  /// With Build::macros.
+  /// Predefined::macros, less those that the flags set.
+  MacroChanges macros;
+  /// With `macros`.
   Expansion own;
   /// With Clang's macros, where that gives another text.
   std::optional<Expansion> clangs;
-  /// With each of Build::possibleMacros that gives another text.
+  /// With each of Predefined::possible that gives another text.
   std::vector<Expansion> possible;
 };
 

@@ -104,7 +104,7 @@ TEST_F(ProjectTest, KeepsTheSignOfAnotherTargetsChar) {
   for (const char *command : {"aarch64-linux-gnu-gcc-3", "clang --target=aarch64-linux-gnu"}) {
     EXPECT_EQ(compiledBy(command).flags, Strings{"-funsigned-char"});
     EXPECT_EQ(buildOf(command).doubt, "");
-    EXPECT_EQ(buildOf(command).macros.at("__aarch64__"), "1");
+    EXPECT_EQ(buildOf(command).predefined->macros.at("__aarch64__"), "1");
   }
 }
 
