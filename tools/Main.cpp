@@ -4,7 +4,9 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
+#include <csignal>
 #include <system_error>
+#include <unistd.h>
 
 namespace rbt::tools {
 namespace {
@@ -93,19 +95,34 @@ int dispatch(const std::string &program, std::vector<std::string> arguments) {
   return command.run(line);
 }
 
+int runOrHelp(const std::string &program, std::vector<std::string> arguments) {
+  try {
+    return dispatch(program, std::move(arguments));
+  } catch (const HelpRequest &help) {
+    fmt::print("{}", help.text);
+    return 0;
+  }
+}
+
+/// A network file system may report a full disk only when the file is closed.
+void closeStandardOutput() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) ||
+      (close(STDOUT_FILENO) != 0 && errno != EBADF))
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
 } // namespace
 } // namespace rbt::tools
 
 int main(int argc, char **argv) {
+  // A write past the limit on a file's size then fails as any other. Unlike SIG_IGN, a handler is
+  // not handed down to the programs that rbt starts.
+  std::signal(SIGXFSZ, [](int) {});
   try {
     const int status =
-        rbt::tools::dispatch(llvm::sys::path::filename(argv[0]).str(), {argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0)
-      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+        rbt::tools::runOrHelp(llvm::sys::path::filename(argv[0]).str(), {argv + 1, argv + argc});
+    rbt::tools::closeStandardOutput();
     return status;
-  } catch (const rbt::tools::HelpRequest &help) {
-    std::fputs(help.text.c_str(), stdout);
-    return 0;
   } catch (const rbt::model::InputError &error) {
     std::fputs(error.what(), stderr);
   } catch (const std::system_error &error) {
