@@ -15,15 +15,20 @@ namespace {
 int replayAll(const search::Options &options) {
   const std::vector<search::ReplayedTest> tests = search::replaySuite(options);
   std::size_t failed = 0;
-  for (const auto &[name, failure] : tests) {
+  std::size_t skipped = 0;
+  for (const auto &[name, failure, obstacle] : tests) {
     failed += failure.has_value();
+    skipped += !obstacle.empty();
     if (failure)
       fmt::print("FAIL {}: {}: {}\n", name, model::toString(failure->place), failure->clause);
+    else if (!obstacle.empty())
+      fmt::print("skip {}: {}\n", name, obstacle);
     else
       fmt::print("ok   {}\n", name);
   }
-  fmt::print("{}, {} failed\n", counted(tests.size(), "test"), failed);
-  return failed ? 1 : tests.empty() ? 3 : 0;
+  fmt::print("{}, {} failed{}\n", counted(tests.size(), "test"), failed,
+             skipped ? fmt::format(", {} skipped", skipped) : "");
+  return failed ? 1 : tests.empty() || skipped ? 3 : 0;
 }
 
 /// Becomes the test's process, so that a debugger that started rbt follows into it.

@@ -1,7 +1,9 @@
 // Values as JSON that a person can read and that reads back exactly.
 #include "rbt/model/Json.h"
-#include "rbt/model/Value.h"
+#include "rbt/model/StoredValue.h"
 
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 
@@ -117,7 +119,7 @@ bool withinBounds(const Shape &shape, Word word) {
 
 std::optional<Word> scalarFromJson(const Shape &shape, const Json &json) {
   if (shape.kind == ShapeKind::Boolean)
-    return json == true;
+    return json == true || json == 1 ? 1 : json == false || json == 0 ? 0 : std::optional<Word>();
   if (shape.kind == ShapeKind::Real)
     return realFromJson(json);
   if (json.is_string()) {
@@ -128,40 +130,120 @@ std::optional<Word> scalarFromJson(const Shape &shape, const Json &json) {
     const bool isCharacter = shape.kind == ShapeKind::Character && characters.size() == 1;
     return isCharacter ? scalarFromJson(shape, characters[0]) : std::nullopt;
   }
+  if (json.is_boolean())
+    return scalarFromJson(shape, int{json.get<bool>()});
   if (json.is_number_integer() &&
       (shape.kind == ShapeKind::Enumeration || withinBounds(shape, json.get<Word>())))
     return json.get<Word>();
   return std::nullopt;
 }
 
-Value valueFromJson(const ShapeTable &shapes, ShapeId id, const Json &json) {
-  const Shape &shape = shapes[id];
-  Value value = simplestValue(shapes, id);
-  if (shape.isScalar()) {
-    value.word = scalarFromJson(shape, json).value_or(value.word);
-  } else if (shape.kind == ShapeKind::Sequence) {
-    const Json elements = json.is_string() ? codePoints(json) : json;
-    const std::size_t count =
-        elements.is_array() ? std::min<std::size_t>(elements.size(), shape.maxLength) : 0;
+/// What a new name for a variable or a function leaves of a field's name: "()" of "read()", and all
+/// of one that rbt made up, such as "earlier calls".
+std::string kindOfName(llvm::StringRef name) {
+  if (const std::size_t call = name.find("()"); call != llvm::StringRef::npos)
+    return name.substr(call).str();
+  return name.contains(' ') || name == "this" || name == "stdin" ? name.str() : "";
+}
+
+class ValueReader {
+public:
+  explicit ValueReader(const ShapeTable &shapes) : shapes(shapes) {}
+
+  /// The first thing that did not fit.
+  std::string misfit;
+
+  Value read(ShapeId id, const Json &json, const std::string &name) {
+    const Shape &shape = shapes[id];
+    if (shape.isScalar()) {
+      if (const auto word = scalarFromJson(shape, json))
+        return {*word};
+    } else if (showsAsNullable(shapes, shape)) {
+      return json.is_null() ? simplestValue(shapes, id)
+                            : Value{1, {read(shape.fields[1].shape, json, name)}};
+    } else if (shape.kind == ShapeKind::Sequence) {
+      if (json.is_string() || json.is_array())
+        return readSequence(id, json.is_string() ? codePoints(json) : json, name);
+    } else if (json.is_object() && shape.kind == ShapeKind::Record) {
+      return readRecord(id, json).value;
+    } else if (json.is_object()) {
+      for (const auto &[index, alternative] : llvm::enumerate(shape.fields))
+        if (const auto found = json.find(alternative.name); found != json.end())
+          return {index, {read(alternative.shape, *found, name)}};
+    }
+    constexpr std::size_t mostShown = 40;
+    note(fmt::format("{} cannot hold {}", name, json.dump(-1, ' ', true).substr(0, mostShown)));
+    return simplestValue(shapes, id);
+  }
+
+  StoredValue readRecord(ShapeId id, const Json &object) {
+    const std::vector<Field> &fields = shapes[id].fields;
+    std::vector<std::string> spare = unknownKeys(fields, object);
+    StoredValue stored{simplestValue(shapes, id)};
+    for (const auto &[field, item] : llvm::zip(fields, stored.value.items)) {
+      const auto found = object.find(
+          object.contains(field.name) ? field.name : takeFormerName(field, object, spare));
+      if (found == object.end()) {
+        stored.absent.push_back(field.name);
+        continue;
+      }
+      item = read(field.shape, *found, field.name);
+      // A length follows its sequence, and says nothing more.
+      if (const auto next = std::next(found);
+          !field.lengthName.empty() && !object.contains(field.lengthName) && next != object.end())
+        std::erase(spare, next.key());
+    }
+    if (!spare.empty())
+      note("there is no longer a " + spare.front());
+    return stored;
+  }
+
+private:
+  void note(std::string cause) {
+    if (misfit.empty())
+      misfit = std::move(cause);
+  }
+
+  Value readSequence(ShapeId id, const Json &elements, const std::string &name) {
+    const Shape &shape = shapes[id];
+    if (elements.size() > shape.maxLength)
+      note(fmt::format("{} cannot hold {} elements", name, elements.size()));
+    Value value = simplestValue(shapes, id);
+    const std::size_t count = std::min<std::size_t>(elements.size(), shape.maxLength);
     value.items.resize(std::max(count, value.items.size()));
     for (std::size_t i = 0; i < count; ++i)
-      value.items[i] = valueFromJson(shapes, shape.element, elements[i]);
-  } else if (showsAsNullable(shapes, shape)) {
-    if (!json.is_null())
-      value = {1, {valueFromJson(shapes, shape.fields[1].shape, json)}};
-  } else {
-    for (std::size_t i = 0; i < shape.fields.size(); ++i) {
-      const auto found = json.find(shape.fields[i].name);
-      if (found == json.end())
-        continue;
-      Value part = valueFromJson(shapes, shape.fields[i].shape, *found);
-      if (shape.kind == ShapeKind::Choice)
-        return {i, {std::move(part)}};
-      value.items[i] = std::move(part);
-    }
+      value.items[i] = read(shape.element, elements[i], name);
+    return value;
   }
-  return value;
-}
+
+  static std::vector<std::string> unknownKeys(const std::vector<Field> &fields,
+                                              const Json &object) {
+    std::vector<std::string> keys;
+    for (const auto &entry : object.items())
+      if (llvm::none_of(fields, [&](const Field &field) {
+            return field.name == entry.key() || field.lengthName == entry.key();
+          }))
+        keys.push_back(entry.key());
+    return keys;
+  }
+
+  /// The first of the spare keys whose value the field can hold, or "".
+  std::string takeFormerName(const Field &field, const Json &object,
+                             std::vector<std::string> &spare) const {
+    const auto former = llvm::find_if(spare, [&](const std::string &key) {
+      ValueReader trial(shapes);
+      trial.read(field.shape, object[key], key);
+      return kindOfName(key) == kindOfName(field.name) && trial.misfit.empty();
+    });
+    if (former == spare.end())
+      return "";
+    std::string key = *former;
+    spare.erase(former);
+    return key;
+  }
+
+  const ShapeTable &shapes;
+};
 
 } // namespace
 
@@ -173,11 +255,32 @@ std::vector<ShownValue> show(const ShapeTable &shapes, ShapeId record, const Val
   return fields;
 }
 
-Value fromShown(const ShapeTable &shapes, ShapeId record, const std::vector<ShownValue> &fields) {
+StoredValue readStored(const ShapeTable &shapes, ShapeId record,
+                       const std::vector<ShownValue> &fields) {
   Json object = Json::object();
   for (const auto &[name, json] : fields)
     object[name] = Json::parse(json);
-  return valueFromJson(shapes, record, object);
+  ValueReader reader(shapes);
+  StoredValue stored = reader.readRecord(record, object);
+  stored.misfit = std::move(reader.misfit);
+  return stored;
+}
+
+Value fromShown(const ShapeTable &shapes, ShapeId record, const std::vector<ShownValue> &fields) {
+  return readStored(shapes, record, fields).value;
+}
+
+std::optional<std::vector<ShownValue>> namedByPosition(const ShapeTable &shapes, ShapeId record,
+                                                       std::vector<ShownValue> fields) {
+  const std::vector<ShownValue> present = show(shapes, record, simplestValue(shapes, record));
+  if (present.size() != fields.size())
+    return std::nullopt;
+  const Value byName = fromShown(shapes, record, fields);
+  for (const auto &[field, now] : llvm::zip(fields, present))
+    field.name = now.name;
+  const StoredValue byPosition = readStored(shapes, record, fields);
+  return byPosition.misfit.empty() && byPosition.value != byName ? std::optional(fields)
+                                                                 : std::nullopt;
 }
 
 } // namespace rbt::model

@@ -7,6 +7,8 @@ namespace {
 
 /// A keyword, so no parameter has this name.
 constexpr const char *thrownName = "throw";
+/// Nor has any a name with a space.
+constexpr const char *exitName = "exit status";
 
 } // namespace
 
@@ -17,6 +19,15 @@ std::optional<std::string> thrownBy(const Test &test) {
     return std::nullopt;
   const Json type = Json::parse(test.outputs.front().json);
   return type.is_string() ? std::optional(type.get<std::string>()) : std::nullopt;
+}
+
+ShownValue exitOutput(int status) { return {exitName, dump(status)}; }
+
+std::optional<int> exitedWith(const Test &test) {
+  if (test.outputs.size() != 1 || test.outputs.front().name != exitName)
+    return std::nullopt;
+  const Json status = Json::parse(test.outputs.front().json);
+  return status.is_number_integer() ? std::optional(status.get<int>()) : std::nullopt;
 }
 
 } // namespace rbt::model

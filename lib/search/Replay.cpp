@@ -1,8 +1,10 @@
 #include "rbt/search/Search.h"
 
+#include "rbt/model/StoredValue.h"
 #include "rbt/model/Thrown.h"
 #include "unit/Checker.h"
 
+#include <fmt/core.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <filesystem>
@@ -12,23 +14,49 @@ namespace {
 
 const std::atomic<bool> neverInterrupted = false;
 
-/// Calls `visit` for each unit of the target that has stored tests and can be driven.
-void forEachStoredUnit(const Options &options,
-                       const std::function<void(UnitContext &, const model::UnitSuite &)> &visit) {
+/// Calls `visit` for each chosen unit that has stored tests and can be driven. Gives the stored
+/// tests that no unit of the target can run.
+std::vector<ReplayedTest>
+forEachStoredUnit(const Options &options,
+                  const std::function<void(UnitContext &, const model::UnitSuite &)> &visit) {
   const Target target(options.out);
+  const std::vector<model::Unit> &units = target.units.units;
+  const std::vector<std::uint32_t> chosen = target.unitsMatching(options.unitGlobs);
   const model::Suite suite = model::loadSuite(options.out.suite());
-  for (const std::uint32_t index : target.unitsMatching(options.unitGlobs)) {
-    const model::Unit &unit = target.units.units[index];
-    const auto stored = std::ranges::find(suite.units, unit.name, &model::UnitSuite::unit);
-    if (stored == suite.units.end() || !unit.skipped.empty())
+  std::vector<ReplayedTest> skipped;
+  for (const model::UnitSuite &stored : suite.units) {
+    const auto unit = std::ranges::find(units, stored.unit, &model::Unit::name);
+    if (!options.unitGlobs.empty() && !std::ranges::count(chosen, unit - units.begin()))
       continue;
+    if (unit == units.end() || !unit->skipped.empty()) {
+      for (const model::Test &test : stored.tests)
+        skipped.push_back({.name = test.name,
+                           .skipped = unit != units.end()
+                                          ? unit->skipped
+                                          : stored.unit + " is not a unit of this target"});
+      continue;
+    }
     try {
-      UnitContext context(options, target, index, neverInterrupted);
-      visit(context, *stored);
+      UnitContext context(options, target, unit - units.begin(), neverInterrupted);
+      visit(context, stored);
     } catch (const execute::StartFailure &failure) {
       throw model::InputError(failure.reason);
     }
   }
+  return skipped;
+}
+
+/// Empty when the test can be run as it is stored.
+std::string obstacleTo(const model::Test &test, const UnitContext &context) {
+  const std::string misfit =
+      model::readStored(context.shapes, context.unit.input, test.inputs).misfit;
+  return misfit.empty() ? "" : "it no longer fits: " + misfit;
+}
+
+bool isRecordedExit(const model::Failure &failure, const model::Test &test) {
+  const auto status = model::exitedWith(test);
+  return status && failure.kind == model::FailureKind::Exit &&
+         failure.detail == fmt::format("with status {}", *status);
 }
 
 std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &checker,
@@ -40,6 +68,8 @@ std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &che
   std::optional<model::Failure> failure = checker.run(input, {.fresh = true}).failure;
   if (!failure && context.hasSanitizedBuild())
     failure = checker.run(input, {.build = Build::Sanitized, .fresh = true}).failure;
+  if (failure && isRecordedExit(*failure, test))
+    return std::nullopt;
   if (failure) {
     failure->inputs = test.inputs;
     failure->test = test.name;
@@ -51,25 +81,36 @@ std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &che
 
 std::vector<ReplayedTest> replaySuite(const Options &options) {
   std::vector<ReplayedTest> replayed;
-  forEachStoredUnit(options, [&](UnitContext &context, const model::UnitSuite &stored) {
+  const auto replay = [&](UnitContext &context, const model::UnitSuite &stored) {
     for (const model::Test &test : stored.tests)
       if (const auto type = model::thrownBy(test))
         context.allowedExceptions.push_back(*type);
     Checker checker(context);
-    for (const model::Test &test : stored.tests)
-      replayed.push_back({test.name, failureOnReplay(context, checker, test)});
-  });
+    for (const model::Test &test : stored.tests) {
+      const std::string obstacle = obstacleTo(test, context);
+      replayed.push_back({test.name,
+                          obstacle.empty() ? failureOnReplay(context, checker, test) : std::nullopt,
+                          obstacle});
+    }
+  };
+  const std::vector<ReplayedTest> skipped = forEachStoredUnit(options, replay);
+  replayed.insert(replayed.end(), skipped.begin(), skipped.end());
   return replayed;
 }
 
 ForegroundCommand foregroundCommand(const Options &options, const std::string &name) {
   std::optional<ForegroundCommand> command;
   std::vector<std::string> names;
-  forEachStoredUnit(options, [&](UnitContext &context, const model::UnitSuite &stored) {
+  const auto cannotRun = [&](const std::string &obstacle) {
+    return model::InputError({options.out.suite()}, name + " cannot be run: " + obstacle);
+  };
+  const auto seek = [&](UnitContext &context, const model::UnitSuite &stored) {
     for (const model::Test &test : stored.tests) {
       names.push_back(test.name);
       if (test.name != name)
         continue;
+      if (const std::string obstacle = obstacleTo(test, context); !obstacle.empty())
+        throw cannotRun(obstacle);
       // The sanitized build is the one with variables for a debugger to show.
       const bool sanitized = context.hasSanitizedBuild();
       const bool outside = test.verdict == model::Verdict::OutsidePre;
@@ -82,7 +123,10 @@ ForegroundCommand foregroundCommand(const Options &options, const std::string &n
                      context.fromShown(test.inputs), directory + "/input"),
                  directory};
     }
-  });
+  };
+  for (const ReplayedTest &test : forEachStoredUnit(options, seek))
+    if (test.name == name && !command)
+      throw cannotRun(test.skipped);
   if (command)
     return *command;
   const auto nearest = model::closestName(name, names);

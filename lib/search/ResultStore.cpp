@@ -1,5 +1,10 @@
 #include "ResultStore.h"
 
+#include "LeftOut.h"
+#include "rbt/model/StoredValue.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 namespace rbt::search {
@@ -9,21 +14,75 @@ namespace {
 constexpr double pausePerSecondOfWriting = 20;
 constexpr double shortestPause = 0.5;
 
+constexpr const char *misfitsFile = "set-aside.json";
+
+model::Suite suiteIfAny(const std::string &path) {
+  return llvm::sys::fs::exists(path) ? model::loadSuite(path) : model::Suite();
+}
+
+/// Adds those of `more` whose inputs are new, under names of their own.
+void addTests(std::vector<model::Test> &tests, const std::vector<model::Test> &more) {
+  UniqueNames names;
+  for (const model::Test &test : tests)
+    names.take(test.name);
+  for (const model::Test &test : more)
+    if (!std::ranges::count(tests, test.inputs, &model::Test::inputs))
+      tests.emplace_back(test).name = names.take(test.name);
+}
+
+void addToFile(const std::string &path,
+               const std::map<std::string, std::vector<model::Test>> &testsByUnit) {
+  model::Suite suite = suiteIfAny(path);
+  for (const auto &[unit, tests] : testsByUnit) {
+    if (const auto known = std::ranges::find(suite.units, unit, &model::UnitSuite::unit);
+        known != suite.units.end())
+      addTests(known->tests, tests);
+    else
+      suite.units.push_back({unit, tests});
+  }
+  model::saveSuite(path, suite);
+}
+
 } // namespace
 
 ResultStore::ResultStore(const Options &options, const Target &target)
-    : options(options), target(target) {
-  if (llvm::sys::fs::exists(options.out.suite()))
-    earlier = model::loadSuite(options.out.suite());
-}
+    : options(options), target(target), earlier(suiteIfAny(options.out.suite())),
+      leftOut(leftOutUnits(options, target, earlier)) {}
 
-std::vector<model::Test> ResultStore::storedTests(const std::string &unit) const {
+const model::UnitSuite *ResultStore::storedSuite(const std::string &unit) const {
   const auto found = std::ranges::find(earlier.units, unit, &model::UnitSuite::unit);
-  return found == earlier.units.end() || options.fresh ? std::vector<model::Test>{} : found->tests;
+  return found == earlier.units.end() ? nullptr : &*found;
 }
 
-void ResultStore::update(std::uint32_t unitIndex, const model::UnitReport &unit) {
-  units[unitIndex] = unit;
+std::vector<model::Test> ResultStore::storedTests(const model::Unit &unit) const {
+  const model::UnitSuite *stored = storedSuite(unit.name);
+  if (!stored || options.fresh)
+    return {};
+  std::vector<model::Test> tests = stored->tests;
+  for (const model::Test &test : stored->tests)
+    if (auto inputs = model::namedByPosition(target.units.shapes, unit.input, test.inputs))
+      tests.emplace_back(test).inputs = std::move(*inputs);
+  return tests;
+}
+
+void ResultStore::setAsideMisfits(const model::Unit &unit, model::UnitReport &report) {
+  for (const model::Test &test : storedTests(unit))
+    if (const std::string misfit =
+            model::readStored(target.units.shapes, unit.input, test.inputs).misfit;
+        !misfit.empty()) {
+      misfits[unit.name].push_back(test);
+      report.notes.push_back(
+          fmt::format("the stored test {} no longer fits, since {}; it is now in {}", test.name,
+                      misfit, misfitsFile));
+    }
+}
+
+void ResultStore::update(std::uint32_t unitIndex, model::UnitReport unit, bool isWhole) {
+  if (isWhole && !unit.tests.empty()) {
+    wholeUnits.insert(unitIndex);
+    setAsideMisfits(target.units.units[unitIndex], unit);
+  }
+  units[unitIndex] = std::move(unit);
   const Clock::time_point start = Clock::now();
   if (start < nextSave)
     return;
@@ -41,22 +100,36 @@ model::Report ResultStore::report(bool interrupted) const {
   return report;
 }
 
-void ResultStore::save(const model::Report &report) const {
+std::vector<model::Test> ResultStore::testsToKeep(std::uint32_t unitIndex) const {
+  const auto ran = units.find(unitIndex);
+  const model::UnitSuite *stored = storedSuite(target.units.units[unitIndex].name);
+  if (ran == units.end() || ran->second.tests.empty())
+    return stored ? stored->tests : std::vector<model::Test>();
+  std::vector<model::Test> tests = ran->second.tests;
+  // A search that was cut short may not have come to them.
+  if (stored && !wholeUnits.contains(unitIndex) && !options.fresh)
+    addTests(tests, stored->tests);
+  return tests;
+}
+
+void ResultStore::save(model::Report report) const {
   model::Suite suite;
-  for (std::uint32_t index = 0; index < target.units.units.size(); ++index) {
-    const std::string &name = target.units.units[index].name;
-    const auto ran = units.find(index);
-    const auto stored = std::ranges::find(earlier.units, name, &model::UnitSuite::unit);
-    if (ran != units.end() && !ran->second.tests.empty())
-      suite.units.push_back({name, ran->second.tests});
-    else if (stored != earlier.units.end())
-      suite.units.push_back(*stored);
+  std::map<std::string, std::size_t> positions;
+  for (const auto &[index, unit] : llvm::enumerate(target.units.units)) {
+    positions[unit.name] = index + 1;
+    if (std::vector<model::Test> tests = testsToKeep(index); !tests.empty())
+      suite.units.push_back({unit.name, std::move(tests)});
   }
   // A unit that this target lacks may be in the next one.
   for (const model::UnitSuite &stored : earlier.units)
-    if (std::ranges::find(target.units.units, stored.unit, &model::Unit::name) ==
-        target.units.units.end())
+    if (!positions.contains(stored.unit))
       suite.units.push_back(stored);
+  llvm::append_range(report.units, leftOut);
+  std::ranges::sort(report.units, {}, [&](const model::UnitReport &unit) {
+    return std::tie(positions[unit.name], unit.name);
+  });
+  if (!misfits.empty())
+    addToFile(options.out.root + "/" + misfitsFile, misfits);
   model::saveSuite(options.out.suite(), suite);
   model::saveReport(options.out.report(), report);
 }

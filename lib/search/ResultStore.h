@@ -1,4 +1,5 @@
-// Keeps suite.json and report.json up to date while units finish.
+// Keeps suite.json and report.json up to date while units finish, and loses nothing of earlier
+// runs.
 #pragma once
 
 #include "Budget.h"
@@ -6,25 +7,37 @@
 
 namespace rbt::search {
 
-/// For one thread at a time.
+/// For one thread at a time, but any may ask for `storedTests`.
 class ResultStore {
 public:
-  /// Reads the suite of an earlier run, if there is one.
+  /// Reads what an earlier run stored, if there was one.
   ResultStore(const Options &options, const Target &target);
 
-  std::vector<model::Test> storedTests(const std::string &unit) const;
+  /// What the unit's search starts from.
+  std::vector<model::Test> storedTests(const model::Unit &unit) const;
 
-  /// Takes a unit's result, final or not. The files follow soon.
-  void update(std::uint32_t unitIndex, const model::UnitReport &unit);
+  /// Takes a unit's result. Only that of a whole search replaces the stored tests. The files follow
+  /// soon.
+  void update(std::uint32_t unitIndex, model::UnitReport unit, bool isWhole);
+  /// Of the units that this run has taken.
   model::Report report(bool interrupted) const;
-  /// The tests of units that did not run stay in the suite.
-  void save(const model::Report &report) const;
+  /// The tests of units that did not run stay in the suite. What is known of those that --unit
+  /// leaves out stays in the report.
+  void save(model::Report report) const;
 
 private:
+  const model::UnitSuite *storedSuite(const std::string &unit) const;
+  void setAsideMisfits(const model::Unit &unit, model::UnitReport &report);
+  std::vector<model::Test> testsToKeep(std::uint32_t unitIndex) const;
+
   const Options &options;
   const Target &target;
   model::Suite earlier;
+  std::vector<model::UnitReport> leftOut;
   std::map<std::uint32_t, model::UnitReport> units;
+  std::set<std::uint32_t> wholeUnits;
+  /// The stored tests that no longer fit and are about to be replaced, by unit.
+  std::map<std::string, std::vector<model::Test>> misfits;
   Clock::time_point nextSave = after(1);
 };
 

@@ -4,6 +4,7 @@
 #include "sequences/Sequences.h"
 #include "unit/UnitSearch.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Threading.h>
 
@@ -39,7 +40,11 @@ public:
     const std::size_t jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count();
     std::vector<std::future<void>> workers(std::min(jobs, chosen.size()));
     for (std::future<void> &worker : workers)
-      worker = std::async(std::launch::async, [&] { work(); });
+      worker = std::async(std::launch::async, [&] {
+        // When one worker ends in an error, the others take no further unit.
+        const auto stopOthers = llvm::make_scope_exit([&] { next = chosen.size(); });
+        work();
+      });
     for (std::future<void> &worker : workers)
       worker.get();
     model::Report report = store.report(interrupted);
@@ -56,7 +61,7 @@ private:
     for (std::size_t position = next++; position < chosen.size(); position = next++) {
       const model::UnitReport report = reportOn(chosen[position]);
       const std::lock_guard lock(mutex);
-      store.update(chosen[position], report);
+      store.update(chosen[position], report, /*isWhole=*/!interrupted);
       if (observer.finished && !(interrupted && report.stop == model::Stop::Skipped))
         observer.finished(report);
     }
@@ -69,7 +74,7 @@ private:
     if (interrupted)
       return skipped(unit, "the run was interrupted before its turn");
     const UnitTask task{
-        .stored = store.storedTests(unit.name),
+        .stored = store.storedTests(unit),
         .justifications = justifications,
         .progressed =
             [&](const Progress &progress) {
@@ -80,7 +85,7 @@ private:
         .checkpoint =
             [&](const model::UnitReport &report) {
               const std::lock_guard lock(mutex);
-              store.update(index, report);
+              store.update(index, report, /*isWhole=*/false);
             },
     };
     try {

@@ -61,13 +61,16 @@ struct Observer {
 };
 
 /// Searches every chosen unit, and stores suite.json and report.json as it goes. Setting
-/// `interrupted` ends it soon, with what was found.
+/// `interrupted` ends it soon, with what was found. The result has the chosen units alone; the
+/// files also keep what earlier runs showed of the units that `unitGlobs` leave out.
 model::Report generateTests(const Options &options, const Observer &observer,
                             const std::atomic<bool> &interrupted);
 
 struct ReplayedTest {
   std::string name;
   std::optional<model::Failure> failure;
+  /// Why it could not be run as it is stored. Empty when it was.
+  std::string skipped;
 };
 
 /// Runs every kept test again.
