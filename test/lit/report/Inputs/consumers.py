@@ -11,7 +11,8 @@ import sarif_om
 # The class of each property that holds objects.
 SARIF_CLASSES = {
     "runs": "Run", "tool": "Tool", "driver": "ToolComponent", "rules": "ReportingDescriptor",
-    "shortDescription": "MultiformatMessageString", "defaultConfiguration": "ReportingConfiguration",
+    "shortDescription": "MultiformatMessageString", "fullDescription": "MultiformatMessageString",
+    "help": "MultiformatMessageString", "defaultConfiguration": "ReportingConfiguration",
     "invocations": "Invocation", "results": "Result", "message": "Message", "locations": "Location",
     "logicalLocations": "LogicalLocation", "physicalLocation": "PhysicalLocation",
     "artifactLocation": "ArtifactLocation", "region": "Region"}
