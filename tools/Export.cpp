@@ -2,7 +2,6 @@
 #include "Terminal.h"
 
 #include "rbt/emit/Export.h"
-#include "rbt/spec/Specification.h"
 
 #include <fmt/format.h>
 
@@ -19,14 +18,15 @@ int exportCommand(CommandLine &line) {
   if (folder.empty())
     throw line.usageError("give the project's folder with -o");
 
-  const model::Program program = model::loadProgram(out.program());
-  const emit::ExportSummary summary =
-      emit::exportSuite(out, program, spec::build(program), format, folder);
+  const emit::ExportSummary summary = emit::exportSuite(out, format, folder);
   printDiagnostics(summary.warnings);
-  fmt::print(stderr, "wrote {} to {}{}\n", counted(summary.tests, "test"), folder,
-             summary.failingTests
-                 ? fmt::format("; {} will fail until the code is mended", summary.failingTests)
-                 : "");
+  std::string text = fmt::format("wrote {} to {}", counted(summary.tests, "test"), folder);
+  if (summary.failingTests)
+    text += fmt::format("; {} will fail until the code is mended", summary.failingTests);
+  if (summary.replayOnlyTests)
+    text += fmt::format("; {} may pass despite a fault, which 'rbt replay' shows",
+                        summary.replayOnlyTests);
+  fmt::print(stderr, "{}\n", text);
   return 0;
 }
 

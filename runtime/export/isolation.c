@@ -16,14 +16,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 5, MOST_OPEN_FOLDERS = 16 };
+enum { TIMEOUT_SECONDS = 5, MOST_OPEN_FOLDERS = 16, WIPED_STACK_BYTES = 1 << 16 };
+
+int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 
 /* Shared with the test's process, which may close every descriptor that it has. */
 static struct outcome {
-  int finished, failed, rejected;
+  int finished, failed, rejected, must_exit, exit_status;
   char explanation[1 << 13];
 } *outcome;
 static pid_t test_process;
+static int watches_leaks;
 
 const rbt_word *rbt_input;
 unsigned rbt_mode = RBT_DESCRIBE;
@@ -44,7 +47,7 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
       "postcondition",  "invariant",          "type",   "frame",     "precondition",
       "representation", "expected",           "law",    "crash",     "hang",
       "exit",           "uncaught exception", "memory", "undefined", "specification"};
-  if (!outcome)
+  if (!outcome || (kind == RBT_EXCEPTION && watches_leaks))
     return;
   outcome->failed = 1;
   if (file)
@@ -72,10 +75,33 @@ void *rbt_allocate(size_t size) {
   return size ? rbt_heap(size) : (max_align_t *)rbt_heap(sizeof(max_align_t)) + 1;
 }
 
+void rbt_expect_exit(int status) {
+  outcome->must_exit = 1;
+  outcome->exit_status = status & 0xff;
+}
+
+void rbt_watch_for_leaks(void) { watches_leaks = 1; }
+
+/* The frames of calls that have returned may still hold the lost pointer. */
+__attribute__((noinline, no_sanitize("address"))) static void wipe_stack(void) {
+  volatile char below[WIPED_STACK_BYTES];
+  for (size_t i = 0; i < sizeof below; i++)
+    below[i] = 0;
+}
+
+void rbt_expect_no_leak(void) {
+  watches_leaks = 0;
+  wipe_stack();
+  if (__lsan_do_recoverable_leak_check && __lsan_do_recoverable_leak_check())
+    rbt_fail(RBT_MEMORY, "a leak; see LeakSanitizer's report", NULL, 0, NULL);
+}
+
 void rbt_end_test(void) {
-  /* The code under test may have forked. */
-  if (getpid() != test_process)
+  /* The code under test may have forked, and its getpid may be a stub. */
+  if (syscall(SYS_getpid) != test_process)
     _exit(0);
+  if (watches_leaks && !outcome->failed)
+    rbt_expect_no_leak();
   outcome->finished = 1;
   exit(0);
 }
@@ -86,7 +112,9 @@ static void leave_folder(void) {
   syscall(SYS_chdir, "..");
 }
 
-const char *__asan_default_options(void) { return "detect_leaks=0:allocator_may_return_null=1"; }
+const char *__asan_default_options(void) {
+  return "leak_check_at_exit=0:allocator_may_return_null=1";
+}
 
 void __asan_on_error(void) { rbt_fail(RBT_MEMORY, "see AddressSanitizer's report", NULL, 0, NULL); }
 void __ubsan_on_report(void) { rbt_fail(RBT_UNDEFINED, "see UBSan's report", NULL, 0, NULL); }
@@ -123,7 +151,7 @@ static _Noreturn void give_up(const char *what) {
   exit(2);
 }
 
-static _Noreturn void run_in(const char *folder, rbt_entry run) {
+static _Noreturn void run_in(const char *folder, rbt_entry body) {
   test_process = getpid();
   if (syscall(SYS_chdir, folder) != 0 || !freopen("/dev/null", "r", stdin))
     give_up(folder);
@@ -134,11 +162,21 @@ static _Noreturn void run_in(const char *folder, rbt_entry run) {
   }
   atexit(leave_folder);
   catch_signals();
-  run();
+  rbt_run_body(body);
   rbt_end_test();
 }
 
-enum rbt_verdict rbt_run_isolated(rbt_entry run) {
+static void judge_exit(int status) {
+  char clause[64];
+  snprintf(clause, sizeof clause, "the call to end the process with status %d",
+           outcome->exit_status);
+  if (outcome->finished)
+    rbt_fail(RBT_EXPECT, clause, NULL, 0, "but it returned");
+  else if (WEXITSTATUS(status) != outcome->exit_status)
+    rbt_fail(RBT_EXPECT, clause, NULL, 0, "but the status is another");
+}
+
+enum rbt_verdict rbt_run_isolated(rbt_entry body) {
   char folder[] = "rbt-test-XXXXXX";
   int status = 0;
   if (!outcome)
@@ -150,12 +188,14 @@ enum rbt_verdict rbt_run_isolated(rbt_entry run) {
   fflush(NULL);
   const pid_t child = fork();
   if (child == 0)
-    run_in(folder, run);
+    run_in(folder, body);
   if (child < 0 || waitpid(child, &status, 0) != child)
     give_up("cannot run the test");
   nftw(folder, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
   if (WIFSIGNALED(status) && !outcome->failed)
     rbt_fail(RBT_CRASH, strsignal(WTERMSIG(status)), NULL, 0, NULL);
+  else if (outcome->must_exit && !outcome->failed && !outcome->rejected)
+    judge_exit(status);
   else if (!outcome->finished || (status != 0 && !outcome->failed))
     rbt_fail(RBT_EXIT, "the process ended before the test did", NULL, 0, NULL);
   if (outcome->failed)

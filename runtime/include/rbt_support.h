@@ -61,6 +61,29 @@ int rbt_descriptor_with(const void *bytes, __SIZE_TYPE__ size);
 void *rbt_memory_stream_with(const void *bytes, __SIZE_TYPE__ size);
 void rbt_set_stdin(const void *bytes, __SIZE_TYPE__ size);
 
+/* The clock starts at these seconds since 1970, and takes one of the steps before each reading.
+ * Then it runs ever faster, and a sleep takes no real time. */
+void rbt_set_clock(long seconds);
+void rbt_add_clock_step(long milliseconds);
+/* A framework sets it, to have the real clock outside the tests. */
+extern int rbt_has_real_clock;
+
+/* Each name that getenv is asked for takes the next value, or is unset if `bytes` is null. When the
+ * values have run out, only HOME and TMPDIR are set. */
+void rbt_clear_environment(void);
+void rbt_add_variable(const void *bytes, __SIZE_TYPE__ size);
+
+enum rbt_id {
+  RBT_USER,
+  RBT_EFFECTIVE_USER,
+  RBT_GROUP,
+  RBT_EFFECTIVE_GROUP,
+  RBT_PROCESS,
+  RBT_PARENT,
+  RBT_IDS
+};
+void rbt_set_id(enum rbt_id id, long value);
+
 /* Zeroed memory at that very address. */
 void *rbt_map_memory(rbt_word address, __SIZE_TYPE__ size);
 

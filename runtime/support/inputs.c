@@ -20,6 +20,13 @@ static struct deferred {
 } *deferred;
 static unsigned deferred_capacity;
 
+/* Tests have the same time zone and locale on every machine, from before the program's own
+ * constructors. */
+__attribute__((constructor(101))) static void fix_zone_and_locale(void) {
+  setenv("TZ", "UTC0", 1);
+  setenv("LC_ALL", "C", 1);
+}
+
 void rbt_drop(void) {
   const unsigned mode = rbt_mode;
   rbt_mode &= ~RBT_OUTSIDE_PRE;

@@ -8,10 +8,6 @@
 #include <string>
 #include <vector>
 
-namespace rbt::spec {
-struct Specification;
-}
-
 namespace rbt::emit {
 
 enum class ExportFormat { GoogleTest, Plain };
@@ -20,14 +16,15 @@ struct ExportSummary {
   std::size_t tests = 0;
   /// Those among them that show a failure, and so fail until the code is mended.
   std::size_t failingTests = 0;
+  /// Those whose fault only rbt's own build is sure to notice.
+  std::size_t replayOnlyTests = 0;
   /// What was left out, and why.
   std::vector<model::Diagnostic> warnings;
 };
 
 /// Writes the project into `folder`, replacing the files of an earlier export. Throws InputError
-/// when `out` has no suite or `folder` holds a project that rbt did not write.
-ExportSummary exportSuite(const model::OutFolder &out, const model::Program &program,
-                          const spec::Specification &specification, ExportFormat format,
+/// when `out` has no suite, or a file that is not as rbt wrote it would have to be replaced.
+ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
                           const std::string &folder);
 
 } // namespace rbt::emit

@@ -195,7 +195,7 @@ std::string draftSpecification(const model::Program &program) {
   const Context context(program, probes);
   std::string text;
   std::map<std::string, unsigned> overloads;
-  for (const Selection::Function &unit : selectUnits(context).functions) {
+  for (const Selection::Function &unit : selectUnits(context, {}).functions) {
     const model::Function &function = context.function(unit.id);
     if (existing.processOf(unit.id))
       continue;

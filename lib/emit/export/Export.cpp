@@ -3,10 +3,13 @@
 #include "../harness/Literals.h"
 #include "../harness/Plan.h"
 #include "../harness/Stubs.h"
+#include "MacroGuard.h"
 #include "Project.h"
+#include "ProjectFolder.h"
 #include "TestWriter.h"
 #include "rbt/model/Files.h"
 #include "rbt/model/Installation.h"
+#include "rbt/spec/Specification.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -18,8 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// By their paths in the project.
-using ProjectFiles = std::map<std::string, std::string>;
+constexpr const char *macroGuardName = "rbt/undefine.h";
 
 std::vector<fs::path> filesIn(const fs::path &folder) {
   std::vector<fs::path> paths;
@@ -31,15 +33,38 @@ std::vector<fs::path> filesIn(const fs::path &folder) {
   return paths;
 }
 
-bool wasExported(const fs::path &file) {
-  const std::string text = model::readBytes(file);
-  return llvm::StringRef(text).split('\n').first.contains(exportMark);
+/// A contract's check has the place of its clause in it.
+void shortenContractPaths(model::Program &program, const SourceTree &tree) {
+  for (model::SpecificationFile &file : program.specifications)
+    file.path = tree.relative(file.path);
+  for (model::Annotation &annotation : program.annotations)
+    annotation.place.file = tree.relative(annotation.place.file);
 }
 
-ExportSummary writeTests(const Plan &plan, const model::Suite &suite, GeneratedFiles &files,
-                         ExportedProject &project) {
+/// So that --unit, which changes the order of the stored units, does not change that of the tests.
+void sortAsPlanned(model::Suite &suite, const Plan &plan) {
+  std::map<std::string, std::size_t> positions;
+  for (const model::Unit &unit : plan.units)
+    positions.emplace(unit.name, positions.size());
+  std::ranges::sort(suite.units, {}, [&](const model::UnitSuite &stored) {
+    return std::tie(positions[stored.unit], stored.unit);
+  });
+}
+
+void countTest(const model::Test &test, Showing showing, ExportSummary &summary,
+               ExportedProject &project) {
+  ++summary.tests;
+  if (test.verdict != model::Verdict::Failed)
+    return;
+  ++(showing == Showing::OnlyInReplay ? summary.replayOnlyTests : summary.failingTests);
+  project.needsSanitizers |= showing != Showing::Always;
+  project.looksForLeaks |= showing == Showing::UnderLeakSanitizer;
+}
+
+ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const SourceTree &tree,
+                         GeneratedFiles &files, ExportedProject &project) {
   ExportSummary summary;
-  TestWriter writer(files, plan.context.shapes, project.format);
+  TestWriter writer(files, plan.context, tree);
   for (const model::UnitSuite &kept : suite.units) {
     const auto unit = llvm::find_if(
         plan.units, [&](const model::Unit &planned) { return planned.name == kept.unit; });
@@ -55,75 +80,85 @@ ExportSummary writeTests(const Plan &plan, const model::Suite &suite, GeneratedF
     }
     for (const model::Test &test : kept.tests) {
       try {
-        writer.write(*unit, *driver, test);
+        writer.write(*unit, *driver, test, kept.tests);
       } catch (const Unsupported &reason) {
         summary.warnings.push_back({model::Severity::Warning,
                                     {},
                                     fmt::format("{} is left out: {}", test.name, reason.what())});
         continue;
       }
-      ++summary.tests;
-      summary.failingTests += test.verdict == model::Verdict::Failed;
-      project.needsSanitizers |= test.failure == model::FailureKind::Memory ||
-                                 test.failure == model::FailureKind::Undefined;
+      countTest(test, showingOf(test, kept.tests), summary, project);
     }
   }
   return summary;
 }
 
-std::string testFileName(const model::SourceFile &source, const ProjectFiles &taken) {
+std::string testFileName(const model::SourceFile &source, std::set<std::string> &taken) {
   const std::string stem = identifierFrom(fs::path(source.path).stem().string());
   const std::string_view extension = source.language == model::Language::Cxx ? "cpp" : "c";
   std::string name = fmt::format("{}_test.{}", stem, extension);
-  for (unsigned number = 2; taken.contains(name); ++number)
+  for (unsigned number = 2; !taken.insert(name).second; ++number)
     name = fmt::format("{}_{}_test.{}", stem, number, extension);
   return name;
 }
 
-void addTestFiles(const GeneratedFiles &generated, ExportedProject &project, ProjectFiles &files) {
-  const fs::path root = sourceRootOf(generated.program);
+void addTestFiles(const GeneratedFiles &generated, const SourceTree &tree, ExportedProject &project,
+                  ProjectFiles &files) {
+  // A test file would be included in place of a source of its name.
+  std::set<std::string> taken;
+  for (const model::SourceFile &source : generated.program.sources)
+    taken.insert(includedName(source, tree));
   for (const auto &[id, source] : llvm::enumerate(generated.program.sources)) {
     if (!generated.hasCode(id))
       continue;
-    const std::string path = fs::path(source.path).lexically_relative(root);
-    if (path.find_first_of("\"\n") != std::string::npos)
+    const std::string path = includedName(source, tree);
+    if (source.path.find_first_of("\"\n") != std::string::npos)
       throw model::InputError({source.path},
                               "a path with a quote or a line break cannot be included by a test");
-    const std::string name = project.testFiles[id] = testFileName(source, files);
-    const bool usesGoogleTest = project.format == ExportFormat::GoogleTest && generated.isCxx(id);
-    files[name] = fmt::format("/* {}. The next export replaces it. */\n{}"
-                              "/* The source itself is included, so that its static functions and "
-                              "variables are in reach. */\n"
-                              "#include \"{}\"\n\n{}",
-                              exportMark, usesGoogleTest ? "#include <gtest/gtest.h>\n\n" : "\n",
-                              path, generated.text(id));
+    files[project.testFiles[id] = testFileName(source, taken)] = fmt::format(
+        "\n/* The source itself is included, so that its static functions and "
+        "variables are in reach. */\n"
+        "#include \"{}\"\n\n#include \"{}\"\n{}{}",
+        path, macroGuardName, generated.needsLongNames() ? "#define RBT_LONG_NAMES\n" : "",
+        generated.text(id));
   }
 }
 
-/// Copies the framework's sources, and the runtime's headers as far as they are included.
-void addRuntime(const Plan &plan, ExportedProject &project, ProjectFiles &files) {
-  std::map<std::string, fs::path> available;
-  std::vector<std::string> sources{
-      "expectations.c",
-      "isolation.c",
-      "inputs.c",
-      "files.c",
-      "writes.c",
-      project.format == ExportFormat::Plain ? "plain_main.c" : "googletest_main.cpp"};
-  if (!plan.context.program.settings.stubs.empty())
+std::vector<std::string> frameworkSources(const GeneratedFiles &generated, ExportFormat format) {
+  const model::Program &program = generated.program;
+  const bool hasCxx =
+      std::ranges::count(program.sources, model::Language::Cxx, &model::SourceFile::language) > 0;
+  std::vector<std::string> sources{"expectations.c",
+                                   "isolation.c",
+                                   "inputs.c",
+                                   "files.c",
+                                   "surroundings.c",
+                                   "writes.c",
+                                   hasCxx ? "guard.cpp" : "guard.c",
+                                   format == ExportFormat::Plain ? "plain_main.c"
+                                                                 : "googletest_main.cpp"};
+  if (!program.settings.stubs.empty())
     sources.emplace_back("redirect.c");
+  if (generated.usesStreams)
+    sources.emplace_back("streams.cpp");
+  return sources;
+}
+
+/// Copies the sources, and the runtime's headers as far as they are included.
+void addRuntime(std::vector<std::string> sources, bool hasContracts, ExportedProject &project,
+                ProjectFiles &files) {
+  std::map<std::string, fs::path> available;
   for (const std::string_view folder : {"include", "support", "export", "value"})
     for (const fs::path &file : filesIn(fs::path(model::runtimeFolder()) / folder)) {
       available[file.filename()] = file;
-      if (folder == "value" && plan.context.contracts && file.extension() == ".c")
+      if (folder == "value" && hasContracts && file.extension() == ".c")
         sources.push_back(file.filename());
     }
   std::vector<std::string> unread;
   llvm::append_range(unread, llvm::make_first_range(files));
   const auto copy = [&](const std::string &name) {
     unread.push_back("rbt/" + name);
-    files[unread.back()] = fmt::format("/* {}. */\n{}", exportMark,
-                                       model::readBytes(available.extract(name).mapped()));
+    files[unread.back()] = model::readBytes(available.extract(name).mapped());
   };
   for (const std::string &source : sources) {
     copy(source);
@@ -132,50 +167,55 @@ void addRuntime(const Plan &plan, ExportedProject &project, ProjectFiles &files)
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
   for (std::size_t next = 0; next < unread.size(); ++next)
     for (llvm::StringRef line : llvm::split(files[unread[next]], '\n'))
-      if (line.consume_front("#include \"") && line.consume_back("\"") &&
-          available.contains(line.str()))
-        copy(line.str());
+      if (line.consume_front("#include \"") && line.consume_back("\""))
+        if (const std::string name = fs::path(line.str()).filename(); available.contains(name))
+          copy(name);
 }
 
-void replaceProject(const fs::path &folder, const ProjectFiles &files) {
-  for (const std::string &name : llvm::make_first_range(files))
-    if (fs::is_regular_file(folder / name) && !wasExported(folder / name))
-      throw model::InputError(
-          {folder / name},
-          "rbt did not write this file and will not replace it; export to another folder");
+void addMacroGuard(ProjectFiles &files) {
+  std::vector<std::string_view> texts;
   for (const auto &[name, text] : files)
-    model::writeAtomically(folder / name, text);
-  std::error_code harmless;
-  for (const fs::path &part : {folder, folder / "rbt"})
-    for (const fs::path &file : filesIn(part))
-      if (const bool isOurs = part != folder || file.stem().string().ends_with("_test");
-          isOurs && !files.contains(file.lexically_relative(folder)) && wasExported(file))
-        fs::remove(file, harmless);
+    if (!name.starts_with("rbt/") || name.ends_with(".h"))
+      texts.emplace_back(text);
+  files[macroGuardName] = macroGuardFor(texts);
 }
 
 } // namespace
 
-ExportSummary exportSuite(const model::OutFolder &out, const model::Program &program,
-                          const spec::Specification &specification, ExportFormat format,
+ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
                           const std::string &folder) {
   if (!fs::exists(out.suite()))
     throw model::InputError({out.root}, "there is no suite to export; run rbt-gen first");
-  const model::Suite suite = model::loadSuite(out.suite());
+  model::Suite suite = model::loadSuite(out.suite());
+  model::Program program = model::loadProgram(out.program());
+  const SourceTree tree(program);
+  shortenContractPaths(program, tree);
+  const spec::Specification specification = spec::build(program);
   model::ProbeTable probes = model::loadProbes(out.probes());
-  Plan plan(program, specification, probes);
+  std::set<std::string> storedUnits;
+  for (const model::UnitSuite &stored : suite.units)
+    storedUnits.insert(stored.unit);
+  Plan plan(program, specification, probes, storedUnits);
+  sortAsPlanned(suite, plan);
   GeneratedFiles generated(program, Destination::Export);
   plan.writeShared(generated);
 
   ExportedProject project{.format = format,
+                          .folder = folder,
                           .linkFlags = plan.context.stubs().linkFlags(Destination::Export)};
-  ExportSummary summary = writeTests(plan, suite, generated, project);
-  if (summary.tests == 0)
-    throw model::InputError({out.suite()}, "the suite has no test to export");
+  ExportSummary summary = writeTests(plan, suite, tree, generated, project);
+  if (summary.tests == 0) {
+    summary.warnings.push_back(
+        {model::Severity::Error, {out.suite()}, "the suite has no test to export"});
+    throw model::InputError(std::move(summary.warnings));
+  }
   ProjectFiles files;
-  addTestFiles(generated, project, files);
-  addRuntime(plan, project, files);
-  files["CMakeLists.txt"] = cmakeLists(program, project);
-  replaceProject(folder, files);
+  addTestFiles(generated, tree, project, files);
+  addRuntime(frameworkSources(generated, format), plan.context.contracts != nullptr, project,
+             files);
+  addMacroGuard(files);
+  files["CMakeLists.txt"] = cmakeLists(program, tree, project);
+  llvm::append_range(summary.warnings, replaceProject(folder, files));
   return summary;
 }
 

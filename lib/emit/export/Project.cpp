@@ -5,17 +5,19 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <filesystem>
+#include <set>
 
 namespace rbt::emit {
 namespace {
 
 class CMakeWriter {
 public:
-  CMakeWriter(const model::Program &program, const ExportedProject &project)
-      : program(program), project(project), root(sourceRootOf(program)) {}
+  CMakeWriter(const model::Program &program, const SourceTree &tree, const ExportedProject &project)
+      : program(program), tree(tree), project(project) {}
 
   std::string text() const {
-    return preamble() + executable() + otherSources() + flags() + sanitizers() + registration();
+    return preamble() + executable() + includedSources() + otherSources() + flags() + sanitizers() +
+           registration();
   }
 
 private:
@@ -37,12 +39,8 @@ private:
     return text;
   }
 
-  std::string argument(llvm::StringRef word) const {
-    const std::size_t path = word.find('/');
-    if (root == "/" || path == llvm::StringRef::npos || !word.substr(path).starts_with(root + "/"))
-      return '"' + escaped(word) + '"';
-    return fmt::format("\"{}${{RBT_SOURCE_ROOT}}{}\"", escaped(word.take_front(path)),
-                       escaped(word.substr(path + root.size())));
+  std::string argument(std::string_view word) const {
+    return '"' + tree.withRootAs("${RBT_SOURCE_ROOT}", word, escaped) + '"';
   }
 
   std::string arguments(const std::vector<std::string> &words) const {
@@ -52,14 +50,26 @@ private:
     return text;
   }
 
-  std::string preamble() const {
+  /// A project inside the user's tree finds the sources from where it is.
+  std::string sourceRoot() const {
+    namespace fs = std::filesystem;
+    const fs::path folder = fs::absolute(project.folder).lexically_normal();
+    const fs::path real = fs::weakly_canonical(folder);
+    if (!tree.holds(folder.native()) && !tree.holds(real.native()))
+      return fmt::format("set(sources \"{}\")\n", escaped(tree.root()));
     return fmt::format(
-        "# {}. The next export replaces it.\n"
-        "cmake_minimum_required(VERSION 3.16)\n"
-        "project(rbt_tests LANGUAGES C{})\n\n"
-        "set(RBT_SOURCE_ROOT \"{}\" CACHE PATH \"The folder above the sources under test\")\n\n",
-        exportMark, usesGoogleTest() || llvm::any_of(program.sources, isCxx) ? " CXX" : "",
-        escaped(root));
+        "get_filename_component(here \"${{CMAKE_CURRENT_SOURCE_DIR}}\" REALPATH)\n"
+        "get_filename_component(sources \"${{here}}/{}\" ABSOLUTE)\n",
+        escaped(fs::weakly_canonical(tree.root()).lexically_relative(real).string()));
+  }
+
+  std::string preamble() const {
+    return fmt::format("cmake_minimum_required(VERSION 3.16)\n"
+                       "project(rbt_tests LANGUAGES C{})\n\n"
+                       "{}set(RBT_SOURCE_ROOT \"${{sources}}\" CACHE PATH "
+                       "\"The folder that has the sources under test\")\n\n",
+                       usesGoogleTest() || llvm::any_of(program.sources, isCxx) ? " CXX" : "",
+                       sourceRoot());
   }
 
   std::string executable() const {
@@ -71,13 +81,28 @@ private:
         "set(framework{})\n"
         "target_sources(rbt_tests PRIVATE ${{framework}})\n"
         "set_source_files_properties(${{framework}} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)\n"
-        "target_include_directories(rbt_tests PRIVATE rbt)\n"
-        "target_compile_options(rbt_tests PRIVATE \"-iquote${{RBT_SOURCE_ROOT}}\")\n"
         "# The sources may belong to several programs, which can define the same name.\n"
         "target_link_options(rbt_tests PRIVATE LINKER:--allow-multiple-definition)\n"
         "set(libraries m dl -pthread{})\n",
         arguments({tests.begin(), tests.end()}), arguments(project.runtimeSources),
         arguments(linkFlags));
+  }
+
+  std::string includedSources() const {
+    std::set<std::string> names;
+    for (const model::SourceId id : llvm::make_first_range(project.testFiles))
+      names.insert(includedName(program.sources[id], tree));
+    return fmt::format(
+        "\n# The tests find the sources through a folder of their own. To search the real one "
+        "could\n"
+        "# bring a header from there in place of another.\n"
+        "foreach(source{})\n"
+        "  file(GENERATE OUTPUT \"${{CMAKE_CURRENT_BINARY_DIR}}/sources/${{source}}\"\n"
+        "    CONTENT \"#include \\\"${{RBT_SOURCE_ROOT}}/${{source}}\\\"\\n\")\n"
+        "endforeach()\n"
+        "target_compile_options(rbt_tests PRIVATE "
+        "\"-iquote${{CMAKE_CURRENT_BINARY_DIR}}/sources\")\n",
+        arguments({names.begin(), names.end()}));
   }
 
   /// CMake keeps one set of flags for a path, so a source that is linked twice, built in two ways,
@@ -125,8 +150,9 @@ private:
       else
         llvm::append_values(words, "-Wno-implicit-function-declaration", "-Wno-implicit-int",
                             "-Wno-int-conversion", "-Wno-incompatible-pointer-types");
-      // A function can be redirected to its stub only where it is really called.
-      if (!program.settings.stubs.empty())
+      // A function can be redirected to its stub only where it is really called, and the optimiser
+      // drops both a block that is lost and a variable that keeps one.
+      if (!program.settings.stubs.empty() || project.looksForLeaks)
         words.emplace_back("-O0");
       const std::string file = compiledFile(id);
       if (!project.testFiles.contains(id))
@@ -145,7 +171,7 @@ private:
         "  set(sanitizers \"-fsanitize=address,undefined -fno-sanitize=vptr,vla-bound "
         "-fno-sanitize-recover=all\")\n"
         "  string(APPEND CMAKE_C_FLAGS \" ${{sanitizers}}\")\n"
-        "  string(APPEND CMAKE_CXX_FLAGS \" ${{sanitizers}}\")\n"
+        "  string(APPEND CMAKE_CXX_FLAGS \" ${{sanitizers}} -D_GLIBCXX_ASSERTIONS\")\n"
         "endif()\n",
         project.needsSanitizers ? "ON" : "OFF");
   }
@@ -154,30 +180,25 @@ private:
     if (!usesGoogleTest())
       return "\nenable_testing()\nadd_test(NAME rbt_tests COMMAND rbt_tests)\n";
     return "\nfind_package(GTest REQUIRED)\n"
-           "target_compile_definitions(rbt_tests PRIVATE RBT_GOOGLETEST)\n"
            "target_link_libraries(rbt_tests PRIVATE GTest::GTest)\n\n"
            "enable_testing()\ninclude(GoogleTest)\ngtest_discover_tests(rbt_tests "
            "DISCOVERY_TIMEOUT 60)\n";
   }
 
   const model::Program &program;
+  const SourceTree &tree;
   const ExportedProject &project;
-  std::string root;
 };
 
 } // namespace
 
-std::string sourceRootOf(const model::Program &program) {
-  std::filesystem::path root = std::filesystem::path(program.sources.front().path).parent_path();
-  for (const model::SourceFile &source : program.sources)
-    while (root.has_relative_path() && !source.path.starts_with(root.string() + "/"))
-      root = root.parent_path();
-  // One above, so that no header beside the sources is found in place of another.
-  return root.parent_path();
+std::string includedName(const model::SourceFile &source, const SourceTree &tree) {
+  return std::filesystem::path(source.path).lexically_relative(tree.root());
 }
 
-std::string cmakeLists(const model::Program &program, const ExportedProject &project) {
-  return CMakeWriter(program, project).text();
+std::string cmakeLists(const model::Program &program, const SourceTree &tree,
+                       const ExportedProject &project) {
+  return CMakeWriter(program, tree, project).text();
 }
 
 } // namespace rbt::emit

@@ -1,17 +1,16 @@
 // The CMake project of an exported suite.
 #pragma once
 
+#include "SourceTree.h"
 #include "rbt/emit/Export.h"
 
 #include <map>
 
 namespace rbt::emit {
 
-/// On the first line of every file that an export writes, and may therefore replace.
-inline constexpr std::string_view exportMark = "Written by rbt export";
-
 struct ExportedProject {
   ExportFormat format = ExportFormat::GoogleTest;
+  std::string folder;
   /// The test file that includes each source. A source with none is compiled as it is.
   std::map<model::SourceId, std::string> testFiles;
   /// The sources in the project's rbt/ folder.
@@ -19,11 +18,13 @@ struct ExportedProject {
   std::vector<std::string> linkFlags;
   /// Whether some test shows its failure only under a sanitizer.
   bool needsSanitizers = false;
+  bool looksForLeaks = false;
 };
 
-/// The folder that the project names the user's sources from.
-std::string sourceRootOf(const model::Program &program);
+/// How a test file includes the source.
+std::string includedName(const model::SourceFile &source, const SourceTree &tree);
 
-std::string cmakeLists(const model::Program &program, const ExportedProject &project);
+std::string cmakeLists(const model::Program &program, const SourceTree &tree,
+                       const ExportedProject &project);
 
 } // namespace rbt::emit

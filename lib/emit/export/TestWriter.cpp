@@ -1,47 +1,83 @@
 #include "TestWriter.h"
 
 #include "../harness/Literals.h"
+#include "../harness/Stubs.h"
+#include "rbt/model/Files.h"
+#include "rbt/model/StoredValue.h"
 #include "rbt/model/Thrown.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Regex.h>
 
 namespace rbt::emit {
 namespace {
 
 using model::Verdict;
 
-/// What a pass or a failure of the test means.
-std::string_view meaningOf(const model::Test &test, const Recording *recording) {
-  if (test.failure == model::FailureKind::Memory || test.failure == model::FailureKind::Undefined)
-    return "Fails until the code is mended. Only a build with RBT_SANITIZE is sure to notice.";
-  if (test.verdict == Verdict::Failed)
+/// The first purpose of a failure's witness is "KIND failure: CLAUSE". Empty for another test.
+llvm::StringRef clauseOf(const model::Test &test) {
+  return test.failure && !test.purposes.empty()
+             ? llvm::StringRef(test.purposes.front()).split(" failure: ").second
+             : "";
+}
+
+std::string meaningOfFailure(Showing showing) {
+  if (showing == Showing::Always)
     return "Fails until the code is mended.";
+  if (showing == Showing::OnlyInReplay)
+    return "Has a fault that no sanitizer need notice, so it may pass. 'rbt replay' shows it.";
+  return "Fails until the code is mended. Only a build with RBT_SANITIZE is sure to notice.";
+}
+
+/// `varying` is a function that the test calls and that depends on the machine, if there is one.
+std::string meaningOfPass(const model::Test &test, bool expectsOutput, const std::string &varying) {
   if (test.verdict == Verdict::Passed)
     return "The contract judges the outcome.";
   if (test.verdict == Verdict::OutsidePre)
     return "Lies outside the precondition, so it only has to end cleanly.";
-  if (recording && !recording->stableFields.empty())
+  if (!varying.empty())
+    return "Only records that the call ends cleanly: its output may depend on " + varying + ".";
+  if (expectsOutput)
     return "Only records today's output: no contract says that it is right.";
   return "Only records that the call ends cleanly today: no contract says what it should do.";
 }
 
-std::string headerOf(const model::Test &test, const Recording *recording) {
+std::string headerOf(const model::Test &test, const std::string &meaning) {
   constexpr std::size_t mostPurposes = 6;
   std::string text;
   for (const std::string &purpose : llvm::ArrayRef(test.purposes).take_front(mostPurposes))
     text += commentOf(purpose) + "\n";
   if (test.purposes.size() > mostPurposes)
     text += commentOf(fmt::format("and {} more goals", test.purposes.size() - mostPurposes)) + "\n";
-  return text + commentOf(meaningOf(test, recording)) + "\n";
+  return text + commentOf(meaning) + "\n";
 }
 
-std::string expectingThrow(llvm::StringRef body, const std::string &type) {
+std::string expectingThrow(const Code &call, const std::string &type) {
   std::string text = "  const auto rbt_call = [] {\n";
-  for (const llvm::StringRef line : llvm::split(body.rtrim('\n'), '\n'))
+  for (const llvm::StringRef line : llvm::split(llvm::StringRef(call.text()).rtrim('\n'), '\n'))
     text += "  " + line.str() + "\n";
-  return text +
-         fmt::format("  }};\n  EXPECT_TRUE(rbt_throws({}, rbt_call));\n", stringLiteral(type));
+  Code check(call.files, call.source);
+  check.expect("EXPECT_TRUE", "rbt_call_throws({}, rbt_call)", stringLiteral(type));
+  return text + "  };\n" + check.text();
+}
+
+model::Value inputOf(const model::ShapeTable &shapes, const model::Unit &unit,
+                     const model::Test &test) {
+  model::StoredValue input = model::readStored(shapes, unit.input, test.inputs);
+  if (input.misfit.empty() && !input.absent.empty())
+    input.misfit = "it has no value for " + input.absent.front();
+  if (!input.misfit.empty())
+    throw Unsupported("it no longer fits, since " + input.misfit + "; run rbt-gen again");
+  return std::move(input.value);
+}
+
+std::string varyingCallOf(const Context &context, const Driver &driver) {
+  for (const model::FunctionId id : context.reachedFrom(driver.roots))
+    if (context.stubs().surroundings.varies(id))
+      return context.function(id).name;
+  return "";
 }
 
 std::string shortName(const model::Unit &unit, const model::Test &test) {
@@ -53,6 +89,24 @@ std::string shortName(const model::Unit &unit, const model::Test &test) {
 
 } // namespace
 
+Showing showingOf(const model::Test &test, const std::vector<model::Test> &tests) {
+  // A failing test that is no witness has the cause of some test that is.
+  const auto mayHaveCause = [&](llvm::StringRef start) {
+    return clauseOf(test).empty() ? llvm::any_of(tests,
+                                                 [&](const model::Test &other) {
+                                                   return other.failure == test.failure &&
+                                                          clauseOf(other).starts_with(start);
+                                                 })
+                                  : clauseOf(test).starts_with(start);
+  };
+  if (test.failure != model::FailureKind::Memory && test.failure != model::FailureKind::Undefined)
+    return Showing::Always;
+  if (llvm::any_of(std::array{"use of an unset value", "missing result", "buffer overflow"},
+                   mayHaveCause))
+    return Showing::OnlyInReplay;
+  return mayHaveCause("memory leak") ? Showing::UnderLeakSanitizer : Showing::UnderSanitizers;
+}
+
 const std::string &TestWriter::suiteOf(const model::Unit &unit) {
   if (const auto known = suites.find(unit.name); known != suites.end())
     return known->second;
@@ -62,28 +116,65 @@ const std::string &TestWriter::suiteOf(const model::Unit &unit) {
   return suites[unit.name] = name;
 }
 
-void TestWriter::write(const model::Unit &unit, const Driver &driver, const model::Test &test) {
-  const model::Value input = model::fromShown(shapes, unit.input, test.inputs);
+bool TestWriter::mentionsTimeOfBuild(const Driver &driver) {
+  return llvm::any_of(context.reachedFrom(driver.roots), [&](model::FunctionId id) {
+    const model::Function &function = context.function(id);
+    const auto [known, isNew] = filesWithTimeOfBuild.try_emplace(function.place.file);
+    if (isNew && !function.inSystemHeader && llvm::sys::fs::exists(function.place.file))
+      known->second =
+          llvm::Regex("__(DATE|TIME|TIMESTAMP)__").match(model::readBytes(function.place.file));
+    return known->second;
+  });
+}
+
+Recording TestWriter::recordingOf(const model::Unit &unit, const Driver &driver,
+                                  const model::Test &test) {
+  const llvm::Regex dateOrTime("[A-Z][a-z]{2} [ 0-9][0-9] [0-9]{4}|[0-9]{2}:[0-9]{2}:[0-9]{2}");
+  if (model::thrownBy(test) || model::exitedWith(test))
+    return {model::simplestValue(context.shapes, unit.output)};
+  const model::StoredValue output = model::readStored(context.shapes, unit.output, test.outputs);
+  if (!output.misfit.empty())
+    throw Unsupported("its output no longer fits, since " + output.misfit + "; run rbt-gen again");
+  Recording recording{output.value};
+  for (const auto &[name, json] : model::show(context.shapes, unit.output, output.value))
+    if (!llvm::is_contained(output.absent, name) && !tree.isMentionedIn(json) &&
+        !(dateOrTime.match(json) && mentionsTimeOfBuild(driver)))
+      recording.stableFields.insert(name);
+  return recording;
+}
+
+void TestWriter::write(const model::Unit &unit, const Driver &driver, const model::Test &test,
+                       const std::vector<model::Test> &tests) {
+  const model::Value input = inputOf(context.shapes, unit, test);
+  const auto thrown = model::thrownBy(test);
+  const auto status = model::exitedWith(test);
+  const std::string varying = varyingCallOf(context, driver);
+  if (!varying.empty() && (thrown || status))
+    throw Unsupported("how it ends may depend on " + varying);
   // Where a contract leaves the outcome open, a mended program may change it.
-  const bool records = test.verdict == Verdict::Recorded && unit.process.empty();
-  Recording recording{model::fromShown(shapes, unit.output, test.outputs), {}};
-  for (const model::ShownValue &output : test.outputs)
-    recording.stableFields.insert(output.name);
-  const Recording *expected = records ? &recording : nullptr;
+  std::optional<Recording> recording;
+  if (test.verdict == Verdict::Recorded && unit.process.empty() && varying.empty())
+    recording = recordingOf(unit, driver, test);
+  const Showing showing = showingOf(test, tests);
 
   Code code(files, driver.source);
   if (test.verdict == Verdict::OutsidePre)
     code.line("rbt_mode |= RBT_OUTSIDE_PRE;");
-  driver.write(code, Datum(input), expected);
-  const auto thrown = model::thrownBy(test);
-  const std::string body = thrown ? expectingThrow(code.text(), *thrown) : code.text();
+  if (status)
+    code.line("rbt_expect_exit({});", *status);
+  if (showing == Showing::UnderLeakSanitizer)
+    code.line("rbt_watch_for_leaks();");
+  driver.write(code, Datum(input), recording ? &*recording : nullptr);
+  if (showing == Showing::UnderLeakSanitizer)
+    code.line("rbt_expect_no_leak();");
 
-  const bool leavesNoTrace = records && !unit.changesStatics && unit.stubs.empty() &&
-                             unit.notes.empty() && files.program.specifications.empty();
-  const bool isOrdinary = format == ExportFormat::GoogleTest && code.isCxx() && leavesNoTrace;
-  files.add(driver.source, fmt::format("\n{}{}({}, {}) {{\n{}}}\n", headerOf(test, expected),
-                                       isOrdinary ? "TEST" : "RBT_TEST", suiteOf(unit),
-                                       shortName(unit, test), body));
+  const bool expectsOutput = thrown || status || (recording && !recording->stableFields.empty());
+  const std::string meaning = test.verdict == Verdict::Failed
+                                  ? meaningOfFailure(showing)
+                                  : meaningOfPass(test, expectsOutput, varying);
+  files.add(driver.source, fmt::format("\n{}RBT_TEST({}, {}) {{\n{}}}\n", headerOf(test, meaning),
+                                       suiteOf(unit), shortName(unit, test),
+                                       thrown ? expectingThrow(code, *thrown) : code.text()));
 }
 
 } // namespace rbt::emit

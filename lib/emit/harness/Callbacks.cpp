@@ -28,10 +28,6 @@ struct Scripted {
   Script script;
 };
 
-std::string generatedName(const Code &code, const std::string &name) {
-  return code.exporting() ? name : "rbt_" + name;
-}
-
 class CallbackRecipe : public Recipe {
 public:
   CallbackRecipe(model::TypeId type, model::ShapeId shape, std::string name, Scripted callback)
@@ -39,7 +35,7 @@ public:
 
 protected:
   void fillFrom(Code &code, const std::string &place, Datum datum) const override {
-    const std::string function = generatedName(code, name);
+    const std::string function = "rbt_" + name;
     if (code.files.isFirst(code.source, function))
       code.files.add(code.source, "\nstatic " + callback.definition(code, function, ""));
     if (callback.script.shape)
@@ -60,7 +56,7 @@ public:
 
   std::string create(Code &code, std::string_view hint, Datum datum,
                      Storage storage) const override {
-    const std::string mock = generatedName(code, name);
+    const std::string mock = "rbt_" + name;
     if (code.files.isFirst(code.source, mock)) {
       std::string overrides;
       for (const Scripted &method : methods)

@@ -4,6 +4,7 @@
 #include "Refusable.h"
 #include "TypeTraits.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
@@ -47,6 +48,8 @@ GeneratedFiles::GeneratedFiles(const model::Program &program, Destination destin
     if (type.kind != model::TypeKind::Standard && type.spelling == type.name)
       taken.insert(type.name);
   }
+  for (const auto &[name, type] : program.typedefs)
+    taken.insert(name);
   for (const auto &[name, constant] : program.constants)
     taken.insert(name);
 }
@@ -68,8 +71,15 @@ void GeneratedFiles::include(model::SourceId source, const std::string &header) 
     files[source].includes += "#include " + header + "\n";
 }
 
+bool GeneratedFiles::needsLongNames() const {
+  constexpr std::array shortNames{"EXPECT_TRUE",     "EXPECT_FALSE",     "EXPECT_EQ",
+                                  "EXPECT_FLOAT_EQ", "EXPECT_DOUBLE_EQ", "EXPECT_STREQ",
+                                  "ASSERT_TRUE",     "ASSERT_EQ"};
+  return llvm::any_of(shortNames, [&](const char *name) { return isTaken(name); });
+}
+
 std::string GeneratedFiles::freshName(std::string_view hint) {
-  return numbered((exporting() ? "" : "rbt_shared_") + identifierFrom(hint),
+  return numbered("rbt_shared_" + identifierFrom(hint),
                   [&](const std::string &name) { return taken.insert(name).second; });
 }
 
@@ -78,7 +88,13 @@ std::string_view GeneratedFiles::cLinkage(model::SourceId source) const {
 }
 
 std::string GeneratedFiles::text(model::SourceId source) const {
-  return files[source].includes + files[source].text;
+  std::string text = files[source].includes + files[source].text;
+  // With the runtime's folder on the include path, its headers could hide the user's.
+  constexpr std::string_view directive = "#include \"";
+  for (std::size_t at = 0;
+       exporting() && (at = text.find("#include \"rbt_", at)) != std::string::npos;)
+    text.insert(at += directive.size(), "rbt/");
+  return text;
 }
 
 Code::Code(GeneratedFiles &files, model::SourceId source, Locals locals)
@@ -138,12 +154,7 @@ std::string Code::moved(model::TypeId of, const std::string &variable) {
   return asRvalue(variable);
 }
 
-std::string Code::asRvalue(const std::string &variable) {
-  if (!exporting())
-    return "rbt_move(" + variable + ")";
-  files.include(source, "<utility>");
-  return "std::move(" + variable + ")";
-}
+std::string Code::asRvalue(const std::string &variable) { return "rbt_move(" + variable + ")"; }
 
 std::string_view Code::null() const { return isCxx() ? "nullptr" : "0"; }
 

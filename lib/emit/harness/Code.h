@@ -24,7 +24,8 @@ public:
 enum class Destination {
   /// Follows macro-expanded text: no system header, and only names that start with rbt_.
   Harness,
-  /// Follows an #include of the original source. People read it, and it has no probes.
+  /// Follows an #include of the original source. People read it, and it has no probes. It too has
+  /// no system header, and at file scope only names that start with rbt_.
   Export,
 };
 
@@ -49,12 +50,14 @@ public:
   void add(model::SourceId source, std::string_view text);
   /// True the first time that it is asked of a key: for what a file must define only once.
   bool isFirst(model::SourceId source, const std::string &key);
-  /// `header` is written with its quotes or angle brackets.
+  /// `header` is one of the runtime's, written with its quotes.
   void include(model::SourceId source, const std::string &header);
   /// A name for file scope that nothing else in the program has.
   std::string freshName(std::string_view hint);
   /// Whether the program has a function, variable, type or constant of that name.
   bool isTaken(const std::string &name) const { return taken.contains(name); }
+  /// Whether the program has a name of one of rbt_test.h's short macros, such as EXPECT_EQ.
+  bool needsLongNames() const;
   bool isOverloaded(const model::Function &function) const {
     return overloaded.contains(function.name);
   }
@@ -103,6 +106,13 @@ public:
   }
   /// `head {`, what `body` writes, `}`.
   void block(const std::string &head, const std::function<void()> &body);
+  /// In an export, "MACRO(arguments);" for one of rbt_test.h's expectations.
+  template <class... Arguments>
+  void expect(std::string_view macro, fmt::format_string<Arguments...> format,
+              Arguments &&...arguments) {
+    line("{}{}({});", files.needsLongNames() ? "RBT_" : "", macro,
+         fmt::format(format, std::forward<Arguments>(arguments)...));
+  }
   /// Only an export has comments. Any text is safe.
   void comment(std::string_view text);
 

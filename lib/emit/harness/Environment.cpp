@@ -1,4 +1,4 @@
-// Stubs' results, memory at fixed addresses, and public globals as inputs.
+// Stubs' results, the surroundings, memory at fixed addresses, and public globals as inputs.
 #include "Call.h"
 #include "Catalogue.h"
 #include "Literals.h"
@@ -119,12 +119,17 @@ Environment::Environment(Context &context, const std::vector<model::FunctionId> 
 
 void Environment::addStubs(Context &context, std::vector<model::FunctionId> roots) {
   llvm::append_range(roots, context.callsToBuild(inputFields));
-  for (const model::FunctionId id : context.reachedFrom(roots))
+  const std::vector<model::FunctionId> reached = context.reachedFrom(roots);
+  for (const model::FunctionId id : reached)
     if (const std::optional<Stubs::Input> stub = context.stubs().inputOf(id)) {
       inputFields.insert(inputFields.begin(),
                          {context.function(id).name + "()", stub->shape, model::Role::Stub, id});
       steps.insert(steps.begin(), stub->load);
     }
+  for (const auto &[field, load] : context.stubs().surroundings.inputsOf(context, reached)) {
+    inputFields.insert(inputFields.begin(), field);
+    steps.insert(steps.begin(), load);
+  }
 }
 
 void Environment::addMemory(Context &context, const std::vector<model::FunctionId> &reached) {

@@ -29,14 +29,14 @@ std::string bare(const std::string &object) {
 void expectScalar(Code &code, model::TypeId id, const std::string &object, model::Word word) {
   const model::Type &type = code.type(id);
   if (type.kind == TypeKind::Bool)
-    code.line("EXPECT_{}({});", word ? "TRUE" : "FALSE", object);
+    code.expect(word ? "EXPECT_TRUE" : "EXPECT_FALSE", "{}", object);
   else if (type.kind != TypeKind::Real)
-    code.line("EXPECT_EQ({}, {});", object, scalarLiteral(code, id, word));
+    code.expect("EXPECT_EQ", "{}, {}", object, scalarLiteral(code, id, word));
   else if (std::isnan(std::bit_cast<double>(word)))
-    code.line("EXPECT_TRUE(__builtin_isnan({}));", object);
+    code.expect("EXPECT_TRUE", "__builtin_isnan({})", object);
   else
-    code.line("EXPECT_{}_EQ({}, {});", type.bytes == sizeof(float) ? "FLOAT" : "DOUBLE", object,
-              scalarLiteral(code, id, word));
+    code.expect(type.bytes == sizeof(float) ? "EXPECT_FLOAT_EQ" : "EXPECT_DOUBLE_EQ", "{}, {}",
+                object, scalarLiteral(code, id, word));
 }
 
 Observer scalarObserver(Context &context, model::TypeId id) {
@@ -60,8 +60,8 @@ Observer nullnessObserver(Context &context) {
   shape.enumerators = {{"null", 0}, {"not null", 1}};
   return {context.addShape(shape), [](Code &code, const std::string &object, Datum recorded) {
             if (recorded.value())
-              code.line("EXPECT_TRUE({} {} {});", bare(object),
-                        recorded.value()->word ? "!=" : "==", code.null());
+              code.expect("EXPECT_TRUE", "{} {} {}", bare(object),
+                          recorded.value()->word ? "!=" : "==", code.null());
             else
               code.line("rbt_output({} != {});", object, code.null());
           }};
@@ -77,9 +77,9 @@ std::string observeLength(Code &code, const std::string &count, Datum recorded, 
   }
   const std::size_t length = recorded.value()->items.size();
   if (isChecked && length < mostObservedElements)
-    code.line("ASSERT_EQ({}, {}u);", count, length);
+    code.expect("ASSERT_EQ", "{}, {}u", count, length);
   else if (isChecked)
-    code.line("ASSERT_TRUE({} >= {}u);", count, length);
+    code.expect("ASSERT_TRUE", "{} >= {}u", count, length);
   return std::to_string(length);
 }
 
@@ -90,8 +90,8 @@ Observer indexedObserver(Context &context, model::TypeId elementType, const Obse
             const std::string length = observeLength(code, count(object), recorded, isChecked);
             if (recorded.value() && isByte(code.type(elementType))) {
               if (!recorded.value()->items.empty())
-                code.line("EXPECT_TRUE(rbt_same_bytes(&{}[0], {}, {}));", object,
-                          stringLiteral(bytesOf(*recorded.value())), length);
+                code.expect("EXPECT_TRUE", "rbt_same_bytes(&{}[0], {}, {})", object,
+                            stringLiteral(bytesOf(*recorded.value())), length);
               return;
             }
             recorded.forEach(code, length, [&](const std::string &index, Datum item) {
@@ -109,7 +109,7 @@ Observer textObserver(Context &context, model::TypeId character, const Counter &
             const std::string bytes = recorded.value() ? bytesOf(*recorded.value()) : "";
             if (recorded.value() && bytes.size() < mostObservedElements &&
                 bytes.find('\0') == std::string::npos)
-              code.line("EXPECT_STREQ({}, {});", bare(characters(object)), stringLiteral(bytes));
+              code.expect("EXPECT_STREQ", "{}, {}", bare(characters(object)), stringLiteral(bytes));
             else
               general.write(code, object, recorded);
           }};
@@ -191,7 +191,7 @@ Observer variantObserver(Context &context, const model::Type &type, unsigned dep
                 held[i]->write(code, fmt::format("std::get<{}>({})", i, bare(object)), value);
             };
             if (recorded.value()) {
-              code.line("ASSERT_EQ({}, {}u);", index, recorded.value()->word);
+              code.expect("ASSERT_EQ", "{}, {}u", index, recorded.value()->word);
               return write(recorded.value()->word, Datum(recorded.value()->items[0]));
             }
             code.line("rbt_output({});", index);
@@ -277,10 +277,10 @@ Observer nullableObserver(Context &context, const Observer &pointee, bool isGive
               code.block(fmt::format("if ({})", object), [&] { pointee.write(code, present, {}); });
             } else if (recorded.value()->word) {
               if (!isGiven)
-                code.line("ASSERT_TRUE({});", object);
+                code.expect("ASSERT_TRUE", "{}", object);
               pointee.write(code, present, Datum(recorded.value()->items[0]));
             } else if (!isGiven) {
-              code.line("EXPECT_FALSE({});", object);
+              code.expect("EXPECT_FALSE", "{}", object);
             }
           }};
 }

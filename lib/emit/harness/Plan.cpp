@@ -14,11 +14,11 @@
 namespace rbt::emit {
 
 Plan::Plan(const model::Program &program, const spec::Specification &specification,
-           model::ProbeTable &probes)
+           model::ProbeTable &probes, const std::set<std::string> &alsoWanted)
     : context(program, probes),
       contracts(withAcsl(context, specification, bindContracts(context, specification))) {
   context.contracts = contracts.get();
-  const Selection selection = selectUnits(context);
+  const Selection selection = selectUnits(context, alsoWanted);
   const std::vector<model::FunctionId> specified =
       contracts ? contracts->functions() : std::vector<model::FunctionId>{};
   std::set<model::FunctionId> unitFunctions;

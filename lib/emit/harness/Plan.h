@@ -8,9 +8,10 @@ namespace rbt::emit {
 
 class Plan {
 public:
-  /// Appends the contracts' probes to `probes`. Throws InputError.
+  /// Appends the contracts' probes to `probes`. `alsoWanted` is as for `selectUnits`. Throws
+  /// InputError.
   Plan(const model::Program &program, const spec::Specification &specification,
-       model::ProbeTable &probes);
+       model::ProbeTable &probes, const std::set<std::string> &alsoWanted = {});
 
   Context context;
   std::vector<model::Unit> units;

@@ -38,7 +38,7 @@ void Script::addOutParameters(Context &context) {
     const model::Type &type = context.type(parameter.type);
     const model::Type &target = context.type(type.target);
     if ((type.kind != TypeKind::Pointer && type.kind != TypeKind::LvalueReference) ||
-        target.isConst)
+        target.isConst || target.spelling.empty())
       continue;
     const std::optional<std::size_t> length = extents[i].length;
     const bool isBytes = type.kind == TypeKind::Pointer && isByte(target);
@@ -106,12 +106,13 @@ void Script::addResult(Context &context) {
   const model::TypeId value = valueType(context.program, signature.result);
   RecipePtr recipe =
       recipeFor(context, value, {"result", {.comparedWithNull = signature.resultMayBeNull}});
-  slots.push_back({"result", std::move(recipe), std::nullopt, 0,
+  const bool isNameTaken = std::ranges::count(slots, "result", &Slot::name);
+  slots.push_back({isNameTaken ? "rbt_result" : "result", std::move(recipe), std::nullopt, 0,
                    !isPlainData(context.type(value)) || isReference(result)});
 }
 
 std::string Script::declareState(Code &code) const {
-  std::string name = (code.exporting() ? "" : "rbt_") + stateName;
+  std::string name = "rbt_" + stateName;
   if (!code.files.isFirst(code.source, name))
     return name;
   std::string members;
@@ -216,7 +217,14 @@ std::string declareFunction(Code &code, const model::Function &function, const s
     list.push_back(first);
   for (const model::Parameter &parameter : function.parameters) {
     site.arguments.push_back(code.fresh(parameter.name));
-    list.push_back(code.declare(parameter.type, site.arguments.back()));
+    const model::Type &type = code.type(parameter.type);
+    // No type at file scope has the variable length of `a[n]` or `a[n][m]`.
+    if (type.spelling.empty() && type.kind == TypeKind::Pointer)
+      list.push_back(code.type(type.target).spelling.empty()
+                         ? "void *" + site.arguments.back()
+                         : code.declarePointer(type.target, site.arguments.back()));
+    else
+      list.push_back(code.declare(parameter.type, site.arguments.back()));
   }
   if (function.isVariadic)
     list.emplace_back("...");

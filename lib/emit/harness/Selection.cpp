@@ -67,7 +67,8 @@ bool liesInSource(const Context &context, const model::Function &function) {
 }
 
 /// Where a plain name fits several functions of a header, those that the sources use are meant.
-void dropUnusedOverloads(const Context &context, Selection &selection) {
+void dropUnusedOverloads(const Context &context, const std::set<std::string> &alsoWanted,
+                         Selection &selection) {
   const std::vector<std::string> &globs = context.program.settings.unitGlobs;
   std::set<model::FunctionId> used;
   for (const model::Function &function : context.program.functions)
@@ -80,6 +81,7 @@ void dropUnusedOverloads(const Context &context, Selection &selection) {
     const std::size_t dropped =
         std::erase_if(selection.functions, [&](const Selection::Function &candidate) {
           return hasName(candidate.id) && !used.contains(candidate.id) &&
+                 !alsoWanted.contains(candidate.name) &&
                  !liesInSource(context, context.function(candidate.id)) &&
                  llvm::none_of(globs, [&](const std::string &other) {
                    return other != name && model::matchesGlob(other, candidate.name);
@@ -100,7 +102,7 @@ bool hasUnit(const Selection &selection, const Module &module) {
 
 } // namespace
 
-Selection selectUnits(const Context &context) {
+Selection selectUnits(const Context &context, const std::set<std::string> &alsoWanted) {
   Selection selection{definedFunctions(context), {}};
   if (context.program.settings.sequences > 0)
     selection.modules = modulesOf(context);
@@ -126,7 +128,7 @@ Selection selectUnits(const Context &context) {
   std::vector<std::string> names;
   const auto isWanted = [&](const std::string &name) {
     names.push_back(name);
-    bool wanted = false;
+    bool wanted = alsoWanted.contains(name);
     for (const std::string &glob : globs)
       if (name == "main" ? glob == name : model::matchesGlob(glob, name)) {
         unused.erase(glob);
@@ -138,7 +140,7 @@ Selection selectUnits(const Context &context) {
     const bool isNamedPlainly = isWanted(context.function(candidate.id).name);
     return !isWanted(candidate.name) && !isNamedPlainly;
   });
-  dropUnusedOverloads(context, selection);
+  dropUnusedOverloads(context, alsoWanted, selection);
   std::erase_if(selection.sequenceUnits, std::not_fn(isWanted));
   std::erase_if(selection.modules, [&](const Module &module) {
     return !isWanted(module.name) && !hasUnit(selection, module);

@@ -20,7 +20,8 @@ struct Selection {
   std::vector<Module> modules;
 };
 
-/// Throws InputError for a --unit that matches nothing.
-Selection selectUnits(const Context &context);
+/// --unit does not leave out those named in `alsoWanted`. Throws InputError for a --unit that
+/// matches nothing.
+Selection selectUnits(const Context &context, const std::set<std::string> &alsoWanted);
 
 } // namespace rbt::emit

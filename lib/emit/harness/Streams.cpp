@@ -80,8 +80,6 @@ public:
       return name;
     }
     code.files.usesStreams = true;
-    if (code.exporting())
-      code.files.include(code.source, "\"rbt_streams.h\"");
     std::string name = code.fresh(hint);
     code.line("auto *{} = ({})rbt_{}_with({});", name, code.declarePointer(type),
               code.type(type).name.substr(std::string_view("basic_").size()), bytes);

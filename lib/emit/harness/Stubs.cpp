@@ -68,6 +68,16 @@ bool isOnlyTested(const Context &context, model::FunctionId id) {
   return isTested;
 }
 
+/// The types of its result and parameters that code at file scope cannot name.
+std::vector<const model::Type *> unnamedTypesOf(const Context &context,
+                                                const model::Function &function) {
+  std::vector<const model::Type *> types{&context.type(function.result)};
+  for (const model::Parameter &parameter : function.parameters)
+    types.push_back(&context.type(parameter.type));
+  std::erase_if(types, [](const model::Type *type) { return !type->spelling.empty(); });
+  return types;
+}
+
 std::string outcomeVariable(const model::Function &function) {
   return "rbt_result_of_" + identifierFrom(function.symbol);
 }
@@ -103,7 +113,7 @@ void defineGlobal(GeneratedFiles &files, const model::Global &global) {
 
 } // namespace
 
-Stubs::Stubs(Context &context) : context(context) {
+Stubs::Stubs(Context &context) : surroundings(context.program), context(context) {
   const model::Program &program = context.program;
   std::set<model::FunctionId> called;
   for (const model::Function &function : program.functions)
@@ -113,6 +123,8 @@ Stubs::Stubs(Context &context) : context(context) {
                                 function.kind == FunctionKind::Destructor || function.isVirtual;
     if (dangerOf(function) && !llvm::is_contained(program.settings.allowedCalls, function.name))
       kinds[id] = Kind::Dangerous;
+    else if (surroundings.standsIn(id))
+      kinds[id] = Kind::Surrounding;
     else if (function.definition == Definition::Missing && !function.inSystemHeader &&
              (isCalledUnseen || called.contains(id)))
       kinds[id] = Kind::Missing;
@@ -196,6 +208,11 @@ std::shared_ptr<const Script> Stubs::scriptOf(model::FunctionId id) {
            });
   });
   try {
+    // Any pointer can stand for a parameter's.
+    for (const model::Type *type : unnamedTypesOf(context, function))
+      if (function.owner || type->kind != model::TypeKind::Pointer ||
+          type == &context.type(function.result))
+        throw Unsupported("its declaration has a type with no name; name the type with a typedef");
     known->second = std::make_shared<Script>(
         context, Script::Signature{function.name, function.result, function.parameters, isTested,
                                    false, isOnlyTested(context, id)});
@@ -207,7 +224,7 @@ std::shared_ptr<const Script> Stubs::scriptOf(model::FunctionId id) {
 
 std::optional<Stubs::Input> Stubs::inputOf(model::FunctionId id) {
   const model::Function &function = context.function(id);
-  if (!replaces(id))
+  if (!replaces(id) || kinds.at(id) == Kind::Surrounding)
     return std::nullopt;
   const auto inItsFile = [&function](std::function<void(Code &, Datum)> load) {
     return [&function, load = std::move(load)](Code &code, Datum datum) {
@@ -269,6 +286,20 @@ void Stubs::defineMissing(GeneratedFiles &files, model::FunctionId id) {
   writeBody(code, id, site);
   files.add(function.source,
             fmt::format("\n{}\n{} {{\n{}}}\n", commentOf("A stub."), head, code.text()));
+}
+
+/// For a function whose declaration cannot be repeated: another takes its symbol.
+void Stubs::defineBySymbol(GeneratedFiles &files, model::FunctionId id) {
+  const model::Function &function = context.function(id);
+  const std::string name = files.freshName("stub of " + function.name);
+  Code code(files, function.source, Code::Locals::Vanish);
+  CallSite site;
+  const std::string head =
+      scriptOf(id) ? declareFunction(code, function, name, site) : "void " + name + "(void)";
+  writeBody(code, id, site);
+  files.add(function.source,
+            fmt::format("\n{0}\n{1} __asm__({2});\n{1} {{\n{3}}}\n", commentOf("A stub."), head,
+                        stringLiteral(function.symbol), code.text()));
 }
 
 /// The linker sends every call here, those that the test framework makes between tests too.
@@ -348,11 +379,13 @@ void Stubs::write(GeneratedFiles &files) {
     const model::Function &function = context.function(id);
     if (kind == Kind::Dangerous)
       defineWrapper(files, function, *dangerOf(function));
+    else if (kind == Kind::Missing && !unnamedTypesOf(context, function).empty())
+      defineBySymbol(files, id);
     else if (kind == Kind::Missing)
       defineMissing(files, id);
     else if (kind == Kind::Library)
       defineLibraryStub(files, id);
-    else
+    else if (kind == Kind::Replaced)
       defineReplacement(files, id);
   }
 }
@@ -364,6 +397,8 @@ std::vector<std::string> Stubs::linkFlags(Destination destination) const {
   for (const auto &[id, kind] : kinds)
     if (kind == Kind::Dangerous || kind == Kind::Library)
       flags.push_back("-Wl,--wrap=" + context.function(id).symbol);
+  for (const std::string &symbol : surroundings.wrappedSymbols())
+    flags.push_back("-Wl,--wrap=" + symbol);
   return flags;
 }
 

@@ -1,9 +1,10 @@
 // Functions that a test stands in for: those with no definition, those that the user named, and
-// those that could harm the machine.
+// those that could harm the machine or depend on it.
 #pragma once
 
 #include "Context.h"
 #include "Recipe.h"
+#include "Surroundings.h"
 
 #include <map>
 #include <set>
@@ -16,6 +17,8 @@ class Stubs {
 public:
   /// Throws InputError when --stub names no function that can be replaced.
   explicit Stubs(Context &context);
+
+  const Surroundings surroundings;
 
   bool replaces(model::FunctionId function) const { return kinds.contains(function); }
   /// Whether a call of the function would link.
@@ -41,7 +44,7 @@ public:
   std::string uniqueName(std::string_view hint);
 
 private:
-  enum class Kind { Missing, Replaced, Library, Dangerous };
+  enum class Kind { Missing, Replaced, Library, Dangerous, Surrounding };
 
   void addReplaced(const std::string &name);
   /// The dangerous calls that only a file which is not instrumented can make.
@@ -50,6 +53,7 @@ private:
   std::shared_ptr<const Script> scriptOf(model::FunctionId function);
   void writeBody(Code &code, model::FunctionId function, struct CallSite &site);
   void defineMissing(GeneratedFiles &files, model::FunctionId function);
+  void defineBySymbol(GeneratedFiles &files, model::FunctionId function);
   void defineLibraryStub(GeneratedFiles &files, model::FunctionId function);
   void defineReplacement(GeneratedFiles &files, model::FunctionId function);
 

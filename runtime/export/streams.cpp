@@ -1,0 +1,2 @@
+// Apart from the tests, since <sstream> has names that a source under test may use otherwise.
+#include "rbt_streams.h"
