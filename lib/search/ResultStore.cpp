@@ -70,7 +70,7 @@ void ResultStore::setAsideMisfits(const model::Unit &unit, model::UnitReport &re
     if (const std::string misfit =
             model::readStored(target.units.shapes, unit.input, test.inputs).misfit;
         !misfit.empty()) {
-      misfits[unit.name].push_back(test);
+      addTests(misfits[unit.name], {test});
       report.notes.push_back(
           fmt::format("the stored test {} no longer fits, since {}; it is now in {}", test.name,
                       misfit, misfitsFile));
@@ -78,10 +78,10 @@ void ResultStore::setAsideMisfits(const model::Unit &unit, model::UnitReport &re
 }
 
 void ResultStore::update(std::uint32_t unitIndex, model::UnitReport unit, bool isWhole) {
-  if (isWhole && !unit.tests.empty()) {
+  if (isWhole)
     wholeUnits.insert(unitIndex);
+  if (!unit.tests.empty())
     setAsideMisfits(target.units.units[unitIndex], unit);
-  }
   units[unitIndex] = std::move(unit);
   const Clock::time_point start = Clock::now();
   if (start < nextSave)
@@ -106,9 +106,11 @@ std::vector<model::Test> ResultStore::testsToKeep(std::uint32_t unitIndex) const
   if (ran == units.end() || ran->second.tests.empty())
     return stored ? stored->tests : std::vector<model::Test>();
   std::vector<model::Test> tests = ran->second.tests;
-  // A search that was cut short may not have come to them.
+  // A search that was cut short may not have tried what failed before.
   if (stored && !wholeUnits.contains(unitIndex) && !options.fresh)
-    addTests(tests, stored->tests);
+    for (const model::Test &test : stored->tests)
+      if (test.failure)
+        addTests(tests, {test});
   return tests;
 }
 

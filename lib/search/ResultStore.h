@@ -16,8 +16,8 @@ public:
   /// What the unit's search starts from.
   std::vector<model::Test> storedTests(const model::Unit &unit) const;
 
-  /// Takes a unit's result. Only that of a whole search replaces the stored tests. The files follow
-  /// soon.
+  /// Takes a unit's result. Only that of a whole search replaces the stored failing tests. The
+  /// files follow soon.
   void update(std::uint32_t unitIndex, model::UnitReport unit, bool isWhole);
   /// Of the units that this run has taken.
   model::Report report(bool interrupted) const;

@@ -55,7 +55,7 @@ void rbt_redirect(rbt_entry function, rbt_entry stub);
 #define RBT_REDIRECT(symbol, stub)                                                                 \
   void stub##_original(void) __asm__(symbol);                                                      \
   __attribute__((constructor)) static void stub##_install(void) {                                  \
-    rbt_redirect(stub##_original, (rbt_entry)stub);                                                \
+    rbt_redirect(stub##_original, (rbt_entry)(stub));                                              \
   }
 
 #define RBT_TEST(suite, name)                                                                      \
