@@ -329,7 +329,12 @@ private:
     if (!linker.unresolved().empty())
       program.linkFlags.emplace_back("-Wl,--unresolved-symbols=ignore-in-object-files");
     model::saveProbes(out.probes(), probes);
+    const std::string earlierUnits =
+        std::filesystem::exists(out.units()) ? model::readBytes(out.units()) : "";
     model::saveUnits(out.units(), harness.units);
+    // A flag that is not kept leaves the target as it was, but not the verdicts.
+    if (model::readBytes(out.units()) != earlierUnits)
+      std::filesystem::remove(out.report());
     model::saveProgram(out.program(), program);
   }
 

@@ -57,8 +57,9 @@ public:
     for (const auto &[construct, cause] : build.unkept)
       add(std::to_string(static_cast<int>(construct)) + cause);
     add(readings.own);
-    if (readings.clangs)
-      add(*readings.clangs);
+    for (const auto *expansion : {&readings.clangs, &readings.throughLibraries})
+      if (*expansion)
+        add(**expansion);
     for (const Expansion &expansion : readings.possible)
       add(expansion);
   }

@@ -36,8 +36,8 @@ std::string annotationText(llvm::StringRef comment) {
 class ExpandAction : public clang::PreprocessorFrontendAction, clang::CommentHandler {
 public:
   ExpandAction(Expansion &expansion, const std::vector<std::string> &macroNames,
-               const MacroChanges &changes)
-      : expansion(expansion), macroNames(macroNames), changes(changes) {}
+               const MacroChanges &changes, const std::vector<std::string> &folders)
+      : expansion(expansion), macroNames(macroNames), changes(changes), folders(folders) {}
 
   void ExecuteAction() override {
     clang::Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
@@ -46,7 +46,7 @@ public:
         note(token, preprocessor.getSourceManager());
     });
     preprocessor.addCommentHandler(this);
-    applyInUserFiles(preprocessor, changes, expansion.changedMacros);
+    applyInUserFiles(preprocessor, changes, folders, expansion.changedMacros);
     llvm::raw_string_ostream stream(expansion.text);
     clang::PreprocessorOutputOptions options;
     options.ShowCPP = true;
@@ -132,6 +132,7 @@ private:
   Expansion &expansion;
   const std::vector<std::string> &macroNames;
   const MacroChanges &changes;
+  const std::vector<std::string> &folders;
   llvm::DenseMap<clang::FileID, std::uint32_t> indices;
   model::Place lastLineComment;
 };
@@ -169,7 +170,7 @@ std::vector<std::string> flagsForSourceText(const model::SourceFile &source) {
 }
 
 Expansion expand(const model::SourceFile &source, const std::vector<std::string> &macroNames,
-                 const MacroChanges &changes) {
+                 const MacroChanges &changes, const std::vector<std::string> &folders) {
   std::vector<std::string> command = {model::llvmTool("clang"), "-E",
                                       "-resource-dir",          model::clangResourceFolder(),
                                       "-working-directory",     source.directory};
@@ -182,7 +183,8 @@ Expansion expand(const model::SourceFile &source, const std::vector<std::string>
   Expansion expansion{.changedMacros = macrosMentioned(llvm::join(source.flags, " "), changes)};
   ErrorCollector errors;
   clang::tooling::ToolInvocation invocation(
-      command, std::make_unique<ExpandAction>(expansion, macroNames, changes), files.get());
+      command, std::make_unique<ExpandAction>(expansion, macroNames, changes, folders),
+      files.get());
   invocation.setDiagnosticConsumer(&errors);
   invocation.run();
   expansion.errors = errors.diagnostics(source);

@@ -70,8 +70,8 @@ struct Expansion {
   std::size_t tokenAt(std::uint32_t offset) const;
 };
 
-/// `changes` hold in the user's files alone.
+/// `changes` hold in the user's files, and in the system headers under `folders`.
 Expansion expand(const model::SourceFile &source, const std::vector<std::string> &macroNames,
-                 const MacroChanges &changes);
+                 const MacroChanges &changes, const std::vector<std::string> &folders = {});
 
 } // namespace rbt::instrument

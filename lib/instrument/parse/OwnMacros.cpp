@@ -12,17 +12,21 @@ constexpr const char *carrierPrefix = "__rbt_own";
 class MacroSwitcher : public clang::PPCallbacks {
 public:
   MacroSwitcher(clang::Preprocessor &preprocessor, const MacroChanges &changes,
-                std::set<std::string> &mentioned)
-      : preprocessor(preprocessor), changes(changes), mentioned(mentioned) {}
+                const std::vector<std::string> &folders, std::set<std::string> &mentioned)
+      : preprocessor(preprocessor), changes(changes), folders(folders), mentioned(mentioned) {}
 
   void FileChanged(clang::SourceLocation location, FileChangeReason /*reason*/,
                    clang::SrcMgr::CharacteristicKind kind, clang::FileID /*previous*/) override {
     const clang::SourceManager &sources = preprocessor.getSourceManager();
     const clang::FileID file = sources.getFileID(location);
-    const bool isFile = sources.getFileEntryRefForID(file).has_value();
+    const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
     // The main file is entered first, and the predefined macros are read on top of it.
-    hasStarted |= !isFile;
-    const bool isUsers = hasStarted && isFile && !clang::SrcMgr::isSystem(kind);
+    hasStarted |= !entry;
+    const auto holdsFile = [&](const std::string &folder) {
+      return entry->getName().starts_with(folder);
+    };
+    const bool isUsers =
+        hasStarted && entry && (!clang::SrcMgr::isSystem(kind) || llvm::any_of(folders, holdsFile));
     if (isUsers != std::exchange(inUserFile, isUsers))
       for (auto &[name, definition] : hidden)
         exchange(name, definition, location);
@@ -55,6 +59,7 @@ private:
 
   clang::Preprocessor &preprocessor;
   const MacroChanges &changes;
+  const std::vector<std::string> &folders;
   std::set<std::string> &mentioned;
   /// The definitions for the kind of file that is not being read; null where there is none.
   std::map<std::string, clang::MacroInfo *> hidden;
@@ -93,8 +98,9 @@ std::vector<std::string> flagsCarrying(const MacroChanges &changes) {
 }
 
 void applyInUserFiles(clang::Preprocessor &preprocessor, const MacroChanges &changes,
-                      std::set<std::string> &mentioned) {
-  preprocessor.addPPCallbacks(std::make_unique<MacroSwitcher>(preprocessor, changes, mentioned));
+                      const std::vector<std::string> &folders, std::set<std::string> &mentioned) {
+  preprocessor.addPPCallbacks(
+      std::make_unique<MacroSwitcher>(preprocessor, changes, folders, mentioned));
 }
 
 } // namespace rbt::instrument

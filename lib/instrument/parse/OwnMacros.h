@@ -21,8 +21,9 @@ std::set<std::string> macrosMentioned(llvm::StringRef text, const MacroChanges &
 std::vector<std::string> flagsCarrying(const MacroChanges &changes);
 
 /// Call it before the main file is entered. `mentioned` gains the names that the user's files have,
-/// and starts with those that the flags have. Both arguments must outlast the preprocessor's run.
+/// and starts with those that the flags have. The headers in `folders` count as the user's too.
+/// The arguments must outlast the preprocessor's run.
 void applyInUserFiles(clang::Preprocessor &preprocessor, const MacroChanges &changes,
-                      std::set<std::string> &mentioned);
+                      const std::vector<std::string> &folders, std::set<std::string> &mentioned);
 
 } // namespace rbt::instrument

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace rbt::instrument {
 namespace {
@@ -27,6 +27,17 @@ MacroChanges notSetByFlags(MacroChanges macros, const model::SourceFile &source)
     if (flag.consume_front("-D") || flag.consume_front("-U"))
       macros.erase(flag.take_front(flag.find_first_of("=(")).str());
   return macros;
+}
+
+/// The folders of system headers that the flags name, but for those of the language's libraries.
+std::vector<std::string> libraryFolders(const model::SourceFile &source) {
+  std::vector<std::string> folders;
+  for (llvm::StringRef flag : source.flags)
+    if ((flag.consume_front("-isystem") || flag.consume_front("-idirafter")) &&
+        llvm::none_of(std::array{"/stdio.h", "/stddef.h", "/cstddef", "/bits"},
+                      [&](const char *mark) { return llvm::sys::fs::exists(flag + mark); }))
+      folders.push_back(flag.str() + "/");
+  return folders;
 }
 
 /// Clang's parser ignores it, and its code generator then refuses the instructions that it allows.
@@ -63,6 +74,11 @@ Readings::Readings(const model::SourceFile &source, const Build &build,
       if (Expansion expansion = expand(source, {}, other);
           isNew(expansion) && (possible.empty() || expansion.text != possible.back().text))
         possible.push_back(std::move(expansion));
+  if (const std::vector<std::string> folders = libraryFolders(source);
+      !folders.empty() && !macros.empty())
+    if (Expansion expansion = expand(source, {}, macros, folders);
+        !differencesOf(own, expansion).empty())
+      throughLibraries = std::move(expansion);
 }
 
 std::optional<Complaint> Readings::choose(
@@ -73,6 +89,11 @@ std::optional<Complaint> Readings::choose(
       deviations.push_back(
           {differencesOf(chosen, other),
            "this code depends on the compiler, and " + build.predefined->whyUnknown});
+    if (throughLibraries)
+      deviations.push_back({differencesOf(chosen, *throughLibraries),
+                            fmt::format("a system header gives {} other code here than it gives "
+                                        "Clang; name its folder with -I",
+                                        build.compiler)});
     for (const Readings *other : otherBuilds)
       deviations.push_back({differencesOf(chosen, other->own),
                             "this code differs between the database's entries for the file, and "
@@ -108,9 +129,10 @@ MacroChanges Readings::macrosThatMatter() const {
 }
 
 bool Readings::isPlain() const {
-  return build.doubt.empty() && build.unkept.empty() && macrosThatMatter().empty() &&
-         llvm::all_of(possible,
-                      [&](const Expansion &other) { return differencesOf(own, other).empty(); });
+  return build.doubt.empty() && build.unkept.empty() && !throughLibraries &&
+         macrosThatMatter().empty() && llvm::all_of(possible, [&](const Expansion &other) {
+           return differencesOf(own, other).empty();
+         });
 }
 
 } // namespace rbt::instrument

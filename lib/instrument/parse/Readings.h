@@ -39,6 +39,10 @@ public:
   std::optional<Expansion> clangs;
   /// With each of Predefined::possible that gives another text.
   std::vector<Expansion> possible;
+  /// With `macros` in the headers under -isystem too, where that changes the user's own code. Such
+  /// libraries are compiled as they are meant for Clang, since what they give gcc often fails in
+  /// it.
+  std::optional<Expansion> throughLibraries;
 };
 
 } // namespace rbt::instrument
