@@ -9,6 +9,19 @@ namespace {
 
 using llvm::dyn_cast;
 
+/// A harness must know where the C++ library reads the clock, waits on it or counts the cores.
+bool dependsOnMachine(const clang::FunctionDecl &function) {
+  constexpr std::array<llvm::StringRef, 8> names{"now",
+                                                 "wait_for",
+                                                 "wait_until",
+                                                 "try_lock_for",
+                                                 "try_lock_until",
+                                                 "try_acquire_for",
+                                                 "try_acquire_until",
+                                                 "hardware_concurrency"};
+  return function.getIdentifier() && llvm::is_contained(names, function.getName());
+}
+
 class ReferenceFinder {
 public:
   ReferenceFinder(const Evaluation &evaluation, Declarations &declarations)
@@ -56,7 +69,8 @@ private:
     const bool makesFileStream = llvm::isa<clang::CXXConstructorDecl>(callee) &&
                                  method->getParent()->getIdentifier() &&
                                  method->getParent()->getName().ends_with("fstream");
-    if (declarations.isUsers(*callee) || !isLibraryInternal || makesFileStream)
+    if (declarations.isUsers(*callee) || !isLibraryInternal || makesFileStream ||
+        dependsOnMachine(*callee))
       callees.insert(declarations.functionId(*callee));
   }
 
