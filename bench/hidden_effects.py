@@ -1,7 +1,8 @@
 """Random projects whose conditions depend on what a prover is not shown, or on how they are built.
 
-A project holds many programs, each a function `unitN` of one byte. Each condition tests a variable `vN`
-of its own, and a native build records its outcomes as 2N for true and 2N + 1 for false.
+A project holds many programs, each a function of one byte. A unit costs rbt more than a program does,
+so some units choose among several. Each condition tests a variable `vN` of its own, and a native build
+records its outcomes as 2N for true and 2N + 1 for false.
 
     subject, other, shared.h    what rbt instruments
     vendor.c                    a library, whose header is under -isystem
@@ -115,8 +116,9 @@ class Project:
                 self.library_callback, self.standard_callback, self.pointer_as_integer, self.handover,
                 self.shared_copy, self.weak_definition, self.weak_declaration, self.undefined_constant,
             ], 5)]
-        for number in range(programs):
-            self.add_program(f"unit{number}")
+        self.units = 0
+        while programs > 0:
+            programs -= self.add_unit(min(programs, self.random.choice([1, 4, 7])))
         self.suffix = "cpp" if self.is_cxx else "c"
         self.files = self.write()
 
@@ -178,7 +180,7 @@ class Project:
         return self.test("plain", self.value())
 
     def setting(self) -> str:
-        return self.test(self.build.feature, self.random.choice(["SETTING", "SETTING + (a & 1)"]))
+        return "".join(self.test(self.build.feature, value) for value in ("SETTING + (a & 1)", "SETTING * 3 - 13"))
 
     def harmless_call(self) -> str:
         self.headers |= {"stdlib.h", "string.h"}
@@ -296,15 +298,33 @@ class Project:
                             f"int {unit}(enum {unit}_flags {variable}) {{\nif ({guard}) {outcomes}\nreturn 0;\n}}")
         self.add("main", f"int {unit}(unsigned);\nfor (int a = 0; a < 8; a++) {unit}(a);")
 
-    def add_program(self, unit: str) -> None:
-        if not self.is_cxx and self.random.random() < 0.12:
-            self.add_flags_program(unit)
-            return
+    def add_program(self, head: str) -> int:
+        """Gives how many of its inputs are run."""
         self.inputs = 256
         steps = [self.random.choice(self.steps)() for _ in range(self.random.choice([1, 1, 2]))]
         body = "".join(f"{{\n{step}}}\n" for step in steps)
-        self.add("subject", f"int {unit}(unsigned char a) {{\n{body}return 0;\n}}")
-        self.add("main", f"int {unit}(unsigned char);\nfor (int a = 0; a < {self.inputs}; a++) {unit}(a);")
+        self.add("subject", f"{head} {{\n{body}}}")
+        return self.inputs
+
+    def add_unit(self, programs: int) -> int:
+        """Gives how many programs it has."""
+        unit = f"unit{self.units}"
+        self.units += 1
+        if not self.is_cxx and self.units % 6 == 1:
+            self.add_flags_program(unit)
+            return 1
+        head = f"void {unit}(int which, unsigned char a)"
+        if programs == 1:
+            inputs = [self.add_program(head)]
+        else:
+            names = [self.name("program") for _ in range(programs)]
+            inputs = [self.add_program(f"static void {name}(unsigned char a)") for name in names]
+            cases = "".join(f"case {which}: {name}(a); break;\n" for which, name in enumerate(names))
+            self.add("subject", f"{head} {{\nswitch (which) {{\n{cases}}}\n}}")
+        self.add("main", f"{head};")
+        for which, count in enumerate(inputs):
+            self.add("main", f"for (int a = 0; a < {count}; a++) {unit}({which}, a);")
+        return programs
 
     def write(self) -> dict[str, str]:
         text = {part: "".join(lines) for part, lines in self.parts.items()}

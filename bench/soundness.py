@@ -137,8 +137,8 @@ def check_hidden(args: argparse.Namespace, tally: Counter[str]) -> None:
             output_of((args.build / "bin" / "rbt").resolve(), "instrument", "-p", ".", "--unit", "unit*", "--link",
                       "vendor.o", "--sanitize", "off", "--jobs", "1", "-o", "out", folder=folder)
             answers = ask(args, folder / "out")
-        if len({answer["unit"] for answer in answers}) != programs:
-            sys.exit(f"seed {seed}: some programs have no goals")
+        if len({answer["unit"] for answer in answers}) != project.units:
+            sys.exit(f"seed {seed}: some units have no goals")
         for answer in answers:
             if variable := re.search(r"\bv(\d+)\b", answer["goal"][0]):
                 outcome = 2 * int(variable[1]) + answer["goal"][0].endswith(" false")
@@ -181,7 +181,7 @@ def main() -> int:
     hidden = modes.add_parser("hidden")
     hidden.add_argument("--first", type=int, default=1, help="the first project's seed")
     hidden.add_argument("--count", type=int, default=10000)
-    hidden.add_argument("--batch", type=int, default=40, help="the programs in one project")
+    hidden.add_argument("--batch", type=int, default=50, help="the programs in one project")
     hidden.set_defaults(check=check_hidden)
     runs = modes.add_parser("runs")
     runs.add_argument("out", type=Path, nargs="+")
