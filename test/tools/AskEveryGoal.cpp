@@ -1,8 +1,9 @@
-// ask-every-goal OUT LEVEL [--mcdc] [--inside-pre]
+// ask-every-goal OUT LEVEL [--mcdc] [--faults] [--inside-pre]
 //
 // Asks the solvers about every branch and scenario of every unit, with no search to cover any
 // of them first, and prints a line of JSON for each. The effort rises to LEVEL until there is a
 // proof.
+// With --faults it asks about the operations that can go wrong in place of the branches.
 #include "rbt/model/Json.h"
 #include "rbt/solve/GuardSolver.h"
 #include "rbt/solve/PathSolver.h"
@@ -31,10 +32,11 @@ void addPaths(const model::ProbeTable &table, const model::Decision &decision, s
   addPaths(table, decision, condition.ifFalse, path, paths);
 }
 
-std::vector<Outcomes> goalsOf(const model::ProbeTable &table, const model::Unit &unit, bool mcdc) {
+std::vector<Outcomes> goalsOf(const model::ProbeTable &table, const model::Unit &unit,
+                              model::ProbeKind kind, bool mcdc) {
   std::vector<Outcomes> goals;
   for (const auto [id, probe] : llvm::enumerate(table.probes))
-    if (probe.kind == model::ProbeKind::Branch && llvm::is_contained(unit.goalBodies, probe.body))
+    if (probe.kind == kind && llvm::is_contained(unit.goalBodies, probe.body))
       goals.push_back({static_cast<model::ProbeId>(id)});
   for (const model::ProbeId id : unit.contractProbes)
     if (table.probes[id].kind == model::ProbeKind::Scenario)
@@ -67,8 +69,8 @@ model::Json describe(const model::ProbeTable &table, const model::ShapeTable &sh
   return line;
 }
 
-void askEveryGoal(const model::OutFolder &out, unsigned highestLevel, bool mcdc,
-                  solve::Scope scope) {
+void askEveryGoal(const model::OutFolder &out, unsigned highestLevel, model::ProbeKind kind,
+                  bool mcdc, solve::Scope scope) {
   const model::Program program = model::loadProgram(out.program());
   const model::ProbeTable table = model::loadProbes(out.probes());
   const model::UnitTable units = model::loadUnits(out.units());
@@ -81,7 +83,7 @@ void askEveryGoal(const model::OutFolder &out, unsigned highestLevel, bool mcdc,
     if (!unit.process.empty())
       guards.emplace(specification, units.shapes, unit);
     const model::Value simplest = model::simplestValue(units.shapes, unit.input);
-    for (const Outcomes &goal : goalsOf(table, unit, mcdc)) {
+    for (const Outcomes &goal : goalsOf(table, unit, kind, mcdc)) {
       const model::Probe &probe = table.probes[goal.back()];
       solve::Answer answer;
       for (unsigned level = 0;
@@ -99,8 +101,11 @@ int main(int count, char **words) try {
   const std::vector<llvm::StringRef> arguments(words + 1, words + count);
   unsigned level = 0;
   if (arguments.size() < 2 || arguments[1].getAsInteger(10, level))
-    throw model::InputError("usage: ask-every-goal OUT LEVEL [--mcdc] [--inside-pre]");
-  askEveryGoal({arguments[0].str()}, level, llvm::is_contained(arguments, "--mcdc"),
+    throw model::InputError("usage: ask-every-goal OUT LEVEL [--mcdc] [--faults] [--inside-pre]");
+  askEveryGoal({arguments[0].str()}, level,
+               llvm::is_contained(arguments, "--faults") ? model::ProbeKind::Fault
+                                                         : model::ProbeKind::Branch,
+               llvm::is_contained(arguments, "--mcdc"),
                llvm::is_contained(arguments, "--inside-pre") ? solve::Scope::InsidePre
                                                              : solve::Scope::AnyInput);
   return 0;

@@ -44,6 +44,7 @@ constexpr llvm::StringLiteral closed =
     "_ZNSt11logic_error* _ZNSt11range_error* _ZNSt12domain_error* _ZNSt12length_error* "
     "_ZNSt12out_of_range* _ZNSt13runtime_error* _ZNSt14overflow_error* _ZNSt15underflow_error* "
     "_ZNSt16invalid_argument* _ZNKSt11logic_error* _ZNKSt13runtime_error* "
+    "_ZNKSt9exception* __cxa_call_unexpected "
     // Streams.
     "_ZNSo* _ZNSi* _ZNSd* _ZSt16__ostream_insert* _ZSt4endl* _ZSt5flush* _ZStls* _ZStrs* "
     "_ZSt7getline* _ZNSt8ios_base* _ZNSt9basic_ios* _ZNSt6locale* _ZNKSt5ctypeIcE* "
