@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
+
 namespace rbt::spec::acsl {
 namespace {
 
@@ -72,9 +74,17 @@ std::optional<model::TypeId> LogicTypes::declared(const std::string &base) const
   return found;
 }
 
+bool LogicTypes::isCharSigned() const {
+  return std::ranges::none_of(program.types, [](const model::Type &type) {
+    return llvm::StringRef(type.spelling).trim() == "char" && !type.isSigned;
+  });
+}
+
 std::optional<LogicType> LogicTypes::named(const std::string &base) const {
   if (const auto found = builtinTypes().find(base); found != builtinTypes().end())
     return found->second;
+  if (base == "char")
+    return integerOf(1, isCharSigned());
   if (const auto basic = basicInteger(base))
     return basic;
   const auto id = declared(base);

@@ -45,6 +45,7 @@ public:
 
   void define(const Declaration &synonym) { synonyms[synonym.name] = synonym.type; }
   bool isTypeName(const std::string &name) const;
+  bool isCharSigned() const;
 
   /// These throw Mistake or NotExecutable.
   LogicType of(const TypeName &name) const;

@@ -10,14 +10,15 @@
 namespace rbt::spec::acsl {
 namespace {
 
-constexpr int conditionalLevel = 1, implicationLevel = 3, comparisonLevel = 12;
+constexpr int conditionalLevel = 1, comparisonLevel = 13;
 
-/// Higher binds tighter; 0 for what is no infix operator.
+/// Higher binds tighter; 0 for what is no infix operator. The manual's table leaves out `\in`,
+/// which is where Frama-C has it.
 int levelOf(const Token &token) {
   static const std::map<std::string, int> levels{
       {"?", 1},   {"<==>", 2}, {"==>", 3}, {"||", 4},  {"^^", 5},    {"&&", 6},  {"<-->", 7},
-      {"-->", 8}, {"|", 9},    {"^", 10},  {"&", 11},  {"==", 12},   {"!=", 12}, {"<", 12},
-      {"<=", 12}, {">", 12},   {">=", 12}, {"<<", 14}, {"\\in", 13}, {">>", 14}, {"+", 15},
+      {"-->", 8}, {"|", 9},    {"^", 10},  {"&", 11},  {"\\in", 12}, {"==", 13}, {"!=", 13},
+      {"<", 13},  {"<=", 13},  {">", 13},  {">=", 13}, {"<<", 14},   {">>", 14}, {"+", 15},
       {"-", 15},  {"*", 16},   {"/", 16},  {"%", 16}};
   const auto found = levels.find(token.text);
   return found == levels.end() ? 0 : found->second;
@@ -96,9 +97,16 @@ Node TermParser::node(Node::Kind kind, std::size_t first, std::string word,
   return made;
 }
 
-Node TermParser::namedTerm() {
+bool TermParser::acceptNames() {
+  const std::size_t first = position;
   while ((peek().kind == Token::Kind::Word || peek().kind == Token::Kind::String) && at(":", 1))
     position += 2;
+  return position > first;
+}
+
+Node TermParser::namedTerm() {
+  const llvm::SaveAndRestore enclosed(awaitsColon, false);
+  acceptNames();
   return range();
 }
 
@@ -123,9 +131,10 @@ Node TermParser::binary(int loosest) {
       continue;
     }
     const std::string sign = take().text;
-    const bool groupsRight = level == conditionalLevel || level == implicationLevel;
+    const bool groupsRight = sign == "?" || sign == "==>" || sign == "-->";
     std::vector<Node> operands = operandsOf(std::move(left));
     if (level == conditionalLevel) {
+      const llvm::SaveAndRestore inMiddle(awaitsColon, true);
       operands.push_back(term());
       expect(":");
     }
@@ -168,6 +177,9 @@ Node TermParser::unary() {
     made.declarations.push_back({std::move(type), ""});
     return made;
   };
+  // A name binds least of all, so `a && name: b ==> c` is `a && (b ==> c)`.
+  if (!awaitsColon && acceptNames())
+    return term();
   if (at("\\forall") || at("\\exists") || at("\\lambda") || at("\\let"))
     return binder();
   if (accept("sizeof"))

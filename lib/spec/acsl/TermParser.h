@@ -35,6 +35,7 @@ protected:
 
 private:
   Node node(Node::Kind kind, std::size_t first, std::string word, std::vector<Node> operands = {});
+  bool acceptNames();
   Node range();
   Node binary(int loosest);
   Node comparisons(std::size_t first, Node left);
@@ -52,6 +53,8 @@ private:
 
   const IsTypeName &isTypeName;
   unsigned depth = 0;
+  /// Between a `?` and its `:`, where `x :` is no name.
+  bool awaitsColon = false;
 };
 
 } // namespace rbt::spec::acsl

@@ -51,7 +51,7 @@ static Term number(const std::string &spelling, const Node &node) {
               Expr{.type = doubleType(), .text = spelling, .real = isNegative ? -real : real})};
 }
 
-static Term character(const Node &node) {
+static Term character(const Node &node, bool isSigned) {
   llvm::StringRef inside = llvm::StringRef(node.word).drop_front().drop_back();
   unsigned code = inside.empty() ? 0 : static_cast<unsigned char>(inside.back());
   bool isValid = inside.size() == 1;
@@ -63,8 +63,9 @@ static Term character(const Node &node) {
   }
   if (!isValid)
     throw mistakeAt(node.place, node.word + " is not one character", "syntax");
-  return {{TermKind::Integer},
-          worded(makeNumber(static_cast<signed char>(code)), node.text, node.place)};
+  const Integer value = isSigned ? Integer{static_cast<signed char>(code)}
+                                 : Integer{static_cast<unsigned char>(code)};
+  return {{TermKind::Integer}, worded(makeNumber(value), node.text, node.place)};
 }
 
 ExprPtr Lowering::predicate(const Node &node, const Scope &scope) {
@@ -77,7 +78,7 @@ Term Lowering::term(const Node &node, const Scope &scope) {
     throw NotExecutable("its definitions nest too deeply");
   switch (node.kind) {
   case Node::Kind::Number: return number(node.word, node);
-  case Node::Kind::Character: return character(node);
+  case Node::Kind::Character: return character(node, types.isCharSigned());
   case Node::Kind::Name: return name(node, scope);
   case Node::Kind::Call: return node.word[0] == '\\' ? builtin(node, scope) : call(node, scope);
   case Node::Kind::Prefix: return prefix(node, scope);
