@@ -61,9 +61,12 @@ RBT_SMALL int rbt_admit(int holds) {
   return holds || (rbt_mode & RBT_OUTSIDE_PRE);
 }
 
-/* ---- Other calls, each with a view of its own ---- */
+RBT_SMALL void rbt_judge_own_call(int has_sanitized_twin) {
+  rbt_running.is_own_call = 1;
+  rbt_running.has_sanitized_twin = has_sanitized_twin;
+}
 
-RBT_SMALL void rbt_close_view(const struct rbt_view *callers) { rbt_view = *callers; }
+/* ---- Other calls, each with a view of its own ---- */
 
 /* The view lasts until the block ends. */
 #define RBT_OPEN_VIEW                                                                              \
@@ -81,7 +84,7 @@ RBT_SMALL void rbt_prepare(int holds) {
 /* Ends the test with a failure when a check of the program's own call is false, unless that may be
  * only because the test does not know the caller's memory. */
 RBT_SMALL void rbt_blame_call(const char *where) {
-  if (rbt_running.doubt || !rbt_is_judging()) {
+  if (rbt_running.doubt || rbt_lacks_verdict() || !rbt_is_judging()) {
     rbt_omit(RBT_UNKNOWN_MEMORY);
     return;
   }
@@ -112,7 +115,7 @@ RBT_SMALL int rbt_charged(int holds) {
 
 /* A stub gives only what its contract allows. */
 RBT_SMALL void rbt_assume(int holds) {
-  if (!holds && rbt_view.is_after_call)
+  if (!holds && rbt_fault != rbt_unsanitized && rbt_view.is_after_call)
     rbt_abandon();
 }
 

@@ -2,9 +2,8 @@
  *
  * Each call under a contract has a view: the regions that the contract may read, each with a copy
  * of its bytes before the call. The test adds the objects that it built. Other memory joins the
- * view when the contract says that it is \valid, which is believed unless it is null or reaches
- * past an object that the test built. As in ACSL, other memory has a value that nothing may depend
- * on: it reads as 0. */
+ * view when the contract says that it is \valid and the process finds it so. As in ACSL, memory
+ * that is not valid has a value that nothing may depend on: it reads as 0. */
 #ifndef RBT_MEMORY_H
 #define RBT_MEMORY_H
 
@@ -23,11 +22,20 @@ extern struct rbt_view {
   int first_region, region_count, is_after_call;
   /* Some memory did not fit. */
   int is_full;
+  /* The call may free or move what the test built. */
+  int may_free;
+  /* The call may change a variable that is not in the view. */
+  int has_unseen;
   unsigned long copied_bytes;
+  /* The frames below this have returned. */
+  unsigned long stack_floor;
+  /* The latest that were found so. */
+  unsigned long readable_page, writable_page;
 } rbt_view;
 
 /* Opens the view of a nested call, and gives its caller's. */
 struct rbt_view rbt_open_view(void);
+void rbt_close_view(const struct rbt_view *callers);
 
 /* Adds `count` elements of `size` bytes that the test built. No other object touches them. */
 void rbt_view_object(const char *name, const volatile void *start, unsigned long count,
@@ -35,6 +43,15 @@ void rbt_view_object(const char *name, const volatile void *start, unsigned long
 /* The same for a variable, which may have neighbours. */
 void rbt_view_variable(const char *name, const volatile void *start, unsigned long count,
                        unsigned long size);
+/* Adds the static locals of a function, but for those of more than `largest` bytes. `function` is
+ * what their symbols start with, after any _ZZ. `file` is RBT_FILE_OF_LOCALS in its source. */
+void rbt_view_static_locals(const char *function, const char *file, unsigned long largest);
+/* The symbols that gcc gives them in C name no function, so all of that file's are taken. */
+#if defined __clang__ || defined __cplusplus
+#define RBT_FILE_OF_LOCALS 0
+#else
+#define RBT_FILE_OF_LOCALS __BASE_FILE__
+#endif
 /* Adds what a pointer of unstated size points to: the rest of a known object, else one element. */
 void rbt_view_pointee(const volatile void *start, unsigned long size);
 /* The elements of the built object that starts there; 0 if there is none. */
@@ -52,28 +69,38 @@ char *rbt_view_overlapping(void *block, const void *first, const void *second, l
 /* Keeps the view's bytes as they are now. Until then, RBT_BEFORE means now. */
 void rbt_view_before_call(void);
 
-int rbt_valid(rbt_int address, rbt_int bytes);
-
-/* Where the object that an address points into starts, and where it ends. Objects that overlap are
- * one. For memory that the test does not know, they give the address and raise a doubt. */
-rbt_int rbt_object_start(rbt_int address);
-rbt_int rbt_object_end(rbt_int address);
+/* Notes what the call has freed. The function that made the call must call this itself. */
+void rbt_view_after_call(void);
 
 enum rbt_moment { RBT_NOW, RBT_BEFORE };
+/* As spec::validToRead and its kin. */
+enum rbt_claim { RBT_TO_READ, RBT_TO_WRITE, RBT_AS_GUARD };
+
+/* Without AddressSanitizer, the size and the life of an object that the test does not know are
+ * taken on trust. After the call that sets the fault rbt_unsanitized, unless it is only a guard. */
+int rbt_valid(rbt_int address, rbt_int bytes, enum rbt_claim claim, enum rbt_moment moment);
+
+/* Where the object that an address points into starts, and where it ends. Objects that overlap are
+ * one. For an object that nothing knows, they leave the clause without a verdict. */
+rbt_int rbt_object_start(rbt_int address, enum rbt_moment moment);
+rbt_int rbt_object_end(rbt_int address, enum rbt_moment moment);
+
 rbt_int rbt_load_signed(rbt_int address, int bytes, enum rbt_moment moment);
 rbt_int rbt_load_unsigned(rbt_int address, int bytes, enum rbt_moment moment);
 double rbt_load_real(rbt_int address, int bytes, enum rbt_moment moment);
 
-/* Whether the view's bytes are as they were, but for the `count` locations. A location is four
- * numbers: an address, its bytes, and how many such there are at what stride. */
-int rbt_preserved(int count, const rbt_int *locations);
+/* Whether the view's bytes are as they were, but for the `count` locations, and the variables whose
+ * names stand between spaces in `names`. A location is five numbers: an address, its bytes, how
+ * many such there are at what stride, and the mask of its bits, which is -1 for all. */
+int rbt_preserved(int count, const rbt_int *locations, const char *names);
 /* Adds to rbt_breach the element that the last rbt_preserved found changed. */
 void rbt_explain_change(void);
 /* Adds "name = a + 2" to rbt_breach. */
 void rbt_explain_address(const char *name, rbt_int address);
 
-/* The set of the values in the view, before and now, read as integers or reals of that size; with
- * the elements of `others`. Integers also get the type's extremes and one value that is absent. */
+/* A sample for a quantifier: the values in the view, before and now, read as integers or reals of
+ * that size, and the elements of `others`. Integers also get the type's extremes, small numbers and
+ * the neighbours of `others`. Reals get only what is small enough not to be lost in rounding. */
 rbt_value rbt_integers_in_view(int bytes, int is_signed, rbt_value others);
 rbt_value rbt_reals_in_view(int bytes, rbt_value others);
 

@@ -31,7 +31,7 @@ extern struct rbt_monitoring {
 RBT_VALUE_INLINE void rbt_begin_contracts(void) {
   rbt_arena_used = 0;
   rbt_notes.size = 0;
-  rbt_nesting = 0;
+  rbt_nesting = rbt_running.is_own_call = 0;
   rbt_zero(&rbt_view, sizeof rbt_view);
   rbt_monitoring.expected = rbt_monitoring.watched.function = 0;
   rbt_monitoring.checks_left = rbt_is_judging() ? RBT_MAX_NESTED_CHECKS : 0;

@@ -78,21 +78,42 @@ RBT_INLINE int rbt_unequal_atom(unsigned atom, unsigned probe, int op, rbt_value
   return rbt_sizes_apart(atom + 1, a, b, rbt_value_atom(atom, probe, op, a, b));
 }
 
-/* A check that was cut short gives no verdict, and its test covers nothing. */
-RBT_INLINE void rbt_abandon_if_too_costly(void) {
-  if (rbt_fault == rbt_too_costly || rbt_fault == rbt_left_open) {
+/* A check that a limit cut short gives no verdict, and its test covers nothing. */
+RBT_INLINE void rbt_abandon_if_undecided(void) {
+  if (rbt_fault == rbt_too_costly || (rbt_fault && rbt_lacks_verdict())) {
     rbt_omit(rbt_fault == rbt_too_costly ? RBT_COSTLY_CHECK : RBT_OPEN_CLAUSE);
     rbt_reject();
     rbt_end_test();
   }
 }
 
+/* The search's own target cannot tell, but the one that runs the kept tests will. */
+RBT_INLINE int rbt_is_left_to_twin(void) {
+  return rbt_fault == rbt_unsanitized &&
+         (rbt_running.has_sanitized_twin || !rbt_running.is_own_call);
+}
+
+/* Passes on a clause's truth, and hits its Verdict probe if that means something. */
+RBT_INLINE int rbt_verdict(unsigned probe, int holds) {
+  if (rbt_running.is_own_call && (rbt_fault ? rbt_is_left_to_twin() : !rbt_running.has_strayed))
+    RBT_MARK(probe);
+  rbt_running.has_strayed = 0;
+  return holds;
+}
+
+/* Passes on a premise's truth. The probe says that what it implies may be due. */
+RBT_INLINE int rbt_premise(unsigned probe, int holds) {
+  if (rbt_running.is_own_call && (rbt_fault ? !rbt_is_left_to_twin() : holds))
+    RBT_MARK(probe);
+  rbt_running.has_strayed = 0;
+  return holds;
+}
+
 /* rbt_pass_over, counted for the report. */
 RBT_INLINE int rbt_count_pass_over(void) {
-  if (!rbt_pass_over())
-    return 0;
-  rbt_omit(RBT_OPEN_CLAUSE);
-  return 1;
+  if (rbt_lacks_verdict() && !rbt_is_left_to_twin())
+    rbt_omit(RBT_OPEN_CLAUSE);
+  return rbt_pass_over();
 }
 
 #endif

@@ -17,6 +17,8 @@ extern "C" {
 #define RBT_VALUE_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
 
 __extension__ typedef __int128 rbt_int;
+/* Its arithmetic wraps. */
+__extension__ typedef unsigned __int128 rbt_bits;
 
 enum rbt_value_kind {
   RBT_IS_NIL,
@@ -65,11 +67,16 @@ extern unsigned long rbt_arena_used;
 extern const char *rbt_fault;
 /* The faults that only a limit causes. */
 extern const char rbt_too_costly[], rbt_too_deep[];
-/* The fault of a function whose axioms give it no value for its arguments. */
+/* The fault of what nothing decides: a function whose axioms give it no value for its arguments, or
+ * a quantifier that was only sampled. */
 extern const char rbt_left_open[];
 /* Sets that fault, also in place of rbt_too_deep. Returns 0. */
 int rbt_leave_open(void);
-/* If a clause has no verdict for that reason or for an overflow, clears the fault and gives 1. */
+/* The fault of a claim about memory that only AddressSanitizer could decide. */
+extern const char rbt_unsanitized[];
+/* Whether the fault is one of those two or an overflow, which blame neither code nor contract. */
+int rbt_lacks_verdict(void);
+/* If it is, clears the fault and gives 1. */
 int rbt_pass_over(void);
 /* Keeps the first reason. Returns 0. */
 int rbt_undefined(const char *reason);
@@ -84,11 +91,15 @@ extern struct rbt_running_check {
   const char *doubt;
   /* Whether rbt_surely has taken a guard for false because of a fault. */
   int has_forgiven;
+  /* Whether it has read memory that is not valid. */
+  int has_strayed;
+  /* Whether it judges the call that the test is of, and whether a sanitized target will too. */
+  int is_own_call, has_sanitized_twin;
 } rbt_running;
 
 RBT_VALUE_INLINE void rbt_begin_check(void) {
   rbt_fault = rbt_running.doubt = 0; /* NOLINT(modernize-use-nullptr): this is C too */
-  rbt_running.depth = rbt_running.has_forgiven = 0;
+  rbt_running.depth = rbt_running.has_forgiven = rbt_running.has_strayed = 0;
   rbt_running.serial++;
   rbt_running.arena_start = rbt_arena_used;
   rbt_running.stack_start = (unsigned long)__builtin_frame_address(0);
@@ -122,6 +133,24 @@ RBT_VALUE_INLINE int rbt_surely(int truth) {
   rbt_running.depth = 0;
   rbt_running.has_forgiven = 1;
   return 0;
+}
+
+/* A conjunction is false if one part is, even after parts that have no verdict; likewise a
+ * disjunction, and a quantifier. `unsure` starts as null and keeps why such a part had none.
+ * Gives whether to stop at this part: because it `settles` the whole, or because of a fault. */
+int rbt_set_aside(const char **unsure);
+RBT_VALUE_INLINE int rbt_stops_at(int settles, const char **unsure) {
+  return rbt_fault ? !rbt_set_aside(unsure) : settles;
+}
+/* Whether a premise is known to hold. */
+RBT_VALUE_INLINE int rbt_applies(int premise, const char **unsure) {
+  return rbt_stops_at(premise, unsure) && !rbt_fault;
+}
+/* For a whole that no part has settled. */
+RBT_VALUE_INLINE int rbt_conclude(int truth, const char *unsure) {
+  if (unsure)
+    rbt_undefined(unsure);
+  return truth;
 }
 
 /* What a recursive helper over integers gave earlier in the running check. A key is a number that

@@ -7,7 +7,8 @@
 const char *rbt_fault;
 const char rbt_too_costly[] = "it needs more steps or memory than a check may use";
 const char rbt_too_deep[] = "its recursion is too deep";
-const char rbt_left_open[] = "the axioms give no value";
+const char rbt_left_open[] = "nothing decides it";
+const char rbt_unsanitized[] = "only AddressSanitizer could decide it";
 struct rbt_running_check rbt_running;
 
 int rbt_undefined(const char *reason) {
@@ -22,11 +23,28 @@ int rbt_leave_open(void) {
   return 0;
 }
 
+int rbt_lacks_verdict(void) {
+  return rbt_fault && (rbt_fault == rbt_left_open || rbt_fault == rbt_unsanitized ||
+                       strcmp(rbt_fault, RBT_OVERFLOW) == 0);
+}
+
 int rbt_pass_over(void) {
-  if (!rbt_fault || (rbt_fault != rbt_left_open && strcmp(rbt_fault, RBT_OVERFLOW) != 0))
+  if (!rbt_lacks_verdict())
     return 0;
   rbt_fault = rbt_running.doubt = NULL;
   rbt_running.depth = 0;
+  return 1;
+}
+
+/* After a part with no verdict any fault is set aside, since that part may have been its guard. */
+int rbt_set_aside(const char **unsure) {
+  if (rbt_lacks_verdict()) {
+    if (!*unsure || *unsure == rbt_unsanitized)
+      *unsure = rbt_fault;
+  } else if (!*unsure || rbt_fault == rbt_too_costly) {
+    return 0;
+  }
+  rbt_fault = NULL;
   return 1;
 }
 
@@ -41,7 +59,8 @@ rbt_value rbt_no_value(const char *reason) {
   return rbt_nil();
 }
 
-/* A result stays until another one needs its slot. */
+/* A result stays until another one needs its slot. Numbers are kept inverted, or an address among
+ * them would hide a leak. */
 enum { SLOT_BITS = 11 };
 static struct slot {
   rbt_int result;
@@ -61,18 +80,18 @@ int rbt_recall(const rbt_int *key, int size, rbt_int *result) {
   if (slot->serial != rbt_running.serial)
     return 0;
   for (int i = 0; i < size; i++)
-    if (slot->key[i] != key[i])
+    if (~slot->key[i] != key[i])
       return 0;
-  *result = slot->result;
+  *result = ~slot->result;
   return 1;
 }
 
 rbt_int rbt_remember(const rbt_int *key, int size, rbt_int result) {
   struct slot *slot = slot_of(key, size);
-  slot->result = result;
+  slot->result = ~result;
   slot->serial = rbt_fault ? 0 : rbt_running.serial;
   for (int i = 0; i < size; i++) {
-    slot->key[i] = (long)key[i];
+    slot->key[i] = ~(long)key[i];
     if (!rbt_is_long(key[i]))
       slot->serial = 0;
   }

@@ -1,13 +1,11 @@
 /* The operations on numbers that have a domain, or that are too long to inline. */
 #include "value.h"
 
-__extension__ typedef unsigned __int128 magnitude;
-
-static magnitude magnitude_of(rbt_int a) { return a < 0 ? -(magnitude)a : (magnitude)a; }
+static rbt_bits magnitude_of(rbt_int a) { return a < 0 ? -(rbt_bits)a : (rbt_bits)a; }
 
 /* Unsigned, since Clang's signed check of this width needs a library that gcc's lacks. */
 rbt_int rbt_multiply_wide(rbt_int a, rbt_int b) {
-  magnitude product;
+  rbt_bits product;
   if (__builtin_mul_overflow(magnitude_of(a), magnitude_of(b), &product) || product >> 127)
     return rbt_undefined(RBT_OVERFLOW);
   return (a < 0) == (b < 0) ? (rbt_int)product : -(rbt_int)product;

@@ -46,6 +46,9 @@ struct OracleFunction {
   std::string call(const std::function<std::string(const Reading &)> &argument) const;
 };
 
+/// A Verdict probe that every unit which has it must hit.
+model::Probe verdictOn(const spec::Expr &clause);
+
 /// What a call of Oracle::admission gives.
 enum class Admission { OutsidePre = 0, Unspecified = 1, Judged = 2 };
 
@@ -57,28 +60,35 @@ enum class Admission { OutsidePre = 0, Unspecified = 1, Judged = 2 };
 class Oracle {
 public:
   /// For a target: atoms and probes are added to `probes`, actual values are given only under
-  /// RBT_DESCRIBE, and a check that is too costly ends its test as rejected. With a null `probes`,
-  /// for an exported test. The code includes the headers that it needs, and the names of its
-  /// functions start with `prefix`.
+  /// RBT_DESCRIBE, and a check that a limit leaves undecided ends its test as rejected. With a null
+  /// `probes`, for an exported test. The code includes the headers that it needs, and the names of
+  /// its functions start with `prefix`.
   explicit Oracle(model::ProbeTable *probes, std::string prefix = "rbt_spec_");
   ~Oracle();
 
-  /// Checks `pre`.
+  /// Checks `pre`. One of ACSL's that has no verdict gives 0, and leaves why in rbt_fault.
   OracleFunction precondition(const spec::Process &process);
 
   /// For the call that a test makes itself: checks `pre`, fires the probes from PreHolds to
   /// Overlap, and gives an Admission.
   OracleFunction admission(const spec::Process &process);
 
-  /// Checks that `post` holds or that no guard does.
+  /// Checks that `post` holds or that no guard does. Under ACSL it passes over a clause that has no
+  /// verdict, and each clause has a Verdict probe, which only a test's own call hits.
   OracleFunction postcondition(const spec::Process &process);
+
+  /// The same for ACSL's `assigns`.
+  OracleFunction frame(const spec::Process &process);
+
+  /// Checks that ACSL's `ensures` is known to hold, as it must of a stub's results.
+  OracleFunction allowance(const spec::Process &process);
 
   /// Checks that the variable's value lies in its type: bounds, finiteness and the type's
   /// invariants, at any depth. The one parameter is `{&variable, false}`.
   OracleFunction conformance(const spec::Variable &variable);
 
   /// Checks an invariant, an `expect` or a law's `pre`. Its atoms count as a postcondition's
-  /// unless `kind` is Precondition.
+  /// unless `kind` is Precondition. An `expect` has a Verdict probe.
   OracleFunction predicate(const spec::ExprPtr &predicate, model::FailureKind kind);
 
   /// Gives the expression's value, in its type's representation. Afterwards rbt_fault is null, or

@@ -171,9 +171,11 @@ enum class Op {
   /// ACSL: (address). The C scalar of `integer` bytes there, signed if its type has negative
   /// values; before the call if `initial`.
   Load,
-  /// ACSL: (address, count). Whether so many bytes from there lie in one object.
+  /// ACSL: (address, count). Whether so many bytes from there lie in one live object; before the
+  /// call if `initial`.
   Valid,
-  /// ACSL: (address, bytes, count, stride)... Whether the call changed no memory but those.
+  /// ACSL: (address, bytes, count, stride, mask)... Whether the call changed no memory but those
+  /// bits and the static locals that `bytes` names, between spaces.
   Preserved,
 };
 

@@ -60,6 +60,10 @@ struct Memory {
   std::vector<model::GlobalId> globals;
   /// The `assigns` clauses, as a predicate on the state after the call.
   ExprPtr frame = makeBool(true);
+  /// The clauses that cannot be executed: each is a value that is left open, under its guard.
+  std::vector<ExprPtr> unchecked;
+  /// Whether the function may free or move the memory that it is given.
+  bool mayFree = false;
   /// Where the behaviours leave a gap, and where those that should be disjoint are not.
   ExprPtr unspecified = makeBool(false);
   ExprPtr overlap = makeBool(false);

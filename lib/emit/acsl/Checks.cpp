@@ -2,6 +2,7 @@
 
 #include "../harness/Literals.h"
 #include "../harness/TypeTraits.h"
+#include "rbt_memory.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -9,7 +10,9 @@ namespace rbt::emit::acsl {
 
 using model::TypeKind;
 
-constexpr std::uint64_t largestWatchedBytes = 1 << 16;
+/// Of the variables that the code may write and the contract does not mention: all of them for a
+/// test's own call, and each for any other call, of which a test may make many.
+constexpr std::uint64_t watchedBytes = RBT_MAX_VIEWED_BYTES / 2, watchedBytesOfEach = 1 << 16;
 
 Oracle &Oracles::of(model::SourceId source, Destination destination) {
   model::ProbeTable *table = destination == Destination::Harness ? &probes : nullptr;
@@ -22,17 +25,24 @@ Checks::Checks(const Context &context, Oracles &oracles, const spec::Process &pr
   if (spec::isTrue(*process.memory.frame))
     return;
   std::set<model::GlobalId> seen(process.memory.globals.begin(), process.memory.globals.end());
-  for (const model::FunctionId reached : context.reachedFrom({*process.function}))
-    for (const model::GlobalId id : context.function(reached).writtenGlobals) {
-      const model::Global &global = context.program.globals[id];
+  std::uint64_t room = watchedBytes;
+  for (const model::FunctionId id : context.reachedFrom({*process.function})) {
+    const model::Function &reached = context.function(id);
+    if (reached.hasMutableStaticLocals && !reached.inSystemHeader)
+      ownersOfStaticLocals.push_back(&reached);
+    for (const model::GlobalId written : reached.writtenGlobals) {
+      const model::Global &global = context.program.globals[written];
       const model::Type &type = context.type(global.type);
-      if (!seen.insert(id).second || global.inSystemHeader || type.isConst)
+      if (!seen.insert(written).second || global.inSystemHeader || type.isConst)
         continue;
-      if (type.bytes == 0 || type.bytes > largestWatchedBytes)
+      if (type.bytes == 0 || type.bytes > room) {
         unwatched.push_back(global.name);
-      else
-        writtenGlobals.push_back(id);
+      } else {
+        writtenGlobals.push_back(written);
+        room -= type.bytes;
+      }
     }
+  }
 }
 
 OracleFunction Checks::compile(Clauses clauses) const {
@@ -48,8 +58,8 @@ OracleFunction Checks::compile(Clauses clauses, model::SourceId source,
                                                : oracle.precondition(process);
   case Clauses::Requires: return oracle.precondition(process);
   case Clauses::Ensures: return oracle.postcondition(process);
-  case Clauses::Allowed: return oracle.predicate(process.post, model::FailureKind::Precondition);
-  default: return oracle.predicate(process.memory.frame, model::FailureKind::Frame);
+  case Clauses::Allowed: return oracle.allowance(process);
+  default: return oracle.frame(process);
   }
 }
 
@@ -94,7 +104,41 @@ static bool isHeldByAddress(const model::Type &type) {
   return type.kind == TypeKind::Record || type.kind == TypeKind::LvalueReference;
 }
 
-void Checks::viewVariables(Code &code, const CallSite &site) const {
+/// What the symbols of its static locals start with, as rbt_view_static_locals takes it.
+static std::string prefixOfLocals(const Code &code, const model::Function &owner) {
+  if (!code.files.isCxx(owner.source))
+    return owner.symbol + ".";
+  if (owner.symbol.starts_with("_Z"))
+    return owner.symbol.substr(2) + "E";
+  return fmt::format("{}{}E", owner.symbol.size(), owner.symbol);
+}
+
+void Checks::viewWritten(Code &code, Call call) const {
+  const std::uint64_t largest = call == Call::Own ? watchedBytes : watchedBytesOfEach;
+  bool hasUnseen = !unwatched.empty();
+  for (const model::GlobalId id : writtenGlobals) {
+    const model::Global &global = context.program.globals[id];
+    if (context.type(global.type).bytes > largest)
+      hasUnseen = true;
+    else
+      code.inSource(global.source, "watch_" + global.name, [&](Code &there) {
+        viewVariable(there, global.name, global.name, global.type);
+      });
+  }
+  if (hasUnseen)
+    code.line("rbt_view.has_unseen = 1;");
+  for (const model::Function *owner : ownersOfStaticLocals)
+    code.inSource(owner->source, "watch_locals", [&](Code &there) {
+      there.files.include(there.source, "\"rbt_acsl.h\"");
+      there.line("rbt_view_static_locals({}, RBT_FILE_OF_LOCALS, {});",
+                 stringLiteral(prefixOfLocals(there, *owner)), largest);
+    });
+}
+
+void Checks::viewVariables(Code &code, const CallSite &site, Call call) const {
+  code.files.include(code.source, "\"rbt_acsl.h\"");
+  if (process.memory.mayFree)
+    code.line("rbt_view.may_free = 1;");
   for (const auto &[parameter, argument] : llvm::zip(function.parameters, site.arguments))
     if (isHeldByAddress(context.type(parameter.type)))
       viewVariable(code, parameter.name, argument, parameter.type);
@@ -102,11 +146,7 @@ void Checks::viewVariables(Code &code, const CallSite &site) const {
     const model::Global &global = context.program.globals[id];
     viewVariable(code, global.name, global.name, global.type);
   }
-  for (const model::GlobalId id : writtenGlobals) {
-    const model::Global &global = context.program.globals[id];
-    code.inSource(global.source, "watch_" + global.name,
-                  [&](Code &there) { viewVariable(there, global.name, global.name, global.type); });
-  }
+  viewWritten(code, call);
 }
 
 // A pointer that is only compared, such as the end of a range, need not point to anything.
@@ -137,6 +177,7 @@ void Checks::judge(Code &code, const CallSite &site,
 
 void Checks::viewResult(Code &code, const CallSite &site) const {
   const model::Type &type = context.type(function.result);
+  code.line("rbt_view_after_call();");
   if (isHeldByAddress(type))
     viewVariable(code, "\\result", site.result, function.result);
   else if (type.kind == TypeKind::Pointer && context.type(type.target).bytes > 0)

@@ -45,10 +45,12 @@ public:
   std::string holds(Code &code, Clauses clauses, const CallSite &site) const;
   std::string value(Code &code, const spec::ExprPtr &expression, const CallSite &site) const;
 
-  /// Adds the globals, and the arguments that are structs or references, to the view.
-  void viewVariables(Code &code, const CallSite &site) const;
+  enum class Call { Own, Other };
+  /// Adds the static variables, and the arguments that are structs or references, to the view.
+  void viewVariables(Code &code, const CallSite &site, Call call = Call::Other) const;
   /// For a call whose buffers the test did not build: adds those that the contract gives no size.
   void viewPointees(Code &code, const CallSite &site) const;
+  /// It comes first after the call.
   void viewResult(Code &code, const CallSite &site) const;
   /// After the call: a statement for `ensures` and one for `assigns`, made from whether they hold.
   void judge(Code &code, const CallSite &site,
@@ -57,10 +59,12 @@ public:
 private:
   OracleFunction compile(Clauses clauses, model::SourceId source, Destination destination) const;
   std::string call(Code &code, const OracleFunction &compiled, const CallSite &site) const;
+  void viewWritten(Code &code, Call call) const;
 
   const Context &context;
   Oracles &oracles;
   std::vector<model::GlobalId> writtenGlobals;
+  std::vector<const model::Function *> ownersOfStaticLocals;
 };
 
 } // namespace rbt::emit::acsl

@@ -248,7 +248,7 @@ void Inputs::build(Code &code, Datum &record, CallSite &site) const {
   code.files.include(code.source, "\"rbt_acsl.h\"");
   for (const Step &step : llvm::ArrayRef(steps).take_front(ownSteps))
     step(code, record.next(), site);
-  checks.viewVariables(code, site);
+  checks.viewVariables(code, site, Checks::Call::Own);
   defineEnds();
   for (const Block &block : blocks.all)
     if (block.kind == Block::Kind::Resized)

@@ -34,10 +34,19 @@ public:
                            " keeps its value, since it is too large");
     llvm::SetVector<model::ProbeId> probes;
     llvm::SetVector<model::AtomId> atoms;
-    for (const OracleFunction &check : compiled) {
-      probes.insert(check.probes.begin(), check.probes.end());
+    for (const auto &[index, check] : llvm::enumerate(compiled)) {
+      // The clauses of other contracts are for their own units to judge.
+      for (const model::ProbeId probe : check.probes)
+        if (index >= nested.checks.size() ||
+            context.probes.probes[probe].kind != model::ProbeKind::Verdict)
+          probes.insert(probe);
       atoms.insert(check.atoms.begin(), check.atoms.end());
     }
+    // The search cannot yet tell whether a clause's premise is feasible.
+    probes.remove_if([&](model::ProbeId id) {
+      const model::Probe &probe = context.probes.probes[id];
+      return probe.kind == model::ProbeKind::Verdict && probe.index != model::noId;
+    });
     unit.contractProbes.assign(probes.begin(), probes.end());
     unit.contractAtoms.assign(atoms.begin(), atoms.end());
     model::Shape valid = context.shapes[unit.input];
@@ -59,6 +68,9 @@ public:
 
   void after(Code &code, const CallSite &call) const override {
     code.block("if (rbt_is_judging())", [&] {
+      if (!code.exporting())
+        code.line("rbt_judge_own_call({:d});",
+                  context.program.settings.sanitize != model::Sanitize::Off);
       checks.judge(code, call,
                    [](const std::string &holds) { return "rbt_require(" + holds + ")"; });
       if (!code.exporting())

@@ -29,6 +29,11 @@ public:
     if (bound.blocks.empty())
       offerNulls();
     offerMissingFiles();
+    if (!spec::isTrue(*bound.process.post)) {
+      std::vector<model::Probe> &probes = bound.binder.context.probes.probes;
+      verdict = probes.size();
+      probes.push_back(verdictOn(*bound.process.post));
+    }
   }
 
   void describe(model::Unit &unit) const override {
@@ -42,6 +47,8 @@ public:
       if (field.shape == nullChoice)
         field.shape = zero;
     llvm::append_range(unit.notes, bound.process.notes);
+    if (verdict)
+      unit.contractProbes.push_back(*verdict);
     describeChecks(unit, contract.own);
     bindings.describeNestedCalls(unit, {*bound.process.function});
   }
@@ -159,7 +166,13 @@ private:
                     box(*variable.type, contract.own.initialValue(call, variable)));
       code.line("rbt_require(0);");
     });
-    code.line("if ({}.admission == {})\nrbt_judged();", call, static_cast<int>(Admission::Judged));
+    // A check that gives no verdict has ended the test.
+    code.block(fmt::format("if ({}.admission == {})", call, static_cast<int>(Admission::Judged)),
+               [&] {
+                 code.line("rbt_judged();");
+                 if (verdict)
+                   code.line("RBT_MARK({});", *verdict);
+               });
   }
 
   Bindings &bindings;
@@ -168,6 +181,7 @@ private:
   std::vector<std::size_t> testedPointers;
   std::vector<std::string> files;
   std::optional<model::ShapeId> nullChoice;
+  std::optional<model::ProbeId> verdict;
   /// Of the call that is being written: its variable, and the tests for its null pointers.
   mutable std::string call;
   mutable std::vector<std::string> nulls;

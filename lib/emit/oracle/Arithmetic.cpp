@@ -79,6 +79,20 @@ Term Compiler::infix(Routine &in, std::string_view sign, const Expr &expr) {
   return {fmt::to_string(fmt::join(operands, fmt::format(" {} ", sign))), true};
 }
 
+Term Compiler::wrapping(Routine &in, const spec::ExprPtr &expr) {
+  const char *sign = expr->op == Op::Add        ? " + "
+                     : expr->op == Op::Subtract ? " - "
+                     : expr->op == Op::Multiply ? " * "
+                                                : nullptr;
+  if (!sign)
+    return "(rbt_bits)" + term(in, expr).operand();
+  std::vector<std::string> operands;
+  operands.reserve(expr->operands.size());
+  for (const spec::ExprPtr &operand : expr->operands)
+    operands.push_back(wrapping(in, operand).operand());
+  return {fmt::to_string(fmt::join(operands, sign)), true};
+}
+
 Term Compiler::integerArithmetic(Routine &in, const Expr &expr) {
   const auto checked = [&](std::string_view sign, std::string_view function) {
     return width(expr) <= fullWidth ? infix(in, sign, expr) : Term(applied(in, function, expr));
@@ -88,7 +102,14 @@ Term Compiler::integerArithmetic(Routine &in, const Expr &expr) {
   case Op::Add: return checked("+", "rbt_add");
   case Op::Subtract: return checked("-", "rbt_subtract");
   case Op::Multiply: return checked("*", "rbt_multiply");
-  case Op::BitAnd: return infix(in, "&", expr);
+  case Op::BitAnd:
+    // A cast to a C type needs only the low bits, however wide the whole is.
+    if (const Expr &mask = expr.operand(1); expr.operands.size() == 2 && mask.op == Op::Literal &&
+                                            mask.integer >= 0 && width(expr.operand(0)) > fullWidth)
+      return {fmt::format("(rbt_int){} & {}", wrapping(in, expr.operands[0]).operand(),
+                          integerTerm(mask.integer).operand()),
+              true};
+    return infix(in, "&", expr);
   case Op::BitOr: return infix(in, "|", expr);
   case Op::BitXor: return infix(in, "^", expr);
   case Op::Complement: return infix(in, "~", expr);

@@ -1,6 +1,10 @@
 // Quantifiers, comprehensions and `let`: each is a function of the variables that are free in it.
 #include "Compiler.h"
 
+#include "rbt/spec/Unbounded.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <algorithm>
 
 namespace rbt::emit::oracle {
@@ -32,7 +36,7 @@ static const char *hintFor(Op op) {
 }
 
 Term Compiler::binding(Routine &in, const Expr &expr) {
-  if (const auto known = bindings.find({&expr, in.origin}); known != bindings.end())
+  if (const auto known = bindings.find({&expr, in.origin, traced}); known != bindings.end())
     return in.call(*known->second);
   Routine &own = begin(hintFor(expr.op), in.origin);
   if (expr.op == Op::Let) {
@@ -46,7 +50,7 @@ Term Compiler::binding(Routine &in, const Expr &expr) {
     writeComprehension(own, expr);
   }
   finish(own, representation(*expr.type), expr.text);
-  bindings[{&expr, in.origin}] = &own;
+  bindings[{&expr, in.origin, traced}] = &own;
   return in.call(own);
 }
 
@@ -60,20 +64,30 @@ void Compiler::writeQuantifier(Routine &in, const Expr &expr) {
   const ExprPtr &predicate = expr.operands[0];
   if (expr.op == Op::ExistsUnique)
     in.line("int count = 0;");
+  const bool mayBeUnsure = spec::isSampled(expr) || mayBeUndecided(predicate);
+  if (mayBeUnsure) {
+    in.line("const char *rbt_unsure = {};", spec::isSampled(expr) ? "rbt_left_open" : "0");
+    in.line("if (rbt_fault)");
+    in.line("  return 0;");
+  }
   walk(in, expr, [&] {
     const bool frees = mayAllocate(predicate);
     if (frees)
       in.line("const unsigned long used = rbt_arena_used;");
     const Term holds = condition(in, predicate);
+    const std::string settles = expr.op == Op::ForAll ? "!" + holds.operand() : holds.code;
     if (expr.op == Op::ExistsUnique)
       in.line("if ({} && ++count > 1)", holds.operand());
     else
-      in.line("if ({})", expr.op == Op::ForAll ? "!" + holds.operand() : holds.code);
+      in.line("if ({})", mayBeUnsure ? "rbt_stops_at(" + settles + ", &rbt_unsure)" : settles);
     in.line("  return {:d};", expr.op == Op::Exists);
     if (frees)
       in.line("rbt_arena_used = used;");
   });
-  in.line("return {};", expr.op == Op::ExistsUnique ? "count" : expr.op == Op::ForAll ? "1" : "0");
+  const std::string unsettled = expr.op == Op::ExistsUnique ? "count"
+                                : expr.op == Op::ForAll     ? "1"
+                                                            : "0";
+  in.line("return {};", mayBeUnsure ? "rbt_conclude(" + unsettled + ", rbt_unsure)" : unsettled);
 }
 
 void Compiler::writeChoice(Routine &in, const Expr &expr) {
@@ -135,6 +149,27 @@ std::string Compiler::valuesInView(Routine &in, const Expr &expr, const spec::Ty
   return fmt::format("rbt_integers_in_view({}, {:d}, {}))", bytes, type.least != 0, sequence);
 }
 
+void Compiler::walkLandmarks(Routine &in, const spec::Variable &variable, bool isOrdered,
+                             const std::function<void()> &body) {
+  includes.insert("rbt_unbounded.h");
+  const spec::Type &type = *variable.type;
+  const bool isReal = type.is(TypeKind::Real);
+  const std::string trials = in.local("trials");
+  const std::string next =
+      isReal ? fmt::format("rbt_try_real(&{}, {})", trials, &type == spec::floatType() ? 4 : 8)
+             : fmt::format("rbt_try_integer(&{}, {}, {}, {:d})", trials,
+                           type.least ? integerTerm(*type.least).code : "-RBT_FARTHEST",
+                           type.greatest ? integerTerm(*type.greatest).code : "RBT_FARTHEST",
+                           isOrdered);
+  in.line("struct rbt_trials {} = RBT_NO_TRIALS;", trials);
+  in.block(fmt::format("while ({} && rbt_go_on())", next), [&] {
+    in.line("const {} {} = {}.{};", representation(type), in.bind(variable), trials,
+            isReal ? "real" : "integer");
+    in.line("(void){};", in.read({&variable}));
+    body();
+  });
+}
+
 void Compiler::walk(Routine &in, const Expr &expr, const std::function<void()> &body,
                     std::size_t first) {
   if (first == expr.binders.size())
@@ -154,6 +189,11 @@ void Compiler::walk(Routine &in, const Expr &expr, const std::function<void()> &
     in.line("rbt_int {} = {};", name, low);
     return in.block(fmt::format("for (; {0} <= {1} && rbt_go_on(); {0}++)", name, last),
                     [&] { walk(in, expr, body, first + 1); });
+  }
+  if (spec::UnboundedUse use = spec::unboundedUseOf(expr); !domain && !use.isComputedWith) {
+    use.variables.insert(traced.begin(), traced.end());
+    const llvm::SaveAndRestore tracing(traced, use.variables);
+    return walkLandmarks(in, *variable, use.isOrdered, [&] { walk(in, expr, body, first + 1); });
   }
   const std::string values = domain ? term(in, domain).code : valuesInView(in, expr, type);
   const std::string all = in.local("all");

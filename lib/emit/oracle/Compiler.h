@@ -32,6 +32,12 @@ public:
 
   model::ProbeId addProbe(Routine &in, model::Probe probe) const;
 
+  /// The same for a clause of ACSL's `ensures` or `assigns`. Each of its conjuncts and consequences
+  /// has a Verdict probe.
+  Term verdict(Routine &in, const spec::ExprPtr &clause);
+  /// Whether it samples a quantifier, or claims something of memory after the call.
+  bool mayBeUndecided(const spec::ExprPtr &expr);
+
   /// Writes the statements that fill in rbt_breach, with what `explain` adds where that is wanted.
   void writeBreach(Routine &in, model::FailureKind kind, const std::string &clause,
                    const model::Place &place, const std::function<void()> &explain);
@@ -60,6 +66,8 @@ private:
   Term integerArithmetic(Routine &in, const spec::Expr &expr);
   Term realArithmetic(Routine &in, const spec::Expr &expr);
   Term infix(Routine &in, std::string_view sign, const spec::Expr &expr);
+  /// The integer modulo 2 to the 128.
+  Term wrapping(Routine &in, const spec::ExprPtr &expr);
   /// How many bits the integer can need, its sign included.
   unsigned width(const spec::Expr &expr) const;
 
@@ -80,7 +88,15 @@ private:
   /// Writes `body` inside a loop for each binder from `first` on.
   void walk(Routine &in, const spec::Expr &expr, const std::function<void()> &body,
             std::size_t first = 0);
+  void walkLandmarks(Routine &in, const spec::Variable &variable, bool isOrdered,
+                     const std::function<void()> &body);
   std::string valuesInView(Routine &in, const spec::Expr &expr, const spec::Type &type);
+
+  // Verdicts.cpp
+  Term undecidedConnective(Routine &in, const spec::ExprPtr &expr);
+  /// `due` is the probe of the innermost premise around the part, or noId.
+  void writeVerdicts(Routine &in, const spec::ExprPtr &part, model::ProbeId due);
+  std::string withVerdict(Routine &in, const spec::ExprPtr &part, model::ProbeId due);
 
   // Helpers.cpp
   Term helperCall(Routine &in, const spec::Expr &expr);
@@ -105,8 +121,12 @@ private:
   std::deque<Routine> routines;
   std::deque<spec::Variable> ownVariables;
   std::map<spec::ExprPtr, model::AtomId> atoms;
-  std::map<std::pair<const spec::Function *, Origin>, const Routine *> helpers;
-  std::map<std::pair<const spec::Expr *, Origin>, const Routine *> bindings;
+  /// The variables whose comparisons give landmarks, in the quantifiers that are being written.
+  using Traced = std::set<const spec::Variable *>;
+  Traced traced;
+  std::map<std::tuple<const spec::Function *, Origin, Traced>, const Routine *> helpers;
+  std::map<std::tuple<const spec::Expr *, Origin, Traced>, const Routine *> bindings;
+  std::map<spec::ExprPtr, bool> undecided;
   /// Keeps the keys of `bindings` alive.
   std::set<spec::ExprPtr> compiled;
   std::map<std::pair<const spec::Type *, Membership>, const Routine *> memberships;

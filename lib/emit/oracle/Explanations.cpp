@@ -33,7 +33,7 @@ static const char *breachKind(FailureKind kind) {
 void Compiler::writeBreach(Routine &in, FailureKind kind, const std::string &clause,
                            const model::Place &place, const std::function<void()> &explain) {
   if (probes)
-    in.line("rbt_abandon_if_too_costly();");
+    in.line("rbt_abandon_if_undecided();");
   in.line("rbt_broken({}, {}, {}, {});", breachKind(kind), stringLiteral(clause),
           stringLiteral(place.file), place.line);
   const Origin origin = std::exchange(in.origin, std::nullopt);
@@ -97,15 +97,17 @@ void Compiler::explain(Routine &in, const ExprPtr &expr, bool isFalse) {
   Routine &why = begin("why", std::nullopt);
   writeReason(why, expr, explainedCalls);
   finish(why, "void", "");
-  in.line("if (!rbt_fault)");
-  in.line("  {};", in.call(why));
+  in.block("if (!rbt_fault)", [&] {
+    in.line("{};", in.call(why));
+    in.line("rbt_fault = 0;");
+  });
 }
 
 void Compiler::writeReason(Routine &in, const ExprPtr &predicate, unsigned depth) {
   if (!hasReason(*predicate, depth))
     return;
   const auto whereFalse = [&](const ExprPtr &part, const std::function<void()> &witnesses) {
-    in.block("if (!" + term(in, part).operand() + ")", [&] {
+    in.block("if (rbt_surely(!" + term(in, part).operand() + "))", [&] {
       witnesses();
       writeReason(in, part, depth);
       in.line("return;");

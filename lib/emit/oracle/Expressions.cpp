@@ -69,10 +69,11 @@ Term Compiler::term(Routine &in, const ExprPtr &expr) {
   case Op::Convert:
   case Op::Wrap:
   case Op::Unwrap: return conversion(in, *expr);
-  case Op::Not:
   case Op::And:
   case Op::Or:
   case Op::Implies:
+    return mayBeUndecided(expr) ? undecidedConnective(in, expr) : connective(in, *expr);
+  case Op::Not:
   case Op::Equivalent: return connective(in, *expr);
   case Op::In:
   case Op::NotIn: return memberOf(in, expr);
@@ -199,27 +200,35 @@ Term Compiler::access(Routine &in, const Expr &expr) {
 
 Term Compiler::memory(Routine &in, const Expr &expr) {
   includes.insert("rbt_memory.h");
-  if (expr.op == Op::Valid)
-    return applied(in, "rbt_valid", expr);
+  const char *moment = expr.initial ? "RBT_BEFORE" : "RBT_NOW";
+  if (expr.op == Op::Valid) {
+    const std::string address = term(in, expr.operands[0]).code;
+    const char *claim = expr.integer == spec::validToWrite  ? "RBT_TO_WRITE"
+                        : expr.integer == spec::validToRead ? "RBT_TO_READ"
+                                                            : "RBT_AS_GUARD";
+    return fmt::format("rbt_valid({}, {}, {}, {})", address, term(in, expr.operands[1]).code, claim,
+                       moment);
+  }
   if (expr.op == Op::Load && expr.integer <= spec::objectStart)
-    return applied(in, expr.integer == spec::objectEnd ? "rbt_object_end" : "rbt_object_start",
-                   expr);
+    return fmt::format("rbt_object_{}({}, {})", expr.integer == spec::objectEnd ? "end" : "start",
+                       term(in, expr.operands[0]).code, moment);
   if (expr.op == Op::Load) {
     const char *as = expr.type->is(TypeKind::Real)      ? "real"
                      : expr.type->least.value_or(0) < 0 ? "signed"
                                                         : "unsigned";
     return fmt::format("rbt_load_{}({}, {}, {})", as, term(in, expr.operands[0]).code,
-                       spec::toString(expr.integer), expr.initial ? "RBT_BEFORE" : "RBT_NOW");
+                       spec::toString(expr.integer), moment);
   }
   if (expr.operands.empty())
-    return {"rbt_preserved(0, 0)"};
+    return fmt::format("rbt_preserved(0, 0, {})", stringLiteral(expr.bytes));
   Routine &frame = begin("assigns", std::nullopt);
   std::vector<std::string> numbers;
   numbers.reserve(expr.operands.size());
   for (const ExprPtr &operand : expr.operands)
     numbers.push_back(term(frame, operand).code);
   frame.line("const rbt_int locations[] = {{{}}};", fmt::join(numbers, ", "));
-  frame.line("return rbt_preserved({}, locations);", numbers.size() / 4);
+  frame.line("return rbt_preserved({}, locations, {});", numbers.size() / spec::locationOperands,
+             stringLiteral(expr.bytes));
   finish(frame, "int", expr.text);
   return in.call(frame);
 }

@@ -33,10 +33,10 @@ Term Compiler::helperCall(Routine &in, const spec::Expr &expr) {
 
 const Routine &Compiler::helper(const spec::Expr &call, Origin origin) {
   const spec::Function &function = *call.function;
-  if (const auto known = helpers.find({&function, origin}); known != helpers.end())
+  if (const auto known = helpers.find({&function, origin, traced}); known != helpers.end())
     return *known->second;
   Routine &own = begin(function.name, origin);
-  helpers[{&function, origin}] = &own;
+  helpers[{&function, origin, traced}] = &own;
   for (const spec::Variable *parameter : function.parameters)
     own.read({parameter});
   const std::string result = representation(*function.result);

@@ -24,6 +24,11 @@ OracleFunction::call(const std::function<std::string(const Reading &)> &argument
   return fmt::format("{}({})", name, fmt::join(arguments, ", "));
 }
 
+model::Probe verdictOn(const spec::Expr &clause) {
+  return {
+      .kind = ProbeKind::Verdict, .place = clause.place, .text = clause.text, .index = model::noId};
+}
+
 class Oracle::Writer : public oracle::Compiler {
 public:
   using Compiler::Compiler;
@@ -59,26 +64,30 @@ public:
   }
 
   const Routine &conjunctByConjunct(std::string_view hint, const ExprPtr &predicate,
-                                    FailureKind kind, bool passesOver = false) {
+                                    FailureKind kind) {
     Routine &check =
         beginCheck(hint, kind == FailureKind::Precondition ? AtomOrigin::Precondition
                                                            : AtomOrigin::Postcondition);
-    for (const ExprPtr &clause : spec::conjuncts(predicate)) {
-      std::string fails = "!" + condition(check, clause).operand() + " || rbt_fault";
-      if (passesOver)
-        fails = fmt::format("({}) && !rbt_{}pass_over()", fails, probes ? "count_" : "");
-      refuse(check, fails, clause, kind);
-    }
+    for (const ExprPtr &clause : spec::conjuncts(predicate))
+      refuse(check, "!" + condition(check, clause).operand() + " || rbt_fault", clause, kind);
+    if (kind == FailureKind::Expect)
+      fire(check, verdictOn(*predicate));
     return finishCheck(check, "1", predicate->text);
   }
 
   const Routine &precondition(const spec::Process &process) {
+    const std::string hint = process.name + " pre";
     if (!preconditions.contains(&process))
       preconditions[&process] =
-          &conjunctByConjunct(process.name + " pre", process.pre, FailureKind::Precondition);
+          process.notation == spec::Notation::Acsl
+              ? &knownToHold(hint, process.pre)
+              : &conjunctByConjunct(hint, process.pre, FailureKind::Precondition);
     return *preconditions[&process];
   }
 
+  const Routine &knownToHold(std::string_view hint, const ExprPtr &predicate);
+  const Routine &notKnownToFail(std::string_view hint, const ExprPtr &predicate, FailureKind kind,
+                                const std::vector<ExprPtr> &unchecked = {});
   const Routine &admission(const spec::Process &process);
   const Routine &postcondition(const spec::Process &process);
   const Routine &conformance(const spec::Variable &variable, const Routine &isMember);
@@ -102,6 +111,36 @@ private:
   std::map<Key, OracleFunction> checks;
   std::map<const spec::Process *, const Routine *> preconditions;
 };
+
+const Routine &Oracle::Writer::knownToHold(std::string_view hint, const ExprPtr &predicate) {
+  Routine &check = beginCheck(hint, AtomOrigin::Precondition);
+  check.line("const char *rbt_unsure = 0;");
+  for (const ExprPtr &clause : spec::conjuncts(predicate)) {
+    refuse(check, "rbt_stops_at(!" + condition(check, clause).operand() + ", &rbt_unsure)", clause,
+           FailureKind::Precondition);
+    if (probes && mayBeUndecided(clause))
+      check.block("if (!rbt_unsure)", [&] { fire(check, verdictOn(*clause)); });
+  }
+  return finishCheck(check, "rbt_conclude(!rbt_unsure, rbt_unsure)", predicate->text);
+}
+
+const Routine &Oracle::Writer::notKnownToFail(std::string_view hint, const ExprPtr &predicate,
+                                              FailureKind kind,
+                                              const std::vector<ExprPtr> &unchecked) {
+  Routine &check = beginCheck(hint, AtomOrigin::Postcondition);
+  for (const ExprPtr &clause : spec::conjuncts(predicate)) {
+    refuse(check,
+           fmt::format("(!{} || rbt_fault) && !rbt_{}pass_over()", verdict(check, clause).operand(),
+                       probes ? "count_" : ""),
+           clause, kind);
+    check.line("rbt_running.doubt = 0;");
+  }
+  for (const ExprPtr &clause : unchecked) {
+    check.line("(void){};", verdict(check, clause).operand());
+    check.line("rbt_fault = 0;");
+  }
+  return finishCheck(check, "1", predicate->text);
+}
 
 /// The disjunct without the conjuncts of `pre`, which are known to hold.
 static ExprPtr beyondPre(const ExprPtr &disjunct, const spec::Process &process) {
@@ -190,6 +229,8 @@ const Routine &Oracle::Writer::admission(const spec::Process &process) {
   check.line("int guards = 0;");
   if (hasPre)
     check.block("if (!" + check.call(precondition(process)) + ")", [&] {
+      if (probes)
+        check.line("rbt_abandon_if_undecided();");
       check.block("if (!rbt_fault)", [&] {
         fire(check, {.kind = ProbeKind::PreFails, .place = prePlace, .text = process.pre->text});
       });
@@ -205,7 +246,7 @@ const Routine &Oracle::Writer::admission(const spec::Process &process) {
                 });
   if (probes) {
     writeGaps(check, process);
-    check.line("rbt_abandon_if_too_costly();");
+    check.line("rbt_abandon_if_undecided();");
   }
   // Whether a guard that cannot be evaluated is a fault of the specification is for `post` to say.
   return finishCheck(check, "guards || rbt_running.has_forgiven ? 2 : 1",
@@ -216,9 +257,11 @@ const Routine &Oracle::Writer::admission(const spec::Process &process) {
 // then tell whether a guard holds, and which clause to blame.
 const Routine &Oracle::Writer::postcondition(const spec::Process &process) {
   const std::string hint = process.name + " post";
-  const bool isAcsl = process.notation == spec::Notation::Acsl;
-  if (isAcsl || (process.scenarios.size() == 1 && isUnguarded(process.scenarios[0])))
-    return conjunctByConjunct(hint, process.post, FailureKind::Postcondition, isAcsl);
+  if (process.notation == spec::Notation::Acsl)
+    return notKnownToFail(hint, process.post, FailureKind::Postcondition,
+                          probes ? process.memory.unchecked : std::vector<ExprPtr>{});
+  if (process.scenarios.size() == 1 && isUnguarded(process.scenarios[0]))
+    return conjunctByConjunct(hint, process.post, FailureKind::Postcondition);
   Routine &check = beginCheck(hint, AtomOrigin::Postcondition);
   check.line("if ({} && !rbt_fault)", condition(check, process.post).operand());
   check.line("  return rbt_end_check(1);");
@@ -280,10 +323,27 @@ OracleFunction Oracle::admission(const spec::Process &process) {
 }
 
 OracleFunction Oracle::postcondition(const spec::Process &process) {
-  if (spec::isTrue(*process.post))
+  if (spec::isTrue(*process.post) && (process.memory.unchecked.empty() || !writer->probes))
     return {};
   return writer->once({&process, "post"},
                       [&]() -> auto & { return writer->postcondition(process); });
+}
+
+OracleFunction Oracle::frame(const spec::Process &process) {
+  if (spec::isTrue(*process.memory.frame))
+    return {};
+  return writer->once({&process, "frame"}, [&]() -> auto & {
+    return writer->notKnownToFail(process.name + " frame", process.memory.frame,
+                                  FailureKind::Frame);
+  });
+}
+
+OracleFunction Oracle::allowance(const spec::Process &process) {
+  if (spec::isTrue(*process.post))
+    return {};
+  return writer->once({&process, "allowance"}, [&]() -> auto & {
+    return writer->knownToHold(process.name + " allowance", process.post);
+  });
 }
 
 OracleFunction Oracle::conformance(const spec::Variable &variable) {
@@ -296,10 +356,11 @@ OracleFunction Oracle::conformance(const spec::Variable &variable) {
 }
 
 OracleFunction Oracle::predicate(const ExprPtr &predicate, FailureKind kind) {
-  static const std::map<FailureKind, std::string> hints{
-      {FailureKind::Precondition, "pre"},    {FailureKind::Postcondition, "post"},
-      {FailureKind::Invariant, "invariant"}, {FailureKind::Frame, "frame"},
-      {FailureKind::Expect, "expect"},       {FailureKind::Law, "law"}};
+  static const std::map<FailureKind, std::string> hints{{FailureKind::Precondition, "pre"},
+                                                        {FailureKind::Postcondition, "post"},
+                                                        {FailureKind::Invariant, "invariant"},
+                                                        {FailureKind::Expect, "expect"},
+                                                        {FailureKind::Law, "law"}};
   if (spec::isTrue(*predicate))
     return {};
   writer->checked.insert(predicate);

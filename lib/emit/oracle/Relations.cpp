@@ -100,8 +100,15 @@ Term Compiler::comparison(Routine &in, const ExprPtr &expr) {
   static constexpr std::array signs{"==", "!=", "<", "<=", ">", ">="};
   const int index = static_cast<int>(expr->op) - static_cast<int>(Op::Equal);
   const spec::Type &type = *expr->operand(0).type;
-  const Term left = term(in, expr->operands[0]);
-  const Term right = term(in, expr->operands[1]);
+  const auto sideAt = [&](int side) {
+    Term value = term(in, expr->operands[side]);
+    if (!traced.contains(expr->operand(1 - side).variable))
+      return value;
+    return Term(
+        fmt::format("rbt_{}landmark({})", type.is(TypeKind::Real) ? "real_" : "", value.code));
+  };
+  const Term left = sideAt(0);
+  const Term right = sideAt(1);
   if (in.origin) {
     const bool hasDistance = expr->op == Op::NotEqual && type.isCollection() && !type.isString();
     const char *function = hasDistance               ? "rbt_unequal_atom"

@@ -11,22 +11,22 @@ namespace rbt::spec::acsl {
 namespace {
 
 /// What contracts take from a verifier's C library, and the builtins that ACSL itself can define.
-/// A leading `$` stands for a backslash.
+/// A leading `$` stands for a backslash, and `\valid_guard` is a `\valid_read` that claims nothing.
 constexpr const char *prelude = R"(
   predicate valid_read_string(char *s) = \valid_read(s) && (*s == 0 || valid_read_string(s + 1));
-  predicate valid_string(char *s) = valid_read_string(s);
-  logic integer strlen(char *s) = \valid_read(s) && *s != 0 ? 1 + strlen(s + 1) : 0;
-  logic integer strcmp(char *s, char *t) = \valid_read(s) && \valid_read(t) && *s == *t && *s != 0
+  predicate valid_string(char *s) = \valid(s) && (*s == 0 || valid_string(s + 1));
+  logic integer strlen(char *s) = \valid_guard(s) && *s != 0 ? 1 + strlen(s + 1) : 0;
+  logic integer strcmp(char *s, char *t) = \valid_guard(s) && \valid_guard(t) && *s == *t && *s != 0
     ? strcmp(s + 1, t + 1) : (unsigned char)*s - (unsigned char)*t;
   logic integer strncmp(char *s, char *t, integer n) = n <= 0 ? 0
     : *s == *t && *s != 0 ? strncmp(s + 1, t + 1, n - 1) : (unsigned char)*s - (unsigned char)*t;
   predicate strchr(char *s, integer c) =
-    \valid_read(s) && (*s == (char)c || (*s != 0 && strchr(s + 1, c)));
+    \valid_guard(s) && (*s == (char)c || (*s != 0 && strchr(s + 1, c)));
   predicate valid_read_nstring(char *s, integer n) =
     n <= 0 || (\valid_read(s) && (*s == 0 || valid_read_nstring(s + 1, n - 1)));
   predicate valid_string_or_null(char *s) = s == \null || valid_string(s);
   predicate valid_or_empty(void *s, integer n) = \valid((char *)s + (0 .. n - 1));
-  predicate valid_read_or_empty(void *s, integer n) = valid_or_empty(s, n);
+  predicate valid_read_or_empty(void *s, integer n) = \valid_read((char *)s + (0 .. n - 1));
   predicate memchr(char *s, integer c, integer n) = \exists integer i; 0 <= i < n && s[i] == (char)c;
   predicate memset(char *s, integer c, integer n) = \forall integer i; 0 <= i < n ==> s[i] == (char)c;
   logic integer memcmp{K, L}(char *s, char *t, integer n) = n <= 0 ? 0

@@ -3,6 +3,8 @@
 #include "Lowering.h"
 #include "rbt/spec/Variants.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace rbt::spec::acsl {
@@ -58,6 +60,13 @@ void Lowering::unknown(const Node &node, const Scope &scope) const {
   throw mistakeAt(node.place, "unknown name '" + node.word + "'" + meant, "unknown-name");
 }
 
+bool Lowering::knows(const std::string &name, const Scope &scope) const {
+  return name.starts_with("\\") || name.starts_with("__") || definitions.contains(name) ||
+         ghostWords.contains(name) || program.constants.contains(name) ||
+         llvm::is_contained(llvm::make_first_range(scope.names), name) ||
+         std::ranges::count(program.globals, name, &model::Global::name) > 0;
+}
+
 Term Lowering::builtin(const Node &node, const Scope &scope) {
   const std::string &name = node.word;
   const std::size_t count = node.operands.size();
@@ -65,10 +74,16 @@ Term Lowering::builtin(const Node &node, const Scope &scope) {
     const Term inner = term(node.operands[0], scopeAt(node, scope));
     return inner.type.isScalar() && !inner.count ? value(inner, node) : inner;
   }
+  if (node.labels.size() == 1 && name != "\\at" && !definitions.contains(name)) {
+    Node unlabelled = node;
+    unlabelled.labels.clear();
+    return builtin(unlabelled, scopeAt(node, scope));
+  }
   // What a test builds has no bytes that are not set, and is on the heap if the code frees it.
   const bool isBuiltSo =
       (name == "\\initialized" || name == "\\freeable") && scope.here == Moment::Before;
-  if ((name == "\\valid" || name == "\\valid_read" || isBuiltSo) && count == 1)
+  const bool isGuard = name == "\\valid_guard" && scope.source == librarySource;
+  if ((name == "\\valid" || name == "\\valid_read" || isBuiltSo || isGuard) && count == 1)
     return truthTerm(valid(node, scope));
   if (name == "\\separated" && count >= 2)
     return truthTerm(separated(node, scope));

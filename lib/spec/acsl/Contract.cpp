@@ -57,6 +57,7 @@ public:
     }
     for (const ParsedAnnotation *parsed : annotations)
       collect(*parsed);
+    process.memory.mayFree = mayFreeInputs();
     for (Case &each : cases) {
       lowerGuard(each);
       lowerClauses(each);
@@ -139,8 +140,18 @@ private:
                                 "function a contract in a .sofl file";
   }
 
+  /// No test can judge this promise, so none that it applies to lets the unit be met.
+  void leaveOpen(const Case &owner, const std::string &text, const model::Place &place,
+                 const std::vector<ExprPtr> &premises = {}) {
+    ExprPtr open = worded(openValue(boolType()), text, place);
+    for (const ExprPtr &premise : premises)
+      open = makeExpr(Op::Implies, boolType(), {premise, open}, text, place);
+    reliance.globals.merge(lowering.relianceOf(open).globals);
+    process.memory.unchecked.push_back(owner.guard ? guarded(owner, open) : open);
+  }
+
   /// Null for a clause that has a mistake or cannot be executed.
-  ExprPtr attempt(const Clause &clause, const std::function<ExprPtr()> &lower) {
+  ExprPtr attempt(const Case &owner, const Clause &clause, const std::function<ExprPtr()> &lower) {
     try {
       if (!clause.obstacle.empty())
         throw NotExecutable(clause.obstacle);
@@ -151,26 +162,34 @@ private:
       return worded(lowered, clause.text, clause.place);
     } catch (const NotExecutable &why) {
       notChecked(clause, why.what());
+      if (clause.keyword != "requires")
+        leaveOpen(owner, clause.keyword == "assigns" ? "assigns " + clause.text : clause.text,
+                  clause.place);
     } catch (const Mistake &found) {
       mistakes.push_back(found.diagnostic);
     }
     return nullptr;
   }
 
-  ExprPtr predicateOf(const Clause &clause, const model::Annotation &annotation) {
-    return attempt(
-        clause, [&] { return lowering.predicate(clause.terms[0], scopeOf(clause, annotation)); });
+  ExprPtr predicateOf(const Case &owner, const Clause &clause,
+                      const model::Annotation &annotation) {
+    return attempt(owner, clause, [&] {
+      return lowering.predicate(clause.terms[0], scopeOf(clause, annotation));
+    });
   }
 
-  ExprPtr promiseOf(const Clause &clause, const model::Annotation &annotation) {
-    return attempt(clause, [&] {
-      std::vector<std::pair<std::string, std::string>> waived;
-      ExprPtr rest = lowering.consequence(clause.terms[0], scopeOf(clause, annotation), waived);
-      if (isTrue(*rest) && !waived.empty())
-        throw NotExecutable(waived[0].second);
-      for (const auto &[part, why] : waived)
-        process.notes.push_back(
-            fmt::format("not checked: `{}` in {}: {}", part, cite(clause), why));
+  ExprPtr promiseOf(const Case &owner, const Clause &clause, const model::Annotation &annotation) {
+    return attempt(owner, clause, [&] {
+      const Scope scope = scopeOf(clause, annotation);
+      std::vector<Waiver> waived;
+      ExprPtr rest = lowering.consequence(clause.terms[0], scope, waived);
+      for (const auto &[part, why, premises] : waived) {
+        const bool isWhole = part == clause.terms.data();
+        process.notes.push_back(fmt::format(
+            "not checked: {}{}: {}", isWhole ? "" : "`" + part->text + "` in ", cite(clause), why));
+        if (!lowering.isOnlyOfGhosts(*part, scope))
+          leaveOpen(owner, isWhole ? clause.text : part->text, clause.place, premises);
+      }
       return rest;
     });
   }
@@ -178,7 +197,7 @@ private:
   void lowerGuard(Case &owner) {
     for (const auto &[clause, annotation] : owner.clauses)
       if (clause->keyword == "assumes") {
-        const ExprPtr assumed = predicateOf(*clause, *annotation);
+        const ExprPtr assumed = predicateOf(owner, *clause, *annotation);
         owner.guard = assumed && owner.guard ? conjunction({owner.guard, assumed}) : nullptr;
       }
   }
@@ -193,10 +212,11 @@ private:
                  lowering.isOnlyOfGhosts(clause->terms[0], scopeOf(*clause, *annotation))) {
         process.notes.push_back("not checked: " + cite(*clause) + ": it is only about ghosts");
       } else if (clause->keyword == "requires") {
-        if (const ExprPtr required = predicateOf(*clause, *annotation))
+        if (const ExprPtr required = predicateOf(owner, *clause, *annotation))
           requirements.push_back(owner.name.empty() ? required : guarded(owner, required));
       } else if (clause->keyword == "ensures") {
-        if (const ExprPtr promised = promiseOf(*clause, *annotation)) {
+        if (const ExprPtr promised = promiseOf(owner, *clause, *annotation);
+            promised && !isTrue(*promised)) {
           owner.ensures.push_back(promised);
           promises.push_back(guarded(owner, promised));
         }
@@ -221,26 +241,60 @@ private:
     return conjunction({clauses.begin(), clauses.end()});
   }
 
-  /// Memory that was freed cannot be compared with what it held.
+  /// The function and all that it may call.
+  bool reaches(const std::function<bool(const model::Function &)> &test) const {
+    llvm::SetVector<model::FunctionId> reached;
+    reached.insert(*process.function);
+    for (std::size_t index = 0; index < reached.size(); ++index) {
+      const model::Function &next = program.functions[reached[index]];
+      if (test(next))
+        return true;
+      reached.insert(next.callees.begin(), next.callees.end());
+    }
+    return false;
+  }
+
+  /// Whether some code frees a member of the type, or of what it leads to.
+  bool leadsToFreedMember(model::TypeId id, std::set<model::TypeId> &seen) const {
+    const model::Type &type = program.types[program.types[id].unqualified];
+    if (!seen.insert(id).second)
+      return false;
+    if (type.kind == model::TypeKind::Record)
+      return llvm::any_of(type.members, [&](const model::Member &member) {
+        return member.use.freed || leadsToFreedMember(member.type, seen);
+      });
+    const bool hasTarget = type.kind == model::TypeKind::Pointer ||
+                           type.kind == model::TypeKind::Array ||
+                           type.kind == model::TypeKind::LvalueReference;
+    return hasTarget && leadsToFreedMember(type.target, seen);
+  }
+
   bool mayFreeInputs() const {
     const auto isFreed = [](const auto &pointer) { return pointer.use.freed; };
-    const auto isOwner = [&](const model::Parameter &parameter) {
-      const model::Type &type = program.types[parameter.type];
-      const model::Type &record =
-          type.kind == model::TypeKind::Pointer ? program.types[type.target] : type;
-      return llvm::any_of(program.types[record.unqualified].members, isFreed);
+    const auto isOwner = [&](const auto &variable) {
+      std::set<model::TypeId> seen;
+      return isFreed(variable) || leadsToFreedMember(variable.type, seen);
     };
-    if (llvm::any_of(function.parameters, isFreed))
-      return true;
-    llvm::SetVector<model::FunctionId> reached(function.callees.begin(), function.callees.end());
-    bool frees = false;
-    for (std::size_t index = 0; index < reached.size(); ++index) {
-      const model::Function &callee = program.functions[reached[index]];
-      frees |= callee.name == "free" || callee.name == "realloc";
-      reached.insert(callee.callees.begin(), callee.callees.end());
-    }
-    return frees &&
-           (llvm::any_of(function.parameters, isOwner) || llvm::any_of(program.globals, isFreed));
+    const auto frees = [](const model::Function &callee) {
+      return callee.name == "free" || callee.name == "realloc" || callee.name == "reallocarray";
+    };
+    return llvm::any_of(function.parameters, isFreed) ||
+           (reaches(frees) &&
+            (llvm::any_of(function.parameters, isOwner) || llvm::any_of(program.globals, isOwner)));
+  }
+
+  /// A contract has no static local in scope, so any unknown name in `assigns` may be of one.
+  bool namesStaticLocal(const Node &location, const Scope &scope) const {
+    const Node *root = &location;
+    while (root->kind == Node::Kind::Subscript || root->kind == Node::Kind::Member)
+      root = root->operands.data();
+    if (root->kind != Node::Kind::Name || lowering.knows(root->word, scope) ||
+        !reaches(&model::Function::hasMutableStaticLocals))
+      return false;
+    if (root != &location)
+      throw NotExecutable("it names a part of " + root->word +
+                          ", and a static local can only be named whole");
+    return true;
   }
 
   /// A behaviour's `assigns` clauses are one frame together.
@@ -254,15 +308,19 @@ private:
       }
     if (whole.text.empty() || !owner.guard)
       return;
-    if (mayFreeInputs())
-      whole.obstacle = "the function frees memory";
-    const ExprPtr frame = attempt(whole, [&] {
-      std::vector<ExprPtr> locations;
-      for (const auto &[clause, annotation] : owner.clauses)
-        for (std::size_t index = 0; clause->keyword == "assigns" && index < clause->terms.size();
-             ++index)
-          lowering.addLocation(clause->terms[index], scopeOf(*clause, *annotation), locations);
-      return makeExpr(Op::Preserved, boolType(), locations, "", whole.place);
+    const ExprPtr frame = attempt(owner, whole, [&] {
+      Expr preserved{.op = Op::Preserved, .type = boolType()};
+      for (const auto &[clause, annotation] : owner.clauses) {
+        if (clause->keyword != "assigns")
+          continue;
+        const Scope scope = scopeOf(*clause, *annotation);
+        for (const Node &location : clause->terms)
+          if (namesStaticLocal(location, scope))
+            preserved.bytes += " " + location.word + " ";
+          else
+            lowering.addLocation(location, scope, preserved.operands);
+      }
+      return std::make_shared<Expr>(std::move(preserved));
     });
     if (!frame)
       return;
@@ -281,7 +339,9 @@ private:
       }
     if (guards.empty())
       process.scenarios.push_back({"", process.place, makeBool(true), process.post});
-    else if (cases[0].ensures.empty())
+    else if (std::ranges::none_of(cases[0].clauses, [](const auto &clause) {
+               return clause.first->keyword == "ensures";
+             }))
       process.memory.unspecified = negation(disjunction(guards));
   }
 

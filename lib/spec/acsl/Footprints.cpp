@@ -2,6 +2,7 @@
 
 #include "Places.h"
 #include "Syntax.h"
+#include "rbt/spec/Variants.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -150,7 +151,7 @@ private:
   }
 
   void sizeFromLocations(const Expr &frame) {
-    for (std::size_t at = 0; at < frame.operands.size(); at += 4) {
+    for (std::size_t at = 0; at < frame.operands.size(); at += locationOperands) {
       const ExprPtr &first = frame.operands[at], &count = frame.operands[at + 2];
       if (count->op == Op::Literal || isEndless(count) || mentionsResult(count) ||
           mentionsResult(first))

@@ -142,9 +142,12 @@ void Lowering::addLocation(const Node &node, const Scope &scope, std::vector<Exp
   // A parameter is the function's own copy.
   if (!location.object)
     return;
-  operands.insert(operands.end(), {location.expr, makeNumber(location.type.stride()),
-                                   location.count ? location.count : makeNumber(1),
-                                   makeNumber(location.count ? location.stride : 1)});
+  const Integer mask =
+      location.bitWidth ? ((Integer{1} << location.bitWidth) - 1) << location.firstBit : -1;
+  operands.insert(operands.end(),
+                  {location.expr, makeNumber(location.type.stride()),
+                   location.count ? location.count : makeNumber(1),
+                   makeNumber(location.count ? location.stride : 1), makeNumber(mask)});
 }
 
 std::vector<std::pair<ExprPtr, ExprPtr>> Lowering::extents(const Node &node, const Scope &scope) {
@@ -187,10 +190,19 @@ ExprPtr Lowering::validForEach(Node node, Scope scope) {
 }
 
 ExprPtr Lowering::valid(const Node &node, const Scope &scope) {
+  const Integer variant = node.word == "\\valid"         ? validToWrite
+                          : node.word == "\\valid_guard" ? validAsGuard
+                                                         : validToRead;
   std::vector<ExprPtr> parts;
   try {
     for (const auto &[address, bytes] : extents(node.operands[0], scope))
-      parts.push_back(make(Op::Valid, boolType(), {address, bytes}, node));
+      parts.push_back(std::make_shared<Expr>(Expr{.op = Op::Valid,
+                                                  .type = boolType(),
+                                                  .place = node.place,
+                                                  .text = node.text,
+                                                  .operands = {address, bytes},
+                                                  .integer = variant,
+                                                  .initial = scope.here == Moment::Before}));
   } catch (const NotExecutable &) {
     if (ExprPtr each = validForEach(node, scope))
       return each;

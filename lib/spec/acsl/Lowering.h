@@ -46,6 +46,14 @@ struct Reliance {
   bool readsMemory = false, claimsMemory = false, loops = false;
 };
 
+/// A part of a clause that cannot be executed.
+struct Waiver {
+  const Node *part;
+  std::string reason;
+  /// Those of the implications that it follows from, the innermost first.
+  std::vector<ExprPtr> premises;
+};
+
 class Lowering {
 public:
   Lowering(const model::Program &program, Specification &specification)
@@ -57,10 +65,11 @@ public:
   void declare(const Contents &contents, model::SourceId source);
 
   ExprPtr predicate(const Node &node, const Scope &scope);
-  /// What can be run of a predicate that is to hold: a consequence of it. `waived` gets the text of
-  /// each part that is left out, with the reason.
-  ExprPtr consequence(const Node &node, const Scope &scope,
-                      std::vector<std::pair<std::string, std::string>> &waived);
+  /// What can be run of a predicate that is to hold: a consequence of it. `waived` gets
+  /// each part that is left out.
+  ExprPtr consequence(const Node &node, const Scope &scope, std::vector<Waiver> &waived);
+  /// Whether the name means anything there.
+  bool knows(const std::string &name, const Scope &scope) const;
   /// Whether it has ghost variables and nothing of the program's.
   bool isOnlyOfGhosts(const Node &node, const Scope &scope);
   /// Appends the operands of an Op::Preserved for one location of `assigns`.
@@ -132,7 +141,13 @@ private:
   ExprPtr permutationBody(const Quantified &exchange, const Node &node);
 
   // Quantifiers.cpp
-  ExprPtr quantify(Quantified formula, const Node &node, unsigned &rewritesLeft);
+  enum class Sampling { Allowed, Refused };
+  ExprPtr quantify(Quantified formula, const Node &node, unsigned &rewritesLeft,
+                   Sampling sampling = Sampling::Allowed);
+  /// Null if there is no other way to write it.
+  ExprPtr quantifyRewritten(const Quantified &formula, const Node &node, unsigned &rewritesLeft,
+                            Sampling sampling);
+  ExprPtr quantifyExactly(const Quantified &formula, const Node &node);
   void countFromAnchor(const Variable &pointer, std::uint64_t stride, Quantified &formula);
   Term quantifier(const Node &node, Scope scope);
   Term aggregate(const Node &node, Scope scope);

@@ -130,7 +130,9 @@ private:
     if (at("predicate") || at("logic") || at("inductive"))
       return definition();
     if (accept("ghost")) {
-      while (!atEnd())
+      // Lines of `//@` are one annotation, so a contract may follow.
+      while (!atEnd() &&
+             !(isAmong(clauseKeywords, peek().text) && tokens[position - 1].text == ";"))
         contents.ghostWords.push_back(take().text);
       return;
     }

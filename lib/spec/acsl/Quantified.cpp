@@ -128,6 +128,8 @@ std::vector<Quantified> Quantified::rewritten() const {
     withClaim(conjunction(denied), makeBool(false));
   } else if (claim->op == Op::Not) {
     withClaim(operands[0], makeBool(false));
+  } else if (claim->op == Op::NotEqual && claim->operand(0).type->is(TypeKind::Integer)) {
+    withClaim(makeRelation(Op::Equal, operands[0], operands[1]), makeBool(false));
   }
   return parts;
 }

@@ -1,8 +1,9 @@
-// A quantifier runs over the range that its conditions give. One over a whole type is tried on the
-// values in the state, which is exact as long as the variable is only compared with them.
+// A quantifier runs over the range that its conditions give. One over a whole type is rewritten so
+// that it has a range, unless its variable is only compared. Failing that, it is sampled.
 #include "Bounds.h"
 #include "Linear.h"
 #include "Lowering.h"
+#include "rbt/spec/Unbounded.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -34,7 +35,7 @@ ExprPtr Lowering::overRange(Op op, const Variable &variable, const ExprPtr &low,
   return std::make_shared<Expr>(std::move(whole));
 }
 
-/// Whether trying some values of the variable could wrongly break the predicate: it is part of an
+/// Whether it is no use to try some values of the variable: it is part of an
 /// address, or a witness would have to be worked out. It looks into the definitions that get it.
 static bool isComputedWith(const ExprPtr &predicate, const Variable &variable, bool needsWitness,
                            std::set<const Variable *> &seen) {
@@ -100,7 +101,33 @@ static void compareNeighboursOnly(Expr &forAll) {
     }
 }
 
-ExprPtr Lowering::quantify(Quantified formula, const Node &node, unsigned &rewritesLeft) {
+ExprPtr Lowering::quantifyRewritten(const Quantified &formula, const Node &node,
+                                    unsigned &rewritesLeft, Sampling sampling) {
+  std::vector<ExprPtr> parts;
+  for (const Quantified &part : formula.rewritten()) {
+    if (rewritesLeft == 0)
+      return nullptr;
+    --rewritesLeft;
+    parts.push_back(quantify(part, node, rewritesLeft, sampling));
+  }
+  if (parts.empty())
+    return nullptr;
+  return worded(formula.isUniversal ? conjunction(parts) : disjunction(parts), node.text,
+                node.place);
+}
+
+/// Null unless the formula can be written so that nothing is sampled.
+ExprPtr Lowering::quantifyExactly(const Quantified &formula, const Node &node) {
+  unsigned rewritesLeft = mostRewrites;
+  try {
+    return quantifyRewritten(formula, node, rewritesLeft, Sampling::Refused);
+  } catch (const NotExecutable &) {
+    return nullptr;
+  }
+}
+
+ExprPtr Lowering::quantify(Quantified formula, const Node &node, unsigned &rewritesLeft,
+                           Sampling sampling) {
   const bool isUniversal = formula.isUniversal;
   const std::vector<const Variable *> &variables = formula.variables;
   const auto bodyUnder = [&](const std::vector<ExprPtr> &conditions) {
@@ -121,6 +148,11 @@ ExprPtr Lowering::quantify(Quantified formula, const Node &node, unsigned &rewri
   const auto wordsOf = [&](const Variable *variable) {
     return (isUniversal ? "`\\forall " : "`\\exists ") + declarations[variable] + "`";
   };
+  const auto rewrittenFor = [&](const Variable *variable) {
+    if (ExprPtr rewritten = quantifyRewritten(formula, node, rewritesLeft, sampling))
+      return rewritten;
+    throw NotExecutable("nothing bounds " + wordsOf(variable));
+  };
   for (const auto &[index, variable] : llvm::enumerate(variables)) {
     ExprPtr domain = variable->type->is(TypeKind::Integer) ? bounds.rangeOf(index) : nullptr;
     if (variable->type->is(TypeKind::Bool))
@@ -130,23 +162,20 @@ ExprPtr Lowering::quantify(Quantified formula, const Node &node, unsigned &rewri
       requireSmall(domain);
     whole.binders.push_back({variable, domain});
     std::set<const Variable *> seen;
-    if (domain || !isComputedWith(bodyUnder(formula.conditions), *variable, !isUniversal, seen))
-      continue;
-    std::vector<ExprPtr> parts;
-    for (const Quantified &part : formula.rewritten()) {
-      if (rewritesLeft == 0)
-        throw NotExecutable("nothing bounds " + wordsOf(variable));
-      --rewritesLeft;
-      parts.push_back(quantify(part, node, rewritesLeft));
-    }
-    if (parts.empty())
-      throw NotExecutable("nothing bounds " + wordsOf(variable));
-    return worded(isUniversal ? conjunction(parts) : disjunction(parts), node.text, node.place);
+    if (!domain && isComputedWith(bodyUnder(formula.conditions), *variable, !isUniversal, seen))
+      return rewrittenFor(variable);
   }
-  for (const auto &[variable, domain] : whole.binders)
-    if (!domain)
-      remarks[variable] = wordsOf(variable) + " is tried on the values present in the state";
   whole.operands = {bodyUnder(bounds.remaining())};
+  if (isSampled(whole)) {
+    if (sampling == Sampling::Refused)
+      return rewrittenFor(variables[0]);
+    if (ExprPtr exact = quantifyExactly(formula, node))
+      return exact;
+    for (const auto &[variable, domain] : whole.binders)
+      if (!domain)
+        remarks[variable] = wordsOf(variable) +
+                            " is tried on some values, and has no verdict unless one decides it";
+  }
   if (isUniversal)
     compareNeighboursOnly(whole);
   return std::make_shared<Expr>(std::move(whole));

@@ -5,26 +5,29 @@
 
 namespace rbt::spec::acsl {
 
-ExprPtr Lowering::consequence(const Node &node, const Scope &scope,
-                              std::vector<std::pair<std::string, std::string>> &waived) {
+ExprPtr Lowering::consequence(const Node &node, const Scope &scope, std::vector<Waiver> &waived) {
   const auto runnable = [&](const Node &part) -> ExprPtr {
     try {
       ExprPtr lowered = predicate(part, scope);
       relianceOf(lowered);
       return lowered;
     } catch (const NotExecutable &why) {
-      waived.emplace_back(node.text, why.what());
+      waived.push_back({&node, why.what()});
       return nullptr;
     }
   };
-  if (ExprPtr whole = runnable(node))
-    return whole;
+  const std::size_t earlier = waived.size();
+  if (ExprPtr lowered = runnable(node))
+    return lowered;
   if (node.word != "&&" && node.word != "||" && node.word != "==>")
     return makeBool(true);
+  const Waiver whole = waived.back();
   waived.pop_back();
   if (node.word == "==>") {
     const ExprPtr premise = runnable(node.operands[0]);
     const ExprPtr rest = premise ? consequence(node.operands[1], scope, waived) : makeBool(true);
+    for (std::size_t index = earlier; premise && index < waived.size(); ++index)
+      waived[index].premises.push_back(premise);
     return isTrue(*rest) ? rest : make(Op::Implies, boolType(), {premise, rest}, node);
   }
   std::vector<ExprPtr> parts;
@@ -33,13 +36,16 @@ ExprPtr Lowering::consequence(const Node &node, const Scope &scope,
     parts.push_back(consequence(operand, scope, waived));
   if (node.word == "&&")
     return conjunction(parts);
-  return llvm::any_of(parts, [](const ExprPtr &part) { return isTrue(*part); })
-             ? makeBool(true)
-             : disjunction(parts);
+  if (llvm::none_of(parts, [](const ExprPtr &part) { return isTrue(*part); }))
+    return disjunction(parts);
+  waived.resize(earlier);
+  waived.push_back(whole);
+  return makeBool(true);
 }
 
 static void collectNames(const Node &node, std::vector<std::string> &names) {
-  if ((node.kind == Node::Kind::Name || node.kind == Node::Kind::Call) && node.word[0] != '\\')
+  if ((node.kind == Node::Kind::Name || node.kind == Node::Kind::Call) &&
+      (node.word[0] != '\\' || node.word == "\\result"))
     names.push_back(node.word);
   for (const Node &operand : node.operands)
     collectNames(operand, names);

@@ -1,4 +1,5 @@
 #include "rbt_memory.h"
+#include "rbt_unbounded.h"
 
 #include <gtest/gtest.h>
 
@@ -6,6 +7,7 @@
 #include <map>
 #include <random>
 #include <set>
+#include <sys/mman.h>
 
 namespace {
 
@@ -131,9 +133,10 @@ TEST_F(Value, AViewKeepsTheBytesFromBeforeTheCall) {
   array[1] = 7;
   EXPECT_TRUE(rbt_load_signed(second, 4, RBT_BEFORE) == -2);
   EXPECT_TRUE(rbt_load_signed(second, 4, RBT_NOW) == 7);
-  const rbt_int onlySecond[] = {second, 4, 1, 1}, everyOther[] = {RBT_ADDRESS(array), 4, 2, 8};
-  EXPECT_TRUE(rbt_preserved(1, onlySecond));
-  EXPECT_FALSE(rbt_preserved(1, everyOther));
+  const rbt_int onlySecond[] = {second, 4, 1, 1, -1},
+                everyOther[] = {RBT_ADDRESS(array), 4, 2, 8, -1};
+  EXPECT_TRUE(rbt_preserved(1, onlySecond, ""));
+  EXPECT_FALSE(rbt_preserved(1, everyOther, ""));
   rbt_broken(RBT_BROKEN_FRAME, "assigns", "f.c", 1);
   rbt_explain_change();
   EXPECT_STREQ(rbt_breach.detail, "element 1 of array has changed");
@@ -143,20 +146,47 @@ TEST_F(Value, NothingBesideABuiltObjectIsValid) {
   int block[8] = {};
   const rbt_int start = RBT_ADDRESS(block + 2);
   rbt_view_object("array", block + 2, 3, sizeof *block);
-  EXPECT_TRUE(rbt_valid(start, 12));
-  EXPECT_TRUE(rbt_valid(0, 0));
-  EXPECT_FALSE(rbt_valid(0, 4));
-  EXPECT_FALSE(rbt_valid(start, 16));
-  EXPECT_FALSE(rbt_valid(start + 12, 4));
-  EXPECT_FALSE(rbt_valid(start - 4, 4));
+  EXPECT_TRUE(rbt_valid(start, 12, RBT_TO_WRITE, RBT_NOW));
+  EXPECT_TRUE(rbt_valid(0, 0, RBT_TO_WRITE, RBT_NOW));
+  EXPECT_FALSE(rbt_valid(0, 4, RBT_TO_WRITE, RBT_NOW));
+  EXPECT_FALSE(rbt_valid(start, 16, RBT_TO_WRITE, RBT_NOW));
+  EXPECT_FALSE(rbt_valid(start + 12, 4, RBT_TO_WRITE, RBT_NOW));
+  EXPECT_FALSE(rbt_valid(start - 4, 4, RBT_TO_WRITE, RBT_NOW));
 }
 
-TEST_F(Value, AReadOfUnknownMemoryMakesAFalseVerdictTheSpecifications) {
+TEST_F(Value, AReadOfInvalidMemoryMakesAFalseVerdictTheSpecifications) {
   const int unknown = 5;
-  EXPECT_TRUE(rbt_load_signed(RBT_ADDRESS(&unknown), 4, RBT_NOW) == 0);
+  EXPECT_TRUE(rbt_load_signed(RBT_ADDRESS(&unknown), 4, RBT_NOW) == 5);
+  EXPECT_TRUE(rbt_load_signed(8, 4, RBT_NOW) == 0);
   EXPECT_EQ(takeFault(), "");
   rbt_broken(RBT_BROKEN_POST, "ensures", "f.c", 1);
   EXPECT_EQ(rbt_breach.kind, RBT_NOT_EVALUATED);
+}
+
+TEST_F(Value, OnlyMappedMemoryIsValidAndOnlyWritableMemoryToWrite) {
+  constexpr long page = 4096;
+  char *const pages = static_cast<char *>(
+      mmap(nullptr, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  munmap(pages + page, page);
+  mprotect(pages + 2 * page, page, PROT_READ);
+  const rbt_int start = RBT_ADDRESS(pages);
+  EXPECT_TRUE(rbt_valid(start, page, RBT_TO_WRITE, RBT_BEFORE));
+  EXPECT_FALSE(rbt_valid(start, page + 1, RBT_TO_READ, RBT_BEFORE));
+  EXPECT_FALSE(rbt_valid(start, 3 * page, RBT_TO_READ, RBT_BEFORE));
+  EXPECT_TRUE(rbt_valid(start + 2 * page, 8, RBT_TO_READ, RBT_BEFORE));
+  EXPECT_FALSE(rbt_valid(start + 2 * page, 8, RBT_TO_WRITE, RBT_BEFORE));
+  munmap(pages, 3 * page);
+}
+
+TEST_F(Value, TrialsTakeLandmarksThatTurnUpMeanwhileAndOneOtherValue) {
+  std::set<long> tried;
+  for (rbt_trials trials = RBT_NO_TRIALS; rbt_try_integer(&trials, 0, 100, 1);) {
+    tried.insert(static_cast<long>(trials.integer));
+    rbt_landmark(1);
+    if (trials.integer == 0)
+      rbt_landmark(100);
+  }
+  EXPECT_EQ(tried, (std::set<long>{0, 1, 2, 99, 100}));
 }
 
 TEST_F(Value, ObjectsAreResizedAndOverlapped) {
