@@ -12,6 +12,9 @@ namespace {
 using model::ShapeKind;
 using model::Value;
 
+constexpr std::size_t longestHeader = 12;
+constexpr std::size_t maxCountedMisses = 24;
+
 Wide magnitude(Wide number) { return number < 0 ? -number : number; }
 
 /// Small passes that each edit the value in place, and undo an edit that does not hold.
@@ -72,14 +75,49 @@ private:
     return false;
   }
 
+  /// Removes a run of elements. A number before it that is about the length of the whole, as in a
+  /// frame's header, is lowered with it if that holds.
+  bool tryWithout(const Shape &shape, Value &part, Value shorter, std::size_t start,
+                  std::size_t run) {
+    const std::size_t size = part.items.size();
+    shorter.items.erase(shorter.items.begin() + start, shorter.items.begin() + start + run);
+    for (std::size_t i = 0; isBinary(shape) && i < std::min(start, longestHeader); ++i)
+      if (const Word length = shorter.items[i].word;
+          length >= run && length <= size && length + longestHeader >= size) {
+        Value restated = shorter;
+        restated.items[i].word -= run;
+        if (tryValue(part, std::move(restated)))
+          return true;
+        break;
+      }
+    return tryValue(part, std::move(shorter));
+  }
+
+  bool isBinary(const Shape &sequence) const {
+    const Shape &element = shapes[sequence.element];
+    return element.kind == ShapeKind::Integer && element.bits == 8 && element.least == 0;
+  }
+
+  /// A byte that says how many follow can only go to zero together with them.
+  void emptyCountedRuns(const Shape &shape, Value &part) {
+    for (std::size_t i = 0, misses = 0; i < part.items.size() && misses < maxCountedMisses; ++i) {
+      const Word count = part.items[i].word;
+      if (count < 2 || i + count >= part.items.size() ||
+          part.items.size() - count < shape.minLength)
+        continue;
+      Value emptied = part;
+      emptied.items[i].word = 0;
+      misses += !tryWithout(shape, part, std::move(emptied), i + 1, count);
+    }
+  }
+
   void removeElements(const Shape &shape, Value &part) {
+    if (isBinary(shape))
+      emptyCountedRuns(shape, part);
     for (std::size_t run = part.items.size() - shape.minLength; run > 0; run /= 2)
       for (std::size_t end = part.items.size();
-           end >= run && part.items.size() >= shape.minLength + run && attempts > 0; end -= run) {
-        Value shorter = part;
-        shorter.items.erase(shorter.items.begin() + (end - run), shorter.items.begin() + end);
-        tryValue(part, std::move(shorter));
-      }
+           end >= run && part.items.size() >= shape.minLength + run && attempts > 0; end -= run)
+        tryWithout(shape, part, part, end - run, run);
   }
 
   void shorten(ShapeId id, Value &part) {

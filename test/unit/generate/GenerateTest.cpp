@@ -206,6 +206,22 @@ TEST_F(Generate, EqualValuesShrinkTogether) {
             (Value{0, {{1}, {1}}}));
 }
 
+TEST_F(Generate, BytesShrinkWithTheLengthsThatCountThem) {
+  // The size of the rest, then records that each begin with their own. One of them must be {42}.
+  const auto hasRecord = [](const Value &value) {
+    const std::vector<Value> &bytes = value.items;
+    bool found = false;
+    std::size_t at = 1;
+    for (; at < bytes.size(); at += 1 + bytes[at].word)
+      found |= bytes[at].word == 1 && at + 1 < bytes.size() && bytes[at + 1].word == 42;
+    return found && at == bytes.size() && bytes[0].word == at - 1;
+  };
+  const Value start{0, {{9}, {6}, {99}, {99}, {99}, {99}, {99}, {99}, {1}, {42}}};
+  EXPECT_EQ(shrink(shapes, sequenceOf(add(model::integerShape(8, false))), start, dictionary, 1000,
+                   hasRecord),
+            (Value{0, {{2}, {1}, {42}}}));
+}
+
 TEST(Keywords, AreTheLastWordsOfConstants) {
   const std::vector<std::string> words = keywordsIn("kind == TOKEN_WHILE");
   EXPECT_EQ(std::set(words.begin(), words.end()), (std::set<std::string>{"WHILE", "while"}));
