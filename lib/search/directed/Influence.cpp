@@ -10,7 +10,7 @@ namespace {
 using generate::Node;
 using model::ShapeKind;
 
-constexpr std::size_t maxMovedScalars = 256;
+constexpr std::size_t lastMovedScalars = 8;
 constexpr std::size_t maxCombinedMoves = 32;
 constexpr std::size_t maxSingleSolutions = 6;
 constexpr std::size_t paddingLength = 32;
@@ -21,7 +21,7 @@ constexpr Wide greatestFactor = 1 << 16;
 std::int64_t stepOfByte(Word byte) {
   if (byte == 'a' || byte == 'A' || byte == 1)
     return 1;
-  return byte == 'z' || byte == 'Z' || byte & 1 ? -1 : 1;
+  return byte == 'z' || byte == 'Z' || byte == 'f' || byte == 'F' || byte & 1 ? -1 : 1;
 }
 
 Wide floorDivide(Wide a, Wide b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
@@ -34,14 +34,49 @@ bool Move::sharesScalarWith(const Move &other) const {
   });
 }
 
-Influence::Influence(Campaign &campaign, const Words &words)
+Influence::Influence(Campaign &campaign, SealFinder &seals, const Words &words)
     : input(campaign.context.shapes, campaign.shape, words),
-      trace(traceOf(campaign, words, "perturbation")), slopes(trace.logs.size()),
-      campaign(campaign) {
+      trace(traceOf(campaign, words, "perturbation", seals.sealer.noise)),
+      slopes(trace.logs.size()), campaign(campaign), seals(seals),
+      spared(seals.sealer.statesIn(trace.logs).broken) {
   if (trace.status == Status::Cut || trace.logs.empty())
     return;
   addFirstMoves();
+  seals.begin(trace);
   measureNewMoves();
+  seals.conclude(*this);
+}
+
+void Influence::seal(std::span<Words> candidates) const {
+  if (seals.sealer.sealCount() == 0)
+    return;
+  // A stated length follows the true one, but a change to it alone is meant.
+  std::vector<Mending> mendings;
+  for (const Words &candidate : candidates)
+    mendings.push_back({.spared = spared, .lengths = candidate.size() != input.words.size()});
+  seals.sealer.mend(candidates, mendings);
+}
+
+void Influence::runSealed(std::vector<Words> candidates, std::string_view wonBy) const {
+  seal(candidates);
+  campaign.run(candidates, wonBy);
+}
+
+void Influence::traceSealed(std::span<const Words> candidates, std::string_view wonBy,
+                            const Campaign::ResultHandler &handler) const {
+  const Sealer &sealer = seals.sealer;
+  if (sealer.sealCount() == 0)
+    return campaign.trace(candidates, wonBy, handler);
+  std::vector<Words> sealed(candidates.begin(), candidates.end());
+  seal(sealed);
+  std::vector<Log> logs;
+  campaign.trace(sealed, wonBy, [&](std::size_t index, Result result) {
+    logs.clear();
+    llvm::copy_if(result.logs, std::back_inserter(logs),
+                  [&](const Log &log) { return !sealer.noise.contains(log.atom); });
+    result.logs = logs;
+    handler(index, result);
+  });
 }
 
 const model::Shape &Influence::shapeOf(std::uint32_t scalar) const {
@@ -70,18 +105,21 @@ void Influence::addScalarMoves(std::uint32_t scalar, unsigned bitsBetweenSteps) 
   add(shape.bits <= 8 ? stepOfByte(word) : word & 1 ? -1 : 1);
   for (unsigned bit = bitsBetweenSteps; bit + 1 < shape.bits; bit += bitsBetweenSteps)
     addFlip(bit);
+  // Only a long step carries into the high byte of a sum, which may be compared on its own.
+  if (shape.bits == 8 && bitsBetweenSteps <= 8 && seals.sealer.sealCount() > 0)
+    addFlip(7);
 }
 
 void Influence::addFirstMoves() {
   const std::size_t count = input.scalars.size();
   const unsigned bitsBetweenSteps = count <= 16 ? 4 : count <= 64 ? 8 : 16;
-  // Of a long input, the fields and a window of the elements.
+  // Of a long input, the fields, a window of the elements, and the end.
   const std::size_t window = count <= maxMovedScalars || campaign.context.random.oneIn(2)
                                  ? 0
                                  : campaign.context.random.below(count - maxMovedScalars);
   std::size_t fields = 0;
   for (std::uint32_t i = 0; i < count; ++i)
-    if (i - window < maxMovedScalars ||
+    if (i - window < maxMovedScalars || i + lastMovedScalars >= count ||
         (input.scalars[i].sequence == Node::none && ++fields < maxMovedScalars))
       addScalarMoves(i, bitsBetweenSteps);
   // Lengths that must match, or keep their order, can only grow together.
@@ -133,7 +171,8 @@ void Influence::measureNewMoves() {
     perturbed.push_back(moved(input.words, moves[i], 1));
   divergences.resize(moves.size());
   isCombined.resize(moves.size());
-  campaign.trace(perturbed, "perturbation", [&](std::size_t index, const Result &result) {
+  traceSealed(perturbed, "perturbation", [&](std::size_t index, const Result &result) {
+    seals.observe(first + index, result.logs);
     const std::size_t end = firstDivergence(campaign.context.probes, trace.logs, result.logs);
     divergences[first + index] = end;
     for (std::size_t i = 0; i <= end && i < std::min(trace.logs.size(), result.logs.size()); ++i) {

@@ -4,7 +4,7 @@
 //     if (3 * b > c)       c: -1, and the move (b + 1, a - 1), which keeps the first true: +3
 #pragma once
 
-#include "Trace.h"
+#include "SealFinder.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -33,7 +33,17 @@ struct Slope {
 
 class Influence {
 public:
-  Influence(Campaign &campaign, const Words &words);
+  /// Of an input with more, only some are perturbed.
+  static constexpr std::size_t maxMovedScalars = 256;
+
+  Influence(Campaign &campaign, SealFinder &seals, const Words &words);
+
+  /// Mends the seals of inputs made from `input`, but for those that are broken in it.
+  void seal(std::span<Words> candidates) const;
+  /// As Campaign::run and Campaign::trace, after `seal`. The traces are without noise.
+  void runSealed(std::vector<Words> candidates, std::string_view wonBy) const;
+  void traceSealed(std::span<const Words> candidates, std::string_view wonBy,
+                   const Campaign::ResultHandler &handler) const;
 
   /// `words` must have the layout of `input`, unless the move is applied last and changes a length.
   Words moved(const Words &words, const Move &move, Wide steps) const;
@@ -69,6 +79,9 @@ private:
                    std::vector<Words> &candidates) const;
 
   Campaign &campaign;
+  SealFinder &seals;
+  /// As in Mending.
+  const std::uint64_t spared;
   /// For each move, whether it has been combined with one that mends what it breaks.
   std::vector<bool> isCombined;
 };

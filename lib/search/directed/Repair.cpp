@@ -39,7 +39,7 @@ void runWithRepair(Campaign &campaign, const Influence &parent, std::vector<Word
         parent.solve(candidates[which], at, wanted - differenceOf(result.logs[at]), *fixed,
                      repaired);
     };
-    campaign.trace(candidates, round == 0 ? wonBy : "repair", repair);
+    parent.traceSealed(candidates, round == 0 ? wonBy : "repair", repair);
     candidates = std::move(repaired);
   }
 }

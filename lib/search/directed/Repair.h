@@ -1,4 +1,4 @@
-// Keeps earlier conditions true: an input that leaves its parent's path too soon, at a checksum or
+// Keeps earlier conditions true: an input that leaves its parent's path too soon, at a sum or
 // a length for instance, is put back on it by solving that condition for another input.
 #pragma once
 

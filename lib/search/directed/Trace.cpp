@@ -4,11 +4,14 @@ namespace rbt::search {
 
 using model::AtomOperator;
 
-Trace traceOf(Campaign &campaign, const Words &input, std::string_view wonBy) {
+Trace traceOf(Campaign &campaign, const Words &input, std::string_view wonBy,
+              const llvm::DenseSet<AtomId> &leftOut) {
   Trace trace;
   campaign.trace({&input, 1}, wonBy, [&](std::size_t, const Result &result) {
     trace.status = result.status;
     trace.logs.assign(result.logs.begin(), result.logs.end());
+    if (!leftOut.empty())
+      std::erase_if(trace.logs, [&](const Log &log) { return leftOut.contains(log.atom); });
     for (Log &log : trace.logs) {
       if (log.kind != RBT_STRING)
         continue;

@@ -3,6 +3,8 @@
 
 #include "../unit/Campaign.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace rbt::search {
 
 using generate::Wide;
@@ -15,9 +17,16 @@ struct Trace {
 };
 
 /// Empty when the input did not run.
-Trace traceOf(Campaign &campaign, const Words &input, std::string_view wonBy);
+Trace traceOf(Campaign &campaign, const Words &input, std::string_view wonBy,
+              const llvm::DenseSet<AtomId> &leftOut = {});
 
 inline bool isNumeric(const Log &log) { return log.kind != RBT_OPAQUE && log.kind != RBT_STRING; }
+
+/// Whether the atom stands for an operation that can go wrong, and not for a condition.
+inline bool isOperation(const model::ProbeTable &probes, AtomId atom) {
+  const ProbeId outcome = probes.atoms[atom].whenTrue;
+  return outcome != noId && probes.probes[outcome].kind == model::ProbeKind::Fault;
+}
 
 /// Left less right. Reals are apart by units in the last place.
 inline Wide differenceOf(const Log &log) {

@@ -5,6 +5,7 @@ namespace {
 
 constexpr int trimRounds = 8;
 constexpr std::size_t shortestTrimmed = 8;
+constexpr std::size_t longestSealedBallast = 64;
 constexpr std::size_t finestCut = 8;
 constexpr std::size_t maxCuts = 128;
 
@@ -26,24 +27,33 @@ std::vector<Words> cutsOf(const model::ShapeTable &shapes, const generate::Input
 
 } // namespace
 
-Words trim(Campaign &campaign, const Entry &entry) {
+Words trim(Campaign &campaign, Sealer &sealer, const Entry &entry) {
   Words shortest = entry.input.words;
-  if (entry.discoveries.empty() || entry.standing != Standing::Passing)
+  std::vector<ProbeId> needed = entry.discoveries;
+  // Mending makes each run of a long input dear, and short ones may never have passed the seal.
+  if (needed.empty() && sealer.sealCount() > 0 && shortest.size() > longestSealedBallast)
+    campaign.measure({&shortest, 1}, "shrinking", [&](std::size_t, const Result &result) {
+      for (const execute::Hit &hit : result.hits)
+        needed.push_back(hit.probe);
+    });
+  if (needed.empty() || entry.standing != Standing::Passing)
     return shortest;
   const auto isShorter = [&](const Result &result) {
     return result.status == Status::Clean && result.input.size() < shortest.size() &&
            std::ranges::includes(
-               result.hits, entry.discoveries, {},
+               result.hits, needed, {},
                [](const execute::Hit &hit) -> ProbeId { return hit.probe; });
   };
+  const Mending mending{.spared = sealer.statesOf({&shortest, 1}).front().broken, .lengths = true};
   for (int round = 0; round < trimRounds && shortest.size() > shortestTrimmed; ++round) {
     const std::size_t before = shortest.size();
     const model::ShapeTable &shapes = campaign.context.shapes;
-    campaign.measure(cutsOf(shapes, {shapes, campaign.shape, shortest}), "shrinking",
-                     [&](std::size_t, const Result &result) {
-                       if (isShorter(result))
-                         shortest.assign(result.input.begin(), result.input.end());
-                     });
+    std::vector<Words> cuts = cutsOf(shapes, {shapes, campaign.shape, shortest});
+    sealer.mend(cuts, mending);
+    campaign.measure(cuts, "shrinking", [&](std::size_t, const Result &result) {
+      if (isShorter(result))
+        shortest.assign(result.input.begin(), result.input.end());
+    });
     if (shortest.size() == before)
       break;
   }

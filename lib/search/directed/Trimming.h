@@ -2,10 +2,11 @@
 #pragma once
 
 #include "../unit/Campaign.h"
+#include "Sealer.h"
 
 namespace rbt::search {
 
 /// The entry's input without the elements that its discoveries do not need. The campaign keeps it.
-Words trim(Campaign &campaign, const Entry &entry);
+Words trim(Campaign &campaign, Sealer &sealer, const Entry &entry);
 
 } // namespace rbt::search

@@ -20,9 +20,19 @@ constexpr double batchSeconds = 0.001;
 constexpr std::array armPrices = {1.0, 3.0, 1.0};
 /// A directed arm's price rises by its first amount with each such time that it gains nothing.
 constexpr double directedPatience = 0.01;
+/// The rest of the mutants keep their broken seals, since code lies on that side too.
+constexpr double sealedEffortPerPlain = 4;
+constexpr std::size_t parentsPerSealedBatch = 16;
+constexpr std::size_t maxRevisitedEntries = 32;
+constexpr std::size_t maxAlternativeSeals = 4;
 
 bool bearsOn(const model::Atom &atom, const std::string &input) {
   return std::ranges::find(atom.inputs, input) != atom.inputs.end();
+}
+
+/// A costly parent gets fewer mutants.
+std::size_t mutantCountFor(const Entry &parent) {
+  return std::clamp<std::size_t>(costPerParent / parent.cost, 4, mutantsPerParent);
 }
 
 } // namespace
@@ -66,13 +76,18 @@ void Explorer::step() {
   const double before = context.budget.effort();
   lookIntoSlowInput();
   const double gainBefore = campaign.lastGain;
+  const bool mends = arm == Mutating && sealer.sealCount() > 0 && sealingDebt <= 0;
   if (arm == Flipping)
     flipNewEntry();
   else if (arm == Descending)
     descendOnOpenOutcome();
+  else if (mends)
+    mutateAndSeal();
   else
     mutate();
   const double spent = std::max(context.budget.effort() - before, 1e-6);
+  if (arm == Mutating && !mends && sealingDebt > 0)
+    sealingDebt -= spent * sealedEffortPerPlain;
   const bool gained = campaign.lastGain != gainBefore;
   campaign.pace.spend(spent);
   for (double &effort : fruitless)
@@ -80,6 +95,35 @@ void Explorer::step() {
   fruitless[arm] = gained ? 0 : fruitless[arm] + spent;
   const double weariness = arm == Mutating ? 1 : 1 + fruitless[arm] / directedPatience;
   charged[arm] += spent * armPrices[arm] * (gained ? 0.25 : weariness);
+  if (const std::optional<Words> lesson = seals.takeLesson())
+    runWithSealsMended(Influence(campaign, seals, *lesson));
+  if (sealer.sealCount() > revisitedSeals)
+    revisitWithNewSeals();
+}
+
+/// What was tried on the inputs that reach a seal failed for want of it.
+void Explorer::revisitWithNewSeals() {
+  revisitedSeals = sealer.sealCount();
+  const std::vector<EntryPtr> &entries = campaign.corpus.entries;
+  for (const EntryPtr &entry :
+       std::span(entries).last(std::min(entries.size(), maxRevisitedEntries)))
+    if (!entry->isSlow) {
+      campaign.newEntries.push_front(entry);
+      ++campaign.urgentEntries;
+    }
+  fruitless = {};
+  charged.fill(charged[Mutating]);
+}
+
+/// The code may try several checksums in turn, so each broken one is made the first that holds.
+void Explorer::runWithSealsMended(const Influence &influence) {
+  const std::uint64_t broken = sealer.statesIn(influence.trace.logs).broken;
+  std::vector<Mending> mendings;
+  for (std::uint64_t rest = broken; rest && mendings.size() < maxAlternativeSeals; rest &= rest - 1)
+    mendings.push_back({.spared = broken ^ rest});
+  std::vector<Words> inputs(mendings.size(), influence.input.words);
+  sealer.mend(inputs, mendings);
+  campaign.run(inputs, "checksum");
 }
 
 Explorer::Arm Explorer::chooseArm() {
@@ -110,7 +154,8 @@ void Explorer::flipNewEntry() {
   const EntryPtr entry = campaign.takeNewEntry();
   if (!entry)
     return;
-  Influence influence(campaign, trim(campaign, *entry));
+  Influence influence(campaign, seals, trim(campaign, sealer, *entry));
+  runWithSealsMended(influence);
   flips.flipConditionsOf(influence);
   if (isUrgent && entry->standing >= Standing::Failing && !context.unit.process.empty() &&
       vibrated++ < maxVibratedEntries)
@@ -132,8 +177,12 @@ void Explorer::descendOnOpenOutcome() {
   if (!start)
     return;
   if (descents[goal.probe] > descentsBeforeDetours && !context.random.oneIn(4))
-    return flips.findAnotherWayTo(goal.atom, traceOf(campaign, start->input.words, "perturbation"));
-  Influence influence(campaign, start->input.words);
+    return flips.findAnotherWayTo(
+        goal.atom, traceOf(campaign, start->input.words, "perturbation", sealer.noise));
+  Influence influence(campaign, seals,
+                      sealer.sealCount() > 0 && context.random.oneIn(2)
+                          ? trim(campaign, sealer, *start)
+                          : start->input.words);
   descend(campaign, influence, goal);
   if (context.random.oneIn(2))
     flips.flipConditionsOf(influence);
@@ -141,7 +190,7 @@ void Explorer::descendOnOpenOutcome() {
 
 /// Mutants of a valid input that break `pre`, a checksum in it for instance, are mended.
 void Explorer::repairMutants(const EntryPtr &parent) {
-  const Influence influence(campaign, parent->input.words);
+  const Influence influence(campaign, seals, parent->input.words);
   const std::vector<Log> &logs = influence.trace.logs;
   const auto endOfPre = std::ranges::find_if(logs, [&](const Log &log) {
     return context.probes.atoms[log.atom].origin != model::AtomOrigin::Precondition;
@@ -179,13 +228,49 @@ void Explorer::drawBatch() {
   campaign.runQueued("random");
 }
 
-void Explorer::mutate() {
-  execute::Executor &executor = *campaign.executor;
+generate::Generator &Explorer::mutator() {
   generate::Generator *const tame = campaign.pace.tameGenerator();
   generate::Generator &generator = tame ? *tame : campaign.generator;
-  const double before = context.budget.effort();
   // Each doubling of length is half as likely, so that each gets about the same time.
   generator.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
+  return generator;
+}
+
+void Explorer::mutateAndSeal() {
+  generate::Generator &generator = mutator();
+  const double before = context.budget.effort();
+  std::vector<EntryPtr> parents;
+  std::vector<Words> inputs;
+  while (parents.size() < parentsPerSealedBatch)
+    inputs.push_back(parents.emplace_back(pickParent())->input.words);
+  const std::vector<SealStates> states = sealer.statesOf(inputs);
+
+  std::vector<Words> mutants;
+  std::vector<Mending> mendings;
+  std::size_t sealedParents = 0;
+  Word *const buffer = campaign.executor->nextInput();
+  for (const auto &[parent, state] : llvm::zip(parents, states)) {
+    if (!state.holding && !state.broken)
+      continue;
+    ++sealedParents;
+    parent->wear += parent->cost;
+    const EntryPtr donor = context.random.pick(campaign.corpus.entries);
+    for (std::size_t i = mutantCountFor(*parent); i > 0; --i)
+      mutants.emplace_back(buffer, buffer + generator.mutate(parent->input, donor->input, buffer));
+    mendings.resize(mutants.size(),
+                    {.spared = state.passedOver(), .lengths = !context.random.oneIn(4)});
+  }
+  sealer.mend(mutants, mendings);
+  campaign.run(mutants, "mutation");
+  // A seal that guards a small part of the code gets a small share.
+  sealingDebt += std::max(context.budget.effort() - before, 1e-6) * parentsPerSealedBatch /
+                 static_cast<double>(std::max<std::size_t>(sealedParents, 1));
+}
+
+void Explorer::mutate() {
+  execute::Executor &executor = *campaign.executor;
+  generate::Generator &generator = mutator();
+  const double before = context.budget.effort();
 
   std::vector<EntryPtr> parents;
   std::vector<std::uint32_t> firstMutants;
@@ -193,9 +278,7 @@ void Explorer::mutate() {
     const EntryPtr &parent = parents.emplace_back(pickParent());
     const EntryPtr donor = context.random.pick(campaign.corpus.entries);
     const bool draws = context.random.oneIn(16);
-    // A costly parent gets fewer mutants.
-    const std::size_t mutants =
-        std::clamp<std::size_t>(costPerParent / parent->cost, 4, mutantsPerParent);
+    const std::size_t mutants = mutantCountFor(*parent);
     firstMutants.push_back(executor.queued());
     parent->wear += parent->cost;
     for (std::size_t i = 0; i < mutants && executor.queued() < batchSize() && !executor.isFull();

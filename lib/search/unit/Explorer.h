@@ -16,17 +16,26 @@ public:
   void step();
   /// Whether an input that reached new code has not had its conditions flipped.
   bool hasUrgentWork() const;
+  /// `variant` with those checksums and lengths mended that hold in the input it was made from.
+  /// May be called while the campaign is running a batch.
+  Words resealed(const Words &original, Words variant) {
+    return sealer.resealed(original, std::move(variant));
+  }
 
 private:
   enum Arm { Flipping, Descending, Mutating, armCount };
 
   Arm chooseArm();
   void lookIntoSlowInput();
+  void revisitWithNewSeals();
+  void runWithSealsMended(const Influence &influence);
   void flipNewEntry();
   void descendOnOpenOutcome();
   void repairMutants(const EntryPtr &parent);
   EntryPtr pickParent();
   void mutate();
+  void mutateAndSeal();
+  generate::Generator &mutator();
   void drawBatch();
   std::size_t batchSize() const;
 
@@ -36,7 +45,13 @@ private:
   std::array<double, armCount> charged{};
   /// Effort spent on each arm since its last gain, halved by each gain of another.
   std::array<double, armCount> fruitless{};
-  Flips flips{campaign};
+  SealFinder seals{campaign};
+  Sealer &sealer = seals.sealer;
+  Flips flips{campaign, seals};
+  /// How many seals were known when the corpus was last revisited.
+  std::size_t revisitedSeals = 0;
+  /// The effort that mutants with mended seals have had beyond their share.
+  double sealingDebt = 0;
 
   std::map<ProbeId, unsigned> descents;
   std::size_t testsPerBatch = 256;
