@@ -42,11 +42,6 @@ public:
           probes.insert(probe);
       atoms.insert(check.atoms.begin(), check.atoms.end());
     }
-    // The search cannot yet tell whether a clause's premise is feasible.
-    probes.remove_if([&](model::ProbeId id) {
-      const model::Probe &probe = context.probes.probes[id];
-      return probe.kind == model::ProbeKind::Verdict && probe.index != model::noId;
-    });
     unit.contractProbes.assign(probes.begin(), probes.end());
     unit.contractAtoms.assign(atoms.begin(), atoms.end());
     model::Shape valid = context.shapes[unit.input];

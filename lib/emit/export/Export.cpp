@@ -209,6 +209,10 @@ ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
         {model::Severity::Error, {out.suite()}, "the suite has no test to export"});
     throw model::InputError(std::move(summary.warnings));
   }
+  // Without AddressSanitizer, a `\valid` of memory that the test did not build is taken on trust.
+  project.needsSanitizers |=
+      summary.failingTests > 0 && std::ranges::count(specification.processes, spec::Notation::Acsl,
+                                                     &spec::Process::notation) > 0;
   ProjectFiles files;
   addTestFiles(generated, tree, project, files);
   addRuntime(frameworkSources(generated, format), plan.context.contracts != nullptr, project,

@@ -260,6 +260,16 @@ private:
     if (runner.sawTooLong)
       report.reason = fmt::format("some sequences hold more than the {} values that one test can",
                                   +RBT_MAX_TEST_WORDS);
+    // An `expect` that only forbidden calls lead to needs no verdict.
+    const bool metALimit = llvm::any_of(
+        std::array{RBT_OPEN_CLAUSE, RBT_COSTLY_CHECK, RBT_LARGE_MEMORY},
+        [&](rbt_omission omission) { return runner.executor->testsWith(omission) > 0; });
+    for (const ProbeId id : context.unit.contractProbes)
+      if (const model::Probe &probe = context.probes.probes[id];
+          metALimit && probe.kind == ProbeKind::Verdict && !runner.reached[id] &&
+          report.reason.empty() && failures.found.empty())
+        report.reason = fmt::format("{}: no sequence gave a verdict on `{}`", toString(probe.place),
+                                    probe.text);
     report.stop = report.reason.empty() ? model::Stop::Met : model::Stop::Budget;
     report.executions = budget.executions();
     report.seconds = budget.elapsed();

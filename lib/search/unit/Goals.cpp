@@ -84,6 +84,8 @@ void Goals::addProbeGoals() {
     } else if (kind == ProbeKind::Verdict) {
       verdictProbes.push_back(id);
       wanted[id] = true;
+      if (const ProbeId premise = context.probes.probes[id].index; premise != noId)
+        wanted[premise] = true;
     } else if (const auto goalKind = goalKindOf(kind)) {
       goalIndices[id] = all.size();
       add(*goalKind, id);
@@ -132,6 +134,7 @@ bool Goals::wouldRaise(const Features &features, Standing standing) const {
 }
 
 bool Goals::show(const Features &features, Standing standing, std::string_view wonBy) {
+  sawFailure |= standing == Standing::Failing;
   if (!wouldRaise(features, standing))
     return false;
   for (const Feature feature : features)
@@ -191,8 +194,15 @@ const model::Goal *Goals::goalOf(ProbeId probe) const {
 model::Counts Goals::count(GoalKind kind) const { return model::countGoals(all, kind); }
 
 ProbeId Goals::clauseWithoutVerdict() const {
-  const auto found = std::ranges::find(verdictProbes, Standing::None,
-                                       [&](ProbeId probe) { return standings[probe]; });
+  // A failed clause ends the check before those that follow it.
+  if (sawFailure)
+    return noId;
+  // A Verdict's index is the probe of its premise or behaviour, which may be infeasible.
+  const auto found = std::ranges::find_if(verdictProbes, [&](ProbeId probe) {
+    const ProbeId premise = context.probes.probes[probe].index;
+    return standings[probe] == Standing::None &&
+           (premise == noId || standings[premise] != Standing::None);
+  });
   return found == verdictProbes.end() ? noId : *found;
 }
 

@@ -37,7 +37,7 @@ public:
   const model::Goal *goalOf(ProbeId probe) const;
 
   model::Counts count(model::GoalKind kind) const;
-  /// The probe of a clause of the contract that no test has evaluated, or `noId`.
+  /// The probe of a clause of the contract that was due and that no test has evaluated, or `noId`.
   ProbeId clauseWithoutVerdict() const;
   /// Whether no goal that decides the unit's result is open.
   bool areMet() const;
@@ -60,6 +60,7 @@ private:
   std::vector<Standing> standings;
   std::vector<bool> wanted;
   std::vector<ProbeId> verdictProbes;
+  bool sawFailure = false;
   std::map<ProbeId, std::size_t> goalIndices;
   std::size_t firstMcdc = 0;
 };

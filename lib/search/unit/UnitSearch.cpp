@@ -352,7 +352,11 @@ private:
   void addNotes(model::UnitReport &report) const {
     llvm::append_range(report.notes, solving.notes);
     llvm::append_range(report.notes, describeOmissions(*inside.executor));
-    if (!inside.sawValidInput && failures.found.empty())
+    const bool lacksVerdicts =
+        inside.executor->testsWith(RBT_OPEN_CLAUSE) + inside.executor->testsWith(RBT_COSTLY_CHECK) >
+            0 &&
+        goals.clauseWithoutVerdict() != noId;
+    if (!inside.sawValidInput && failures.found.empty() && !lacksVerdicts)
       report.reason = hasContract ? "no input was found that satisfies the precondition"
                                   : "no input ran to its end";
     else if (!context.unit.doubt.empty())
