@@ -79,9 +79,9 @@ void Solving::runSuggestions() {
   if (specification.seeds.empty() && specification.relations.empty() &&
       (!process || process->tactics.empty()))
     return;
-  solve::Suggestions suggestions =
-      guardSolver().suggest(model::simplestValue(context.shapes, inside.shape),
-                            {.level = 1, .deadline = allowance(suggestionShare, 1)});
+  solve::Suggestions suggestions = guardSolver().suggest(
+      model::simplestValue(context.shapes, inside.shape),
+      {.level = 1, .deadline = allowance(suggestionShare, 1), .interrupted = &context.interrupted});
   notes = std::move(suggestions.notes);
   run(std::move(suggestions.inputs));
 }
@@ -89,7 +89,8 @@ void Solving::runSuggestions() {
 void Solving::runVibration() {
   if (hasContract && context.options.strategy == Strategy::Guided)
     run(guardSolver().vibrate(latestValidInput(),
-                              {.deadline = allowance(vibrationShare, shortestQuestion)}));
+                              {.deadline = allowance(vibrationShare, shortestQuestion),
+                               .interrupted = &context.interrupted}));
 }
 
 std::optional<Clock::time_point> Solving::allowance(double share, double leastSeconds) const {
@@ -212,7 +213,9 @@ void Solving::acceptConsequences() {
 
 void Solving::askNext() {
   Question &question = *next();
-  solve::Effort effort{.level = question.level, .seed = context.options.seed + question.attempts++};
+  solve::Effort effort{.level = question.level,
+                       .seed = context.options.seed + question.attempts++,
+                       .interrupted = &context.interrupted};
   // A question may take as long as half of all the work so far, so the search is never starved.
   if (context.budget.isTimed())
     effort.deadline = std::min(context.budget.deadline(),
