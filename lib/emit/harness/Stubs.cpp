@@ -93,22 +93,31 @@ void defineWrapper(GeneratedFiles &files, const model::Function &function,
                   files.cLinkage(function.source), function.symbol));
 }
 
+/// A proof must not see what stands in for a missing definition: the compiler would fold a
+/// constant's value into its uses, and take a weak name to be defined.
+void addStandIn(GeneratedFiles &files, model::SourceId source, const std::string &definition) {
+  files.add(source,
+            files.exporting() ? definition : "\n#ifndef RBT_PROOF" + definition + "#endif\n");
+}
+
 void defineGlobal(GeneratedFiles &files, const model::Global &global) {
   constexpr unsigned unknownLength = 256;
   const Code code(files, global.source);
   const model::Type &type = code.type(global.type);
   const bool lacksLength = type.kind == model::TypeKind::Array && !type.length;
   if (!type.isComplete || type.spelling.empty()) {
-    files.add(global.source, fmt::format("\nlong rbt_opaque_{}[{}] __asm__({}) = {{0}};\n",
-                                         identifierFrom(global.symbol), unknownLength,
-                                         stringLiteral(global.symbol)));
+    addStandIn(files, global.source,
+               fmt::format("\nlong rbt_opaque_{}[{}] __asm__({}) = {{0}};\n",
+                           identifierFrom(global.symbol), unknownLength,
+                           stringLiteral(global.symbol)));
     return;
   }
   const std::string declared =
       lacksLength ? code.declare(type.target, fmt::format("{}[{}]", global.name, unknownLength))
                   : code.declare(global.type, global.name);
-  files.add(global.source, fmt::format("\n{}{} = {};\n", global.isThreadLocal ? "__thread " : "",
-                                       declared, code.isCxx() ? "{}" : "{0}"));
+  addStandIn(files, global.source,
+             fmt::format("\n{}{} = {};\n", global.isThreadLocal ? "__thread " : "", declared,
+                         code.isCxx() ? "{}" : "{0}"));
 }
 
 } // namespace
@@ -284,8 +293,8 @@ void Stubs::defineMissing(GeneratedFiles &files, model::FunctionId id) {
     site.object = "(*this)";
   const std::string head = declareFunction(code, function, function.spelling, site);
   writeBody(code, id, site);
-  files.add(function.source,
-            fmt::format("\n{}\n{} {{\n{}}}\n", commentOf("A stub."), head, code.text()));
+  addStandIn(files, function.source,
+             fmt::format("\n{}\n{} {{\n{}}}\n", commentOf("A stub."), head, code.text()));
 }
 
 /// For a function whose declaration cannot be repeated: another takes its symbol.
@@ -297,9 +306,9 @@ void Stubs::defineBySymbol(GeneratedFiles &files, model::FunctionId id) {
   const std::string head =
       scriptOf(id) ? declareFunction(code, function, name, site) : "void " + name + "(void)";
   writeBody(code, id, site);
-  files.add(function.source,
-            fmt::format("\n{0}\n{1} __asm__({2});\n{1} {{\n{3}}}\n", commentOf("A stub."), head,
-                        stringLiteral(function.symbol), code.text()));
+  addStandIn(files, function.source,
+             fmt::format("\n{0}\n{1} __asm__({2});\n{1} {{\n{3}}}\n", commentOf("A stub."), head,
+                         stringLiteral(function.symbol), code.text()));
 }
 
 /// The linker sends every call here, those that the test framework makes between tests too.
