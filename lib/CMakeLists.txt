@@ -34,13 +34,17 @@ rbt_part(search HOT USES model spec execute solve generate)
 rbt_part(report USES model)
 rbt_part(prepare USES model spec instrument emit)
 
-# Clang loads this while it compiles a --keep-main target.
-add_library(rbt_counters MODULE counters/Flow.cpp counters/Increments.cpp counters/Plugin.cpp)
-target_include_directories(rbt_counters PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
-target_include_directories(rbt_counters SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(rbt_counters PRIVATE LLVM)
-set_target_properties(rbt_counters PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/rbt)
-add_dependencies(rbt_runtime rbt_counters)
+# Clang loads these while it compiles a target: one for --keep-main, one for the sanitizers.
+foreach(plugin counters unset)
+  file(GLOB sources CONFIGURE_DEPENDS ${plugin}/*.cpp)
+  add_library(rbt_${plugin} MODULE ${sources})
+  target_include_directories(rbt_${plugin} PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
+  target_include_directories(rbt_${plugin} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(rbt_${plugin} PRIVATE LLVM)
+  set_target_properties(rbt_${plugin} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/rbt)
+  add_dependencies(rbt_runtime rbt_${plugin})
+endforeach()
 
 set_property(SOURCE model/Installation.cpp PROPERTY COMPILE_DEFINITIONS
   RBT_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"

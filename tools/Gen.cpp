@@ -75,7 +75,9 @@ void addExecutionOptions(CommandLine &line, search::Options &options) {
               options.memoryMegabytes, 1);
   line.choice("invariants", "check invariants around calls (default), or after each statement too",
               options.invariantsAtStatements, {{"calls", false}, {"statements", true}});
-  line.flag("leaks", "report memory that a test leaks", options.checkLeaks);
+  line.flag("leaks", "memory that a call leaks is a failure (default)", options.checkLeaks);
+  line.add({"no-leaks", "", "do not look for leaks",
+            [&](const std::string &) { options.checkLeaks = false; }});
   line.list("allow-exception", "GLOB",
             "a function with no contract may throw these types, and its tests record that",
             options.allowedExceptions);

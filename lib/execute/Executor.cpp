@@ -1,5 +1,6 @@
 #include "rbt/execute/Executor.h"
 
+#include "FailedOperation.h"
 #include "ServerProcess.h"
 #include "Symbolizer.h"
 #include "rbt/model/Files.h"
@@ -80,6 +81,7 @@ void Executor::start() {
   shared->unit = settings.unitIndex;
   shared->changes_statics = unit.changesStatics;
   shared->memory_limit = settings.memoryMegabytes << 20;
+  shared->refusing_entry = settings.refusingEntry + 1;
   shared->request = shared->reply = 0;
   listChunks(*shared, unit, probes);
   std::memset(shared->hits, 0, probes.probes.size());
@@ -94,11 +96,6 @@ bool Executor::add(std::span<const model::Word> input) {
   return true;
 }
 
-void Executor::forgetOperands(model::AtomId atom) {
-  rbt_atom_state &state = shared->atoms[atom];
-  state = {.first_of_decision = state.first_of_decision};
-}
-
 std::span<const Result> Executor::run(const RunOptions &options) {
   results.clear();
   outOfMemory.clear();
@@ -107,6 +104,7 @@ std::span<const Result> Executor::run(const RunOptions &options) {
     return results;
   shared->mode = options.mode;
   shared->flags = options.flags;
+  shared->zeroed_pieces = options.zeroedPieces;
   shared->test_count = testCount;
   shared->log_limit = std::min<std::uint32_t>(options.logLimit, RBT_MAX_TEST_LOGS / 2);
   shared->atom_log_limit = options.atomLogLimit;
@@ -174,14 +172,15 @@ void Executor::collectResults() {
     if (raw.test >= testCount || raw.status >= RBT_STATUSES)
       continue;
     const rbt_span input{starts[raw.test], starts[raw.test + 1] - starts[raw.test]};
+    const bool isRefusal = raw.status == RBT_FAILED && raw.failure.is_refusal;
     const bool mayThrow =
         raw.status == RBT_FAILED && raw.failure.kind == RBT_EXCEPTION &&
-        std::ranges::any_of(settings.allowedExceptions, [&](const std::string &glob) {
-          return model::matchesGlob(glob, text(raw.failure.clause));
-        });
+        (isRefusal || std::ranges::any_of(settings.allowedExceptions, [&](const std::string &glob) {
+           return model::matchesGlob(glob, text(raw.failure.clause));
+         }));
     const Result result{
         .test = raw.test,
-        .status = mayThrow ? Status::Clean : static_cast<Status>(raw.status),
+        .status = mayThrow || isRefusal ? Status::Clean : static_cast<Status>(raw.status),
         .judged = raw.judged != 0,
         .newCounts = raw.new_counts != 0,
         .newOperands = raw.new_operands != 0,
@@ -194,6 +193,7 @@ void Executor::collectResults() {
         .outOfMemory = std::ranges::find(outOfMemory, raw.test) != outOfMemory.end(),
         .cutInSetUp = raw.cut_in_set_up != 0,
         .thrown = mayThrow ? text(raw.failure.clause) : std::string_view(),
+        .exitStatus = isRefusal && !mayThrow ? std::optional<int>(raw.failure.line) : std::nullopt,
         .raw = &raw,
     };
     const auto isProbe = [&](const Hit &hit) { return hit.probe < probes.probes.size(); };
@@ -212,6 +212,15 @@ std::string_view Executor::operand(std::uint64_t word) const {
   return text({static_cast<std::uint32_t>(word), static_cast<std::uint32_t>(word >> 32)});
 }
 
+model::Place Executor::placeOfFrames(const Result &result) {
+  const rbt_failure &raw = result.raw->failure;
+  if (raw.frame_count == 0)
+    return {};
+  if (!symbolizer)
+    symbolizer = std::make_unique<Symbolizer>(settings.executable, probes);
+  return symbolizer->userPlace(checkedSpan(raw.frames, {0, raw.frame_count}));
+}
+
 model::Failure Executor::failureOf(const Result &result) {
   const rbt_failure &raw = result.raw->failure;
   model::Failure failure;
@@ -220,6 +229,12 @@ model::Failure Executor::failureOf(const Result &result) {
     failure.clause = text(raw.clause);
     failure.detail = text(raw.detail);
     failure.place = {std::string(text(raw.file)), raw.line};
+    if (const model::ProbeId probe = raw.operation.probe - 1; probe < probes.probes.size()) {
+      failure.place = {probes.probes[probe].place.file, probes.probes[probe].place.line};
+      failure.detail = describeOperation(probes.probes[probe].text, raw.operation);
+    } else if (failure.clause == RBT_LEAK_CLAUSE) {
+      failure.detail = describeLeak(raw.operation);
+    }
   } else if (result.outOfMemory) {
     failure.kind = model::FailureKind::Memory;
     failure.clause = "the memory limit was exceeded";
@@ -227,11 +242,8 @@ model::Failure Executor::failureOf(const Result &result) {
     failure.kind = model::FailureKind::Hang;
     failure.clause = "the call did not end within the timeout";
   }
-  if (failure.place.file.empty() && raw.frame_count) {
-    if (!symbolizer)
-      symbolizer = std::make_unique<Symbolizer>(settings.executable, probes);
-    failure.place = symbolizer->userPlace(checkedSpan(raw.frames, {0, raw.frame_count}));
-  }
+  if (failure.place.file.empty())
+    failure.place = placeOfFrames(result);
   failure.steps = parseSteps(text(result.raw->steps));
   return failure;
 }

@@ -26,9 +26,8 @@ constexpr int longestDeathMilliseconds = 2000;
 std::string sanitizerOptions(const TargetSettings &settings) {
   return fmt::format("ASAN_OPTIONS=symbolize=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:"
                      "use_sigaltstack=0:quarantine_size_mb=8:detect_odr_violation=0:"
-                     "malloc_context_size={}:detect_leaks={}:max_allocation_size_mb={}",
-                     settings.checkLeaks ? 2 : 0, int{settings.checkLeaks},
-                     settings.memoryMegabytes);
+                     "malloc_context_size={}:max_allocation_size_mb={}",
+                     int{RBT_MAX_FRAMES}, settings.memoryMegabytes);
 }
 
 /// Waits for each to end: they are not our children, and rbt must not exit before they have.
@@ -92,7 +91,8 @@ void ServerProcess::spawn() {
 
   std::string executable = std::filesystem::absolute(settings.executable);
   std::string serve = "--serve";
-  char *const arguments[] = {executable.data(), serve.data(), nullptr};
+  std::string protocol = std::to_string(RBT_PROTOCOL);
+  char *const arguments[] = {executable.data(), serve.data(), protocol.data(), nullptr};
   const std::string scratch = std::filesystem::absolute(settings.scratch);
   // Symbols are bound once in the server, not again in each worker.
   std::vector<std::string> variables = {sanitizerOptions(settings), "LD_BIND_NOW=1",
@@ -124,7 +124,8 @@ void ServerProcess::start() {
     if (int status = 0; waitpid(server, &status, WNOHANG) == server) {
       server = 0;
       throw StartFailure{fmt::format(
-          "{} ended before main ({}); run it by hand to see which static initialiser fails",
+          "{} ended before main ({}); run it by hand to see which static initialiser fails, or "
+          "rbt-instrument again if an earlier rbt built it",
           settings.executable,
           WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
                               : fmt::format("exit status {}", WEXITSTATUS(status)))};

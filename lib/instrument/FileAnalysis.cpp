@@ -22,7 +22,7 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
     findReferences(evaluation, declarations);
     findPointerUses(evaluation, declarations, analysis.pointers);
     BodySites &found = bodies[file.offsetOf(writtenBody(*definition)->getBeginLoc())];
-    findSites(file, *definition, settings.logsOperands, found);
+    findSites(file, *definition, settings.probing, found);
   }
   for (auto &[offset, found] : bodies)
     std::move(found).placeIn(analysis, file);

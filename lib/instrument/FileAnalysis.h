@@ -46,11 +46,20 @@ struct FileAnalysis {
   std::optional<Complaint> complaint;
 };
 
+/// What a build asks of the sites.
+enum class Probing {
+  /// Runs are only counted.
+  Counts,
+  /// Operands are logged, and refusals noted.
+  Search,
+  /// Operations that can go wrong are checked too.
+  SearchAndCheck,
+};
+
 struct FileSettings {
   /// Tells this source from the program's others, for the names of what is private to it.
   std::string scope;
-  /// False when runs are only counted.
-  bool logsOperands = true;
+  Probing probing = Probing::Search;
 };
 
 /// Throws InputError if the text does not compile.

@@ -16,6 +16,12 @@ namespace {
 /// Clang and the walks here recurse once for each `else if`, `case` or operand of a chain.
 constexpr unsigned analysisStackBytes = 512U << 20;
 
+Probing probingFor(const model::HarnessSettings &settings) {
+  return settings.keepMain                           ? Probing::Counts
+         : settings.sanitize == model::Sanitize::Off ? Probing::Search
+                                                     : Probing::SearchAndCheck;
+}
+
 /// Of several failures it throws the one with the lowest index, whatever the timing.
 void forEachIndex(std::size_t count, unsigned jobs, const std::function<void(std::size_t)> &work) {
   std::vector<std::exception_ptr> failures(count);
@@ -163,7 +169,7 @@ Analysis analyse(model::Program &program, const AnalysisOptions &options) {
         for (std::size_t id = first; id < first + builds.size(); ++id) {
           const model::SourceFile &source = program.sources[id];
           const Readings &readings = builds[id - first];
-          const FileSettings settings{scopes[id] = scopeOf(source), !program.settings.keepMain};
+          const FileSettings settings{scopes[id] = scopeOf(source), probingFor(program.settings)};
           files[id] = reader.read(source, settings, readings, builds);
           if (id > first)
             separateBodies(files[id], id - first);

@@ -31,9 +31,10 @@ Flavour sanitizedFlavour(std::string target, const char *optimisation) {
   Flavour flavour{"sanitized", std::move(target), sanitizers, sanitizers};
   // Unset variables differ from the fast target's, so a result that depends on one is not recorded.
   // Adding 0 to a null pointer and an array of length 0 are common and harmless, so go unreported.
-  llvm::append_values(flavour.compileFlags, optimisation, "-fno-optimize-sibling-calls",
-                      "-fno-omit-frame-pointer", "-fno-finite-loops",
-                      "-ftrivial-auto-var-init=pattern", "-fno-delete-null-pointer-checks", "-g");
+  llvm::append_values(
+      flavour.compileFlags, optimisation, "-fno-optimize-sibling-calls", "-fno-omit-frame-pointer",
+      "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fno-delete-null-pointer-checks",
+      "-g", "-DRBT_TRACKS_BLOCKS", "-fpass-plugin=" + model::runtimeFolder() + "/librbt_unset.so");
   return flavour;
 }
 
@@ -51,8 +52,10 @@ std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
                                        : fastFlavour(out.target())};
   if (settings.sanitize == model::Sanitize::Replay)
     flavours.push_back(sanitizedFlavour(out.sanitizedTarget(), "-O0"));
-  for (Flavour &flavour : flavours)
+  for (Flavour &flavour : flavours) {
     flavour.compileFlags.emplace_back("-Dmain=rbt_user_main");
+    flavour.linkFlags.emplace_back("-Wl,--wrap=exit,--wrap=abort");
+  }
   return flavours;
 }
 

@@ -177,6 +177,16 @@ private:
     view["gaps"] = listOf(unit.gaps, [&](const Gap &gap) {
       return Json{{"title", describe(gap)}, {"place", placeView(gap.place)}};
     });
+    view["assumptions"] = listOf(unit.assumptions, [&](const Assumption &assumption) {
+      return Json{{"title", describe(assumption)}, {"place", placeView(assumption.place)}};
+    });
+    view["operationCounts"] = describe(countOperations(unit.operations));
+    view["operations"] = listOf(unit.operations, [&](const Operation &operation) {
+      return Json{{"hazard", nameOf(operation.hazard)},
+                  {"text", operation.text},
+                  {"status", describe(operation.status)},
+                  {"place", placeView(operation.place)}};
+    });
     view["tactics"] = listOf(unit.tactics, [](const TacticNode &node) {
       return Json{
           {"depth", node.depth}, {"text", node.text}, {"pruned", node.pruned}, {"goal", node.goal}};

@@ -118,6 +118,18 @@ std::string coverageLists(const UnitReport &unit) {
          titled("tactics", tactics);
 }
 
+/// Those that are proved safe are only counted.
+std::string operationList(const UnitReport &unit) {
+  if (unit.operations.empty())
+    return "";
+  std::vector<Row> rows;
+  for (const Operation &operation : unit.operations)
+    if (operation.status != Operation::Status::Safe)
+      rows.push_back({fileAndLine(operation.place), nameOf(operation.hazard),
+                      abridged(operation.text), describe(operation.status)});
+  return "  " + describe(countOperations(unit.operations)) + "\n" + tabulate(rows, "    ", false);
+}
+
 std::string sequenceLines(const ProbeTable &table, const UnitReport &unit, bool brief) {
   const SequenceCounts &sequences = *unit.sequences;
   std::vector<std::string> calls;
@@ -202,6 +214,10 @@ std::string unitSection(const Results &results, const UnitReport &unit, bool bri
   body += failures;
   for (const Gap &gap : unit.gaps)
     body += headline("gap", gap.place, describe(gap));
+  for (const Assumption &assumption : unit.assumptions)
+    body += headline("assumed", assumption.place, describe(assumption));
+  if (!brief)
+    body += operationList(unit);
   for (const GoalStatus status : {GoalStatus::Open, GoalStatus::Infeasible, GoalStatus::Justified})
     body += goalsWith(status, unit, brief);
   if (!unit.stubs.empty())
@@ -301,6 +317,8 @@ std::string toText(const Results &results, bool brief) {
   text += failed;
   for (const std::string &note : results.report.notes)
     text += "note: " + note + "\n";
+  if (const OperationCounts counts = countOperations(operationsOf(results.report)); counts.total)
+    text += describe(counts) + ".\n";
   return printable(text + verdictOf(results) + "\n");
 }
 

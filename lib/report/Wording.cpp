@@ -10,6 +10,8 @@
 
 #include <filesystem>
 
+#include <ranges>
+
 namespace rbt::report {
 namespace {
 
@@ -129,6 +131,51 @@ std::string describe(const Goal &goal) {
 
 std::string describe(const Failure &failure) {
   return nameOf(failure.kind) + ": " + failure.clause;
+}
+
+std::string describe(const Assumption &assumption) {
+  return assumption.text.empty() ? assumption.evidence
+                                 : assumption.text + " (" + assumption.evidence + ")";
+}
+
+std::string describe(Operation::Status status) {
+  switch (status) {
+  case Operation::Status::Safe: return "proved safe";
+  case Operation::Status::Searched: return "searched";
+  case Operation::Status::NotReached: return "not reached";
+  case Operation::Status::Failed: return "failed";
+  }
+  return "";
+}
+
+std::vector<Operation> operationsOf(const Report &report) {
+  const auto severity = [](Operation::Status status) {
+    constexpr std::array order = {Operation::Status::Safe, Operation::Status::NotReached,
+                                  Operation::Status::Searched, Operation::Status::Failed};
+    return std::ranges::find(order, status) - order.begin();
+  };
+  std::map<std::tuple<std::string, Hazard, std::string, unsigned>, Operation> merged;
+  for (const UnitReport &unit : report.units) {
+    // A macro can put several at one place.
+    std::map<std::tuple<std::string, Hazard, std::string>, unsigned> twins;
+    for (const Operation &operation : unit.operations) {
+      const std::tuple key(toString(operation.place), operation.hazard, operation.text);
+      Operation &known =
+          merged.try_emplace(std::tuple_cat(key, std::tuple(twins[key]++)), operation)
+              .first->second;
+      if (severity(operation.status) > severity(known.status))
+        known = operation;
+    }
+  }
+  const auto operations = std::views::values(merged);
+  return {operations.begin(), operations.end()};
+}
+
+std::string describe(const OperationCounts &counts) {
+  return fmt::format("{} that can go wrong: {} proved safe, {} searched, {} not reached{}",
+                     counted(counts.total, "operation"), counts.safe, counts.searched,
+                     counts.notReached,
+                     counts.failed ? fmt::format(", {} failed", counts.failed) : "");
 }
 
 std::string describe(const Gap &gap) {

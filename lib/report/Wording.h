@@ -33,6 +33,11 @@ std::string describe(const model::Failure &failure);
 
 /// "defensive: ..."
 std::string describe(const model::Gap &gap);
+std::string describe(const model::Assumption &assumption);
+std::string describe(const model::OperationCounts &counts);
+std::string describe(model::Operation::Status status);
+/// Each once. One that several units reach is safe only if it is so for all of them.
+std::vector<model::Operation> operationsOf(const model::Report &report);
 
 /// The number, unless there are too many to count.
 std::string totalOf(const model::SequenceCounts &sequences);

@@ -51,15 +51,28 @@ bool UnitContext::hasSanitizedBuild() const {
   return target.program.settings.sanitize == model::Sanitize::Replay;
 }
 
-std::unique_ptr<execute::Executor> UnitContext::startExecutor(Build build, bool checkLeaks) {
+bool UnitContext::hasSanitizers() const {
+  return target.program.settings.sanitize != model::Sanitize::Off;
+}
+
+const model::Body *UnitContext::refusingBody() const {
+  if (unit.kind != model::UnitKind::Function || !unit.process.empty() || unit.function == noId)
+    return nullptr;
+  const auto body = std::ranges::find(
+      probes.bodies, target.program.functions[unit.function].bodyKey, &model::Body::key);
+  return body == probes.bodies.end() ? nullptr : &*body;
+}
+
+std::unique_ptr<execute::Executor> UnitContext::startExecutor(Build build) {
   const bool isSeparate = build == Build::Sanitized && hasSanitizedBuild();
+  const model::Body *refusing = refusingBody();
   const execute::TargetSettings settings{
       .executable = isSeparate ? options.out.sanitizedTarget() : options.out.target(),
       .scratch = fmt::format("{}/{}-{}-{}", options.out.scratch(),
                              llvm::sys::Process::getProcessId(), unitIndex, ++executorsStarted),
       .unitIndex = unitIndex,
       .memoryMegabytes = options.memoryMegabytes,
-      .checkLeaks = checkLeaks,
+      .refusingEntry = refusing ? refusing->entry : noId,
       .allowedExceptions = allowedExceptions,
       .interrupted = &interrupted,
   };

@@ -25,8 +25,12 @@ struct UnitContext {
 
   /// Whether there is a sanitized target beside the one that is searched.
   bool hasSanitizedBuild() const;
+  /// Whether Build::Sanitized has the sanitizers, be it the searched target or another.
+  bool hasSanitizers() const;
+  /// The body whose refusals are obeyed: the unit's own, unless a contract says what it must take.
+  const model::Body *refusingBody() const;
   /// Starts the target for this unit, in a scratch folder of its own. Throws StartFailure.
-  std::unique_ptr<execute::Executor> startExecutor(Build build, bool checkLeaks = false);
+  std::unique_ptr<execute::Executor> startExecutor(Build build);
   /// The bits of rbt_mode that the options ask for.
   unsigned mode() const;
 

@@ -37,7 +37,24 @@ void rbt_load_statics(const uintptr_t *copy);
 int rbt_is_sanitized(void);
 void rbt_catch_faults(void);
 void rbt_record_death(int wait_status);
-void rbt_check_leaks(void);
+/* Gives the current result those of the return addresses that lie in the target. */
+void rbt_record_frames(void *const *addresses, size_t count);
+/* Ends the running test from any thread. In a foreground replay it returns. */
+void rbt_stop_test(void);
+
+/* refusals.c: counting from 1, the check at which the unit is ending its call; else 0. */
+extern unsigned rbt_refusal;
+void rbt_forget_refusal(void);
+/* Whether the bad end that the test is coming to is a refusal, which is then noted. */
+int rbt_obey_refusal(void);
+
+/* leaks.c: the blocks that exist when the server starts are roots for good. */
+void rbt_keep_first_blocks(void);
+void rbt_forget_blocks(void);
+
+/* unset.c */
+void rbt_forget_unset(void);
+void rbt_note_unset_block(void *memory, size_t size);
 
 /* confinement.c */
 void rbt_confine(void);

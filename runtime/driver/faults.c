@@ -3,6 +3,7 @@
 #include "rbt_support.h"
 
 #include <execinfo.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,6 @@ extern char __executable_start[], etext[];
 const char *__asan_get_report_description(void) __attribute__((weak));
 int __asan_get_report_access_type(void) __attribute__((weak));
 size_t __asan_get_report_access_size(void) __attribute__((weak));
-int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
                                      unsigned *line, unsigned *column, char **address)
     __attribute__((weak));
@@ -22,6 +22,7 @@ void __ubsan_get_current_report_data(const char **kind, const char **message, co
 /* Set once the handlers are in. Until then, and in a foreground replay, faults take their usual
  * course. */
 static int catching;
+static pthread_t first_thread;
 static uintptr_t stack_top, stack_size;
 
 int rbt_is_sanitized(void) { return __asan_get_report_description != NULL; }
@@ -44,6 +45,22 @@ static void record_frames(void) {
   }
 }
 
+void rbt_record_frames(void *const *addresses, size_t count) {
+  struct rbt_failure *failure = &rbt_shared->current.failure;
+  failure->frame_count = 0;
+  for (size_t i = 0; i < count && failure->frame_count < RBT_MAX_FRAMES; i++)
+    if ((char *)addresses[i] >= __executable_start && (char *)addresses[i] < etext)
+      failure->frames[failure->frame_count++] = (char *)addresses[i] - __executable_start - 1;
+}
+
+void rbt_stop_test(void) {
+  if (!can_catch() || !rbt_shared->running)
+    return;
+  if (pthread_self() != first_thread)
+    _exit(0);
+  rbt_end_test();
+}
+
 static _Noreturn void die(enum rbt_failure_kind kind, const char *clause, const char *detail) {
   if (rbt_shared->running && !rbt_has_failed()) {
     rbt_fail(kind, clause, NULL, 0, detail);
@@ -56,6 +73,10 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   (void)context;
   if (!can_catch())
     _exit(128 + number);
+  if ((number == SIGABRT || number == SIGILL || number == SIGTRAP) && rbt_obey_refusal()) {
+    rbt_drop();
+    _exit(0);
+  }
   const uintptr_t depth = stack_top - (uintptr_t)info->si_addr;
   if (number == SIGSEGV && depth > stack_size / 2 && depth < 2 * stack_size)
     die(RBT_CRASH, "stack overflow", NULL);
@@ -77,12 +98,23 @@ static void on_cut(int number) {
   _exit(0);
 }
 
+static int refuses_by_exit(int status) {
+  /* To end with success is no way to refuse. */
+  if (status == 0)
+    rbt_refusal = 0;
+  if (!rbt_refusal || !rbt_shared->running || rbt_has_failed())
+    return 0;
+  rbt_fail(RBT_EXIT, "exit was called", NULL, status & 255, NULL);
+  return 1;
+}
+
 static void on_exit_call(int status, void *unused) {
   char detail[32];
   (void)unused;
   if (!can_catch())
     _exit(status);
   snprintf(detail, sizeof detail, "with status %d", status);
+  refuses_by_exit(status);
   die(RBT_EXIT, "exit was called", detail);
 }
 
@@ -94,10 +126,31 @@ __attribute__((weak)) void __assert_fail(const char *text, const char *file, uns
     fprintf(stderr, "%s:%u: %s: %s failed\n", file, line, function, clause);
     abort();
   }
-  rbt_fail(RBT_CRASH, clause, file, line, NULL);
-  if (gettid() != getpid())
-    _exit(0);
-  rbt_end_test();
+  if (rbt_obey_refusal())
+    rbt_drop();
+  else
+    rbt_fail(RBT_CRASH, clause, file, line, NULL);
+  rbt_stop_test();
+  abort();
+}
+
+/* The linker sends the program's calls of exit and abort here. A unit may refuse most inputs so,
+ * and a process for each would slow the search a thousandfold. */
+_Noreturn void __real_exit(int status);
+_Noreturn void __real_abort(void);
+
+__attribute__((weak)) void __wrap_exit(int status) {
+  if (can_catch() && refuses_by_exit(status))
+    rbt_stop_test();
+  __real_exit(status);
+}
+
+__attribute__((weak)) void __wrap_abort(void) {
+  if (can_catch() && rbt_obey_refusal()) {
+    rbt_drop();
+    rbt_stop_test();
+  }
+  __real_abort();
 }
 
 void __asan_on_error(void) {
@@ -122,11 +175,6 @@ void __ubsan_on_report(void) {
 
 const char *__asan_default_options(void) { return "detect_leaks=0:allocator_may_return_null=1"; }
 
-void rbt_check_leaks(void) {
-  if (__lsan_do_recoverable_leak_check && __lsan_do_recoverable_leak_check())
-    rbt_fail(RBT_MEMORY, "memory leak", NULL, 0, NULL);
-}
-
 void rbt_catch_faults(void) {
   static char signal_stack[1 << 17];
   static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
@@ -147,6 +195,7 @@ void rbt_catch_faults(void) {
   sigaction(RBT_CUT_SIGNAL, &cut, NULL);
   ssignal(SIGXFSZ, SIG_IGN);
   on_exit(on_exit_call, NULL);
+  first_thread = pthread_self();
   catching = 1;
 }
 

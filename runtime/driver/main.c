@@ -56,6 +56,8 @@ static int replay(const char *unit, const char *mode, const char *path) {
   rbt_confine();
   rbt_input = rbt_shared->input;
   rbt_mode = strtoul(mode, NULL, 10);
+  rbt_shared->flags = RBT_CHECK_LEAKS;
+  rbt_keep_first_blocks();
   if (!_setjmp(rbt_test_exit))
     rbt_entries[strtoul(unit, NULL, 10)]();
   if (rbt_has_failed())
@@ -64,7 +66,7 @@ static int replay(const char *unit, const char *mode, const char *path) {
 }
 
 int main(int argc, char **argv) {
-  if (argc == 2 && strcmp(argv[1], "--serve") == 0) {
+  if (argc == 3 && strcmp(argv[1], "--serve") == 0 && strtol(argv[2], NULL, 10) == RBT_PROTOCOL) {
     attach();
     rbt_confine();
     rbt_serve();

@@ -52,7 +52,8 @@ static struct rbt_span list_hits(uint8_t *ceilings) {
 }
 
 static int is_new_cause(const struct rbt_failure *failure) {
-  uint32_t hash = failure->kind * 31 + failure->line;
+  uint32_t hash = (failure->kind * 31 + failure->line) * 31 + failure->operation.probe;
+  hash = hash * 2 + failure->is_refusal;
   for (uint32_t i = 0; i < failure->clause.size; i++)
     hash = hash * 16777619 ^ (uint8_t)rbt_shared->bytes[(failure->clause.at + i) % RBT_BYTES];
   for (uint32_t i = 0; i < failure->frame_count && i < 4; i++)

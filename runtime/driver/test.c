@@ -29,6 +29,7 @@ static void *allocate_block(size_t size) {
     rbt_reject();
     rbt_end_test();
   }
+  rbt_hand_over(&block, sizeof(void *));
   *block = (struct block){blocks, memory};
   blocks = block;
   return size ? memory : memory + ALIGNMENT;
@@ -114,6 +115,8 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
   failure->kind = kind;
   failure->line = line;
   failure->frame_count = 0;
+  failure->operation = (struct rbt_failed_operation){0};
+  failure->is_refusal = (kind == RBT_EXCEPTION || kind == RBT_EXIT) && rbt_obey_refusal();
   failure->clause = keep_text(clause);
   failure->file = keep_text(file);
   failure->detail = keep_text(detail);

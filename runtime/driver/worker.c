@@ -40,10 +40,12 @@ static void await_request(void) {
 static void end_test(void) {
   if (rbt_in_foreign_process)
     _exit(0);
-  /* What the inputs still point to is the caller's to release. */
-  if (rbt_shared->flags & RBT_CHECK_LEAKS)
-    rbt_check_leaks();
   rbt_release_allocations();
+  rbt_forget_refusal();
+  if (rbt_is_sanitized()) {
+    rbt_forget_blocks();
+    rbt_forget_unset();
+  }
   __atomic_store_n(&rbt_shared->running, 0, __ATOMIC_RELEASE);
   rbt_finish_test();
 }
@@ -134,6 +136,7 @@ void rbt_serve(void) {
   statics_own_heap = rbt_shared->changes_statics && rbt_save_statics();
   rbt_catch_faults();
   limit_resources();
+  rbt_keep_first_blocks();
   publish(&rbt_shared->ready, 1);
   for (unsigned idle_deaths = 0; idle_deaths < MAX_IDLE_DEATHS;) {
     int status = 0;

@@ -27,6 +27,7 @@ RBT_SMALL void rbt_report_exception(const char *what) {
   /* Throwing is a clean way to refuse an input outside the precondition. */
   if (rbt_mode & RBT_OUTSIDE_PRE)
     return;
+  RBT_END_CALL();
   char *name = rbt_thrown_type();
   rbt_fail(RBT_EXCEPTION, name, nullptr, 0, what);
   std::free(name);

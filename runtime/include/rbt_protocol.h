@@ -13,6 +13,8 @@
 #include <stdint.h>
 
 enum {
+  /* Rises with each change here, so that an older target is refused. */
+  RBT_PROTOCOL = 2,
   RBT_SHARED_DESCRIPTOR = 3,
   /* Asks the worker to give up test number `cut_serial`. */
   RBT_CUT_SIGNAL = SIGPWR,
@@ -29,9 +31,13 @@ enum {
   RBT_CHUNK = 16,
   RBT_CAUSES = 1 << 12,
   RBT_MAX_OPERATIONS = 1 << 10,
+  RBT_MAX_REFUSALS = 1 << 8,
   RBT_SNAPSHOTS = 1 << 13,
   RBT_DECISION_PATHS = 1 << 18
 };
+
+#define RBT_LEAK_CLAUSE "memory leak"
+#define RBT_UNSET_CLAUSE "use of an unset value"
 
 enum rbt_status { RBT_CLEAN, RBT_REJECTED, RBT_FAILED, RBT_OUTSIDE, RBT_CUT, RBT_STATUSES };
 
@@ -44,7 +50,10 @@ enum {
   RBT_FRESH = 4,
   /* Use this worker for no later batch. */
   RBT_THROW_AWAY = 8,
-  RBT_CHECK_LEAKS = 16
+  RBT_CHECK_LEAKS = 16,
+  /* The first `zeroed_pieces` variables and blocks that a test leaves unset hold zeroes. The frames
+   * of a clean result then say where the last of those was made. */
+  RBT_ZERO_UNSET = 32
 };
 
 /* The bits of rbt_watch. */
@@ -77,8 +86,18 @@ struct rbt_hit {
   uint32_t probe : 24, count : 8;
 };
 
+/* For a leak, `left` is the block's size and `right` the number of blocks lost. */
+struct rbt_failed_operation {
+  /* One more than the probe of its fault; 0 if the failure is no operation's. */
+  uint32_t probe, operation;
+  uint64_t left, right;
+};
+
 struct rbt_failure {
   uint32_t kind, line, frame_count;
+  /* The unit ended its call on purpose, by this exception or with the exit status in `line`. */
+  uint32_t is_refusal;
+  struct rbt_failed_operation operation;
   struct rbt_span clause, file, detail;
   /* Offsets in the executable, innermost first. */
   uint32_t frames[RBT_MAX_FRAMES];
@@ -124,6 +143,9 @@ struct rbt_shared {
   uint32_t unit, changes_statics, chunk_count;
   uint32_t mode, flags, test_count, log_limit, atom_log_limit;
   uint64_t memory_limit;
+  /* One more than the entry probe of the function whose refusals are obeyed, or 0. */
+  uint32_t refusing_entry;
+  uint32_t zeroed_pieces;
 
   /* Written by the driver. */
   uint32_t ready, reply, worker, next_test, running, serial;
@@ -131,7 +153,10 @@ struct rbt_shared {
   struct rbt_result current;
   /* A bit for each rbt_omission of the running test. */
   uint32_t omissions;
+  /* Under RBT_ZERO_UNSET, how many variables and blocks the last test left unset. */
+  uint32_t unset_pieces;
   /* Over all batches. */
+  uint8_t refusals_seen[RBT_MAX_REFUSALS];
   uint64_t tests_by_status[RBT_STATUSES], calls_by_operation[RBT_MAX_OPERATIONS];
   uint64_t tests_by_omission[RBT_OMISSIONS];
 

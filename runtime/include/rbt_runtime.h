@@ -28,6 +28,49 @@ void rbt_log_strings(unsigned atom, const char *left, const char *right, __SIZE_
                      int outcome);
 void rbt_log_outcome(unsigned atom, int outcome);
 
+/* What rbt_hazards.h checks. An array that ends a struct may lie in a longer block, so to pass its
+ * end is only a reason to try the input under the sanitizers. */
+enum rbt_operation {
+  RBT_ADD,
+  RBT_SUBTRACT,
+  RBT_MULTIPLY,
+  RBT_DIVIDE,
+  RBT_SHIFT,
+  RBT_SHIFT_COUNT,
+  RBT_DIVISOR,
+  RBT_CONVERT,
+  RBT_INDEX,
+  RBT_LAST_MEMBER_INDEX,
+  RBT_COPY,
+  RBT_LAST_MEMBER_COPY,
+  RBT_ELEMENT,
+  RBT_CONTENT,
+  RBT_UNSET,
+  RBT_NO_RESULT
+};
+/* For an operation that is watched or has gone wrong. It may end the test. */
+void rbt_note_operation(unsigned atom, unsigned probe, int operation, rbt_word left, rbt_word right,
+                        rbt_word most, int wrong) __attribute__((__cold__, __nothrow__));
+
+unsigned rbt_enter_checks(unsigned entry) __attribute__((__nothrow__));
+void rbt_leave_checks(const unsigned *is_unit) __attribute__((__nothrow__));
+void rbt_refuse(unsigned is_unit, unsigned refusal) __attribute__((__nothrow__));
+
+/* A harness puts the first two around each call. When it ends, the heap blocks that calls have made
+ * must be within reach, but for those that the bytes given to rbt_hand_over point to. */
+void rbt_begin_call(void);
+void rbt_end_call(void);
+void rbt_hand_over(const volatile void *object, __SIZE_TYPE__ size);
+#if defined RBT_TRACKS_BLOCKS
+#define RBT_BEGIN_CALL() rbt_begin_call()
+#define RBT_END_CALL() rbt_end_call()
+#define RBT_HAND_OVER(variable) rbt_hand_over(__builtin_addressof(variable), sizeof(variable))
+#else
+#define RBT_BEGIN_CALL() ((void)0)
+#define RBT_END_CALL() ((void)0)
+#define RBT_HAND_OVER(variable) ((void)0)
+#endif
+
 /* The harness: one entry for each unit, null where the unit is skipped. An entry reads its input
  * from rbt_input, makes the call and returns. */
 typedef void (*rbt_entry)(void);

@@ -9,6 +9,8 @@ enum { MOST_STUB_CALLS = 10000 };
 
 int __asan_address_is_poisoned(const volatile void *address) __attribute__((weak));
 
+/* The driver has it, and an exported suite does not. */
+#pragma weak rbt_hand_over
 void __lsan_ignore_object(const volatile void *object) __attribute__((weak));
 
 unsigned rbt_setting_up, rbt_blamed;
@@ -40,6 +42,8 @@ void rbt_abandon(void) {
 }
 
 void rbt_own(const volatile void *object) {
+  if (rbt_hand_over)
+    rbt_hand_over(&object, sizeof object);
   if (__lsan_ignore_object && object)
     __lsan_ignore_object(object);
 }

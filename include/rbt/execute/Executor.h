@@ -51,6 +51,8 @@ struct Result {
   bool cutInSetUp = false;
   /// The type of the allowed exception that ended a clean test, which then has no outputs.
   std::string_view thrown;
+  /// The status with which a clean test ended the process, in refusing its input.
+  std::optional<int> exitStatus;
   const rbt_result *raw = nullptr;
 
   bool isNew() const { return newCounts || newOperands || newCause || newPath; }
@@ -67,6 +69,8 @@ struct RunOptions {
   Seconds testLimit{1};
   /// No test starts after this.
   Clock::time_point deadline = Clock::time_point::max();
+  /// For RBT_ZERO_UNSET.
+  std::uint32_t zeroedPieces = 0;
 };
 
 struct TargetSettings {
@@ -75,7 +79,8 @@ struct TargetSettings {
   std::string scratch;
   std::uint32_t unitIndex = 0;
   std::uint64_t memoryMegabytes = 2048;
-  bool checkLeaks = false;
+  /// The entry of the function whose refusals are no failures, or `noId`.
+  model::ProbeId refusingEntry = model::noId;
   /// Types, or globs of them. A test that throws one has ended cleanly.
   std::vector<std::string> allowedExceptions;
   /// When set, the batch ends and a slow test is cut.
@@ -132,13 +137,17 @@ public:
   void watch(model::AtomId atom, unsigned bits, bool on) {
     shared->watch[atom] = on ? shared->watch[atom] | bits : shared->watch[atom] & ~bits;
   }
-  /// Makes the atom's operands new again.
-  void forgetOperands(model::AtomId atom);
+  /// By its index in model::Body::refusals.
+  bool hasSeenRefusal(std::size_t index) const { return shared->refusals_seen[index] != 0; }
+  /// How many variables and blocks the last test under RBT_ZERO_UNSET left unset.
+  std::uint32_t unsetPieces() const { return shared->unset_pieces; }
 
   /// A string operand of a log of the last run.
   std::string_view operand(std::uint64_t word) const;
   /// The kind, clause, place, detail and steps of a failed or cut result of the last run.
   model::Failure failureOf(const Result &result);
+  /// The innermost of the result's frames that lies in the user's code.
+  model::Place placeOfFrames(const Result &result);
 
 private:
   void start();

@@ -32,7 +32,7 @@ struct Options {
   bool keepGoing = false;
   bool boundaries = false;
   bool invariantsAtStatements = false;
-  bool checkLeaks = false;
+  bool checkLeaks = true;
   /// Globs of the types that a function with no contract may throw.
   std::vector<std::string> allowedExceptions;
   /// Ignore the stored suite instead of starting from it.

@@ -68,8 +68,9 @@ std::string callExpression(Code &code, const model::Function &function, const st
                      argumentList(code, function, arguments));
 }
 
-std::string writeCall(Code &code, const model::Function &function, const std::string &object,
-                      const std::vector<std::string> &arguments, std::string_view hint) {
+static std::string writeBareCall(Code &code, const model::Function &function,
+                                 const std::string &object,
+                                 const std::vector<std::string> &arguments, std::string_view hint) {
   if (function.kind == FunctionKind::Destructor) {
     code.line("delete {};", code.addressOf(object));
     return "";
@@ -93,11 +94,21 @@ std::string writeCall(Code &code, const model::Function &function, const std::st
             !isDeduced ? code.declare(function.result, name)
                        : (code.isCxx() ? "auto &&" : "__auto_type ") + name,
             call);
-  if (!code.exporting() && result.kind == TypeKind::Pointer &&
-      code.type(result.target).kind != TypeKind::Function)
-    code.line("rbt_own({});", name);
-  else if (!code.exporting() && isPlainData(result) && !isReference(result))
-    code.line("RBT_USE({});", name);
+  return name;
+}
+
+std::string writeCall(Code &code, const model::Function &function, const std::string &object,
+                      const std::vector<std::string> &arguments, std::string_view hint) {
+  if (code.exporting())
+    return writeBareCall(code, function, object, arguments, hint);
+  code.line("RBT_BEGIN_CALL();");
+  std::string name = writeBareCall(code, function, object, arguments, hint);
+  // What a plain result points to is the caller's, however long the harness keeps the variable.
+  if (const model::Type &result = code.type(function.result);
+      function.kind != FunctionKind::Constructor && !name.empty() && isPlainData(result) &&
+      !isReference(result))
+    code.line("RBT_USE({0}); RBT_HAND_OVER({0});", name);
+  code.line("RBT_END_CALL();");
   return name;
 }
 

@@ -14,7 +14,10 @@ Context::Context(const model::Program &program, model::ProbeTable &probes)
   for (model::BodyId id = 0; id < probes.bodies.size(); ++id)
     bodies.emplace(probes.bodies[id].key, id);
   for (model::AtomId id = 0; id < probes.atoms.size(); ++id)
-    atoms.emplace(probes.atoms[id].body, id);
+    if (const model::Atom &atom = probes.atoms[id];
+        atom.whenTrue == model::noId ||
+        probes.probes[atom.whenTrue].kind != model::ProbeKind::Fault)
+      atoms.emplace(atom.body, id);
   for (model::ProbeId id = 0; id < probes.probes.size(); ++id)
     if (probes.probes[id].kind == model::ProbeKind::Statement)
       statements.emplace(probes.probes[id].body, id);

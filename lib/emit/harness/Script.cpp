@@ -159,6 +159,11 @@ void Script::defineResult(Code &code, CallSite &site, const std::string &value) 
 }
 
 void Script::play(Code &code, CallSite &site) const {
+  // The real function may keep or free what it is given, so none of that has leaked.
+  for (const auto &[parameter, argument] : llvm::zip(signature.parameters, site.arguments))
+    if (const model::Type &type = code.type(parameter.type);
+        !code.exporting() && !argument.empty() && isPlainData(type) && !isReference(type))
+      code.line("RBT_HAND_OVER({});", argument);
   const auto sizes =
       llvm::map_range(allocatedSizes, [&](std::size_t i) { return site.arguments[i]; });
   const std::string memory =

@@ -114,7 +114,8 @@ FileAnalysis Cache::analysisOf(const std::vector<const Readings *> &builds,
   if (folder.empty())
     return analyse();
   Digest digest;
-  digest.add(fmt::format("{} {} {}", toolVersion, settings.scope, settings.logsOperands));
+  digest.add(
+      fmt::format("{} {} {}", toolVersion, settings.scope, static_cast<int>(settings.probing)));
   for (const Readings *readings : builds)
     digest.add(*readings);
   const std::string name = digest.text();

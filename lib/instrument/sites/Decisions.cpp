@@ -1,6 +1,8 @@
 // Conditions are atomic, constant and joined into decisions where Clang's own coverage says so.
 #include "sites/SiteFinder.h"
 
+#include "sites/Assertions.h"
+
 namespace rbt::instrument {
 namespace {
 
@@ -41,6 +43,35 @@ std::optional<bool> SiteFinder::foldedValue(const Expr &condition) const {
   return result.Val.getInt().getBoolValue();
 }
 
+void SiteFinder::noteAssertion(const clang::Stmt &node) {
+  if (const auto assertion = assertionAt(node, file)) {
+    noteFailingValue(*assertion->condition, assertion->failsWhen);
+    failingCode.insert(assertion->failure);
+  } else if (const auto *choice = dyn_cast<clang::IfStmt>(&node); choice && choice->getCond()) {
+    for (const bool value : {true, false})
+      if (const clang::Stmt *arm = value ? choice->getThen() : choice->getElse();
+          alwaysFailsAssertion(arm, file)) {
+        noteFailingValue(*choice->getCond(), value);
+        failingCode.insert(arm);
+      }
+  }
+}
+
+/// The last operand of && and || always decides, and the first does with one of its values.
+void SiteFinder::noteFailingValue(const Expr &condition, bool value) {
+  failingValues[condition.IgnoreParenImpCasts()] = value;
+  const Expr &bare = bareCondition(condition);
+  const auto *unary = dyn_cast<clang::UnaryOperator>(&bare);
+  const auto *logical = dyn_cast<clang::BinaryOperator>(&bare);
+  if (unary && unary->getOpcode() == clang::UO_LNot)
+    noteFailingValue(*unary->getSubExpr(), !value);
+  if (!logical || !logical->isLogicalOp())
+    return;
+  noteFailingValue(*logical->getRHS(), value);
+  if (value == (logical->getOpcode() == clang::BO_LOr) || foldedValue(*logical->getRHS()) == value)
+    noteFailingValue(*logical->getLHS(), value);
+}
+
 SiteFinder::Ways SiteFinder::leaf(const Expr &written) {
   const SiteKey key{file.rangeOf(*written.IgnoreParenImpCasts()), Layer::Condition};
   const std::optional<bool> folded = foldedValue(written);
@@ -58,8 +89,13 @@ SiteFinder::Ways SiteFinder::leaf(const Expr &written) {
 
   const Ways ways{reachable && (!isFixed || value), reachable && (!isFixed || !value)};
   site.isNeeded = !folded;
-  for (model::Probe &probe : site.probes)
-    probe.neverRuns = !(probe.label == "true" ? ways.canBeTrue : ways.canBeFalse);
+  const auto failing = failingValues.find(written.IgnoreParenImpCasts());
+  for (model::Probe &probe : site.probes) {
+    const bool outcome = probe.label == "true";
+    probe.neverRuns = !(outcome ? ways.canBeTrue : ways.canBeFalse);
+    if (isFailing || (failing != failingValues.end() && failing->second == outcome))
+      probe.hazard = model::Hazard::Assertion;
+  }
   found.add(key, std::move(site),
             [&] { return atoms.opaqueCondition(key, written, model::ProbeKind::Branch); });
   return ways;

@@ -130,6 +130,8 @@ void SiteFinder::lambdasIn(const clang::Stmt &constant) {
 
 void SiteFinder::expression(const Expr &value) {
   observe(value);
+  if (hazards && reachable)
+    hazards->visit(value, inTemplate);
   const auto *binary = dyn_cast<clang::BinaryOperator>(&value);
   if (binary && binary->isLogicalOp() && binary->getType()->isScalarType()) {
     decision(value);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sites/Atoms.h"
+#include "sites/Hazards.h"
 
 #include <clang/AST/StmtCXX.h>
 
@@ -9,7 +10,7 @@ namespace rbt::instrument {
 
 class SiteFinder {
 public:
-  SiteFinder(const ParsedFile &file, const clang::FunctionDecl &function, bool logsOperands,
+  SiteFinder(const ParsedFile &file, const clang::FunctionDecl &function, Probing probing,
              BodySites &found);
 
   void run();
@@ -62,6 +63,8 @@ private:
   std::optional<bool> foldedValue(const clang::Expr &condition) const;
   Ways decision(const clang::Expr &condition);
   Exits decisionPart(const clang::Expr &part, std::vector<Edge> ways, FoundDecision &graph);
+  void noteAssertion(const clang::Stmt &node);
+  void noteFailingValue(const clang::Expr &condition, bool value);
   Ways leaf(const clang::Expr &written);
   void addSingleDecision(const SiteKey &key, const Site &site);
   void shortConditional(const clang::BinaryConditionalOperator &choice);
@@ -80,6 +83,13 @@ private:
   BodySites &found;
   InputTracker inputs;
   AtomBuilder atoms;
+  /// None where operations are not checked.
+  std::optional<HazardFinder> hazards;
+  /// The conditions that make an assertion fail, with the value that does.
+  llvm::DenseMap<const clang::Expr *, bool> failingValues;
+  /// The code that runs only on the way to a failed assertion.
+  llvm::DenseSet<const clang::Stmt *> failingCode;
+  bool isFailing = false;
   /// The text also serves other types, so only edits that suit them all are made.
   bool inTemplate;
   /// In C++11 a constexpr function can hold no expression statement, but Clang lets it hold an if.

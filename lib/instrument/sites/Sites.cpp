@@ -7,7 +7,7 @@ namespace {
 
 /// Greater for an outer wrapper, and far below `farOrder`.
 std::int64_t outerness(const SiteKey &key) {
-  constexpr int layers = static_cast<int>(Layer::Observation) + 1;
+  constexpr int layers = static_cast<int>(Layer::Operation) + 1;
   return std::int64_t{key.range.end - key.range.begin} * layers - static_cast<int>(key.layer);
 }
 
@@ -80,7 +80,7 @@ void BodySites::add(const SiteKey &key, Site site, const std::function<Site()> &
 
 bool BodySites::isKept(const SiteKey &key, const Site &site) const {
   return site.isNeeded && !forbidden.contains(key) &&
-         (key.layer < Layer::Condition ||
+         (key.layer < Layer::Operand ||
           llvm::none_of(
               leftAlone, [&](const auto &part) { return part.first.contains(key.range); }));
 }
@@ -95,7 +95,7 @@ void BodySites::placeIn(FileAnalysis &analysis, const ParsedFile &file) && {
     if (!isKept(key, site))
       continue;
     if (const std::optional<TextRange> fold = foldEditedBy(site, file)) {
-      if (key.layer != Layer::Observation)
+      if (key.layer < Layer::Operand || key.layer == Layer::Condition)
         unprobed[*fold] = "one text serves every operand of a fold expression";
       continue;
     }

@@ -7,7 +7,21 @@
 namespace rbt::instrument {
 
 /// From the outermost wrapper to the innermost, where several have the same range.
-enum class Layer { Entry, Braces, Loop, Statement, Jump, Switch, Condition, Observation };
+enum class Layer {
+  Entry,
+  Braces,
+  Loop,
+  Statement,
+  Jump,
+  Switch,
+  // From here on they wrap expressions.
+  Operand,
+  Conversion,
+  Condition,
+  Observation,
+  Unset,
+  Operation,
+};
 
 struct SiteKey {
   TextRange range;
@@ -68,7 +82,7 @@ private:
 model::Probe probeAt(const ParsedFile &file, TextRange range, model::ProbeKind kind);
 
 /// Adds the sites of a definition, or of one instantiation, to those of its body.
-void findSites(const ParsedFile &file, const clang::FunctionDecl &function, bool logsOperands,
+void findSites(const ParsedFile &file, const clang::FunctionDecl &function, Probing probing,
                BodySites &found);
 
 } // namespace rbt::instrument

@@ -2,8 +2,12 @@
 #include "sites/SiteFinder.h"
 
 #include "parse/Evaluation.h"
+#include "sites/Assertions.h"
+#include "sites/Refusals.h"
+#include "sites/UnsetValues.h"
 
 #include <clang/AST/StmtOpenMP.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace rbt::instrument {
 namespace {
@@ -71,24 +75,27 @@ std::optional<std::size_t> onlyWayOut(const clang::SwitchStmt &choice, const Sit
          cases.begin();
 }
 
-Logging loggingFor(const clang::FunctionDecl &function, bool logsOperands) {
-  if (!logsOperands)
+Logging loggingFor(const clang::FunctionDecl &function, Probing probing) {
+  if (probing == Probing::Counts)
     return Logging::None;
   return function.isTemplateInstantiation() ? Logging::Generic : Logging::Typed;
 }
 
 } // namespace
 
-SiteFinder::SiteFinder(const ParsedFile &file, const clang::FunctionDecl &function,
-                       bool logsOperands, BodySites &found)
+SiteFinder::SiteFinder(const ParsedFile &file, const clang::FunctionDecl &function, Probing probing,
+                       BodySites &found)
     : file(file), function(function), found(found),
-      atoms(file, inputs, loggingFor(function, logsOperands)),
+      atoms(file, inputs, loggingFor(function, probing)),
       inTemplate(function.isTemplateInstantiation()),
-      needsIfForm(function.isConstexpr() && !file.context().getLangOpts().CPlusPlus14) {}
+      needsIfForm(function.isConstexpr() && !file.context().getLangOpts().CPlusPlus14) {
+  if (probing == Probing::SearchAndCheck && !isExemptFromChecks(function))
+    hazards.emplace(file, inputs, found);
+}
 
-void findSites(const ParsedFile &file, const clang::FunctionDecl &function, bool logsOperands,
+void findSites(const ParsedFile &file, const clang::FunctionDecl &function, Probing probing,
                BodySites &found) {
-  SiteFinder(file, function, logsOperands, found).run();
+  SiteFinder(file, function, probing, found).run();
 }
 
 void SiteFinder::run() {
@@ -120,11 +127,26 @@ void SiteFinder::run() {
 void SiteFinder::entry(const Stmt &block) {
   const SiteKey key{file.rangeOf(block), Layer::Entry};
   Site site{.probes = {{.kind = ProbeKind::Entry, .place = found.body.place}}};
-  site.wrap(key, needsIfForm ? "{ if (RBT_STATEMENT(@P)) {} " : "{ @H RBT_STATEMENT(@P); ", "}");
+  const bool isOrdinary = !function.isConstexpr() && function.getBody() == &block;
+  if (isOrdinary && atoms.logging != Logging::None)
+    findRefusals(file, block, found);
+  // Every instantiation of a template must have the same text here.
+  const bool mayRefuse =
+      inTemplate ? isOrdinary && atoms.logging != Logging::None : !found.body.refusals.empty();
+  site.wrap(key,
+            needsIfForm ? "{ if (RBT_STATEMENT(@P)) {} "
+            : mayRefuse ? "{ @H RBT_MAY_REFUSE(@P) RBT_STATEMENT(@P); "
+                        : "{ @H RBT_STATEMENT(@P); ",
+            "}");
   found.add(key, std::move(site));
   hooksStatements = !needsIfForm;
   walk(&block);
   hooksStatements = false;
+  if (!hazards || !isOrdinary || inTemplate)
+    return;
+  checkUnsetVariables(file, function, block, found);
+  if (reachable)
+    checkResult(file, function, block, found);
 }
 
 TextRange SiteFinder::extentOf(const Stmt &statement) const {
@@ -134,6 +156,7 @@ TextRange SiteFinder::extentOf(const Stmt &statement) const {
 
 void SiteFinder::label(const Stmt &written, bool inBlock) {
   const Stmt &bare = withoutAttributes(written);
+  isFailing = false;
   if (const auto *target = dyn_cast<clang::LabelStmt>(&bare)) {
     reachable = true;
     return statement(target->getSubStmt(), inBlock);
@@ -164,6 +187,8 @@ void SiteFinder::statement(const Stmt *written, bool inBlock) {
     if (written != &bare)
       key.range.begin = file.extentOf(*written).begin;
     site.probes.front().neverRuns = !reachable;
+    if (isFailing || failingCode.contains(written) || alwaysFailsAssertion(&bare, file))
+      site.probes.front().hazard = model::Hazard::Assertion;
     const std::string probe = hooksStatements ? "@H RBT_STATEMENT(@P)" : "RBT_STATEMENT(@P)";
     // Outside a block, this form needs no closing brace, and leaves every else with its if.
     site.open(key, inBlock && !needsIfForm ? " " + probe + "; "
@@ -174,6 +199,9 @@ void SiteFinder::statement(const Stmt *written, bool inBlock) {
   if (written != &bare)
     attributes[&bare] = written;
   walk(&bare);
+  // What follows `assert(0)` is only there for builds without assertions.
+  if (alwaysFailsAssertion(&bare, file) && inBlock)
+    isFailing = true;
 }
 
 void SiteFinder::declarations(const clang::DeclStmt &statement) {
@@ -262,6 +290,12 @@ void SiteFinder::switchStatement(const clang::SwitchStmt &choice) {
   const std::optional<std::size_t> onlyWay = onlyWayOut(choice, site, file.context());
   for (const auto [way, probe] : llvm::enumerate(site.probes))
     probe.neverRuns = !reachable || onlyWay.value_or(way) != way;
+  std::size_t valued = 0;
+  for (const clang::SwitchCase *label : labelsOf(choice))
+    if (model::Probe &way =
+            isa<clang::CaseStmt>(label) ? site.probes[valued++] : site.probes.back();
+        alwaysFailsAssertion(label, file))
+      way.hazard = model::Hazard::Assertion;
   found.add({file.rangeOf(headOf(choice)), Layer::Switch}, std::move(site),
             [&] { return atoms.selection(choice, false); });
 
@@ -312,6 +346,8 @@ void SiteFinder::loop(const Stmt &whole, const Expr *condition, const clang::Var
   } else if (condition) {
     ways = decision(*condition);
   }
+  if (hazards)
+    hazards->noteLoop(condition, body, step);
   reachable = ways.canBeTrue;
   const Enclosing turns = enclosed(body, {.flagsBreaks = declared != nullptr});
   reachable |= turns.isContinued;
@@ -334,6 +370,8 @@ void SiteFinder::rangeLoop(const clang::CXXForRangeStmt &whole) {
 void SiteFinder::walk(const Stmt *node) {
   if (!node)
     return;
+  const llvm::SaveAndRestore keptFailing(isFailing, isFailing || failingCode.contains(node));
+  noteAssertion(*node);
   if (const auto *value = dyn_cast<Expr>(node)) {
     expression(*value);
   } else if (const auto *block = dyn_cast<clang::CompoundStmt>(node)) {

@@ -23,6 +23,13 @@ function pairTable(unit) {
     table(["Place", "Condition", "Status", "One evaluation", "The other"], rows);
 }
 
+function operationTable(unit) {
+  const rows = unit.operations.map(each =>
+    [placeLink(each.place), each.hazard, h("code", {}, each.text), each.status]);
+  return rows.length > 0 &&
+    [h("p", {}, unit.operationCounts), table(["Place", "Kind", "Operation", "Status"], rows)];
+}
+
 function tacticsTree(unit) {
   const lists = [h("ul.tree")];
   for (const node of unit.tactics) {
@@ -101,12 +108,14 @@ async function unitPage(number) {
     tiles(goalColumns.map(({ key, title }) => [title, summary[key]])),
     section("Failures", unit.failures.map(each => card("failed", each.title, each.place, each.facts))),
     section("Gaps", unit.gaps.map(gap => card("gap", gap.title, gap.place))),
+    section("Assumptions", unit.assumptions.map(each => card("gap", each.title, each.place))),
     section("Sequences", summary.sequences !== "" &&
       [h("p", {}, summary.sequences), table(["Operation", "Calls"], unit.calls)]),
     section(!unit.hasGoals ? "What the sequences reached"
       : explorer.scenarios.length ? "Code and contract" : "Code", await explorer.element()),
     section("Open goals", goalCards(unit, "open")),
     section("Proofs and justifications", goalCards(unit, "infeasible", "justified")),
+    section("Operations that can go wrong", operationTable(unit)),
     section("Scenarios by branch", explorer.matrix()),
     section("MC/DC pairs", pairTable(unit)),
     section("Tactics", tacticsTree(unit)),

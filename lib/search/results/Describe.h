@@ -9,6 +9,14 @@ namespace rbt::search {
 void describeTests(const UnitContext &context, const Goals &goals, const Failures &failures,
                    std::vector<KeptTest> tests, model::UnitReport &report);
 
+/// Moves the hazards from the report's goals to its operations.
+void describeOperations(const UnitContext &context, const Goals &goals, const Corpus &corpus,
+                        model::UnitReport &report);
+
+/// Lists the refusals that the executor's tests met.
+void describeAssumptions(const UnitContext &context, const execute::Executor &executor,
+                         model::UnitReport &report);
+
 /// Adds the gaps between specification and program. The report must have its goals.
 void describeGaps(UnitContext &context, const Goals &goals, Checker &checker, const Corpus &corpus,
                   model::UnitReport &report);

@@ -125,7 +125,7 @@ std::vector<const Goal *> goalsServedBy(std::uint32_t test, const model::UnitRep
     const bool covers = std::ranges::find(goal.tests, test) != goal.tests.end();
     const bool namesEveryTest = goal.kind == GoalKind::Scenario || goal.kind == GoalKind::Mcdc ||
                                 goal.kind == GoalKind::OutsidePre;
-    if (covers && (namesEveryTest || goal.tests.front() == test))
+    if (covers && goal.kind != GoalKind::Hazard && (namesEveryTest || goal.tests.front() == test))
       served.push_back(&goal);
   }
   std::ranges::sort(served, {}, [](const Goal *goal) {

@@ -83,7 +83,8 @@ public:
       outcomes.resize(schema.count());
     if (chooses && context.options.strategy == Strategy::Guided)
       for (const AtomId atom : context.atoms)
-        runner.executor->watch(atom, RBT_WATCH_TRACE, true);
+        runner.executor->watch(atom, RBT_WATCH_TRACE,
+                               !isOfOperation(context.probes, context.probes.atoms[atom]));
   }
 
   Sample run() {

@@ -180,7 +180,7 @@ private:
           (!failures.admits || failures.admits(context.decode(input))))
         failures.examine(input,
                          test.failure == model::FailureKind::Hang ? Build::Fast : Build::Sanitized);
-    if (context.interrupted || !(context.hasSanitizedBuild() || context.options.checkLeaks))
+    if (context.interrupted || !context.hasSanitizers())
       return;
     std::vector<Words> inputs;
     for (const Witness &witness : runner.witnesses)

@@ -13,26 +13,21 @@ constexpr double limitsPerBatch = 8;
 constexpr std::size_t maxSuspects = 32;
 constexpr std::size_t maxNewEntries = 4096;
 
-std::vector<ProbeId> outcomesOf(const model::Atom &atom) {
-  std::vector<ProbeId> outcomes = {atom.whenTrue, atom.whenFalse};
-  for (const model::SwitchCase &label : atom.cases)
-    outcomes.push_back(label.probe);
-  std::erase(outcomes, noId);
-  return outcomes;
-}
-
 } // namespace
 
 Campaign::Campaign(UnitContext &context, Goals &goals, Checker &checker, Failures &failures,
-                   Region region)
+                   Region region, Focus focus)
     : context(context), region(region), shape(context.inputShape(region == Region::OutsidePre)),
       executor(context.startExecutor(region == Region::InsidePre ? Build::Fast : Build::Sanitized)),
       corpus(context.random),
       generator(context.shapes, shape, context.dictionary, context.random, RBT_MAX_TEST_WORDS),
-      goals(goals), checker(checker), failures(failures),
+      goals(goals), checker(checker), failures(failures), focus(focus),
       timeLimit(std::min(context.budget.isTimed() ? firstTimeLimit : repeatableTimeLimit,
                          context.options.timeoutSeconds)),
       reached(context.probes.probes.size()) {
+  for (const AtomId id : context.atoms)
+    if (focus == Focus::Operations || !isOfOperation(context.probes, context.probes.atoms[id]))
+      atoms.push_back(id);
   for (const IndependentCondition &condition : goals.decisions.conditions)
     executor->watch(condition.atom, RBT_WATCH_DECISION, true);
   watchOpenAtoms();
@@ -114,7 +109,7 @@ std::span<const Result> Campaign::runBatch(const Namer &wonBy, Reply reply, bool
 
 void Campaign::setTracing(bool on) {
   if (std::exchange(tracing, on) != on)
-    for (const AtomId atom : context.atoms)
+    for (const AtomId atom : atoms)
       executor->watch(atom, RBT_WATCH_TRACE, on);
 }
 
@@ -267,8 +262,13 @@ EntryPtr Campaign::takeNewEntry() {
 
 bool Campaign::isOpen(ProbeId outcome) const {
   const model::Goal *goal = goals.goalOf(outcome);
+  if ((context.probes.probes[outcome].kind == model::ProbeKind::Fault) !=
+      (focus == Focus::Operations))
+    return false;
   if (!goal)
     return !reached[outcome];
+  if (goal->kind == model::GoalKind::Hazard)
+    return region == Region::InsidePre && goal->status == model::GoalStatus::Open;
   if (goal->status == model::GoalStatus::Infeasible || goal->status == model::GoalStatus::Justified)
     return false;
   if (region == Region::OutsidePre)
@@ -287,8 +287,10 @@ void Campaign::watchOpenAtoms() {
   openOutcomes.clear();
   if (context.options.strategy != Strategy::Guided)
     return;
-  for (const AtomId id : context.atoms) {
+  for (const AtomId id : atoms) {
     const model::Atom &atom = context.probes.atoms[id];
+    if (focus == Focus::Operations && !isOfOperation(context.probes, atom))
+      continue;
     const std::vector<ProbeId> outcomes = outcomesOf(atom);
     const bool isReached = std::ranges::any_of(outcomes, [&](ProbeId p) { return reached[p]; });
     // A library comparison has no outcomes, and each longer match is a step.

@@ -13,6 +13,9 @@ namespace rbt::search {
 
 enum class Region { InsidePre, OutsidePre };
 
+/// What a campaign steers at. Either notices an operation that does go wrong.
+enum class Focus { Conditions, Operations };
+
 /// An outcome that no input has had, of an atom that some input has reached.
 struct OpenOutcome {
   AtomId atom = noId;
@@ -25,7 +28,8 @@ class Campaign {
 public:
   using ResultHandler = std::function<void(std::size_t index, const Result &)>;
 
-  Campaign(UnitContext &context, Goals &goals, Checker &checker, Failures &failures, Region region);
+  Campaign(UnitContext &context, Goals &goals, Checker &checker, Failures &failures, Region region,
+           Focus focus = Focus::Conditions);
 
   /// `wonBy` names the strategy, and must be a literal. Inputs may be left unrun once the budget
   /// is spent or tests are slow.
@@ -103,6 +107,9 @@ private:
   Goals &goals;
   Checker &checker;
   Failures &failures;
+  const Focus focus;
+  /// Those that its traces have.
+  std::vector<AtomId> atoms;
   bool tracing = false;
   /// A test is cut after this, and only gets the whole timeout if it looks worth it.
   double timeLimit;

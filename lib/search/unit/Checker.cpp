@@ -18,13 +18,14 @@ Standing Observation::standing() const {
   }
 }
 
-Checker::Checker(UnitContext &context, const Goals *goals) : context(context), goals(goals) {}
+Checker::Checker(UnitContext &context, const Goals *goals)
+    : unsetValues(context), context(context), goals(goals) {}
 
 execute::Executor &Checker::executorFor(Build build) {
   const bool isSeparate = build == Build::Sanitized && context.hasSanitizedBuild();
   std::unique_ptr<execute::Executor> &executor = executors[isSeparate];
   if (!executor) {
-    executor = context.startExecutor(build, context.options.checkLeaks);
+    executor = context.startExecutor(build);
     if (goals)
       for (const AtomId atom : goals->tracedAtoms)
         executor->watch(atom, RBT_WATCH_TRACE, true);
@@ -50,7 +51,7 @@ execute::RunOptions Checker::optionsFor(const Check &check) const {
     options.mode |= RBT_OUTSIDE_PRE;
     options.flags |= RBT_FRESH | RBT_THROW_AWAY;
   } else if (context.options.checkLeaks && check.build == Build::Sanitized) {
-    options.flags |= RBT_FRESH | RBT_CHECK_LEAKS;
+    options.flags |= RBT_CHECK_LEAKS;
   }
   return options;
 }
@@ -69,6 +70,8 @@ Observation Checker::observe(execute::Executor &executor, const Result &result,
     observation.failure = executor.failureOf(result);
   else if (!result.thrown.empty())
     observation.thrown = result.thrown;
+  else if (result.exitStatus)
+    observation.exitStatus = result.exitStatus;
   else if (check.fresh)
     observation.outputs = model::decode(context.shapes, context.unit.output, result.outputs);
   return observation;
@@ -95,7 +98,13 @@ std::vector<Observation> Checker::runAll(std::span<const Words> inputs, const Ch
 
 Observation Checker::run(std::span<const Word> input, const Check &check) {
   const Words words(input.begin(), input.end());
-  return std::move(runAll({&words, 1}, check).front());
+  Observation observation = std::move(runAll({&words, 1}, check).front());
+  if (observation.status == Status::Clean && check.build == Build::Sanitized &&
+      context.hasSanitizers() &&
+      (observation.failure =
+           unsetValues.failureOf(words, check.fresh, optionsFor(check).testLimit)))
+    observation.status = Status::Failed;
+  return observation;
 }
 
 } // namespace rbt::search

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Goals.h"
+#include "UnsetValues.h"
 
 namespace rbt::search {
 
@@ -14,6 +15,7 @@ struct Observation {
   std::optional<model::Value> outputs;
   /// As in Result.
   std::string thrown;
+  std::optional<int> exitStatus;
 
   /// A test that is cut has hung only if it was given the whole timeout.
   Standing standing() const;
@@ -33,11 +35,14 @@ public:
   /// Without goals, observations have no features.
   explicit Checker(UnitContext &context, const Goals *goals = nullptr);
 
-  /// Rejected also stands for a test that an interruption kept from ending.
+  /// Rejected also stands for a test that an interruption kept from ending. Only here does a
+  /// sanitized check look for unset values.
   Observation run(std::span<const Word> input, const Check &check);
   /// One observation for each input that ran by the deadline, in order.
   std::vector<Observation> runAll(std::span<const Words> inputs, const Check &check,
                                   Clock::time_point deadline = Clock::time_point::max());
+
+  UnsetValues unsetValues;
 
 private:
   execute::Executor &executorFor(Build build);

@@ -40,8 +40,16 @@ std::optional<std::size_t> onlyDifference(const DecisionPath &a, const DecisionP
 } // namespace
 
 Decisions::Decisions(const model::ProbeTable &probes, const std::vector<model::BodyId> &bodies) {
+  // Each pair in an assertion would need a test that fails it.
+  const auto isAsserted = [&](const model::Decision::Condition &condition) {
+    const model::Atom &atom = probes.atoms[condition.atom];
+    return probes.probes[atom.whenTrue].hazard != model::Hazard::None ||
+           probes.probes[atom.whenFalse].hazard != model::Hazard::None;
+  };
   for (const model::Decision &decision : probes.decisions)
-    if (decision.conditions.size() > 1 && std::ranges::find(bodies, decision.body) != bodies.end())
+    if (decision.conditions.size() > 1 &&
+        std::ranges::find(bodies, decision.body) != bodies.end() &&
+        std::ranges::none_of(decision.conditions, isAsserted))
       add(probes, decision);
 }
 

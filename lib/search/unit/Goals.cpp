@@ -36,22 +36,61 @@ bool isAtBoundary(const model::Atom &atom, const Log &log) {
 
 } // namespace
 
+std::vector<ProbeId> outcomesOf(const model::Atom &atom) {
+  std::vector<ProbeId> outcomes = {atom.whenTrue, atom.whenFalse};
+  for (const model::SwitchCase &label : atom.cases)
+    outcomes.push_back(label.probe);
+  std::erase(outcomes, noId);
+  return outcomes;
+}
+
+bool isOfOperation(const model::ProbeTable &probes, const model::Atom &atom) {
+  return atom.whenTrue != noId && probes.probes[atom.whenTrue].kind == ProbeKind::Fault;
+}
+
 Goals::Goals(const UnitContext &context)
     : context(context), probeCount(context.probes.probes.size()) {
   if (context.options.criterion == Criterion::Mcdc)
     decisions = Decisions(context.probes, context.unit.goalBodies);
   standings.resize(pathFeature(decisions.paths.size()));
   wanted.resize(standings.size());
-  addProbeGoals();
+  const std::vector<ProbeId> faults = addProbeGoals();
   if (context.options.boundaries)
     addBoundaries();
+  addMcdcGoals();
+  addHazards(faults);
+  context.target.keys.assign(context.unit.name, all);
+}
+
+void Goals::addMcdcGoals() {
   firstMcdc = all.size();
   for (const IndependentCondition &condition : decisions.conditions) {
     add(GoalKind::Mcdc, context.probes.atoms[condition.atom].whenTrue);
-    all.back().label.clear();
+    model::Goal &goal = all.back();
+    goal.label.clear();
     tracedAtoms.push_back(condition.atom);
+    if (condition.pairs.empty() && context.unit.doubt.empty()) {
+      goal.status = GoalStatus::Infeasible;
+      goal.proof = {{{goal.place, "no two ways through its decision differ in it alone"}}};
+    }
   }
-  context.target.keys.assign(context.unit.name, all);
+}
+
+void Goals::addHazards(const std::vector<ProbeId> &faults) {
+  const model::Body *refusing = context.refusingBody();
+  for (const ProbeId id : faults) {
+    const model::Probe &probe = context.probes.probes[id];
+    const auto isThere = [&](const model::Refusal &refusal) {
+      return refusal.place.file == probe.place.file && refusal.place.line == probe.place.line;
+    };
+    // An assertion that states a precondition is obeyed, not hunted.
+    if (probe.hazard == model::Hazard::Assertion && refusing &&
+        std::ranges::any_of(refusing->refusals, isThere))
+      continue;
+    goalIndices[id] = all.size();
+    add(GoalKind::Hazard, id);
+    wanted[id] = true;
+  }
 }
 
 void Goals::add(GoalKind kind, ProbeId probe) {
@@ -68,7 +107,8 @@ void Goals::add(GoalKind kind, ProbeId probe) {
   }
 }
 
-void Goals::addProbeGoals() {
+std::vector<ProbeId> Goals::addProbeGoals() {
+  std::vector<ProbeId> faults;
   std::vector<ProbeId> candidates = context.unit.contractProbes;
   std::vector<bool> isGoalBody(context.probes.bodies.size());
   for (const model::BodyId body : context.unit.goalBodies)
@@ -78,7 +118,10 @@ void Goals::addProbeGoals() {
       candidates.push_back(id);
   for (const ProbeId id : candidates) {
     const ProbeKind kind = context.probes.probes[id].kind;
-    if (kind == ProbeKind::Unspecified || kind == ProbeKind::Overlap) {
+    if (context.probes.probes[id].hazard != model::Hazard::None) {
+      if (kind != ProbeKind::Statement)
+        faults.push_back(id);
+    } else if (kind == ProbeKind::Unspecified || kind == ProbeKind::Overlap) {
       gapProbes.push_back(id);
       wanted[id] = true;
     } else if (kind == ProbeKind::Verdict) {
@@ -92,6 +135,7 @@ void Goals::addProbeGoals() {
       wanted[id] = true;
     }
   }
+  return faults;
 }
 
 void Goals::addBoundaries() {

@@ -13,6 +13,12 @@ using Features = std::vector<Feature>;
 /// The best kind of test that shows something. The search looks for better while it lasts.
 enum class Standing : std::uint8_t { None, OutsidePre, Failing, Passing };
 
+/// Whether it is the atom of an operation that can go wrong, and so no condition of the program's.
+bool isOfOperation(const model::ProbeTable &probes, const model::Atom &atom);
+
+/// Its outcomes' probes.
+std::vector<ProbeId> outcomesOf(const model::Atom &atom);
+
 class Goals {
 public:
   explicit Goals(const UnitContext &context);
@@ -52,8 +58,11 @@ public:
 
 private:
   void add(model::GoalKind kind, ProbeId probe);
-  void addProbeGoals();
+  /// Gives the probes that are faults to hunt, which come last among the goals.
+  std::vector<ProbeId> addProbeGoals();
   void addBoundaries();
+  void addMcdcGoals();
+  void addHazards(const std::vector<ProbeId> &faults);
 
   const UnitContext &context;
   std::uint32_t probeCount;

@@ -19,6 +19,9 @@ constexpr unsigned highestLevel = 4;
 /// For what does not decide the unit's result.
 constexpr unsigned highestOptionalLevel = 0;
 constexpr unsigned highestDefensiveLevel = 1;
+constexpr unsigned highestHazardLevel = 1;
+/// Once the goals are met, the effort that all the questions about hazards may still take.
+constexpr double secondsForHazards = 0.75;
 constexpr double shortestQuestion = 0.05;
 constexpr double secondsAtLevelZero = 0.002;
 /// Of a unit's time.
@@ -104,6 +107,15 @@ bool Solving::isAboutContract(const Question &question) const {
          context.probes.probes[question.feature].body == noId;
 }
 
+bool Solving::isAboutHazard(const Question &question) const {
+  return question.goal != noId && goals.all[question.goal].kind == GoalKind::Hazard;
+}
+
+bool Solving::isReached(AtomId atom) const {
+  return inside.corpus.hasReached(context.probes.atoms[atom].whenTrue) ||
+         inside.corpus.hasReached(context.probes.atoms[atom].whenFalse);
+}
+
 bool Solving::isPending(const Question &question) const {
   const Standing standing = goals.standingOf(question.feature);
   if (question.isClosed || standing >= Standing::Failing)
@@ -114,6 +126,9 @@ bool Solving::isPending(const Question &question) const {
   if (goal.kind == GoalKind::Mcdc &&
       (standing != Standing::None || impossiblePaths.contains(question.feature)))
     return false;
+  if (goal.kind == GoalKind::Hazard)
+    return goal.status == GoalStatus::Open && hazardEffort < secondsForHazards &&
+           question.level <= highestHazardLevel;
   // Defensive code is better proved so than merely not found inside `pre`.
   if (goal.outsidePre)
     return question.scope == Scope::InsidePre && !isAboutContract(question) &&
@@ -129,6 +144,9 @@ Solving::Question *Solving::next() {
   // The contract first, then conditions that are reached: what lies behind them follows.
   const auto rank = [&](const Question &question) {
     const AtomId atom = context.probes.probes[lastProbeOf(question)].atom;
+    // Hazards wait until each goal has had a question of the same level and the next.
+    if (isAboutHazard(question))
+      return std::tuple(question.level + 1 + !isReached(atom), true, true, true);
     const bool isBehind =
         !isAboutContract(question) && (atom == noId || !inside.corpus.approachTo(atom));
     return std::tuple(question.level + isBehind, !isAboutContract(question), isBehind,
@@ -154,6 +172,10 @@ model::Value Solving::nearestInput(const Question &question) const {
   const ProbeId probe = lastProbeOf(question);
   if (const Approach *approach = inside.corpus.approachTo(context.probes.probes[probe].atom))
     return context.decode(approach->nearest->input.words);
+  if (isAboutHazard(question))
+    if (const EntryPtr entry = inside.corpus.entryThatReaches(
+            context.probes.atoms[context.probes.probes[probe].atom].whenFalse))
+      return context.decode(entry->input.words);
   return latestValidInput();
 }
 
@@ -203,7 +225,7 @@ std::vector<ProbeId> Solving::outcomesOf(const Question &question) const {
 
 void Solving::acceptConsequences() {
   for (Question &question : questions)
-    while (paths && isPending(question) && !isAboutContract(question)) {
+    while (paths && isPending(question) && !isAboutContract(question) && !isAboutHazard(question)) {
       auto proof = paths->deduce(outcomesOf(question), question.scope);
       if (!proof)
         break;
@@ -221,14 +243,19 @@ void Solving::askNext() {
     effort.deadline = std::min(context.budget.deadline(),
                                after(std::max(shortestQuestion, context.budget.effort() / 2)));
   // Each level but the first starts with the nearest test's path, which is cheaper than all paths.
-  const bool follows = paths && !isAboutContract(question) &&
+  const bool isHazard = isAboutHazard(question);
+  const double before = context.budget.effort();
+  const bool follows = paths && !isAboutContract(question) && !isHazard &&
                        std::exchange(question.followedAt, question.level) < question.level;
   Answer answer = follows ? followNearest(question, effort) : ask(question, effort);
   context.budget.chargeEstimate(estimatedSeconds(question.level - follows));
+  if (isHazard && goals.areMet())
+    hazardEffort += context.budget.effort() - before;
   const bool ranOut = effort.deadline && Clock::now() >= *effort.deadline;
   if (answer.kind == Answer::Kind::Impossible) {
     acceptProof(question, std::move(answer.proof));
-    acceptConsequences();
+    if (!isHazard)
+      acceptConsequences();
     inside.invalidateFrontier();
     return;
   }
@@ -260,6 +287,12 @@ void Solving::acceptProof(Question &question, model::Proof proof) {
     return;
   }
   goal.proof = std::move(proof);
+  if (goal.kind == GoalKind::Hazard) {
+    if (question.scope == Scope::InsidePre)
+      goal.proof->premises.push_back({context.unit.place, "the precondition holds"});
+    goal.status = GoalStatus::Infeasible;
+    return;
+  }
   if (question.scope == Scope::InsidePre && !isAboutContract(question)) {
     question = {question.goal, question.feature, Scope::AnyInput};
     return;

@@ -42,6 +42,8 @@ private:
 
   void addQuestions(std::uint32_t goal, solve::Scope scope);
   bool isAboutContract(const Question &question) const;
+  bool isAboutHazard(const Question &question) const;
+  bool isReached(AtomId atom) const;
   bool isPending(const Question &question) const;
   Question *next();
   model::Value nearestInput(const Question &question) const;
@@ -62,6 +64,7 @@ private:
   Campaign &inside;
   const bool hasContract;
   std::vector<Question> questions;
+  double hazardEffort = 0;
   std::map<Feature, model::Proof> impossiblePaths;
   /// The campaign refers to these by view.
   std::set<std::string> origins;

@@ -3,6 +3,8 @@
 #include "../results/Describe.h"
 #include "../results/Omissions.h"
 #include "Explorer.h"
+#include "HazardSearch.h"
+#include "SanitizedShare.h"
 #include "Solving.h"
 
 #include <fmt/core.h>
@@ -23,6 +25,11 @@ constexpr double leastSolverShare = 0.2;
 constexpr double greatestSolverShare = 0.5;
 constexpr double longStall = 2;
 constexpr double outsideShare = 0.3;
+/// For steering at operations, and for the sanitized build: until the goals are met, and after.
+constexpr std::array hazardShares = {0.1, 0.3};
+constexpr std::array sanitizedShares = {0.2, 0.5};
+/// The first goals come quickly, and another process would only hold them up.
+constexpr double effortBeforeSharing = 0.01;
 constexpr double slowInputShare = 0.25;
 constexpr double longestStallInsidePre = 0.5;
 constexpr double stallOutsidePre = 0.1;
@@ -38,6 +45,7 @@ constexpr Hunt hunt{1'000'000, 0.2};
 /// Slow tests, a busy machine or new outcomes of the contract's atoms make it longer.
 constexpr std::uint64_t leastHuntExecutions = 50'000;
 constexpr double longestHuntSeconds = 1;
+constexpr std::uint64_t leastSanitizedExecutions = 100'000;
 
 constexpr std::size_t rejectedInputsTried = 12;
 
@@ -52,7 +60,8 @@ public:
       : context(context), budget(context.budget), task(task), goals(context),
         checker(context, &goals), failures(context, checker),
         inside(context, goals, checker, failures, Region::InsidePre), explorer(inside),
-        solving(context, goals, inside), hasContract(!context.unit.process.empty()) {}
+        solving(context, goals, inside), sanitized(inside, checker, failures),
+        hasContract(!context.unit.process.empty()) {}
 
   model::UnitReport run() {
     applyJustifications();
@@ -67,7 +76,8 @@ public:
     }
     tryOutsidePre();
     concludeDefensiveGoals();
-    runUnderSanitizers();
+    if (context.hasSanitizers() && !context.interrupted)
+      sanitized.finish(catalogue, budget.allowance(0.1, 0.5));
     model::UnitReport report = describe(budget.allowance(0.05, 0.05));
     // So that --runs repeats in one folder too, there the stored suite only adds what is missing.
     if (!budget.isTimed() && runStoredSuite())
@@ -129,13 +139,17 @@ private:
     return stall() > std::min(longestStallInsidePre, budget.total() / 8);
   }
 
-  bool hasHuntedEnough() const {
+  bool hasHuntedEnough() {
     const double seconds = budget.effort() - metAt->seconds;
     const std::uint64_t executions = budget.executions() - metAt->executions;
     if (seconds > longestHuntSeconds)
       return true;
     const bool isStillFinding =
         explorer.hasUrgentWork() || budget.effort() - inside.lastDiscovery < hunt.seconds / 2;
+    if (sharesSearch() &&
+        (!sanitized.hasCaughtUp() || (hazards && hazards->hasUrgentWork() && hazards->hasWork()) ||
+         sanitized.executions < leastSanitizedExecutions))
+      return false;
     return !isStillFinding && (executions > hunt.executions ||
                                (seconds > hunt.seconds && executions > leastHuntExecutions));
   }
@@ -167,6 +181,8 @@ private:
   bool isSolversTurn() {
     if (!goals.areMet() && stall() < std::max(stallBeforeSolving, budget.effort() / 8))
       return false;
+    if (metAt && !context.options.keepGoing && hasHuntedEnough())
+      return solving.nextLevel().has_value();
     // The longer the search has gained nothing, the more the solvers get.
     const double share =
         std::lerp(leastSolverShare, greatestSolverShare, std::min(stall() / longStall, 1.0));
@@ -193,9 +209,49 @@ private:
     return spend(slowInputEffort, [&] { return inside.settleSlowInput(!canAffordAny); });
   }
 
+  bool sharesSearch() const {
+    return context.hasSanitizers() && context.options.strategy == Strategy::Guided;
+  }
+
+  /// Whether a part that has had `spent` is behind its share.
+  bool isOwed(double spent, const std::array<double, 2> &shares) const {
+    const double beforeMet = metAt ? metAt->seconds : budget.effort();
+    return sharesSearch() && (metAt || budget.effort() > effortBeforeSharing) &&
+           spent < shares[0] * beforeMet + shares[1] * (budget.effort() - beforeMet);
+  }
+
+  bool hasHazardWork() {
+    const auto isReachedOperation = [&](AtomId id) {
+      const model::Atom &atom = context.probes.atoms[id];
+      return isOfOperation(context.probes, atom) && inside.corpus.hasReached(atom.whenFalse);
+    };
+    if (!hazards && std::ranges::any_of(context.atoms, isReachedOperation))
+      hazards.emplace(inside, goals, checker, failures);
+    return hazards && hazards->hasWork();
+  }
+
+  void askSolver() {
+    spend(solverEffort, [&] { solving.askNext(); });
+    if (hazards)
+      hazards->campaign.invalidateFrontier();
+  }
+
+  void stepAtHazards() {
+    const double before = budget.effort();
+    const bool hasWork = hasHazardWork();
+    if (hasWork)
+      hazards->step();
+    // With nothing to do it must not save up its share.
+    hazardEffort += budget.effort() - before + (hasWork ? 0 : effortBeforeSharing);
+  }
+
   void step() {
     if (isSolversTurn())
-      spend(solverEffort, [&] { solving.askNext(); });
+      askSolver();
+    else if (isOwed(hazardEffort, hazardShares))
+      stepAtHazards();
+    else if (isOwed(sanitizedEffort, sanitizedShares))
+      spend(sanitizedEffort, [&] { sanitized.step(); });
     else if (isOutsidesTurn())
       stepOutsidePre();
     else if (!settlesSlowInput())
@@ -261,28 +317,6 @@ private:
     }
   }
 
-  void runUnderSanitizers() {
-    if (context.interrupted || !(context.hasSanitizedBuild() || context.options.checkLeaks))
-      return;
-    std::vector<EntryPtr> entries = inside.corpus.entries;
-    std::erase_if(entries,
-                  [](const EntryPtr &e) { return e->standing != Standing::Passing || e->isSlow; });
-    std::vector<Words> inputs = catalogue;
-    for (const EntryPtr &entry : entries)
-      inputs.push_back(entry->input.words);
-    const std::vector<Observation> observations =
-        checker.runAll(inputs, {.build = Build::Sanitized, .seconds = stallBeforeSolving / 4},
-                       budget.allowance(0.1, 0.5));
-    for (std::size_t i = 0; i < observations.size(); ++i) {
-      if (observations[i].status != Status::Failed)
-        continue;
-      if (!failures.hasCauseOf(*observations[i].failure))
-        failures.examine(inputs[i], Build::Sanitized);
-      if (i >= catalogue.size())
-        entries[i - catalogue.size()]->standing = Standing::Failing;
-    }
-  }
-
   void tellProgress() {
     if (inside.lastGain >= recordedAt) {
       recordedAt = budget.effort() + 1e-9;
@@ -309,6 +343,8 @@ private:
   model::UnitReport describe(Clock::time_point simplifyUntil) {
     std::vector<EntryPtr> candidates = inside.corpus.entries;
     llvm::append_range(candidates, lateEntries);
+    if (hazards)
+      llvm::append_range(candidates, hazards->campaign.corpus.entries);
     if (outside)
       llvm::append_range(candidates, outside->campaign.corpus.entries);
     std::vector<KeptTest> tests =
@@ -322,6 +358,8 @@ private:
       report.notes.push_back(
           fmt::format("kept tests that were too slow to run under the sanitizers: {}", missed));
     describeTests(context, goals, failures, std::move(tests), report);
+    describeOperations(context, goals, inside.corpus, report);
+    describeAssumptions(context, *inside.executor, report);
     describeGaps(context, goals, checker, inside.corpus, report);
     describeNearestMisses(context, inside.corpus, report);
     addNotes(report);
@@ -388,6 +426,8 @@ private:
   Campaign inside;
   Explorer explorer;
   Solving solving;
+  SanitizedShare sanitized;
+  std::optional<HazardSearch> hazards;
   const bool hasContract;
   std::unique_ptr<Outside> outside;
   std::vector<Words> catalogue;
@@ -395,6 +435,8 @@ private:
 
   std::optional<Hunt> metAt;
   double solverEffort = 0;
+  double hazardEffort = 0;
+  double sanitizedEffort = 0;
   double slowInputEffort = 0;
   int lateSlowInputs = 0;
 

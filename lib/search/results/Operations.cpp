@@ -1,0 +1,54 @@
+#include "Describe.h"
+
+#include <fmt/core.h>
+
+namespace rbt::search {
+namespace {
+
+using OperationStatus = model::Operation::Status;
+
+OperationStatus statusOf(const UnitContext &context, const Goals &goals, const Corpus &corpus,
+                         const model::Goal &goal) {
+  if (goals.standingOf(goal.probe) == Standing::Failing)
+    return OperationStatus::Failed;
+  if (goal.status == model::GoalStatus::Infeasible)
+    return OperationStatus::Safe;
+  const model::Atom &atom = context.probes.atoms[context.probes.probes[goal.probe].atom];
+  const bool isReached = std::ranges::any_of(
+      outcomesOf(atom), [&](ProbeId outcome) { return corpus.hasReached(outcome); });
+  return isReached ? OperationStatus::Searched : OperationStatus::NotReached;
+}
+
+std::string evidenceFor(const model::Refusal &refusal) {
+  return fmt::format("`{}` comes before anything is changed", refusal.text);
+}
+
+} // namespace
+
+void describeOperations(const UnitContext &context, const Goals &goals, const Corpus &corpus,
+                        model::UnitReport &report) {
+  const auto isHazard = [](const model::Goal &goal) {
+    return goal.kind == model::GoalKind::Hazard;
+  };
+  for (const model::Goal &goal : report.goals) {
+    if (!isHazard(goal))
+      continue;
+    const OperationStatus status = statusOf(context, goals, corpus, goal);
+    report.operations.push_back({context.probes.probes[goal.probe].hazard, status, goal.place,
+                                 goal.text,
+                                 status == OperationStatus::Safe ? goal.proof : std::nullopt});
+  }
+  std::erase_if(report.goals, isHazard);
+}
+
+void describeAssumptions(const UnitContext &context, const execute::Executor &executor,
+                         model::UnitReport &report) {
+  const model::Body *body = context.refusingBody();
+  for (std::size_t i = 0; body && i < body->refusals.size(); ++i)
+    if (const model::Refusal &refusal = body->refusals[i]; executor.hasSeenRefusal(i))
+      report.assumptions.push_back(
+          {refusal.precondition.empty() ? "" : "pre " + refusal.precondition, evidenceFor(refusal),
+           refusal.place});
+}
+
+} // namespace rbt::search

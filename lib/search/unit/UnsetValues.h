@@ -1,0 +1,51 @@
+// Finds the uses of memory that nothing has set: members, elements, heap blocks and variables whose
+// address is taken. The sanitized target fills such memory with a pattern. A test that compares or
+// returns something else when it holds zeroes has used it.
+#pragma once
+
+#include "../UnitContext.h"
+
+namespace rbt::search {
+
+class UnsetValues {
+public:
+  explicit UnsetValues(UnitContext &context) : context(context) {}
+
+  /// The indices of the inputs that `failureOf` may find something in.
+  std::vector<std::size_t> suspectsAmong(std::span<const Words> inputs, Seconds limit);
+  /// Unless it is `certain`, the runs share a process, and addresses may mislead them.
+  std::optional<model::Failure> failureOf(const Words &input, bool certain, Seconds limit);
+
+private:
+  /// One thing that a test compared or gave back.
+  struct Sign {
+    /// `noId` for a field of the output, whose index is then `left`.
+    AtomId atom = noId;
+    bool outcome = false;
+    Word left = 0;
+    Word right = 0;
+
+    bool operator==(const Sign &) const = default;
+  };
+  /// Empty unless the test ended cleanly.
+  using Behaviour = std::vector<Sign>;
+  struct Way {
+    /// How many of the unset pieces, in the order in which they are made, hold zeroes.
+    std::uint32_t zeroed = 0;
+    bool fresh = false;
+    Seconds limit;
+  };
+
+  std::vector<Behaviour> observe(std::span<const Words> inputs, const Way &way);
+  Behaviour behaviourOf(const Result &result) const;
+  static std::size_t firstDifference(const Behaviour &one, const Behaviour &other);
+  /// Where the piece is made whose content decides the sign at `position`.
+  model::Place originOf(const Words &input, const Behaviour &usual, std::size_t position, Way way);
+
+  UnitContext &context;
+  std::unique_ptr<execute::Executor> executor;
+  /// Of the last test observed.
+  model::Place lastZeroed;
+};
+
+} // namespace rbt::search
