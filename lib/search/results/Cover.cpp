@@ -137,15 +137,21 @@ private:
     const Check check{.build = outside ? Build::Sanitized : Build::Fast,
                       .outsidePre = outside,
                       .seconds = simplifyAttemptSeconds};
+    Words simplest = entry.input.words;
     const auto serves = [&](const model::Value &value) {
       if (Clock::now() >= simplifyUntil)
         return false;
-      const Observation seen = checker.run(context.encode(value), check);
-      return seen.standing() == entry.standing && std::ranges::includes(seen.features, purpose);
+      Words sealed = failures.reseal(entry.input.words, context.encode(value));
+      const Observation seen = checker.run(sealed, check);
+      if (seen.standing() != entry.standing || !std::ranges::includes(seen.features, purpose))
+        return false;
+      simplest = std::move(sealed);
+      return true;
     };
-    return context.encode(generate::shrink(
-        context.shapes, context.inputShape(outside), context.decode(entry.input.words),
-        context.dictionary, outside ? outsideSimplifyAttempts : simplifyAttempts, serves));
+    generate::shrink(context.shapes, context.inputShape(outside), context.decode(entry.input.words),
+                     context.dictionary, outside ? outsideSimplifyAttempts : simplifyAttempts,
+                     serves);
+    return simplest;
   }
 
   /// Unoptimised code runs loops that the fast build drops, and a cut there is no finding.

@@ -71,17 +71,22 @@ Words Failures::shrunk(const Words &input, const model::Failure &failure, Build 
                                : endsTheProcess(failure.kind) ? fatalShrinkAttempts
                                                               : shrinkAttempts;
   const Clock::time_point deadline = context.budget.allowance(0.1, 1);
+  Words simplest = input;
   const auto failsAlike = [&](const model::Value &value) {
     if (context.interrupted || Clock::now() > deadline || (admits && !admits(value)))
       return false;
+    Words sealed = reseal(input, context.encode(value));
     const Observation observation =
-        checker.run(context.encode(value), {.build = build, .seconds = attemptSeconds});
-    return observation.failure && observation.failure->kind == failure.kind &&
-           haveSameCause(*observation.failure, failure);
+        checker.run(sealed, {.build = build, .seconds = attemptSeconds});
+    const bool fails = observation.failure && observation.failure->kind == failure.kind &&
+                       haveSameCause(*observation.failure, failure);
+    if (fails)
+      simplest = std::move(sealed);
+    return fails;
   };
-  return context.encode(generate::shrink(context.shapes, context.inputShape(),
-                                         context.decode(input), context.dictionary, attempts,
-                                         failsAlike));
+  generate::shrink(context.shapes, context.inputShape(), context.decode(input), context.dictionary,
+                   attempts, failsAlike);
+  return simplest;
 }
 
 void Failures::keep(const Words &input, const Observation &first, Build build) {

@@ -26,6 +26,9 @@ public:
 
   /// If set, shrinking keeps to the inputs of which it is true.
   std::function<bool(const model::Value &)> admits;
+  /// Mends the checksums of an input that was made from `original`.
+  std::function<Words(const Words &original, Words variant)> reseal =
+      [](const Words &, Words variant) { return variant; };
   std::vector<FoundFailure> found;
   /// Inputs that failed in the search, and not in a fresh process.
   std::size_t unconfirmed = 0;

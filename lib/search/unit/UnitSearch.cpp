@@ -61,7 +61,9 @@ public:
         checker(context, &goals), failures(context, checker),
         inside(context, goals, checker, failures, Region::InsidePre), explorer(inside),
         solving(context, goals, inside), sanitized(inside, checker, failures),
-        hasContract(!context.unit.process.empty()) {}
+        hasContract(!context.unit.process.empty()) {
+    failures.reseal = std::bind_front(&Explorer::resealed, &explorer);
+  }
 
   model::UnitReport run() {
     applyJustifications();
