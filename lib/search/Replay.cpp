@@ -53,12 +53,6 @@ std::string obstacleTo(const model::Test &test, const UnitContext &context) {
   return misfit.empty() ? "" : "it no longer fits: " + misfit;
 }
 
-bool isRecordedExit(const model::Failure &failure, const model::Test &test) {
-  const auto status = model::exitedWith(test);
-  return status && failure.kind == model::FailureKind::Exit &&
-         failure.detail == fmt::format("with status {}", *status);
-}
-
 std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &checker,
                                               const model::Test &test) {
   const Words input = context.fromShown(test.inputs);
@@ -68,8 +62,6 @@ std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &che
   std::optional<model::Failure> failure = checker.run(input, {.fresh = true}).failure;
   if (!failure && context.hasSanitizedBuild())
     failure = checker.run(input, {.build = Build::Sanitized, .fresh = true}).failure;
-  if (failure && isRecordedExit(*failure, test))
-    return std::nullopt;
   if (failure) {
     failure->inputs = test.inputs;
     failure->test = test.name;

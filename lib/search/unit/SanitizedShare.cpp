@@ -83,7 +83,8 @@ void SanitizedShare::addPrefixesOf(const generate::Input &input) {
     for (Word cut = 1; cut <= std::min<Word>(length - shape.minLength, prefixesPerSequence) &&
                        prefixes.size() < mostPrefixes;
          ++cut)
-      prefixes.push_back(generate::resized(context.shapes, input.words, node, length - cut));
+      prefixes.push_back(failures.reseal(
+          input.words, generate::resized(context.shapes, input.words, node, length - cut)));
   }
 }
 
@@ -109,13 +110,18 @@ std::vector<Words> SanitizedShare::mutants() {
   generate::Generator *const tame = campaign.pace.tameGenerator();
   generate::Generator &generator = tame ? *tame : campaign.generator;
   generator.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
-  Word *const buffer = campaign.executor->nextInput();
   std::vector<Words> made;
   while (made.size() < testsPerBatch) {
     const EntryPtr parent = campaign.corpus.pick();
     const EntryPtr donor = context.random.pick(campaign.corpus.entries);
-    for (std::size_t i = 0; i < mutantsPerSanitizedParent; ++i)
-      made.emplace_back(buffer, buffer + generator.mutate(parent->input, donor->input, buffer));
+    // Code lies behind a broken checksum too.
+    const bool seals = !context.random.oneIn(4);
+    for (std::size_t i = 0; i < mutantsPerSanitizedParent; ++i) {
+      Words mutant(buffer.data(),
+                   buffer.data() + generator.mutate(parent->input, donor->input, buffer.data()));
+      made.push_back(seals ? failures.reseal(parent->input.words, std::move(mutant))
+                           : std::move(mutant));
+    }
   }
   return made;
 }

@@ -36,6 +36,7 @@ private:
   /// How many of the campaign's entries have been run.
   std::size_t checked = 0;
   std::deque<Words> prefixes;
+  Words buffer = Words(RBT_MAX_TEST_WORDS);
   std::size_t testsPerBatch = 64;
   unsigned falseSuspicions = 0;
 };
