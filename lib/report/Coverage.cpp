@@ -85,6 +85,9 @@ Coverage coverageByFile(const Results &results) {
   for (ProbeId id = 0; id < results.hits.size(); ++id) {
     const std::uint64_t hits = results.hits[id];
     std::optional<Goal> goal = goalOf(results.probes, id, hits > 0);
+    // A search hunts the failing side of an assertion, and does not owe it a test.
+    if (!results.measured && results.probes.probes[id].hazard != Hazard::None)
+      continue;
     if (!goal || goal->kind == GoalKind::Scenario || !goal->place.line)
       continue;
     FileCoverage &file = coverage[goal->place.file];
@@ -119,7 +122,8 @@ std::vector<Goal> reachedBySequences(const ProbeTable &table, const SequenceCoun
 
   std::vector<Goal> goals;
   for (ProbeId id = 0; id < table.probes.size(); ++id)
-    if (reached.contains(id) || entered.contains(table.probes[id].body))
+    if (table.probes[id].hazard == Hazard::None &&
+        (reached.contains(id) || entered.contains(table.probes[id].body)))
       if (std::optional<Goal> goal = goalOf(table, id, reached.contains(id)))
         goals.push_back(std::move(*goal));
   return goals;

@@ -46,7 +46,7 @@ void rbt_stop_test(void);
 extern unsigned rbt_refusal;
 void rbt_forget_refusal(void);
 /* Whether the bad end that the test is coming to is a refusal, which is then noted. */
-int rbt_obey_refusal(void);
+int rbt_obey_refusal(int aborts);
 
 /* leaks.c: the blocks that exist when the server starts are roots for good. */
 void rbt_keep_first_blocks(void);

@@ -73,7 +73,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   (void)context;
   if (!can_catch())
     _exit(128 + number);
-  if ((number == SIGABRT || number == SIGILL || number == SIGTRAP) && rbt_obey_refusal()) {
+  if ((number == SIGABRT || number == SIGILL || number == SIGTRAP) && rbt_obey_refusal(1)) {
     rbt_drop();
     _exit(0);
   }
@@ -126,7 +126,7 @@ __attribute__((weak)) void __assert_fail(const char *text, const char *file, uns
     fprintf(stderr, "%s:%u: %s: %s failed\n", file, line, function, clause);
     abort();
   }
-  if (rbt_obey_refusal())
+  if (rbt_obey_refusal(1))
     rbt_drop();
   else
     rbt_fail(RBT_CRASH, clause, file, line, NULL);
@@ -146,7 +146,7 @@ __attribute__((weak)) void __wrap_exit(int status) {
 }
 
 __attribute__((weak)) void __wrap_abort(void) {
-  if (can_catch() && rbt_obey_refusal()) {
+  if (can_catch() && rbt_obey_refusal(1)) {
     rbt_drop();
     rbt_stop_test();
   }

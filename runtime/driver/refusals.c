@@ -3,6 +3,7 @@
 
 unsigned rbt_refusal;
 static __thread unsigned depth;
+static int may_abort;
 
 void rbt_forget_refusal(void) { rbt_refusal = depth = 0; }
 
@@ -15,12 +16,14 @@ unsigned rbt_enter_checks(unsigned entry) {
 void rbt_leave_checks(const unsigned *is_unit) { depth -= *is_unit; }
 
 void rbt_refuse(unsigned is_unit, unsigned refusal) {
-  if (is_unit && depth == 1)
-    rbt_refusal = refusal;
+  if (!is_unit || depth != 1)
+    return;
+  rbt_refusal = refusal / 2;
+  may_abort = (int)(refusal % 2);
 }
 
-int rbt_obey_refusal(void) {
-  if (!rbt_refusal || rbt_has_failed())
+int rbt_obey_refusal(int aborts) {
+  if (!rbt_refusal || (aborts && !may_abort) || rbt_has_failed())
     return 0;
   rbt_shared->refusals_seen[(rbt_refusal - 1) % RBT_MAX_REFUSALS] = 1;
   return 1;

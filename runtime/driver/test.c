@@ -116,7 +116,7 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
   failure->line = line;
   failure->frame_count = 0;
   failure->operation = (struct rbt_failed_operation){0};
-  failure->is_refusal = (kind == RBT_EXCEPTION || kind == RBT_EXIT) && rbt_obey_refusal();
+  failure->is_refusal = (kind == RBT_EXCEPTION || kind == RBT_EXIT) && rbt_obey_refusal(0);
   failure->clause = keep_text(clause);
   failure->file = keep_text(file);
   failure->detail = keep_text(detail);

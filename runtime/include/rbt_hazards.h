@@ -106,18 +106,20 @@ RBT_SIGNED_TYPE(long_long, long long, __LONG_LONG_MAX__)
 #define RBT_CHECK_ASSIGNED(atom, probe, bit)                                                       \
   rbt_check_some(atom, probe, RBT_UNSET, rbt_assigned >> (bit) & 1)
 #define RBT_ASSIGNED(bit) (rbt_assigned |= (rbt_word)1 << (bit))
+#define RBT_DECLARED(bit) (rbt_assigned &= ~((rbt_word)1 << (bit)))
 #define RBT_FALLS_OFF(atom, probe) rbt_check_some(atom, probe, RBT_NO_RESULT, 0)
 
 /* A function that checks its arguments first counts its calls, as only the outermost can refuse.
- * `entry` is its first probe, and `refusal` counts from 1 in model::Body::refusals. */
+ * `entry` is its first probe, and `refusal` counts from 1 in model::Body::refusals. Only one
+ * that `aborts` makes an abort or a failed assertion meant. */
 #ifdef RBT_PROOF
 #define RBT_MAY_REFUSE(entry)
-#define RBT_REFUSE(refusal) ((void)0)
+#define RBT_REFUSE(refusal, aborts) ((void)0)
 #else
 #define RBT_MAY_REFUSE(entry)                                                                      \
   const unsigned rbt_is_unit __attribute__((__cleanup__(rbt_leave_checks), __unused__)) =          \
       rbt_enter_checks(entry);
-#define RBT_REFUSE(refusal) rbt_refuse(rbt_is_unit, refusal)
+#define RBT_REFUSE(refusal, aborts) rbt_refuse(rbt_is_unit, (refusal) * 2 + (aborts))
 #endif
 
 #if defined __cplusplus && __cplusplus >= 201103L

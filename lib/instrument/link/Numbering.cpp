@@ -78,6 +78,7 @@ public:
       for (Edit &edit : site.edits) {
         replaceAll(edit.text, "@A", std::to_string(ids.atom));
         replaceAll(edit.text, "@P", std::to_string(ids.probe));
+        replaceAll(edit.text, "@E", std::to_string(table.bodies[bodyIds[site.body]].entry));
         instrumented.edits.push_back(std::move(edit));
       }
     }

@@ -71,14 +71,19 @@ std::optional<Site> HazardFinder::index(const clang::ArraySubscriptExpr &subscri
   return site;
 }
 
-/// As for _FORTIFY_SOURCE, a text must stay in its member, and other bytes in the whole object.
+/// A text must stay in its array, and so must bytes whose number varies. A fixed number of them, or
+/// any in a row of a table, may be meant to run on into the rest of the object.
 std::optional<HazardFinder::Bound> HazardFinder::roomOf(const clang::Expr &pointer,
-                                                        bool isText) const {
+                                                        Copied copied) const {
   const clang::Expr &array = *pointer.IgnoreParenCasts();
+  const bool isText = copied == Copied::Text;
   if (context.getAsConstantArrayType(array.getType())) {
     const std::int64_t bytes = context.getTypeSizeInChars(array.getType()).getQuantity();
-    const bool isLoose = mayBeLongerThanDeclared(array, file.context()) || liesInUnion(array) ||
-                         (!isText && llvm::isa<clang::ArraySubscriptExpr>(array));
+    const bool isPart = llvm::isa<clang::MemberExpr>(array)
+                            ? copied == Copied::FixedBytes
+                            : !isText && !llvm::isa<clang::DeclRefExpr>(array);
+    const bool isLoose = isPart || bytes == 0 || mayBeLongerThanDeclared(array, file.context()) ||
+                         liesInUnion(array);
     return isLoose && bytes <= 1 ? std::nullopt : std::optional(Bound{bytes, isLoose});
   }
   std::uint64_t bytes = 0;
@@ -106,8 +111,11 @@ std::optional<Site> HazardFinder::copy(const clang::CallExpr &call) const {
   if (!(copiesText || ((movesBytes || fills || pads) && call.getNumArgs() == 3)))
     return std::nullopt;
 
-  std::optional<Bound> room = roomOf(*call.getArg(0), copiesText || pads);
-  if (const auto source = movesBytes ? roomOf(*call.getArg(1), false) : std::nullopt;
+  const Copied copied = copiesText || pads                       ? Copied::Text
+                        : call.getArg(2)->isEvaluatable(context) ? Copied::FixedBytes
+                                                                 : Copied::Bytes;
+  std::optional<Bound> room = roomOf(*call.getArg(0), copied);
+  if (const auto source = movesBytes ? roomOf(*call.getArg(1), copied) : std::nullopt;
       source && (!room || source->most < room->most))
     room = source;
   if (!room)
@@ -156,6 +164,9 @@ std::optional<Site> HazardFinder::content(const clang::CallExpr &call) const {
   const char *checker = "rbt_engaged";
   if (const auto *overloaded = llvm::dyn_cast<clang::CXXOperatorCallExpr>(&call)) {
     object = overloaded->getArg(0)->IgnoreImpCasts();
+    // Another instantiation may have a pointer there, and so no call at all.
+    if (isGeneric && overloaded->getOperator() == clang::OO_Arrow)
+      return std::nullopt;
     if (overloaded->getNumArgs() != 1 || standardClassOf(object->getType()) != "optional" ||
         !llvm::is_contained({clang::OO_Star, clang::OO_Arrow}, overloaded->getOperator()))
       return std::nullopt;

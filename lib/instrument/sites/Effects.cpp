@@ -39,11 +39,31 @@ bool prints(const clang::FunctionDecl &function) {
                                              function.getName());
 }
 
+/// An iterator or a view whose elements are not const.
+bool givesWriteAccess(clang::QualType type) {
+  const clang::CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (!record || !record->getIdentifier() ||
+      !(record->getName().contains("iterator") || record->getName() == "span"))
+    return false;
+  const auto names = record->lookup(&record->getASTContext().Idents.get("reference"));
+  const auto *reference = names.find_first<clang::TypedefNameDecl>();
+  return !reference || !reference->getUnderlyingType().getNonReferenceType().isConstQualified();
+}
+
+/// As `local.begin()` does.
+bool comesFromLocal(const clang::Expr &iterator) {
+  const auto *call =
+      llvm::dyn_cast<clang::CXXMemberCallExpr>(iterator.IgnoreUnlessSpelledInSource());
+  return call && localHolding(*call->getImplicitObjectArgument());
+}
+
 /// Whether a function that is given the argument can only change the caller's own variables.
 bool isHarmlessArgument(const clang::Expr &argument) {
   const clang::QualType type = argument.getType();
   if (argument.isGLValue())
     return type.isConstQualified() || isStream(type) || localHolding(argument);
+  if (givesWriteAccess(type))
+    return comesFromLocal(argument);
   if (!type->isPointerType() || type->getPointeeType().isConstQualified() ||
       type->isFunctionPointerType())
     return true;
@@ -122,6 +142,22 @@ const clang::VarDecl *localHolding(const clang::Expr &object) {
   return variable && variable->hasLocalStorage() && !variable->getType()->isReferenceType()
              ? variable
              : nullptr;
+}
+
+llvm::SmallVector<const clang::VarDecl *> localsOpenTo(const clang::CallExpr &call) {
+  llvm::SmallVector<const clang::Expr *> given(call.arguments());
+  if (const auto *member = llvm::dyn_cast<clang::CXXMemberCallExpr>(&call))
+    given.push_back(member->getImplicitObjectArgument());
+  llvm::SmallVector<const clang::VarDecl *> locals;
+  for (const clang::Expr *one : given) {
+    const clang::QualType type = one->getType();
+    const bool isArray = type->isPointerType() && !type->getPointeeType().isConstQualified() &&
+                         one->IgnoreParenCasts()->getType()->isArrayType();
+    if (const clang::VarDecl *local = localHolding(*one);
+        local && (isArray || (one->isGLValue() && !type.isConstQualified())))
+      locals.push_back(local);
+  }
+  return locals;
 }
 
 bool changesSomething(const clang::Stmt &node) { return changes(node, 0); }

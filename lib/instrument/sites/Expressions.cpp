@@ -130,7 +130,8 @@ void SiteFinder::lambdasIn(const clang::Stmt &constant) {
 
 void SiteFinder::expression(const Expr &value) {
   observe(value);
-  if (hazards && reachable)
+  // An instantiation that cannot reach the place must still be able to compile its text.
+  if (hazards && (reachable || inTemplate))
     hazards->visit(value, inTemplate);
   const auto *binary = dyn_cast<clang::BinaryOperator>(&value);
   if (binary && binary->isLogicalOp() && binary->getType()->isScalarType()) {

@@ -141,7 +141,8 @@ void HazardFinder::visit(const clang::Expr &value, bool servesOtherTypes) {
   const bool isCandidate = cast ? cast->getCastKind() == clang::CK_FloatingToIntegral && !isGeneric
                                 : llvm::isa<clang::BinaryOperator, clang::UnaryOperator,
                                             clang::ArraySubscriptExpr, clang::CallExpr>(value);
-  if (!isCandidate || value.getSourceRange().isInvalid() || isTooDeep(value))
+  if (!isCandidate || (isGeneric && !context.getLangOpts().CPlusPlus11) ||
+      value.getSourceRange().isInvalid() || isTooDeep(value))
     return;
   std::optional<Site> ofOperand, ofResult;
   if (cast)
@@ -154,6 +155,8 @@ void HazardFinder::visit(const clang::Expr &value, bool servesOtherTypes) {
   } else if (const auto *unary = dyn_cast<clang::UnaryOperator>(&value)) {
     if (unary->getOpcode() == clang::UO_AddrOf)
       addressOnly.insert(unary->getSubExpr()->IgnoreParens());
+    else if (unary->getOpcode() == clang::UO_Deref)
+      enteredRows.insert(unary->getSubExpr()->IgnoreParenImpCasts());
     ofResult = unary->isIncrementDecrementOp() ? step(*unary) : negation(*unary);
   } else if (const auto *subscript = dyn_cast<clang::ArraySubscriptExpr>(&value)) {
     ofResult = index(*subscript);
@@ -162,6 +165,9 @@ void HazardFinder::visit(const clang::Expr &value, bool servesOtherTypes) {
     ofResult = element(*overloaded);
   } else {
     const auto &call = llvm::cast<clang::CallExpr>(value);
+    if (call.getBuiltinCallee() != 0)
+      for (const clang::Expr *argument : call.arguments())
+        enteredRows.insert(argument->IgnoreParenImpCasts());
     ofResult = llvm::isa<clang::CXXOperatorCallExpr, clang::CXXMemberCallExpr>(call) ? content(call)
                                                                                      : copy(call);
   }

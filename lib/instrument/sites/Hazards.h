@@ -28,9 +28,11 @@ public:
 private:
   struct Bound {
     __int128 most = 0;
-    /// The array ends a struct, which may lie in a longer block.
+    /// The array may stand for a longer object, as one that ends a struct does.
     bool isOfLastMember = false;
   };
+
+  enum class Copied { Text, Bytes, FixedBytes };
 
   // Hazards.cpp
   Site siteFor(const clang::Expr &whole, model::Hazard hazard, model::AtomOperator op,
@@ -59,7 +61,7 @@ private:
 
   // Bounds.cpp
   std::optional<Site> index(const clang::ArraySubscriptExpr &subscript);
-  std::optional<Bound> roomOf(const clang::Expr &pointer, bool isText) const;
+  std::optional<Bound> roomOf(const clang::Expr &pointer, Copied copied) const;
   std::optional<Site> copy(const clang::CallExpr &call) const;
   std::optional<Site> element(const clang::CXXOperatorCallExpr &subscript) const;
   std::optional<Site> content(const clang::CallExpr &call) const;
@@ -71,7 +73,7 @@ private:
   bool isGeneric = false;
   /// Subscripts that only give an address, and so may be one past the end.
   llvm::DenseSet<const clang::Expr *> addressOnly;
-  /// Rows of an array that are subscripted in turn.
+  /// Rows of an array whose elements are used, by the code or by a function of the C library.
   llvm::DenseSet<const clang::Expr *> enteredRows;
   llvm::DenseSet<const clang::Expr *> boundedSteps;
   /// The checked expressions around the one being visited.

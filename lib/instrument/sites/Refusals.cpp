@@ -6,6 +6,7 @@
 #include "sites/ContractText.h"
 #include "sites/Effects.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <fmt/core.h>
@@ -82,9 +83,11 @@ public:
   RefusalFinder(const ParsedFile &file, unsigned depth) : file(file), depth(depth) {}
 
   void walk(const clang::Stmt *node) {
-    if (!node || (!isUnchanged && switches.empty()))
+    if (!node || (!isUnchanged && guards.empty()))
       return;
-    if (const auto *choice = llvm::dyn_cast<clang::IfStmt>(node)) {
+    if (const auto *choice = llvm::dyn_cast<clang::IfStmt>(node); choice && choice->isConsteval()) {
+      walk(choice->isNegatedConsteval() ? choice->getThen() : choice->getElse());
+    } else if (choice) {
       walk(choice->getInit());
       walk(choice->getConditionVariableDeclStmt());
       fork(*node, choice->getCond(), choice->getThen(), choice->getElse());
@@ -186,12 +189,13 @@ private:
       refuse(*call, RefusalKind::Exit);
     } else if (llvm::isa<clang::ReturnStmt>(node)) {
       hasReturned = true;
+      hasReturnedAfterChange |= !isUnchanged;
       fallsThrough = false;
     } else if (llvm::isa<clang::BreakStmt, clang::ContinueStmt, clang::GotoStmt>(node)) {
       hasJumpedAfterChange |= !isUnchanged;
       fallsThrough = false;
     } else if (!call || !followsChecker(*call)) {
-      isUnchanged &= !changesSomething(node);
+      isUnchanged = isUnchanged && !changesSomething(node);
     }
   }
 
@@ -217,12 +221,20 @@ private:
       return false;
     RefusalFinder inner(file, depth + 1);
     inner.walk(callee->getBody());
-    if (inner.refusals.empty() || (inner.fallsThrough && !inner.isUnchanged))
+    if (inner.refusals.empty() || inner.hasReturnedAfterChange ||
+        (inner.fallsThrough && !inner.isUnchanged))
       return false;
-    const RefusalKind kind = inner.refusals.front().kind;
+    const bool asserts = llvm::is_contained(
+        llvm::map_range(inner.refusals, [](const FoundRefusal &one) { return one.kind; }),
+        RefusalKind::Assertion);
+    const RefusalKind kind = asserts ? RefusalKind::Assertion : inner.refusals.front().kind;
+    const auto isOfOwnMaking = [&](const clang::Expr *argument) {
+      return argument->isKnownToHaveBooleanValue() ? asserts && mentionsComputed(*argument)
+                                                   : isWorkedOut(*argument);
+    };
     if (!inner.fallsThrough && !inner.hasReturned)
       refuse(call, kind);
-    else if (kind != RefusalKind::Assertion || !mentionsComputed(call))
+    else if (llvm::none_of(call.arguments(), isOfOwnMaking))
       refusals.push_back({&call, kind, guards, true});
     return true;
   }
@@ -273,6 +285,9 @@ private:
     } else if (unary && !isCounting &&
                (unary->isIncrementDecrementOp() || unary->getOpcode() == clang::UO_AddrOf)) {
       computed.insert(localHolding(*unary->getSubExpr()));
+    } else if (const auto *call = llvm::dyn_cast<clang::CallExpr>(&node)) {
+      for (const clang::VarDecl *variable : localsOpenTo(*call))
+        computed.insert(variable);
     }
   }
 
@@ -285,8 +300,27 @@ private:
   unsigned assertions = 0;
   bool isCounting = false;
   bool hasReturned = false;
+  bool hasReturnedAfterChange = false;
   bool hasJumpedAfterChange = false;
 };
+
+/// Such a call may have nothing to run after it, as RBT_MAY_REFUSE does.
+bool mustTailCall(const clang::Stmt &node) {
+  const auto *attributed = llvm::dyn_cast<clang::AttributedStmt>(&node);
+  return (attributed && llvm::any_of(attributed->getAttrs(), llvm::IsaPred<clang::MustTailAttr>)) ||
+         llvm::any_of(node.children(),
+                      [](const clang::Stmt *child) { return child && mustTailCall(*child); });
+}
+
+/// What the mark goes before. For a throw that is its operand, since a comma before `throw` would
+/// change the type of a `?:` around it, unless the operand is a variable that is to be moved from.
+const clang::Expr &markedPartOf(const clang::Expr &end) {
+  const auto *thrown = llvm::dyn_cast<clang::CXXThrowExpr>(&end);
+  return thrown && !llvm::isa<clang::DeclRefExpr>(
+                       thrown->getSubExpr()->IgnoreUnlessSpelledInSource()->IgnoreParens())
+             ? *thrown->getSubExpr()
+             : end;
+}
 
 /// The use of a macro, such as `assert(n > 0)`, that the text is a part of.
 std::optional<std::string> macroUseAt(TextRange range, const ParsedFile &file) {
@@ -320,6 +354,13 @@ std::string preconditionFor(const FoundRefusal &refusal, const clang::ASTContext
 void findRefusals(const ParsedFile &file, const clang::Stmt &block, BodySites &found) {
   RefusalFinder finder(file, 0);
   finder.walk(&block);
+  if (finder.refusals.empty() || mustTailCall(block))
+    return;
+  const SiteKey whole{file.rangeOf(block), Layer::Statement};
+  Site counting;
+  counting.wrap(whole, "{ RBT_MAY_REFUSE(@E) ", "}");
+  found.add(whole, std::move(counting));
+
   std::vector<model::Refusal> &known = found.body.refusals;
   for (const FoundRefusal &refusal : finder.refusals) {
     const TextRange range = file.rangeOf(*refusal.end);
@@ -338,12 +379,12 @@ void findRefusals(const ParsedFile &file, const clang::Stmt &block, BodySites &f
       break;
     if (index == known.size())
       known.push_back(described);
-    // A comma before `throw` would change the type of a `?:` around it.
-    const auto *thrown = llvm::dyn_cast<clang::CXXThrowExpr>(refusal.end);
-    const SiteKey key{thrown ? file.rangeOf(*thrown->getSubExpr()) : range, Layer::Jump};
+    const SiteKey key{file.rangeOf(markedPartOf(*refusal.end)), Layer::Jump};
     Site site;
-    site.wrap(key, fmt::format(" (RBT_REFUSE({}), ", index + 1),
-              refusal.isChecker ? ", RBT_REFUSE(0))" : ")");
+    site.wrap(
+        key,
+        fmt::format(" (RBT_REFUSE({}, {:d}), ", index + 1, refusal.kind == RefusalKind::Assertion),
+        refusal.isChecker ? ", RBT_REFUSE(0, 0))" : ")");
     found.add(key, std::move(site));
   }
 }

@@ -11,7 +11,7 @@
 
 namespace rbt::instrument {
 
-/// `block` is a function's body. If it has refusals, its entry must have RBT_MAY_REFUSE.
+/// `block` is the body of a function that is not constexpr.
 void findRefusals(const ParsedFile &file, const clang::Stmt &block, BodySites &found);
 
 } // namespace rbt::instrument

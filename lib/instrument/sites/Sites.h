@@ -30,7 +30,8 @@ struct SiteKey {
   auto operator<=>(const SiteKey &) const = default;
 };
 
-/// In the edits' text, @A stands for the atom's id and @P for the first probe's.
+/// In the edits' text, @A stands for the atom's id, @P for the first probe's and @E for that of the
+/// body's entry.
 struct Site {
   std::optional<model::Atom> atom;
   std::vector<model::Probe> probes;

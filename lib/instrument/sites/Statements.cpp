@@ -130,14 +130,7 @@ void SiteFinder::entry(const Stmt &block) {
   const bool isOrdinary = !function.isConstexpr() && function.getBody() == &block;
   if (isOrdinary && atoms.logging != Logging::None)
     findRefusals(file, block, found);
-  // Every instantiation of a template must have the same text here.
-  const bool mayRefuse =
-      inTemplate ? isOrdinary && atoms.logging != Logging::None : !found.body.refusals.empty();
-  site.wrap(key,
-            needsIfForm ? "{ if (RBT_STATEMENT(@P)) {} "
-            : mayRefuse ? "{ @H RBT_MAY_REFUSE(@P) RBT_STATEMENT(@P); "
-                        : "{ @H RBT_STATEMENT(@P); ",
-            "}");
+  site.wrap(key, needsIfForm ? "{ if (RBT_STATEMENT(@P)) {} " : "{ @H RBT_STATEMENT(@P); ", "}");
   found.add(key, std::move(site));
   hooksStatements = !needsIfForm;
   walk(&block);

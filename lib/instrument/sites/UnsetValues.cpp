@@ -38,18 +38,20 @@ struct VariableUses {
   /// Each name, with the expression to check it before.
   std::vector<std::pair<const clang::Expr *, const clang::Expr *>> reads;
   std::vector<const clang::Expr *> assignments;
+  /// Its declaration, if that is a statement of a block. Each time it runs the value is gone.
+  const clang::Stmt *declaration = nullptr;
   /// It is named in some other way, through which it may be set.
   bool escapes = false;
 };
 
 class UseCollector {
 public:
-  void collect(const clang::Stmt &node) {
+  void collect(const clang::Stmt &node, bool isInBlock = false) {
     const auto *cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&node);
     const auto *binary = llvm::dyn_cast<clang::BinaryOperator>(&node);
     const auto *unary = llvm::dyn_cast<clang::UnaryOperator>(&node);
     if (const auto *declarations = llvm::dyn_cast<clang::DeclStmt>(&node))
-      declare(*declarations);
+      declare(*declarations, isInBlock);
     else if (const auto *call = llvm::dyn_cast<clang::CallExpr>(&node);
              call && call->getDirectCallee())
       jumpsBack |= call->getDirectCallee()->hasAttr<clang::ReturnsTwiceAttr>();
@@ -66,7 +68,7 @@ public:
       noteEscape(*name);
     for (const clang::Stmt *child : node.children())
       if (child && !llvm::isa<clang::UnaryExprOrTypeTraitExpr>(child))
-        collect(*child);
+        collect(*child, llvm::isa<clang::CompoundStmt>(node));
   }
 
   llvm::MapVector<const clang::ValueDecl *, VariableUses> variables;
@@ -74,13 +76,13 @@ public:
   bool jumpsBack = false;
 
 private:
-  void declare(const clang::DeclStmt &declarations) {
+  void declare(const clang::DeclStmt &declarations, bool isInBlock) {
     for (const clang::Decl *declaration : declarations.decls())
       if (const auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
           variable && variable->hasLocalStorage() && !variable->hasInit() &&
           !variable->hasAttrs() && variable->getType()->isScalarType() &&
           !variable->getType().isVolatileQualified())
-        variables[variable];
+        variables[variable].declaration = isInBlock ? &declarations : nullptr;
   }
 
   VariableUses *usesOf(const clang::Expr &place) {
@@ -113,6 +115,32 @@ bool returnsValue(const clang::Stmt &node) {
                   });
 }
 
+/// Whether the node names the function other than in a call that stands as a statement.
+bool usesResultOf(const clang::FunctionDecl &function, const clang::Stmt &node, bool isStatement) {
+  if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&node))
+    return name->getDecl()->getCanonicalDecl() == function.getCanonicalDecl();
+  const auto *call = llvm::dyn_cast<clang::CallExpr>(&node);
+  const auto *choice = llvm::dyn_cast<clang::IfStmt>(&node);
+  const auto *cast = llvm::dyn_cast<clang::CastExpr>(&node);
+  return llvm::any_of(node.children(), [&](const clang::Stmt *child) {
+    const bool isDiscarded = llvm::isa<clang::CompoundStmt, clang::SwitchCase>(node) ||
+                             (choice && child != choice->getCond()) ||
+                             (cast && cast->getType()->isVoidType());
+    return child && !(call && isStatement && child == call->getCallee()) &&
+           usesResultOf(function, *child, isDiscarded);
+  });
+}
+
+/// In C it is only the use of a missing result that is undefined.
+bool needsResult(const clang::FunctionDecl &function, const clang::Stmt &block) {
+  const auto isUsedIn = [&](const clang::Decl *declaration) {
+    return declaration->getBody() && usesResultOf(function, *declaration->getBody(), true);
+  };
+  return returnsValue(block) &&
+         (function.isExternallyVisible() ||
+          llvm::any_of(function.getTranslationUnitDecl()->decls(), isUsedIn));
+}
+
 } // namespace
 
 void checkUnsetVariables(const ParsedFile &file, const clang::FunctionDecl &function,
@@ -125,6 +153,7 @@ void checkUnsetVariables(const ParsedFile &file, const clang::FunctionDecl &func
     return;
   const DoubtfulUses doubtful = doubtfulUsesIn(function);
   std::size_t bit = 0;
+  std::map<TextRange, std::string> resets;
   for (auto &[variable, uses] : collector.variables) {
     std::erase_if(uses.reads, [&](const auto &use) { return !doubtful.names.contains(use.first); });
     if (uses.escapes || uses.reads.empty() || bit == mostFollowedVariables)
@@ -142,7 +171,14 @@ void checkUnsetVariables(const ParsedFile &file, const clang::FunctionDecl &func
                 fmt::format(", RBT_ASSIGNED({}), {})", bit, variable->getNameAsString()));
       found.add(key, std::move(site));
     }
+    if (uses.declaration)
+      resets[file.rangeOf(*uses.declaration)] += fmt::format(" RBT_DECLARED({});", bit);
     ++bit;
+  }
+  for (auto &[range, text] : resets) {
+    Site site;
+    site.close({range, Layer::Jump}, std::move(text));
+    found.add({range, Layer::Jump}, std::move(site));
   }
   if (bit == 0)
     return;
@@ -154,10 +190,8 @@ void checkUnsetVariables(const ParsedFile &file, const clang::FunctionDecl &func
 
 void checkResult(const ParsedFile &file, const clang::FunctionDecl &function,
                  const clang::Stmt &block, BodySites &found) {
-  // In C it is only the use of the missing result that is undefined, and old code has functions
-  // that are `int` and never give one.
   if (function.getReturnType()->isVoidType() || function.isMain() ||
-      !(file.isCxx() || returnsValue(block)))
+      !(file.isCxx() || needsResult(function, block)))
     return;
   const SiteKey key{file.rangeOf(block), Layer::Loop};
   Site site = hazardSite(file, {key.range.end - 1, key.range.end}, model::Hazard::MissingResult);

@@ -268,8 +268,8 @@ private:
       if (const model::Probe &probe = context.probes.probes[id];
           metALimit && probe.kind == ProbeKind::Verdict && !runner.reached[id] &&
           report.reason.empty() && failures.found.empty())
-        report.reason = fmt::format("{}: no sequence gave a verdict on `{}`", toString(probe.place),
-                                    probe.text);
+        report.reason = fmt::format("no sequence gave a verdict on `{}`, on line {}", probe.text,
+                                    probe.place.line);
     report.stop = report.reason.empty() ? model::Stop::Met : model::Stop::Budget;
     report.executions = budget.executions();
     report.seconds = budget.elapsed();

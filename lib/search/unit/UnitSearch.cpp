@@ -403,9 +403,9 @@ private:
       report.reason = context.unit.doubt;
     else if (const ProbeId clause = goals.clauseWithoutVerdict();
              clause != noId && failures.found.empty())
-      report.reason = fmt::format("{}: no input gave a verdict on `{}`",
-                                  toString(context.probes.probes[clause].place),
-                                  context.probes.probes[clause].text);
+      report.reason =
+          fmt::format("no input gave a verdict on `{}`, on line {}",
+                      context.probes.probes[clause].text, context.probes.probes[clause].place.line);
     if (inside.hasUnsettledSlowInput())
       report.notes.emplace_back("some inputs were slow, and the budget left no time to see whether "
                                 "they hang");

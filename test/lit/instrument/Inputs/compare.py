@@ -164,8 +164,8 @@ class Comparison:
         yield from self.search_faults(counted_probes(probes, counts))
 
     def search_faults(self, wanted):
-        out, probes = self.instrument("searched", "--sanitize", "off", "--unit", "same")
-        printed, hits = self.run_on_reference(*out.glob(f"work/objects/{self.source.stem}-*.o"))
+        out, probes = self.instrument("searched", "--unit", "same")
+        printed, hits = self.run_on_reference(*out.glob(f"work/objects/{self.source.stem}-*-fast.o"))
         # There __FILE__ is absolute.
         if printed.replace(f"{self.source.parent}/", "") != self.expected:
             yield "the search target's code prints something else"

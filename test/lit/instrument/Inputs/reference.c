@@ -17,6 +17,16 @@ void rbt_log_pointers(void) {}
 void rbt_log_bytes(void) {}
 void rbt_log_strings(void) {}
 void rbt_log_outcome(void) {}
+void rbt_enter_checks(void) {}
+void rbt_leave_checks(void) {}
+void rbt_refuse(void) {}
+
+/* These programs do nothing undefined, so no check may say that they do. */
+void rbt_note_operation(unsigned atom, unsigned probe, int operation, long left, long right,
+                        long most, int wrong) {
+  if (wrong)
+    printf("operation %d went wrong at probe %u, with %ld and %ld\n", operation, probe, left, right);
+}
 
 __attribute__((constructor(101))) static void watch(void) { memset(rbt_watch, 1, PROBES); }
 
