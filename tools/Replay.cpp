@@ -55,8 +55,15 @@ int replayCommand(CommandLine &line) {
   addExecutionOptions(line, options);
   const std::vector<std::string> operands = line.parse(0, 2);
   options.out = searchedOutFolder(operands);
-  if (operands.size() == 2)
-    becomeTest(search::foregroundCommand(options, operands.back()), wrapper);
+  if (operands.size() == 2) {
+    const search::ForegroundCommand command = search::foregroundCommand(options, operands.back());
+    if (const auto &failure = command.unsetValue)
+      fmt::print(stderr, "{}: failed: {}\n{}\n", model::toString(failure->place), failure->clause,
+                 failure->detail);
+    if (command.unsetValue && wrapper.empty())
+      return 1;
+    becomeTest(command, wrapper);
+  }
   if (!wrapper.empty())
     throw line.usageError("--under needs the name of one test");
   return replayAll(options);

@@ -249,11 +249,17 @@ model::Failure Executor::failureOf(const Result &result) {
 }
 
 std::vector<std::string> foregroundArguments(const std::string &executable, std::uint32_t unitIndex,
-                                             unsigned mode, std::span<const model::Word> input,
+                                             const RunOptions &options,
+                                             std::span<const model::Word> input,
                                              const std::string &inputPath) {
   model::writeAtomically(inputPath,
                          {reinterpret_cast<const char *>(input.data()), input.size_bytes()});
-  return {executable, "--replay", std::to_string(unitIndex), std::to_string(mode), inputPath};
+  return {executable,
+          "--replay",
+          std::to_string(unitIndex),
+          std::to_string(options.mode),
+          std::to_string(options.flags),
+          inputPath};
 }
 
 } // namespace rbt::execute

@@ -111,9 +111,14 @@ ForegroundCommand foregroundCommand(const Options &options, const std::string &n
                      std::filesystem::absolute(sanitized ? options.out.sanitizedTarget()
                                                          : options.out.target()),
                      context.unitIndex,
-                     context.mode() | RBT_DESCRIBE | (outside ? RBT_OUTSIDE_PRE : 0),
+                     {.mode = context.mode() | RBT_DESCRIBE | (outside ? RBT_OUTSIDE_PRE : 0),
+                      .flags = options.checkLeaks && !outside ? RBT_CHECK_LEAKS : 0U},
                      context.fromShown(test.inputs), directory + "/input"),
                  directory};
+      if (Checker checker(context); test.failure == model::FailureKind::Undefined)
+        if (auto failure = failureOnReplay(context, checker, test);
+            failure && failure->clause == RBT_UNSET_CLAUSE)
+          command->unsetValue = std::move(failure);
     }
   };
   for (const ReplayedTest &test : forEachStoredUnit(options, seek))

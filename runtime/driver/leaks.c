@@ -152,12 +152,13 @@ static void scan(const void *begin, size_t size) {
 }
 
 /* AddressSanitizer keeps a frame's variables elsewhere, and their address on the stack. */
-static void scan_stack(void *const *top) {
+static void scan_stack(const void *top) {
   void *const fake_stack = __asan_get_current_fake_stack();
   void *begin, *end, *last = NULL;
-  scan(top, (char *)__libc_stack_end - (char *)top);
-  for (; fake_stack && unreached && (void *)top < __libc_stack_end; top++)
-    if (__asan_addr_is_in_fake_stack(fake_stack, *top, &begin, &end) && begin != last)
+  scan(top, (const char *)__libc_stack_end - (const char *)top);
+  for (void *const *slot = (void *const *)top;
+       fake_stack && unreached && (const void *)slot < __libc_stack_end; slot++)
+    if (__asan_addr_is_in_fake_stack(fake_stack, *slot, &begin, &end) && begin != last)
       scan(last = begin, (char *)end - (char *)begin);
 }
 
@@ -182,7 +183,7 @@ static void scan_held_blocks(uint32_t first, uint32_t last) {
 }
 
 /* Sets `is_reached` of the owed blocks, and `unreached`. */
-static void mark(void *const *stack_top) {
+static void mark(const void *stack_top) {
   lowest = UINTPTR_MAX;
   highest = 0;
   for (struct block *block = blocks + lasting + 1; block <= blocks + count; block++) {

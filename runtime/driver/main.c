@@ -44,7 +44,7 @@ static void print_failure(const struct rbt_failure *failure) {
 }
 
 /* No handler is installed, so a debugger stops where the code goes wrong. */
-static int replay(const char *unit, const char *mode, const char *path) {
+static int replay(const char *unit, const char *mode, const char *flags, const char *path) {
   rbt_shared = map_or_exit(NULL, sizeof *rbt_shared, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   FILE *file = fopen(path, "rb");
   if (!file) {
@@ -56,7 +56,7 @@ static int replay(const char *unit, const char *mode, const char *path) {
   rbt_confine();
   rbt_input = rbt_shared->input;
   rbt_mode = strtoul(mode, NULL, 10);
-  rbt_shared->flags = RBT_CHECK_LEAKS;
+  rbt_shared->flags = strtoul(flags, NULL, 10);
   rbt_keep_first_blocks();
   if (!_setjmp(rbt_test_exit))
     rbt_entries[strtoul(unit, NULL, 10)]();
@@ -71,8 +71,8 @@ int main(int argc, char **argv) {
     rbt_confine();
     rbt_serve();
   }
-  if (argc == 5 && strcmp(argv[1], "--replay") == 0)
-    return replay(argv[2], argv[3], argv[4]);
+  if (argc == 6 && strcmp(argv[1], "--replay") == 0)
+    return replay(argv[2], argv[3], argv[4], argv[5]);
   fprintf(stderr, "This is a test target. Run it with: rbt-gen %s\n", argv[0]);
   return 2;
 }

@@ -29,7 +29,7 @@ static void *allocate_block(size_t size) {
     rbt_reject();
     rbt_end_test();
   }
-  rbt_hand_over(&block, sizeof(void *));
+  rbt_hand_over((const void *)&block, sizeof(void *));
   *block = (struct block){blocks, memory};
   blocks = block;
   return size ? memory : memory + ALIGNMENT;

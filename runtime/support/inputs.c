@@ -43,7 +43,7 @@ void rbt_abandon(void) {
 
 void rbt_own(const volatile void *object) {
   if (rbt_hand_over)
-    rbt_hand_over(&object, sizeof object);
+    rbt_hand_over((const void *)&object, sizeof object);
   if (__lsan_ignore_object && object)
     __lsan_ignore_object(object);
 }

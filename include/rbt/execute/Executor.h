@@ -172,7 +172,8 @@ private:
 /// The arguments that make `executable` run one test in the foreground. The input is written to
 /// `inputPath`.
 std::vector<std::string> foregroundArguments(const std::string &executable, std::uint32_t unitIndex,
-                                             unsigned mode, std::span<const model::Word> input,
+                                             const RunOptions &options,
+                                             std::span<const model::Word> input,
                                              const std::string &inputPath);
 
 } // namespace rbt::execute

@@ -81,6 +81,8 @@ std::vector<ReplayedTest> replaySuite(const Options &options);
 struct ForegroundCommand {
   std::vector<std::string> arguments;
   std::string directory;
+  /// The use of an unset value, which it takes more than one run to show.
+  std::optional<model::Failure> unsetValue;
 };
 ForegroundCommand foregroundCommand(const Options &options, const std::string &test);
 
