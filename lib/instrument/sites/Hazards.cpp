@@ -86,11 +86,16 @@ Site HazardFinder::siteFor(const clang::Expr &whole, model::Hazard hazard, model
 }
 
 void HazardFinder::add(const clang::Expr &whole, Layer layer, std::optional<Site> site) {
-  if (site) {
-    enclosing.push_back(file.rangeOf(whole));
-    found.add({enclosing.back(), layer}, std::move(*site));
+  const TextRange range = file.rangeOf(whole);
+  // What Clang makes up, as the subscripts that copy an array, has operands with no text.
+  const auto liesInText = [&](const Edit &edit) {
+    return range.contains({edit.offset, edit.offset + edit.removed});
+  };
+  if (site && llvm::all_of(site->edits, liesInText)) {
+    enclosing.push_back(range);
+    found.add({range, layer}, std::move(*site));
   } else if (isGeneric) {
-    found.forbid({file.rangeOf(whole), layer});
+    found.forbid({range, layer});
   }
 }
 

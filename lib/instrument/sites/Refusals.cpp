@@ -316,10 +316,13 @@ bool mustTailCall(const clang::Stmt &node) {
 /// change the type of a `?:` around it, unless the operand is a variable that is to be moved from.
 const clang::Expr &markedPartOf(const clang::Expr &end) {
   const auto *thrown = llvm::dyn_cast<clang::CXXThrowExpr>(&end);
-  return thrown && !llvm::isa<clang::DeclRefExpr>(
-                       thrown->getSubExpr()->IgnoreUnlessSpelledInSource()->IgnoreParens())
-             ? *thrown->getSubExpr()
-             : end;
+  if (!thrown)
+    return end;
+  const clang::Expr &operand = *thrown->getSubExpr();
+  const bool isMoved =
+      operand.getType()->isRecordType() &&
+      llvm::isa<clang::DeclRefExpr>(operand.IgnoreUnlessSpelledInSource()->IgnoreParens());
+  return isMoved ? end : operand;
 }
 
 /// The use of a macro, such as `assert(n > 0)`, that the text is a part of.
