@@ -314,15 +314,15 @@ bool mustTailCall(const clang::Stmt &node) {
 
 /// What the mark goes before. For a throw that is its operand, since a comma before `throw` would
 /// change the type of a `?:` around it, unless the operand is a variable that is to be moved from.
-const clang::Expr &markedPartOf(const clang::Expr &end) {
-  const auto *thrown = llvm::dyn_cast<clang::CXXThrowExpr>(&end);
+const clang::Expr *markedPartOf(const clang::Expr *end) {
+  const auto *thrown = llvm::dyn_cast<clang::CXXThrowExpr>(end);
   if (!thrown)
     return end;
   const clang::Expr &operand = *thrown->getSubExpr();
   const bool isMoved =
       operand.getType()->isRecordType() &&
       llvm::isa<clang::DeclRefExpr>(operand.IgnoreUnlessSpelledInSource()->IgnoreParens());
-  return isMoved ? end : operand;
+  return isMoved ? end : &operand;
 }
 
 /// The use of a macro, such as `assert(n > 0)`, that the text is a part of.
@@ -382,7 +382,7 @@ void findRefusals(const ParsedFile &file, const clang::Stmt &block, BodySites &f
       break;
     if (index == known.size())
       known.push_back(described);
-    const SiteKey key{file.rangeOf(markedPartOf(*refusal.end)), Layer::Jump};
+    const SiteKey key{file.rangeOf(*markedPartOf(refusal.end)), Layer::Jump};
     Site site;
     site.wrap(
         key,
