@@ -7,7 +7,7 @@
 
 namespace rbt::execute {
 
-/// With its operands: "table[key % 101]: the index is 100, and the last is 99".
+/// With its operands: "table[key % 101]: the index is 100, and may be 0 to 99".
 std::string describeOperation(const std::string &text, const rbt_failed_operation &failed);
 
 /// For the failure that has the clause `RBT_LEAK_CLAUSE`.

@@ -28,7 +28,7 @@ bool SealFinder::isWorthALook(const Log &log) {
   const bool isOfBytes = log.kind == RBT_STRING && !atom.leftIsConstant && !atom.rightIsConstant;
   if (atom.op > model::AtomOperator::NotEqual || !(isOfIntegers || isOfBytes) ||
       atom.origin != model::AtomOrigin::Program || sealer.hasSealAt(log.atom) ||
-      isOperation(probes, log.atom))
+      isOfOperation(probes, atom))
     return false;
   Schedule &schedule = schedules[log.atom];
   if (schedule.sightings++ < schedule.nextLook)

@@ -267,7 +267,7 @@ private:
     if (isText)
       return true;
     if (usual.size() != now.size())
-      return isOperation(campaign.context.probes, atom);
+      return isOfOperation(campaign.context.probes, campaign.context.probes.atoms[atom]);
     return std::transform_reduce(usual.begin(), usual.end(), now.begin(), 0, std::plus(),
                                  std::not_equal_to()) >= leastScrambledOutcomes;
   }

@@ -22,12 +22,6 @@ Trace traceOf(Campaign &campaign, const Words &input, std::string_view wonBy,
 
 inline bool isNumeric(const Log &log) { return log.kind != RBT_OPAQUE && log.kind != RBT_STRING; }
 
-/// Whether the atom stands for an operation that can go wrong, and not for a condition.
-inline bool isOperation(const model::ProbeTable &probes, AtomId atom) {
-  const ProbeId outcome = probes.atoms[atom].whenTrue;
-  return outcome != noId && probes.probes[outcome].kind == model::ProbeKind::Fault;
-}
-
 /// Left less right. Reals are apart by units in the last place.
 inline Wide differenceOf(const Log &log) {
   return Wide{rbt_rank(log.kind, log.left)} - Wide{rbt_rank(log.kind, log.right)};

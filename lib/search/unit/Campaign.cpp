@@ -1,5 +1,6 @@
 #include "Campaign.h"
 
+#include <bit>
 #include <utility>
 
 namespace rbt::search {
@@ -201,6 +202,14 @@ EntryPtr Campaign::entryFor(const Result &result) {
             .cost = costOf(result)});
   judge(*entry, result);
   return entry;
+}
+
+generate::Generator &Campaign::mutator() {
+  generate::Generator *const tame = pace.tameGenerator();
+  generate::Generator &chosen = tame ? *tame : generator;
+  // Each doubling of length is half as likely, so that each gets about the same time.
+  chosen.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
+  return chosen;
 }
 
 void Campaign::adopt(const Result &result) {

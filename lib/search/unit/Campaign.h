@@ -45,6 +45,9 @@ public:
   /// Runs what has been queued in `executor`.
   std::span<const Result> runQueued(std::string_view wonBy);
 
+  /// The generator for a batch of mutants, with a usual length drawn for that batch.
+  generate::Generator &mutator();
+
   /// Keeps a measured input that shows nothing new.
   void adopt(const Result &result);
 

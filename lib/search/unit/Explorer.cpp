@@ -228,16 +228,8 @@ void Explorer::drawBatch() {
   campaign.runQueued("random");
 }
 
-generate::Generator &Explorer::mutator() {
-  generate::Generator *const tame = campaign.pace.tameGenerator();
-  generate::Generator &generator = tame ? *tame : campaign.generator;
-  // Each doubling of length is half as likely, so that each gets about the same time.
-  generator.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
-  return generator;
-}
-
 void Explorer::mutateAndSeal() {
-  generate::Generator &generator = mutator();
+  generate::Generator &generator = campaign.mutator();
   const double before = context.budget.effort();
   std::vector<EntryPtr> parents;
   std::vector<Words> inputs;
@@ -269,7 +261,7 @@ void Explorer::mutateAndSeal() {
 
 void Explorer::mutate() {
   execute::Executor &executor = *campaign.executor;
-  generate::Generator &generator = mutator();
+  generate::Generator &generator = campaign.mutator();
   const double before = context.budget.effort();
 
   std::vector<EntryPtr> parents;

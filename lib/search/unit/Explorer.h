@@ -35,7 +35,6 @@ private:
   EntryPtr pickParent();
   void mutate();
   void mutateAndSeal();
-  generate::Generator &mutator();
   void drawBatch();
   std::size_t batchSize() const;
 

@@ -1,7 +1,5 @@
 #include "SanitizedShare.h"
 
-#include <bit>
-
 namespace rbt::search {
 namespace {
 
@@ -23,17 +21,20 @@ constexpr std::size_t unsetSampling = 16;
 /// them.
 constexpr unsigned mostFalseSuspicions = 24;
 
+Seconds testLimitUnder(const Budget &budget) {
+  return budget.isTimed() ? sanitizedTestLimit : repeatableSanitizedLimit;
+}
+
 } // namespace
 
 std::vector<std::size_t> SanitizedShare::run(std::span<const Words> inputs,
                                              Clock::time_point deadline) {
   if (!executor)
     executor = context.startExecutor(Build::Sanitized);
-  const execute::RunOptions options{
-      .mode = context.mode(),
-      .flags = context.options.checkLeaks ? RBT_CHECK_LEAKS : 0U,
-      .testLimit = context.budget.isTimed() ? sanitizedTestLimit : repeatableSanitizedLimit,
-      .deadline = deadline};
+  const execute::RunOptions options{.mode = context.mode(),
+                                    .flags = context.options.checkLeaks ? RBT_CHECK_LEAKS : 0U,
+                                    .testLimit = testLimitUnder(context.budget),
+                                    .deadline = deadline};
   std::vector<std::size_t> failing;
   for (std::size_t first = 0;
        first < inputs.size() && Clock::now() < deadline && !context.interrupted;) {
@@ -62,7 +63,7 @@ void SanitizedShare::seekUnsetValues(std::span<const Words> inputs) {
   if (falseSuspicions >= mostFalseSuspicions)
     return;
   UnsetValues &unset = checker.unsetValues;
-  const Seconds limit = context.budget.isTimed() ? sanitizedTestLimit : repeatableSanitizedLimit;
+  const Seconds limit = testLimitUnder(context.budget);
   for (const std::size_t index : unset.suspectsAmong(inputs, limit)) {
     const std::optional<model::Failure> likely = unset.failureOf(inputs[index], false, limit);
     if (likely && failures.hasCauseOf(*likely))
@@ -107,9 +108,7 @@ void SanitizedShare::checkEntries(std::size_t most, Clock::time_point deadline) 
 }
 
 std::vector<Words> SanitizedShare::mutants() {
-  generate::Generator *const tame = campaign.pace.tameGenerator();
-  generate::Generator &generator = tame ? *tame : campaign.generator;
-  generator.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
+  generate::Generator &generator = campaign.mutator();
   std::vector<Words> made;
   while (made.size() < testsPerBatch) {
     const EntryPtr parent = campaign.corpus.pick();
