@@ -31,6 +31,7 @@ find_library(Z3_LIBRARY z3 REQUIRED)
 # rbt links its targets with it.
 find_program(LLD_19 ld.lld PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
+include(cmake/Parts.cmake)
 add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)

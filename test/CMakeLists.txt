@@ -2,11 +2,17 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # One GoogleTest program for each folder of unit/, named after the part that it tests.
-foreach(part model spec instrument emit execute solve generate search report prepare value)
+foreach(part model spec instrument infer plan oracle emit execute solve generate search report prepare value)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/${part}/*.cpp)
   if(sources)
     add_executable(${part}_tests ${sources})
-    target_link_libraries(${part}_tests PRIVATE rbt_${part} rbt_base GTest::gtest_main)
+    target_link_libraries(${part}_tests PRIVATE GTest::gtest_main)
+    if(part STREQUAL value)
+      target_link_libraries(value_tests PRIVATE rbt_value rbt_base)
+    else()
+      get_property(uses TARGET rbt_${part} PROPERTY RBT_USES)
+      rbt_uses(${part}_tests ${part} ${uses})
+    endif()
     target_compile_options(${part}_tests PRIVATE -O0)
     # One level below the build folder, like bin/, so that they find the runtime.
     set_target_properties(${part}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
@@ -17,7 +23,7 @@ endforeach()
 
 # Asks the path solver about goals that no search has had the chance to cover.
 add_executable(ask-every-goal tools/AskEveryGoal.cpp)
-target_link_libraries(ask-every-goal PRIVATE rbt_solve)
+rbt_uses(ask-every-goal model spec solve)
 set_target_properties(ask-every-goal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
 
 configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)

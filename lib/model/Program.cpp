@@ -2,11 +2,13 @@
 
 #include "rbt/model/Json.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace rbt::model {
 
 RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain)
-RBT_JSON(PointerUse, read, written, indexed, comparedWithNull, freed, asString, backwards, escapes,
-         leastLength, bounds, sameArrayAs, castTo)
+RBT_JSON(PointerUse, read, written, indexed, comparedWithNull, pointeeComparedWithNull, freed,
+         asString, backwards, escapes, leastLength, bounds, sameArrayAs, castTo)
 RBT_JSON(Member, name, type, bitOffset, bitWidth, access, use)
 RBT_JSON(Enumerator, name, spelling, value)
 RBT_JSON(Type, kind, spelling, nameOffset, name, alias, isConst, isVolatile, unqualified, bytes,
@@ -34,6 +36,21 @@ std::string declare(const Type &type, const std::string &name) {
   std::string text = type.spelling;
   text.insert(type.nameOffset, name);
   return text.erase(text.find_last_not_of(' ') + 1);
+}
+
+std::string unqualifiedName(std::string_view name) {
+  std::size_t start = 0;
+  int nesting = 0;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const std::string_view rest = name.substr(i);
+    if (i == start && rest.starts_with("operator") && rest.size() > 8 && !llvm::isAlnum(rest[8]) &&
+        rest[8] != '_')
+      break;
+    nesting += (name[i] == '<') - (name[i] == '>');
+    if (nesting == 0 && rest.starts_with("::"))
+      start = i + 2;
+  }
+  return std::string(name.substr(start));
 }
 
 Program loadProgram(const std::string &path) {

@@ -3,7 +3,7 @@ file(GLOB_RECURSE spec_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/spec/
 add_library(fuzzed_spec STATIC ${spec_sources})
 set_target_properties(fuzzed_spec PROPERTIES UNITY_BUILD ON)
 target_compile_options(fuzzed_spec PUBLIC -O1 -g1 -fsanitize=fuzzer-no-link,address)
-target_link_libraries(fuzzed_spec PUBLIC rbt_model)
+target_link_libraries(fuzzed_spec PUBLIC rbt_base rbt_model rbt_model_headers rbt_spec_headers)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS *.cpp)
 foreach(source ${fuzzers})

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace rbt::model {
@@ -60,6 +61,8 @@ struct PointerUse {
   /// Subscripted or stepped, so it points to more than one element.
   bool indexed = false;
   bool comparedWithNull = false;
+  /// It points to a pointer, and that one is tested for null.
+  bool pointeeComparedWithNull = false;
   /// Handed to free, realloc or delete.
   bool freed = false;
   /// Read up to a NUL: handed to strlen or its kin, or its characters are tested against 0.
@@ -149,6 +152,9 @@ struct Type {
 
 /// "int (*name)[3]"
 std::string declare(const Type &type, const std::string &name);
+
+/// "open<int>" for "bank::Atm<a::b>::open<int>".
+std::string unqualifiedName(std::string_view name);
 
 struct Parameter {
   /// Never empty: an unnamed one is "arg1", "arg2"...

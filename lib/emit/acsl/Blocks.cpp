@@ -1,7 +1,7 @@
 #include "Blocks.h"
 
 #include "../harness/Lengths.h"
-#include "../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

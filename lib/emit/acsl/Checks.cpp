@@ -1,7 +1,7 @@
 #include "Checks.h"
 
 #include "../harness/Literals.h"
-#include "../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 #include "rbt_memory.h"
 
 #include <llvm/ADT/STLExtras.h>

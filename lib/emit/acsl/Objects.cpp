@@ -2,7 +2,7 @@
 
 #include "../harness/Catalogue.h"
 #include "../harness/Literals.h"
-#include "../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -2,11 +2,11 @@
 #include "BoundProcess.h"
 
 #include "../harness/Catalogue.h"
-#include "../harness/Names.h"
 #include "../harness/Recipes.h"
-#include "../harness/TypeTraits.h"
 #include "InputFields.h"
 #include "layouts/Structure.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -201,7 +201,7 @@ private:
       return std::nullopt;
     for (const spec::Variable *input : process.inputs)
       if (const std::string name = codeName(*input);
-          llvm::is_contained(pointer->use.bounds, name) && suggests(name, Meaning::Length))
+          llvm::is_contained(pointer->use.bounds, name) && suggests(name, infer::Meaning::Length))
         return around.find(name);
     return std::nullopt;
   }

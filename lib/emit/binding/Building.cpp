@@ -3,8 +3,8 @@
 
 #include "../harness/Literals.h"
 #include "../harness/Recipes.h"
-#include "../harness/TypeTraits.h"
 #include "layouts/Structure.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,9 +1,9 @@
 #include "CallChecks.h"
 
 #include "../harness/Literals.h"
-#include "../harness/Names.h"
-#include "../harness/TypeTraits.h"
 #include "Monitors.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -32,7 +32,7 @@ bool carriesInvariants(const spec::Type &type, std::set<const spec::Type *> &see
 }
 
 bool isNamedAsInitialiser(const spec::Process &process) {
-  return suggests(unqualifiedName(process.name), Meaning::Initialises);
+  return suggests(model::unqualifiedName(process.name), infer::Meaning::Initialises);
 }
 
 /// It gives state its first values: it says nothing of what that was, and something of what it

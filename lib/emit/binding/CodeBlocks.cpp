@@ -1,10 +1,10 @@
 #include "CodeBlocks.h"
 
 #include "../harness/Literals.h"
-#include "../harness/Names.h"
-#include "../harness/TypeTraits.h"
 #include "PlainValues.h"
 #include "layouts/Values.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -38,7 +38,7 @@ std::set<std::string> namesOfObject(const model::Program &program,
     names.insert(member.name);
   for (const model::FunctionId method : program.types[*function.owner].methods)
     if (worksOnObject(program.functions[method]))
-      names.insert(unqualifiedName(program.functions[method].name));
+      names.insert(model::unqualifiedName(program.functions[method].name));
   return names;
 }
 

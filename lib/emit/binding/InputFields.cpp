@@ -1,6 +1,6 @@
 #include "InputFields.h"
 
-#include "../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -2,7 +2,7 @@
 
 #include "../harness/Call.h"
 #include "../harness/Script.h"
-#include "../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

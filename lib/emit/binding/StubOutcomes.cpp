@@ -1,6 +1,6 @@
 #include "StubOutcomes.h"
 
-#include "../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 namespace rbt::emit::binding {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "../harness/Call.h"
 #include "../harness/Lengths.h"
-#include "../harness/Names.h"
 #include "../harness/Selection.h"
-#include "../harness/TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 #include "rbt/spec/ProgramTypes.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -158,7 +158,7 @@ private:
     for (const auto &[global, isWritten] : globals) {
       const model::Global &variable = context.program.globals[global];
       const spec::Type *type = types.of(variable.type);
-      const std::string name = unqualifiedName(variable.name);
+      const std::string name = model::unqualifiedName(variable.name);
       if (variable.inSystemHeader || context.type(variable.type).isConst)
         continue;
       if (type && isPublicState(context, global) && isScalar(context.type(variable.type)) &&
@@ -217,7 +217,8 @@ std::string draftSpecification(const model::Program &program) {
                                  : function.name;
     text += ProcessDraft(context, types, unit.id).text(name);
     if (isOverloaded)
-      text += fmt::format("refine {} ==> {}; end_refine;\n", unqualifiedName(name), signature);
+      text +=
+          fmt::format("refine {} ==> {}; end_refine;\n", model::unqualifiedName(name), signature);
   }
   if (text.empty())
     throw model::InputError("no function lacks a contract; name a static one with --unit");

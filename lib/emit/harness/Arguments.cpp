@@ -1,7 +1,7 @@
 #include "ArgumentPlanner.h"
 #include "Catalogue.h"
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -128,13 +128,13 @@ void ArgumentPlanner::planVariadic() {
     if (isArgumentList(context.program, parameters[i].type))
       continue;
     last = i;
-    if (isString(i) && suggests(parameters[i].name, Meaning::Format))
+    if (isString(i) && suggests(parameters[i].name, infer::Meaning::Format))
       format = i;
   }
   const std::size_t i = format.value_or(last.value_or(0));
   if (bound.contains(i) || parameters.empty())
     return;
-  if (typeOf(i).kind == TypeKind::Integer && suggests(parameters[i].name, Meaning::Length))
+  if (typeOf(i).kind == TypeKind::Integer && suggests(parameters[i].name, infer::Meaning::Length))
     return planValue(i, rangeRecipe(context, parameters[i].type, 0, 0));
   if (!isString(i))
     throw Unsupported(fmt::format("nothing says which variable arguments {} takes; test it "
@@ -150,12 +150,12 @@ void ArgumentPlanner::planVariadic() {
 
 Hints ArgumentPlanner::hintsOf(std::size_t i) const {
   Hints hints{parameters[i].name, parameters[i].use, true};
-  hints.isOnlyLent = pointeeOf(i).kind == TypeKind::Record && !hints.use.freed &&
-                     !hints.use.escapes &&
-                     llvm::none_of(context.reachedFrom({id}), [&](model::FunctionId reached) {
-                       const model::Function &callee = context.function(reached);
-                       return !callee.inSystemHeader && suggests(callee.name, Meaning::Destroys);
-                     });
+  hints.isOnlyLent =
+      pointeeOf(i).kind == TypeKind::Record && !hints.use.freed && !hints.use.escapes &&
+      llvm::none_of(context.reachedFrom({id}), [&](model::FunctionId reached) {
+        const model::Function &callee = context.function(reached);
+        return !callee.inSystemHeader && suggests(callee.name, infer::Meaning::Destroys);
+      });
   const model::Type &type = context.type(valueType(context.program, parameters[i].type));
   if (type.kind == TypeKind::Standard)
     hints.use.comparedWithNull =
@@ -174,7 +174,7 @@ bool ArgumentPlanner::isPath(std::size_t i) const {
   const bool isString = isStandard(type, "basic_string") || isStandard(type, "basic_string_view") ||
                         (type.kind == TypeKind::Pointer && isText(context.type(type.target)));
   const auto opens = [&](model::FunctionId callee) { return opensFiles(context.function(callee)); };
-  if (isString && suggests(parameters[i].name, Meaning::Path))
+  if (isString && suggests(parameters[i].name, infer::Meaning::Path))
     return llvm::any_of(context.reachedFrom({id}), opens);
   return isString && i == 0 && llvm::any_of(function.callees, opens);
 }
@@ -188,7 +188,7 @@ bool ArgumentPlanner::isDescriptor(std::size_t i) const {
                            return other.type == parameters[i].type;
                          }) == 1;
   const bool seemsOne =
-      suggests(parameters[i].name, Meaning::Descriptor) ||
+      suggests(parameters[i].name, infer::Meaning::Descriptor) ||
       (isOnlyInt && typeOf(i).bytes == sizeof(int) && function.name.ends_with("fd")) ||
       llvm::any_of(context.statementsOf(function),
                    [&](std::string_view text) { return handedOn.match(text); }) ||

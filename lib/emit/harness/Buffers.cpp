@@ -1,8 +1,8 @@
 // Plans the pointer parameters that other parameters measure.
 #include "ArgumentPlanner.h"
 #include "Catalogue.h"
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -104,9 +104,9 @@ void ArgumentPlanner::planFactors(std::size_t i) {
 bool ArgumentPlanner::multiplies(std::size_t buffer, std::size_t factor) const {
   if (pointeeOf(buffer).kind == TypeKind::Pointer)
     return false;
-  return suggests(parameters[factor].name, Meaning::Dimension) ||
+  return suggests(parameters[factor].name, infer::Meaning::Dimension) ||
          (pointeeOf(buffer).kind == TypeKind::Void &&
-          suggests(parameters[factor].name, Meaning::Length));
+          suggests(parameters[factor].name, infer::Meaning::Length));
 }
 
 /// In (int **rows, int n, int m), m measures each row.

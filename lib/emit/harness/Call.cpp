@@ -1,7 +1,7 @@
 #include "Call.h"
 
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -43,7 +43,7 @@ std::string argumentList(Code &code, const model::Function &function,
 }
 
 std::string calleeOf(Code &code, const model::Function &function, const std::string &object) {
-  const std::string name = unqualifiedName(function.spelling);
+  const std::string name = model::unqualifiedName(function.spelling);
   if (function.kind == FunctionKind::Constructor)
     return code.declare(*function.owner);
   // Only lookup by its arguments finds an operator that is a friend.

@@ -1,8 +1,8 @@
 // Recipes for behaviour that is passed in: function pointers, std::function and interfaces.
-#include "Names.h"
 #include "Script.h"
 #include "Stubs.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -60,7 +60,8 @@ public:
     if (code.files.isFirst(code.source, mock)) {
       std::string overrides;
       for (const Scripted &method : methods)
-        overrides += method.definition(code, unqualifiedName(method.function.name), " override");
+        overrides +=
+            method.definition(code, model::unqualifiedName(method.function.name), " override");
       code.files.add(code.source, fmt::format("\nnamespace {{\nstruct {} : {} {{\n{}}};\n}}\n",
                                               mock, code.declare(type), overrides));
     }
@@ -90,7 +91,7 @@ void addPureMethods(Context &context, const model::Type &type,
   const auto nearer = overridden;
   for (const model::FunctionId id : type.methods) {
     const model::Function &method = context.function(id);
-    const std::pair key(unqualifiedName(method.name), method.parameters.size());
+    const std::pair key(model::unqualifiedName(method.name), method.parameters.size());
     if (method.isPure && method.kind == model::FunctionKind::Method && !nearer.contains(key))
       methods.emplace_back(context, method, false);
     overridden.insert(key);
@@ -128,7 +129,7 @@ RecipePtr mockRecipe(Context &context, model::TypeId id) {
   std::vector<model::Field> fields;
   for (const Scripted &method : methods)
     if (method.script.shape)
-      fields.push_back({unqualifiedName(method.function.name) + "()", *method.script.shape});
+      fields.push_back({model::unqualifiedName(method.function.name) + "()", *method.script.shape});
   return std::make_shared<MockRecipe>(id, context.addRecord(fields),
                                       context.stubs().uniqueName("Stub_" + type.name),
                                       std::move(methods));

@@ -2,7 +2,7 @@
 
 #include "History.h"
 #include "Stubs.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>

@@ -2,7 +2,7 @@
 
 #include "Literals.h"
 #include "Refusable.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 // Recipes for arrays and for the standard library's strings, containers and vocabulary types.
 #include "Catalogue.h"
 #include "Literals.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,8 +1,8 @@
 // Plans the buffers that a function takes by address, to step through them or to replace them.
 #include "ArgumentPlanner.h"
 #include "Catalogue.h"
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -16,7 +16,7 @@ std::vector<std::size_t> ArgumentPlanner::measuresOfCursor(std::size_t i) const 
   if (isFree(i + 1) && typeOf(i + 1).kind == model::TypeKind::Pointer &&
       pointeeOf(i + 1).bytes == context.type(pointeeOf(i).target).bytes &&
       pointeeOf(i + 1).kind == context.type(pointeeOf(i).target).kind &&
-      suggests(parameters[i + 1].name, Meaning::RangeEnd))
+      suggests(parameters[i + 1].name, infer::Meaning::RangeEnd))
     return {i + 1};
   std::vector<std::size_t> counts;
   const bool isChanged = isReference(typeOf(i)) ? !pointeeOf(i).isConst : parameters[i].use.written;
@@ -26,9 +26,9 @@ std::vector<std::size_t> ArgumentPlanner::measuresOfCursor(std::size_t i) const 
     const bool isByAddress =
         (isReference(typeOf(next)) || (count.use.read && !count.use.indexed)) &&
         pointeeOf(next).kind == model::TypeKind::Integer;
-    const bool isCount = suggests(count.name, Meaning::Length) ||
-                         suggests(count.name, Meaning::Capacity) ||
-                         sharesWord(count.name, "left remaining available");
+    const bool isCount = suggests(count.name, infer::Meaning::Length) ||
+                         suggests(count.name, infer::Meaning::Capacity) ||
+                         infer::sharesWord(count.name, "left remaining available");
     if (!isCount || !(isByAddress || (isByValue && counts.empty())))
       break;
     counts.push_back(next);
@@ -48,7 +48,7 @@ void ArgumentPlanner::planCursor(std::size_t i) {
   const std::vector<std::size_t> measures = measuresOfCursor(i);
   if (!isScalar(element) || measures.empty())
     return;
-  const bool hasEnd = suggests(parameters[measures[0]].name, Meaning::RangeEnd);
+  const bool hasEnd = suggests(parameters[measures[0]].name, infer::Meaning::RangeEnd);
   const bool isOwned = !hasEnd && !element.isConst && context.catalogue().programReleases();
   SequenceLimits limits;
   for (const std::size_t measure : measures)

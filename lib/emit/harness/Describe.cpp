@@ -1,7 +1,7 @@
 #include "Describe.h"
 
 #include "Literals.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -2,9 +2,9 @@
 #include "Call.h"
 #include "Catalogue.h"
 #include "Literals.h"
-#include "Names.h"
 #include "Stubs.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -25,9 +25,9 @@ bool isBookkeeping(const model::Program &program, model::GlobalId id) {
   const auto isPosition = [&](model::GlobalId other) {
     const model::Global &global = program.globals[other];
     return program.types[global.type].kind == model::TypeKind::Integer &&
-           llvm::any_of(
-               std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},
-               [&](Meaning meaning) { return suggests(global.name, meaning); });
+           llvm::any_of(std::array{infer::Meaning::Length, infer::Meaning::Capacity,
+                                   infer::Meaning::Cursor, infer::Meaning::Index},
+                        [&](infer::Meaning meaning) { return suggests(global.name, meaning); });
   };
   const auto isStore = [&](model::GlobalId other) {
     const model::Type &type = program.types[program.globals[other].type];

@@ -3,8 +3,8 @@
 #include "Catalogue.h"
 #include "Getters.h"
 #include "History.h"
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -123,7 +123,7 @@ private:
     const model::Type &type = context.type(function.result);
     const bool isString = type.kind == model::TypeKind::Pointer &&
                           isText(context.type(type.target)) && !arguments.hasBuffers() &&
-                          !suggests(function.name, Meaning::Creates);
+                          !suggests(function.name, infer::Meaning::Creates);
     result = isString ? stringObserver(context, function.result)
                       : observerFor(context, function.kind == FunctionKind::Constructor
                                                  ? *function.owner
@@ -141,11 +141,13 @@ private:
         fields.push_back({global.name, observer->shape});
       }
     }
-    if (!context.contracts && !suggests(unqualifiedName(function.name), Meaning::Destroys))
+    if (!context.contracts &&
+        !suggests(model::unqualifiedName(function.name), infer::Meaning::Destroys))
       for (const model::FunctionId id : gettersAffectedBy(context, tested))
         if (const auto observer = observerFor(context, context.function(id).result)) {
           getters.emplace_back(&context.function(id), *observer);
-          fields.push_back({unqualifiedName(context.function(id).name) + "()", observer->shape});
+          fields.push_back(
+              {model::unqualifiedName(context.function(id).name) + "()", observer->shape});
         }
     unit.output = context.addRecord(std::move(fields));
   }

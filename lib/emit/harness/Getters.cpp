@@ -1,7 +1,7 @@
 #include "Getters.h"
 
 #include "History.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Regex.h>

@@ -1,10 +1,10 @@
 // Recipes for the objects of C libraries: made by the library's own function, then used.
 #include "Catalogue.h"
 #include "History.h"
-#include "Names.h"
 #include "RecordFunctions.h"
 #include "Stubs.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -246,7 +246,7 @@ RecipePtr releasedRecipe(Context &context, RecipePtr handle) {
   const model::Type &record = context.type(context.type(handle->type).target);
   for (const auto &[id, function] : llvm::enumerate(context.program.functions))
     if (isLibraryOperation(context, id) && function.parameters.size() == 1 &&
-        suggests(function.name, Meaning::Destroys) &&
+        suggests(function.name, infer::Meaning::Destroys) &&
         pointsTo(context.program, typeInUse(function.parameters[0]), record)) {
       context.noteCall(handle->shape, id);
       return std::make_shared<ReleasedRecipe>(std::move(handle), function);

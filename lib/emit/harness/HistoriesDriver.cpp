@@ -4,8 +4,8 @@
 #include "Contract.h"
 #include "Describe.h"
 #include "History.h"
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -97,7 +97,7 @@ private:
     std::vector<model::Field> results;
     for (const model::FunctionId id : module.operations) {
       const model::Function &function = context.function(id);
-      if (initialiser && suggests(unqualifiedName(function.name), Meaning::Destroys))
+      if (initialiser && suggests(model::unqualifiedName(function.name), infer::Meaning::Destroys))
         continue;
       try {
         operations.push_back({context.catalogue().ownCall(
@@ -108,7 +108,7 @@ private:
         continue;
       }
       const Operation &added = operations.back();
-      unit.operations.push_back(unqualifiedName(function.name));
+      unit.operations.push_back(model::unqualifiedName(function.name));
       calls.push_back({unit.operations.back(), added.call->shape});
       results.push_back(
           {unit.operations.back(), added.result ? added.result->shape : context.addRecord({})});
@@ -159,7 +159,7 @@ private:
   void describeCall(Code &code, const model::Function &function,
                     const std::vector<std::string> &arguments) const {
     std::string_view separator;
-    describeWords(code, unqualifiedName(function.name) + "(");
+    describeWords(code, model::unqualifiedName(function.name) + "(");
     for (const auto &[parameter, argument] :
          llvm::drop_begin(llvm::zip(function.parameters, arguments), isHandle)) {
       if (argument.empty())

@@ -2,9 +2,9 @@
 
 #include "Catalogue.h"
 #include "Contract.h"
-#include "Names.h"
 #include "Stubs.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -18,14 +18,14 @@ std::set<std::size_t> positionsOf(std::optional<std::size_t> parameter) {
 std::vector<model::Field> alternativesOf(const OwnCalls &calls) {
   std::vector<model::Field> alternatives;
   for (const auto &call : calls)
-    alternatives.push_back({unqualifiedName(call->function.name), call->shape});
+    alternatives.push_back({model::unqualifiedName(call->function.name), call->shape});
   return alternatives;
 }
 
 /// As in list.remove(node): the argument must be a part of the object, and a new one is not.
 bool removesAnother(const Context &context, const model::Function &function, bool takesHandle) {
-  const std::string name = unqualifiedName(function.name);
-  return (suggests(name, Meaning::Destroys) || suggests(name, Meaning::Removes)) &&
+  const std::string name = model::unqualifiedName(function.name);
+  return (suggests(name, infer::Meaning::Destroys) || suggests(name, infer::Meaning::Removes)) &&
          llvm::any_of(llvm::drop_begin(function.parameters, takesHandle),
                       [&](const model::Parameter &parameter) {
                         const model::Type &type = context.type(parameter.type);
@@ -191,8 +191,8 @@ std::vector<model::FunctionId> publicMethodsOf(const Context &context, model::Ty
   for (const model::TypeId base : context.type(type).bases)
     for (const model::FunctionId inherited : publicMethodsOf(context, base)) {
       const auto hides = [&](model::FunctionId own) {
-        return unqualifiedName(context.function(own).name) ==
-               unqualifiedName(context.function(inherited).name);
+        return model::unqualifiedName(context.function(own).name) ==
+               model::unqualifiedName(context.function(inherited).name);
       };
       if (llvm::none_of(context.type(type).methods, hides))
         methods.push_back(inherited);
@@ -236,10 +236,11 @@ PrivateState privateStateOf(const Context &context, model::FunctionId function) 
                        holdsPointer(context.program, context.program.globals[global].type);
       }
     }
-    const std::string name = unqualifiedName(context.function(id).name);
-    if (setsPointer && id != function && !state.initialiser && suggests(name, Meaning::Initialises))
+    const std::string name = model::unqualifiedName(context.function(id).name);
+    if (setsPointer && id != function && !state.initialiser &&
+        suggests(name, infer::Meaning::Initialises))
       state.initialiser = id;
-    else if (changes && !(setsPointer && suggests(name, Meaning::Destroys)))
+    else if (changes && !(setsPointer && suggests(name, infer::Meaning::Destroys)))
       state.mutators.push_back(id);
   }
   if (!ownersOfLocals.empty() && !context.function(function).owner &&

@@ -1,7 +1,7 @@
 #include "Lengths.h"
 
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -44,9 +44,10 @@ private:
     const bool isObject = element.kind == TypeKind::Record || element.kind == TypeKind::Standard;
     const bool isUserData = element.kind == TypeKind::Void && use.castTo && !use.indexed &&
                             context.type(context.type(*use.castTo).target).kind == TypeKind::Record;
-    const bool isNamed = first([&](std::size_t i) {
-                           return isInteger(i) && namesLengthOf(parameters[i].name, pointer.name);
-                         }).has_value();
+    const bool isNamed =
+        first([&](std::size_t i) {
+          return isInteger(i) && infer::namesLengthOf(parameters[i].name, pointer.name);
+        }).has_value();
     return context.type(pointer.type).kind == TypeKind::Pointer &&
            element.kind != TypeKind::Function && element.isComplete && element.name != "_IO_FILE" &&
            !isUserData && !(isObject && use.backwards) &&
@@ -56,7 +57,8 @@ private:
   /// An `int *` that is never subscripted here may still be an array that is handed on.
   bool mayBeArray() const {
     const model::PointerUse &use = pointer.use;
-    return !suggests(pointer.name, Meaning::Length) && !suggests(pointer.name, Meaning::Capacity) &&
+    return !suggests(pointer.name, infer::Meaning::Length) &&
+           !suggests(pointer.name, infer::Meaning::Capacity) &&
            (use.escapes || use.leastLength > 0 || !use.bounds.empty() || element.isConst ||
             use.read == use.written) &&
            (element.kind != TypeKind::Pointer || element.isConst || !use.written);
@@ -79,14 +81,15 @@ private:
 
   bool soundsLikeLength(std::size_t i) const {
     const std::string &name = parameters[i].name;
-    return suggests(name, Meaning::Length) || suggests(name, Meaning::Capacity) ||
-           (context.type(parameters[i].type).alias == "size_t" && !suggests(name, Meaning::Index) &&
-            !suggests(name, Meaning::Cursor) && !suggests(name, Meaning::Dimension));
+    return suggests(name, infer::Meaning::Length) || suggests(name, infer::Meaning::Capacity) ||
+           (context.type(parameters[i].type).alias == "size_t" &&
+            !suggests(name, infer::Meaning::Index) && !suggests(name, infer::Meaning::Cursor) &&
+            !suggests(name, infer::Meaning::Dimension));
   }
 
   bool measuresAnother(std::size_t i) const {
     return llvm::any_of(parameters, [&](const Parameter &other) {
-      return namesLengthOf(parameters[i].name, other.name);
+      return infer::namesLengthOf(parameters[i].name, other.name);
     });
   }
 
@@ -96,19 +99,21 @@ private:
            context.type(type.target).unqualified == element.unqualified &&
            (llvm::is_contained(pointer.use.sameArrayAs, parameters[i].name) ||
             (i == position + 1 && pointer.use.indexed && !parameters[i].use.read &&
-             !parameters[i].use.written && suggests(parameters[i].name, Meaning::RangeEnd)));
+             !parameters[i].use.written && suggests(parameters[i].name, infer::Meaning::RangeEnd)));
   }
 
   /// Of two lengths side by side, one is how much is used.
   void findCapacity(Extent &extent) const {
     const auto isCapacity = [&](std::size_t i) {
       const std::string &name = parameters[i].name;
-      return isInteger(i) && (suggests(name, Meaning::Capacity) || sharesWord(name, "max") ||
-                              (element.kind != TypeKind::Void && sharesWord(name, "size")));
+      return isInteger(i) &&
+             (suggests(name, infer::Meaning::Capacity) || infer::sharesWord(name, "max") ||
+              (element.kind != TypeKind::Void && infer::sharesWord(name, "size")));
     };
     const auto isUsed = [&](std::size_t i) {
-      return !isCapacity(i) && (isLengthByAddress(i) ||
-                                (isInteger(i) && suggests(parameters[i].name, Meaning::Length)));
+      return !isCapacity(i) &&
+             (isLengthByAddress(i) ||
+              (isInteger(i) && suggests(parameters[i].name, infer::Meaning::Length)));
     };
     const std::size_t next = position + 1;
     if (next + 1 >= parameters.size() || (extent.length != next && extent.length != next + 1))
@@ -124,19 +129,19 @@ private:
     const std::string &name = parameters[i].name;
     if (extent.length && element.kind == TypeKind::Pointer)
       return isScalar(context.type(element.target)) && !isByte(context.type(element.target)) &&
-             (suggests(name, Meaning::Dimension) || soundsLikeLength(i));
+             (suggests(name, infer::Meaning::Dimension) || soundsLikeLength(i));
     if (extent.length)
       return element.kind == TypeKind::Void && i == *extent.length + 1 && soundsLikeLength(i) &&
              !measuresAnother(i);
     return !extent.end && (pointer.use.indexed || isByte(element)) && !pointer.use.asString &&
-           suggests(name, Meaning::Dimension);
+           suggests(name, infer::Meaning::Dimension);
   }
 
   std::optional<std::size_t> length() const {
     const auto isLength = [&](std::size_t i) { return isInteger(i) && soundsLikeLength(i); };
     if (const auto named = first([&](std::size_t i) {
           return (isInteger(i) || isLengthByAddress(i)) &&
-                 namesLengthOf(parameters[i].name, pointer.name);
+                 infer::namesLengthOf(parameters[i].name, pointer.name);
         }))
       return named;
     if (const auto bound = first([&](std::size_t i) { return isLength(i) && isBound(i); }))
@@ -167,8 +172,8 @@ private:
     const model::Type &type = context.type(parameters[i].type);
     return type.kind == TypeKind::Pointer && context.type(type.target).kind == TypeKind::Integer &&
            parameters[i].use.read && !parameters[i].use.indexed &&
-           (suggests(parameters[i].name, Meaning::Length) ||
-            suggests(parameters[i].name, Meaning::Capacity));
+           (suggests(parameters[i].name, infer::Meaning::Length) ||
+            suggests(parameters[i].name, infer::Meaning::Capacity));
   }
 
   const Context &context;

@@ -1,7 +1,7 @@
 // Which members of a struct are inputs, and how they are made to agree with each other.
 #include "Catalogue.h"
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -70,15 +70,15 @@ private:
 
   /// Whether the integer counts or indexes the array, going by the code or else by its name.
   bool concerns(const Member &integer, const Member &array) const {
-    if (isBoundOf(integer, array) || namesLengthOf(integer.name, array.name))
+    if (isBoundOf(integer, array) || infer::namesLengthOf(integer.name, array.name))
       return true;
     const bool belongsElsewhere = llvm::any_of(members, [&](const Member *other) {
-      return isBoundOf(integer, *other) || namesLengthOf(integer.name, other->name);
+      return isBoundOf(integer, *other) || infer::namesLengthOf(integer.name, other->name);
     });
     return !belongsElsewhere &&
-           llvm::any_of(
-               std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},
-               [&](Meaning meaning) { return suggests(integer.name, meaning); });
+           llvm::any_of(std::array{infer::Meaning::Length, infer::Meaning::Capacity,
+                                   infer::Meaning::Cursor, infer::Meaning::Index},
+                        [&](infer::Meaning meaning) { return suggests(integer.name, meaning); });
   }
 
   void relate(const Member &member) {
@@ -99,20 +99,20 @@ private:
 
   void relateFlexible(const Member &array) {
     const model::TypeId element = typeOf(array).target;
-    const SequenceLimits limits{.minLength =
-                                    holdsPointer(context.program, element) ? flexibleLength : 0,
-                                .maxLength = flexibleLength};
+    const SequenceLimits limits{
+        .minLength = holdsPointer(context.program, element) ? model::flexibleLength : 0,
+        .maxLength = model::flexibleLength};
     chosen[&array] = sequenceRecipe(context, array.type, recipeFor(context, element), limits);
-    boundPositions(array, flexibleLength);
+    boundPositions(array, model::flexibleLength);
   }
 
   void boundPositions(const Member &array, std::uint64_t length) {
     const bool isString = context.type(typeOf(array).target).kind == TypeKind::Character;
     while (const Member *position =
                findInteger([&](const Member &other) { return concerns(other, array); })) {
-      const bool isCount =
-          suggests(position->name, Meaning::Length) || suggests(position->name, Meaning::Cursor);
-      const bool isCapacity = suggests(position->name, Meaning::Capacity);
+      const bool isCount = suggests(position->name, infer::Meaning::Length) ||
+                           suggests(position->name, infer::Meaning::Cursor);
+      const bool isCapacity = suggests(position->name, infer::Meaning::Capacity);
       chosen[position] = rangeRecipe(context, position->type, isCapacity ? length : 0,
                                      (isCount && !isString) || isCapacity ? length : length - 1);
     }
@@ -121,16 +121,17 @@ private:
   void relateBuffer(const Member &pointer) {
     const model::Type &element = context.type(typeOf(pointer).target);
     const bool isSingle = element.kind == TypeKind::Record || element.kind == TypeKind::Character;
-    const auto sized = [&](Meaning meaning) {
+    const auto sized = [&](infer::Meaning meaning) {
       return findInteger([&](const Member &other) {
-        const bool isEvident = pointer.use.indexed || namesLengthOf(other.name, pointer.name);
+        const bool isEvident =
+            pointer.use.indexed || infer::namesLengthOf(other.name, pointer.name);
         return concerns(other, pointer) && suggests(other.name, meaning) &&
                (isEvident || !isSingle ||
                 (element.kind == TypeKind::Character && !pointer.use.asString));
       });
     };
-    const Member *capacity = sized(Meaning::Capacity);
-    const Member *length = capacity ? capacity : sized(Meaning::Length);
+    const Member *capacity = sized(infer::Meaning::Capacity);
+    const Member *length = capacity ? capacity : sized(infer::Meaning::Length);
     if (!length) {
       relateUnmeasured(pointer);
       return;
@@ -142,7 +143,7 @@ private:
         std::min<model::Word>(limits.maxLength, scalarShape(typeOf(*length)).greatest);
     while (const Member *position =
                findInteger([&](const Member &other) { return concerns(other, pointer); })) {
-      const bool isIndex = suggests(position->name, Meaning::Index);
+      const bool isIndex = suggests(position->name, infer::Meaning::Index);
       limits.minLength |= isIndex;
       chosen[position] = rangeRecipe(context, position->type, 0, limits.maxLength);
       finishers.emplace_back([=](Code &code, const std::string &object) {
@@ -158,7 +159,7 @@ private:
     constexpr model::Word longestSide = 6;
     while (const Member *side = findInteger([&](const Member &other) {
              return isBoundOf(other, pointer) ||
-                    (pointer.use.indexed && suggests(other.name, Meaning::Dimension));
+                    (pointer.use.indexed && suggests(other.name, infer::Meaning::Dimension));
            }))
       chosen[side] = rangeRecipe(context, side->type, 0, longestSide);
     const auto sharesArray = [&](const Member &other) {
@@ -166,7 +167,7 @@ private:
              llvm::is_contained(pointer.use.sameArrayAs, other.name);
     };
     const Member *end = find([&](const Member &other) {
-      return &other > &pointer && suggests(other.name, Meaning::RangeEnd) &&
+      return &other > &pointer && suggests(other.name, infer::Meaning::RangeEnd) &&
              (sharesArray(other) || other.type == pointer.type);
     });
     if (!end)
@@ -189,22 +190,22 @@ private:
   const Member *linkOf(const model::Type &node) const {
     const auto found = llvm::find_if(node.members, [&](const Member &member) {
       return pointsTo(context.program, member.type, node) &&
-             !suggests(member.name, Meaning::BackLink);
+             !suggests(member.name, infer::Meaning::BackLink);
     });
     return found == node.members.end() ? nullptr : &*found;
   }
 
   void relateList(const Member &link, const Member &next) {
     const model::Type &node = context.type(typeOf(link).target);
-    const auto linkThat = [&](Meaning meaning) {
+    const auto linkThat = [&](infer::Meaning meaning) {
       const auto found = llvm::find_if(members, [&](const Member *other) {
         return pointsTo(context.program, other->type, node) && suggests(other->name, meaning);
       });
       return found == members.end() ? nullptr : *found;
     };
     if (!isSameRecord(node, record)) {
-      relateHeader(link, next, linkThat(Meaning::LastNode));
-    } else if (const Member *back = linkThat(Meaning::BackLink)) {
+      relateHeader(link, next, linkThat(infer::Meaning::LastNode));
+    } else if (const Member *back = linkThat(infer::Meaning::BackLink)) {
       derived.insert(back);
       if (back != &link)
         finishers.emplace_back([&link, back](Code &code, const std::string &object) {
@@ -219,12 +220,12 @@ private:
     const model::Type &node = context.type(typeOf(first).target);
     const bool isList = llvm::count_if(node.members, [&](const Member &member) {
                           return pointsTo(context.program, member.type, node) &&
-                                 !suggests(member.name, Meaning::BackLink);
+                                 !suggests(member.name, infer::Meaning::BackLink);
                         }) == 1;
     if (!isList || last == &first)
       return;
-    const Member *count =
-        findInteger([](const Member &other) { return suggests(other.name, Meaning::Length); });
+    const Member *count = findInteger(
+        [](const Member &other) { return suggests(other.name, infer::Meaning::Length); });
     if (!last && !count)
       return;
     derived.insert({last, count});
@@ -261,7 +262,7 @@ private:
     std::vector<MemberRecipe> alternatives;
     for (const auto &[index, enumerator] : llvm::enumerate(enumerators)) {
       const auto named = llvm::find_if(choices, [&](const Member &choice) {
-        return choice.name.size() > 1 && sharesWord(enumerator.name, choice.name);
+        return choice.name.size() > 1 && infer::sharesWord(enumerator.name, choice.name);
       });
       const Member *choice = named != choices.end() ? &*named
                              : enumerators.size() == choices.size()

@@ -2,9 +2,9 @@
 
 #include "Catalogue.h"
 #include "History.h"
-#include "Names.h"
 #include "Stubs.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
@@ -39,7 +39,7 @@ const model::Type *recordOf(const Context &context, model::FunctionId id) {
   const model::Type &record = context.type(context.type(first.type).target);
   const bool isObject = pointsTo(context.program, first.type, record) && record.isAggregate &&
                         !record.inSystemHeader && !first.use.indexed;
-  const bool endsOrStarts = first.use.freed || suggests(function.name, Meaning::Destroys) ||
+  const bool endsOrStarts = first.use.freed || suggests(function.name, infer::Meaning::Destroys) ||
                             isInitialiser(context, function);
   return isObject && !endsOrStarts ? &record : nullptr;
 }

@@ -1,9 +1,9 @@
 // Recipes for objects whose state is private: they come from constructors and public calls.
 #include "Catalogue.h"
 #include "History.h"
-#include "Names.h"
 #include "Stubs.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>
@@ -95,7 +95,8 @@ private:
       deleteLater(code, pointer, storage);
       return dereferenced(pointer);
     }
-    const bool isLent = factory && !suggests(unqualifiedName(maker.name), Meaning::Creates);
+    const bool isLent =
+        factory && !suggests(model::unqualifiedName(maker.name), infer::Meaning::Creates);
     if (storage == Storage::New &&
         (isLent || (result.kind != TypeKind::Pointer && !isStandard(result, "unique_ptr"))))
       throw Unsupported(fmt::format(
@@ -241,7 +242,7 @@ RecipePtr factoryRecipe(Context &context, model::TypeId id) {
   const model::Type &type = context.type(id);
   for (const auto &[index, function] : llvm::enumerate(context.program.functions)) {
     if (function.inSystemHeader || !function.isExternal || !gives(context, function, type) ||
-        !suggests(unqualifiedName(function.name), Meaning::Creates))
+        !suggests(model::unqualifiedName(function.name), infer::Meaning::Creates))
       continue;
     const OwnCalls maker =
         makersAmong(context, type, {static_cast<model::FunctionId>(index)}, function.kind);
@@ -256,7 +257,7 @@ RecipePtr factoryRecipe(Context &context, model::TypeId id) {
       continue;
     RecipePtr factory = constructedRecipe(context, *function.owner);
     const model::ShapeId shape = context.addRecord(
-        {{"from", factory->shape}, {unqualifiedName(function.name), maker[0]->shape}});
+        {{"from", factory->shape}, {model::unqualifiedName(function.name), maker[0]->shape}});
     return std::make_shared<ConstructedRecipe>(id, shape, maker, std::move(factory));
   }
   return nullptr;

@@ -1,7 +1,7 @@
 // What a test sees of results and out-parameters: words in a harness, expectations in an export.
 #include "Catalogue.h"
 #include "Literals.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -4,9 +4,9 @@
 #include "Catalogue.h"
 #include "FunctionDriver.h"
 #include "HistoriesDriver.h"
-#include "Names.h"
 #include "Selection.h"
 #include "Stubs.h"
+#include "rbt/infer/Names.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
@@ -92,8 +92,8 @@ void Plan::findGoals(model::Unit &unit, const std::vector<model::FunctionId> &ro
       // it.
       const bool isOverride = i == 0 && context.function(own[i]).isVirtual &&
                               context.function(callee).isVirtual &&
-                              unqualifiedName(context.function(callee).name) ==
-                                  unqualifiedName(context.function(own[i]).name);
+                              model::unqualifiedName(context.function(callee).name) ==
+                                  model::unqualifiedName(context.function(own[i]).name);
       if (!unitFunctions.contains(callee) && !context.stubs().replaces(callee) && !isOverride)
         own.insert(callee);
     }

@@ -1,7 +1,7 @@
 // Recipes for C strings, buffers, and pointers to one object or none.
 #include "Literals.h"
 #include "Recipes.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>

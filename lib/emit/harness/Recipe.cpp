@@ -1,6 +1,6 @@
 #include "Recipe.h"
 
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 namespace rbt::emit {
 
@@ -84,9 +84,9 @@ std::string allocate(Code &code, model::TypeId type, std::string_view hint,
             code.isCxx() ? "(" + code.declarePointer(type) + ")" : "",
             storage == Storage::Heap ? "rbt_heap" : "rbt_allocate",
             count.empty() ? "" : count + " * ", name,
-            flexible
-                ? fmt::format(" + {} * sizeof *{}->{}", flexibleLength + 1, name, flexible->name)
-                : "");
+            flexible ? fmt::format(" + {} * sizeof *{}->{}", model::flexibleLength + 1, name,
+                                   flexible->name)
+                     : "");
   return name;
 }
 

@@ -1,8 +1,8 @@
 #include "RecordFunctions.h"
 
 #include "Catalogue.h"
-#include "Names.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -42,7 +42,8 @@ std::optional<Maker> RecordFunctions::asMaker(model::FunctionId id) const {
       !context.type(context.type(function.result).target).isConst)
     maker = Maker{id, Making::Returns, std::nullopt};
   const bool hasNoOtherWay = isEnclosed || !record.isComplete;
-  return maker && (suggests(function.name, Meaning::Creates) || (hasNoOtherWay && allocates(id)))
+  return maker && (suggests(function.name, infer::Meaning::Creates) ||
+                   (hasNoOtherWay && allocates(id)))
              ? maker
              : std::nullopt;
 }
@@ -52,8 +53,8 @@ bool RecordFunctions::mutates(const model::Function &function) const {
     return false;
   const model::Parameter &handle = function.parameters[0];
   return !context.type(context.type(handle.type).target).isConst && !handle.use.freed &&
-         !suggests(function.name, Meaning::Destroys) && !sharesWord(function.name, "steal") &&
-         !function.isNoreturn;
+         !suggests(function.name, infer::Meaning::Destroys) &&
+         !infer::sharesWord(function.name, "steal") && !function.isNoreturn;
 }
 
 /// A `void *` is the record if functions that convert one have its typedef or the same prefix.
@@ -99,7 +100,7 @@ std::string failureTestOf(const Context &context, const model::Function &maker) 
     if (text.consume_front("return "))
       returned.push_back(text.rtrim(';'));
     else if (text.consume_front("goto "))
-      endsWithFailure |= sharesWord(text, "error failure");
+      endsWithFailure |= infer::sharesWord(text, "error failure");
   if (endsWithFailure && !returned.empty())
     returned.pop_back();
   const llvm::StringRef success = returned.empty() ? "" : returned.back();
@@ -113,13 +114,13 @@ std::string failureTestOf(const Context &context, const model::Function &maker) 
 
 bool isInitialiser(const Context &context, const model::Function &function) {
   if (function.kind != model::FunctionKind::Free || function.parameters.empty() ||
-      !suggests(function.name, Meaning::Initialises))
+      !suggests(function.name, infer::Meaning::Initialises))
     return false;
   const model::Type &pointer = context.type(function.parameters[0].type);
   const model::Type &record = context.type(pointer.target);
   const model::PointerUse &use = function.parameters[0].use;
   // "open" is as often said of an object that exists.
-  const bool startsAfresh = !use.read || sharesWord(function.name, "init");
+  const bool startsAfresh = !use.read || infer::sharesWord(function.name, "init");
   return pointer.kind == model::TypeKind::Pointer && record.kind == model::TypeKind::Record &&
          record.isComplete && !record.isConst && record.isAggregate && startsAfresh;
 }

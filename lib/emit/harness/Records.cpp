@@ -1,7 +1,7 @@
 // Recipes for structs and unions.
 #include "Catalogue.h"
 #include "Literals.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -2,9 +2,9 @@
 
 #include "Catalogue.h"
 #include "Lengths.h"
-#include "Names.h"
 #include "Stubs.h"
-#include "TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -54,8 +54,8 @@ void Script::addOutParameters(Context &context) {
           })));
     // What only passes bytes on may be given ones that it must not change.
     const bool isSink =
-        !suggests(signature.name, Meaning::Reads) &&
-        (suggests(signature.name, Meaning::Writes) ||
+        !suggests(signature.name, infer::Meaning::Reads) &&
+        (suggests(signature.name, infer::Meaning::Writes) ||
          (signature.isCallback && context.type(signature.result).kind == TypeKind::Void));
     const bool isArray = length || parameter.use.leastLength > 1;
     const bool isNumbers = type.kind == TypeKind::Pointer && target.kind == TypeKind::Integer;
@@ -72,8 +72,8 @@ void Script::addOutParameters(Context &context) {
             context.type(signature.parameters[*slots.back().parameter].type).target)) &&
         i == slots.back().lengthParameter + 1;
     if (followsBytes && type.kind == TypeKind::Pointer && target.kind == TypeKind::Integer &&
-        (target.alias == "size_t" || suggests(parameter.name, Meaning::Length) ||
-         suggests(parameter.name, Meaning::Reads))) {
+        (target.alias == "size_t" || suggests(parameter.name, infer::Meaning::Length) ||
+         suggests(parameter.name, infer::Meaning::Reads))) {
       slots.back().countParameter = i;
       countsBytes = false;
       continue;
@@ -83,7 +83,7 @@ void Script::addOutParameters(Context &context) {
       slots.push_back({parameter.name, nullptr, i, *length});
       countsBytes = isBytes && !signature.resultIsOnlyTested &&
                     context.type(signature.result).kind == TypeKind::Integer &&
-                    (signature.isCallback || suggests(signature.name, Meaning::Reads));
+                    (signature.isCallback || suggests(signature.name, infer::Meaning::Reads));
     } else if (isData && !length && target.kind != TypeKind::Character) {
       slots.push_back(
           {parameter.name, recipeFor(context, type.target), i, 0, !isPlainData(target)});
@@ -99,7 +99,7 @@ void Script::addResult(Context &context) {
     for (const auto &[i, parameter] : llvm::enumerate(signature.parameters))
       if (context.type(parameter.type).kind == TypeKind::Integer &&
           (context.type(parameter.type).alias == "size_t" ||
-           suggests(parameter.name, Meaning::Length)))
+           suggests(parameter.name, infer::Meaning::Length)))
         allocatedSizes.push_back(i);
   if (!allocatedSizes.empty() && !signature.resultMayBeNull)
     return;

@@ -3,7 +3,7 @@
 #include "Catalogue.h"
 #include "Literals.h"
 #include "Script.h"
-#include "TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -2,7 +2,7 @@
 
 #include "Catalogue.h"
 #include "Literals.h"
-#include "Names.h"
+#include "rbt/infer/Names.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -74,7 +74,7 @@ bool staysReal(const Source &source, const model::Program &program) {
   return llvm::any_of(program.settings.allowedCalls, isAllowed) ||
          llvm::any_of(program.functions, [&](const model::Function &function) {
            return function.inSystemHeader &&
-                  isListed(source.consumers, unqualifiedName(function.name));
+                  isListed(source.consumers, model::unqualifiedName(function.name));
          });
 }
 

@@ -1,8 +1,8 @@
 #include "Invocation.h"
 
 #include "../harness/Literals.h"
-#include "../harness/Names.h"
-#include "../harness/TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -20,7 +20,7 @@ public:
     code.line("rbt_count_call({});", operation.number);
     code.block("if (rbt_mode & RBT_DESCRIBE)", [&] {
       code.line("rbt_write({});", stringLiteral((action.empty() ? "" : action + ": ") +
-                                                unqualifiedName(function.name) + "("));
+                                                model::unqualifiedName(function.name) + "("));
       std::string separator;
       for (const spec::Variable *input : bound.process.inputs) {
         if (input->isImplied)

@@ -1,10 +1,10 @@
 // A law's unit builds a state, runs one side, builds the same state again and runs the other.
 #include "../binding/ValidShapes.h"
 #include "../harness/Literals.h"
-#include "../harness/TypeTraits.h"
 #include "Drivers.h"
 #include "SequenceDriver.h"
 #include "Words.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,9 +1,9 @@
 #include "Operations.h"
 
 #include "../harness/Catalogue.h"
-#include "../harness/Names.h"
 #include "../harness/Stubs.h"
-#include "../harness/TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

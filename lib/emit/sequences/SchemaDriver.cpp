@@ -1,9 +1,9 @@
 // A schema's unit makes any sequence of the schema's calls. Which ones it gets is the search's
 // affair.
-#include "../harness/TypeTraits.h"
 #include "Drivers.h"
 #include "SequenceDriver.h"
 #include "Snapshots.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,9 +1,9 @@
 #include "Step.h"
 
 #include "../binding/layouts/Values.h"
-#include "../harness/Names.h"
 #include "Invocation.h"
 #include "Words.h"
+#include "rbt/infer/Names.h"
 
 #include "rbt_calls.h"
 
@@ -98,7 +98,7 @@ Step::Step(const Cast &cast, const spec::Call &call, Constants constants) : cast
       arguments, [](const Argument &argument) { return argument.expression != nullptr; });
   name = !isPlain      ? call.text
          : call.action ? call.action->name
-                       : unqualifiedName(operation->function.name);
+                       : model::unqualifiedName(operation->function.name);
 }
 
 void Step::addArgument(Argument argument, const std::vector<model::Field> &own,

@@ -1,6 +1,6 @@
 #include "Subjects.h"
 
-#include "../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include "rbt_calls.h"
 

@@ -1,7 +1,7 @@
 #include "Words.h"
 
 #include "../harness/Literals.h"
-#include "../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -2,8 +2,8 @@
 #include "Structure.h"
 
 #include "../../harness/Literals.h"
-#include "../../harness/Names.h"
-#include "../../harness/TypeTraits.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -73,7 +73,8 @@ protected:
                            layout.capacity.place);
     else if (!isFixed() && !isVector())
       for (const Path &integer : scope.integersBeside(target))
-        if (suggests(integer.name, Meaning::Capacity) && (!count || count->name != integer.name))
+        if (suggests(integer.name, infer::Meaning::Capacity) &&
+            (!count || count->name != integer.name))
           capacity = integer;
     isCapacityGiven = capacity && scope.claimed.contains(capacity->name);
     if (isCapacityGiven)

@@ -1,8 +1,8 @@
 #include "Blanks.h"
 
 #include "../../harness/Recipes.h"
-#include "../../harness/TypeTraits.h"
 #include "Path.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,7 +1,7 @@
 // Elements that point to each other: linked lists and binary search trees.
 #include "Structure.h"
 
-#include "../../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

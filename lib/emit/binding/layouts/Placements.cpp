@@ -1,10 +1,10 @@
 // From a name or a mapping to the objects that hold a value.
 #include "Structure.h"
 
-#include "../../harness/Names.h"
-#include "../../harness/TypeTraits.h"
 #include "Texts.h"
 #include "Values.h"
+#include "rbt/infer/Names.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -214,12 +214,16 @@ std::optional<Path> evidentLength(const Scope &scope, const Path &pointer) {
   const auto isBound = [&](const Path &path) {
     return llvm::is_contained(pointer.use.bounds, path.name);
   };
-  const auto isLength = [](const Path &path) { return suggests(path.name, Meaning::Length); };
+  const auto isLength = [](const Path &path) {
+    return suggests(path.name, infer::Meaning::Length);
+  };
   const std::function<bool(const Path &)> tests[] = {
-      [&](const Path &path) { return namesLengthOf(path.name, pointer.name); },
+      [&](const Path &path) { return infer::namesLengthOf(path.name, pointer.name); },
       [&](const Path &path) { return isBound(path) && isLength(path); },
       [&](const Path &path) { return pointer.kind != Path::Kind::Global && isLength(path); },
-      [&](const Path &path) { return isBound(path) && !suggests(path.name, Meaning::Index); }};
+      [&](const Path &path) {
+        return isBound(path) && !suggests(path.name, infer::Meaning::Index);
+      }};
   for (const auto &test : tests)
     if (const auto found = llvm::find_if(integers, test); found != integers.end())
       return *found;

@@ -3,7 +3,7 @@
 // chooses an element by its index, so that every reference is valid.
 #include "Structure.h"
 
-#include "../../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -3,7 +3,7 @@
 
 #include "../../harness/Literals.h"
 #include "../../harness/Recipes.h"
-#include "../../harness/TypeTraits.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>

@@ -1,9 +1,9 @@
-#include "Names.h"
+#include "rbt/infer/Names.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-namespace rbt::emit {
+namespace rbt::infer {
 namespace {
 
 llvm::StringRef vocabularyOf(Meaning meaning) {
@@ -100,19 +100,4 @@ bool namesLengthOf(std::string_view length, std::string_view pointer) {
   return length == "argc" && pointer == "argv";
 }
 
-std::string unqualifiedName(std::string_view name) {
-  std::size_t start = 0;
-  int nesting = 0;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    const std::string_view rest = name.substr(i);
-    if (i == start && rest.starts_with("operator") && rest.size() > 8 && !llvm::isAlnum(rest[8]) &&
-        rest[8] != '_')
-      break;
-    nesting += (name[i] == '<') - (name[i] == '>');
-    if (nesting == 0 && rest.starts_with("::"))
-      start = i + 2;
-  }
-  return std::string(name.substr(start));
-}
-
-} // namespace rbt::emit
+} // namespace rbt::infer

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace rbt::emit {
+namespace rbt::infer {
 
 enum class Meaning {
   /// n, len, size, count...
@@ -40,7 +40,4 @@ bool sharesWord(std::string_view one, std::string_view other);
 /// Whether `length` is `pointer` with a word for length: "key_len", "nkeys", "argc" for "argv".
 bool namesLengthOf(std::string_view length, std::string_view pointer);
 
-/// "open<int>" for "bank::Atm<a::b>::open<int>".
-std::string unqualifiedName(std::string_view name);
-
-} // namespace rbt::emit
+} // namespace rbt::infer
