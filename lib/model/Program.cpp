@@ -7,22 +7,31 @@
 namespace rbt::model {
 
 RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain)
-RBT_JSON(PointerUse, read, written, indexed, comparedWithNull, pointeeComparedWithNull, freed,
-         asString, backwards, escapes, leastLength, bounds, sameArrayAs, castTo)
-RBT_JSON(Member, name, type, bitOffset, bitWidth, access, use)
+RBT_SPARSE_JSON(PointerUse, read, written, indexed, comparedWithNull, pointeeComparedWithNull,
+                freed, released, asString, backwards, escapes, fresh, pointeeFresh, borrowed,
+                stepped, strided, multiplied, asPath, asFormat, leastLength, bounds, lengths,
+                indices, sides, capacities, elementLengths, sameArrayAs, ends, castTo)
+RBT_SPARSE_JSON(NumberUse, tested, testedNegative, stepped, wraps, measures, asDescriptor,
+                countsArguments, keptBelow)
+RBT_SPARSE_JSON(ObjectUse, overwritten, needsAll, needed, set, released, allocated)
+RBT_JSON(Variant, tag, value, member)
+RBT_SPARSE_JSON(LinkUse, followed, appendedTo, mirrors)
+RBT_SPARSE_JSON(ResultUse, pointer, usual, afterNull, member, tested, kept)
+RBT_SPARSE_JSON(Member, name, type, bitOffset, bitWidth, access, use, number, link, variants)
 RBT_JSON(Enumerator, name, spelling, value)
 RBT_JSON(Type, kind, spelling, nameOffset, name, alias, isConst, isVolatile, unqualified, bytes,
          isSigned, target, length, arguments, isVariadic, enumerators, isComplete, isUnion,
          isAggregate, isAbstract, isTriviallyCopyable, isDefaultConstructible, isCopyable,
          isPolymorphic, isPublic, inSystemHeader, members, bases, methods)
-RBT_JSON(Parameter, name, type, use, isRestrict, hasDefault)
+RBT_SPARSE_JSON(Parameter, name, type, use, isRestrict, hasDefault, number, object)
 RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, place, result,
          parameters, owner, isPublic, isExternal, isExternC, isInline, isInstantiation, isVariadic,
          isConst, isVirtual, isPure, isDefaulted, isRvalueQualified, isNoexcept, isNoreturn,
          isConstexpr, inSystemHeader, hasMutableStaticLocals, callees, globals, writtenGlobals,
-         readGlobals, fixedAddresses)
+         readGlobals, fixedAddresses, suppliedGlobals, releasedGlobals, members, writtenMembers,
+         returns, usesTimeOfBuild)
 RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader,
-         isThreadLocal, use)
+         isThreadLocal, use, number, startsSupplied)
 RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, inBody)
 RBT_JSON(MemoryRegion, address, bytes)
 RBT_JSON(Constant, kind, text)

@@ -51,6 +51,21 @@ Json objectWithRoomFor(std::string_view keys);
     nlohmann_json_j = ::rbt::model::objectWithRoomFor(#__VA_ARGS__);                               \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))                       \
   }                                                                                                \
+  RBT_FROM_JSON(Type, __VA_ARGS__)
+
+/// The same, but it writes only the members that differ from those of a new object.
+#define RBT_SPARSE_JSON(Type, ...)                                                                 \
+  [[maybe_unused]] inline void to_json(::rbt::model::Json &json, const Type &value) {              \
+    static const Type blank;                                                                       \
+    json = ::rbt::model::Json::object();                                                           \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(RBT_JSON_WRITE_IF_SET, __VA_ARGS__))                  \
+  }                                                                                                \
+  RBT_FROM_JSON(Type, __VA_ARGS__)
+#define RBT_JSON_WRITE_IF_SET(member)                                                              \
+  if (value.member != blank.member)                                                                \
+    json[#member] = value.member;
+
+#define RBT_FROM_JSON(Type, ...)                                                                   \
   [[maybe_unused]] inline void from_json(const ::rbt::model::Json &json,                           \
                                          std::type_identity_t<Type> &value) {                      \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(RBT_JSON_READ, __VA_ARGS__))                          \

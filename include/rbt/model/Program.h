@@ -63,25 +63,130 @@ struct PointerUse {
   bool comparedWithNull = false;
   /// It points to a pointer, and that one is tested for null.
   bool pointeeComparedWithNull = false;
-  /// Handed to free, realloc or delete.
+  /// Handed to free, realloc or delete, now or from where it is stored.
   bool freed = false;
+  /// The same, or closed, before the function returns.
+  bool released = false;
   /// Read up to a NUL: handed to strlen or its kin, or its characters are tested against 0.
   bool asString = false;
   /// It may point into something larger: it is stepped back, or cast to a struct that holds it.
   bool backwards = false;
   /// Stored or returned, so more may be done with it than is known here.
   bool escapes = false;
+  /// It gets new memory: a result that is allocated, or a member that is assigned such a one.
+  bool fresh = false;
+  /// It points to a pointer, which is given new memory.
+  bool pointeeFresh = false;
+  /// A result that may point into an argument, a member or a global.
+  bool borrowed = false;
+  /// The variable itself is moved on, by ++ or +=.
+  bool stepped = false;
+  /// A subscript holds a product with a number, as in a[3 * i], or of variables, as in a[i * n].
+  bool strided = false;
+  bool multiplied = false;
+  /// A file of that name is opened. Also said of a std::string.
+  bool asPath = false;
+  /// Handed to printf or its kin as the format, or searched for a %.
+  bool asFormat = false;
   /// The elements that constant subscripts reach, or that its declaration `a[3]` promises.
   std::uint64_t leastLength = 0;
   /// The integer parameters (for a member, the sibling members) that limit or make its subscripts.
   std::vector<std::string> bounds;
+  /// Those of `bounds` that count its elements, as n does in `i < n` and in memcpy(a, b, n); those
+  /// that are subscripts themselves; and those that multiply one.
+  std::vector<std::string> lengths;
+  std::vector<std::string> indices;
+  std::vector<std::string> sides;
+  /// The sibling members that get the size with which it is allocated.
+  std::vector<std::string> capacities;
+  /// The sibling arrays whose elements are the lengths behind its own elements.
+  std::vector<std::string> elementLengths;
   /// The pointer parameters (or sibling members) that it is ordered against or subtracted from:
   /// they point into the same array.
   std::vector<std::string> sameArrayAs;
+  /// Those of `sameArrayAs` that lie after it.
+  std::vector<std::string> ends;
   /// For a pointer to void, the pointer type that the function itself converts it to.
   std::optional<TypeId> castTo;
 
   bool operator==(const PointerUse &) const = default;
+};
+
+/// What the program does with an integer, or with the one that a parameter points to.
+struct NumberUse {
+  /// Compared with anything; a parameter, in the function's own body.
+  bool tested = false;
+  /// The same, by `< 0` or `>= 0`.
+  bool testedNegative = false;
+  /// Changed by ++, --, += or -=.
+  bool stepped = false;
+  /// Assigned a remainder, as the position in a ring is.
+  bool wraps = false;
+  /// It makes or limits the subscripts of some array.
+  bool measures = false;
+  /// Handed to the system as a file descriptor.
+  bool asDescriptor = false;
+  /// It limits a loop that takes variable arguments.
+  bool countsArguments = false;
+  /// The sibling integers that it is compared with as the lesser.
+  std::vector<std::string> keptBelow;
+
+  bool operator==(const NumberUse &) const = default;
+};
+
+/// What a function, with those that it calls, does to the struct that a parameter points to. The
+/// lists have the names of its members.
+struct ObjectUse {
+  /// It is assigned or cleared as a whole.
+  bool overwritten = false;
+  /// It is read as a whole, or handed to unseen code, before that.
+  bool needsAll = false;
+  /// Read before they are set.
+  std::vector<std::string> needed;
+  std::vector<std::string> set;
+  /// What they pointed to on entry is released, and they are given new memory.
+  std::vector<std::string> released;
+  std::vector<std::string> allocated;
+
+  bool operator==(const ObjectUse &) const = default;
+};
+
+/// The `member` of a union is used where its struct's member `tag` has the value.
+struct Variant {
+  std::string tag;
+  std::int64_t value = 0;
+  std::string member;
+
+  auto operator<=>(const Variant &) const = default;
+};
+
+/// What the program does with a member that points to a node of a list or tree.
+struct LinkUse {
+  /// It leads from node to node, as in `at = at->next`, or starts such a walk.
+  bool followed = false;
+  /// A node is linked behind it and then takes its place, as with a list's tail.
+  bool appendedTo = false;
+  /// The links that are set the other way round with it: `a->next = b; b->previous = a`.
+  std::vector<std::string> mirrors;
+
+  bool operator==(const LinkUse &) const = default;
+};
+
+/// What a function returns, and what its callers do with that.
+struct ResultUse {
+  PointerUse pointer;
+  /// The constant that is returned when no branch leaves the function early.
+  std::optional<std::int64_t> usual;
+  /// The constant that is returned because a pointer is null.
+  std::optional<std::int64_t> afterNull;
+  /// The member that the whole body gives: itself, its size or a comparison of it.
+  std::string member;
+  /// A call is a condition, or is compared with 0 for equality.
+  bool tested = false;
+  /// The value of a call is stored, returned or computed with.
+  bool kept = false;
+
+  bool operator==(const ResultUse &) const = default;
 };
 
 enum class Access { Public, Protected, Private };
@@ -94,7 +199,12 @@ struct Member {
   /// 0 unless it is a bit-field.
   std::uint32_t bitWidth = 0;
   Access access = Access::Public;
+  /// Also for an array.
   PointerUse use;
+  NumberUse number;
+  LinkUse link;
+  /// For a union.
+  std::vector<Variant> variants;
 };
 
 struct Enumerator {
@@ -163,6 +273,8 @@ struct Parameter {
   PointerUse use;
   bool isRestrict = false;
   bool hasDefault = false;
+  NumberUse number;
+  ObjectUse object;
 };
 
 enum class FunctionKind { Free, Method, StaticMethod, Constructor, Destructor };
@@ -221,6 +333,16 @@ struct Function {
   std::vector<GlobalId> readGlobals;
   /// Integer constants that it converts to pointers, such as the addresses of device registers.
   std::vector<std::uint64_t> fixedAddresses;
+  /// Those of `globals` that it gives a pointer other than null, and those whose memory it
+  /// releases.
+  std::vector<GlobalId> suppliedGlobals;
+  std::vector<GlobalId> releasedGlobals;
+  /// The names of the members, of any record, that it mentions, and of those that it may change.
+  std::vector<std::string> members;
+  std::vector<std::string> writtenMembers;
+  ResultUse returns;
+  /// It, or a global that it mentions, holds __DATE__, __TIME__ or __TIMESTAMP__.
+  bool usesTimeOfBuild = false;
 };
 
 struct Global {
@@ -235,6 +357,9 @@ struct Global {
   bool inSystemHeader = false;
   bool isThreadLocal = false;
   PointerUse use;
+  NumberUse number;
+  /// Its initialiser has a pointer other than null.
+  bool startsSupplied = false;
 };
 
 /// A `/*@ */` comment, or a run of `//@` lines, in the user's code.

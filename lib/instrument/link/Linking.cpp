@@ -48,6 +48,8 @@ struct Relocation {
     shift(function.globals, firstGlobal);
     shift(function.writtenGlobals, firstGlobal);
     shift(function.readGlobals, firstGlobal);
+    shift(function.suppliedGlobals, firstGlobal);
+    shift(function.releasedGlobals, firstGlobal);
   }
 };
 
