@@ -3,6 +3,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
+
 namespace rbt::infer {
 namespace {
 
@@ -26,7 +28,7 @@ llvm::StringRef vocabularyOf(Meaning meaning) {
   case Meaning::Destroys:
     return "destroy free delete close release dispose deinit cleanup fini unref shutdown uninit "
            "terminate";
-  case Meaning::Removes: return "remove unlink detach erase replace";
+  case Meaning::Removes: return "remove unlink detach erase replace clear reset";
   case Meaning::Reads: return "read recv receive fill";
   case Meaning::Writes: return "write send transmit put print log emit dump output sink";
   case Meaning::Format: return "fmt format";
@@ -62,6 +64,12 @@ bool isWordFor(llvm::StringRef word, Meaning meaning) {
   return llvm::is_contained(llvm::split(vocabularyOf(meaning), ' '), word);
 }
 
+std::string squeezed(std::string_view name) {
+  std::string text = llvm::StringRef(name).lower();
+  std::erase(text, '_');
+  return text;
+}
+
 } // namespace
 
 bool suggests(std::string_view name, Meaning meaning) {
@@ -82,22 +90,30 @@ bool sharesWord(std::string_view one, std::string_view other) {
   return false;
 }
 
-bool namesLengthOf(std::string_view length, std::string_view pointer) {
-  const auto squeezed = [](std::string_view name) {
-    std::string text = llvm::StringRef(name).lower();
-    std::erase(text, '_');
-    return text;
-  };
-  const std::string whole = squeezed(length);
-  const std::string stem = squeezed(pointer);
-  const std::string singular = stem.ends_with('s') ? stem.substr(0, stem.size() - 1) : stem;
-  for (const std::string &part : {stem, singular}) {
-    llvm::StringRef rest = whole;
-    if (!part.empty() && (rest.consume_front(part) || rest.consume_back(part)) &&
-        isWordFor(rest, Meaning::Length))
-      return true;
+std::vector<std::string> stemsOfPointer(std::string_view name) {
+  const std::string stem = squeezed(name);
+  if (stem.size() > 1 && stem.ends_with('s'))
+    return {stem, stem.substr(0, stem.size() - 1)};
+  return {stem};
+}
+
+std::vector<std::string> stemsOfLength(std::string_view name) {
+  if (name == "argc")
+    return {"argv"};
+  const std::string whole = squeezed(name);
+  std::vector<std::string> stems;
+  for (const llvm::StringRef word : llvm::split(vocabularyOf(Meaning::Length), ' ')) {
+    if (whole.size() > word.size() && whole.starts_with(word))
+      stems.push_back(whole.substr(word.size()));
+    if (whole.size() > word.size() && whole.ends_with(word))
+      stems.push_back(whole.substr(0, whole.size() - word.size()));
   }
-  return length == "argc" && pointer == "argv";
+  return stems;
+}
+
+bool namesLengthOf(std::string_view length, std::string_view pointer) {
+  const std::vector<std::string> stems = stemsOfLength(length);
+  return std::ranges::find_first_of(stems, stemsOfPointer(pointer)) != stems.end();
 }
 
 } // namespace rbt::infer

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rbt::infer {
 
@@ -39,5 +40,8 @@ bool sharesWord(std::string_view one, std::string_view other);
 
 /// Whether `length` is `pointer` with a word for length: "key_len", "nkeys", "argc" for "argv".
 bool namesLengthOf(std::string_view length, std::string_view pointer);
+/// That holds when the two have a stem in common.
+std::vector<std::string> stemsOfLength(std::string_view name);
+std::vector<std::string> stemsOfPointer(std::string_view name);
 
 } // namespace rbt::infer

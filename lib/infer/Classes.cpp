@@ -1,0 +1,64 @@
+// What a class lets its users do and see.
+#include "Memo.h"
+#include "rbt/infer/Members.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace rbt::infer {
+
+bool isIterator(const Facts &facts, model::TypeId id) {
+  const model::Type &type = facts.type(id);
+  const auto has = [&](std::string_view operation) {
+    return llvm::any_of(type.methods, [&](model::FunctionId method) {
+      return facts.function(method).name.ends_with(operation);
+    });
+  };
+  return (has("operator++") && (has("operator*") || has("operator->"))) ||
+         llvm::StringRef(type.name).contains_insensitive("iterator");
+}
+
+std::vector<model::FunctionId> publicMethodsOf(const Facts &facts, model::TypeId type) {
+  std::vector<model::FunctionId> methods;
+  std::set<std::string> hiding;
+  for (const model::FunctionId id : facts.type(type).methods) {
+    const model::Function &method = facts.function(id);
+    if (!facts.type(type).bases.empty())
+      hiding.insert(model::unqualifiedName(method.name));
+    if (method.kind == model::FunctionKind::Method && method.isPublic &&
+        !method.isRvalueQualified && !method.isNoreturn && !method.name.ends_with("operator=") &&
+        hasBody(method) && !facts.isStub(id))
+      methods.push_back(id);
+  }
+  for (const model::TypeId base : facts.type(type).bases)
+    for (const model::FunctionId inherited : publicMethodsOf(facts, base))
+      if (!hiding.contains(model::unqualifiedName(facts.function(inherited).name)))
+        methods.push_back(inherited);
+  return methods;
+}
+
+std::vector<model::FunctionId> mutatorsOf(const Facts &facts, model::TypeId type) {
+  std::vector<model::FunctionId> methods = publicMethodsOf(facts, type);
+  std::erase_if(methods, [&](model::FunctionId id) { return facts.function(id).isConst; });
+  return methods;
+}
+
+std::vector<model::FunctionId> gettersAffectedBy(const Facts &facts, model::FunctionId changer) {
+  const model::Function &function = facts.function(changer);
+  if (function.kind != model::FunctionKind::Method || function.isConst ||
+      function.isRvalueQualified)
+    return {};
+  const std::set<std::string> mentioned = membersMentionedBy(facts, {changer});
+  std::vector<model::FunctionId> getters = publicMethodsOf(facts, *function.owner);
+  std::erase_if(getters, [&](model::FunctionId id) {
+    const model::Function &method = facts.function(id);
+    // A container that is copied out would be another one each time that it is looked at.
+    const model::Type &result = facts.type(method.result);
+    return (!isScalar(result) && !isReference(result) && !isStandard(result, "basic_string")) ||
+           !method.isConst || method.isVirtual || !method.parameters.empty() ||
+           !method.callees.empty() || method.returns.member.empty() ||
+           !mentioned.contains(method.returns.member);
+  });
+  return getters;
+}
+
+} // namespace rbt::infer

@@ -1,0 +1,222 @@
+// Which functions of a C library make a struct, which change it, and which ends it.
+#include "Memo.h"
+#include "rbt/infer/Names.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace rbt::infer {
+namespace {
+
+using model::Making;
+using model::Rank;
+using model::TypeKind;
+
+std::optional<model::FailureTest> failureOf(const Facts &facts, const model::Function &producer) {
+  using enum model::FailureTest::Kind;
+  const TypeKind kind = facts.type(producer.result).kind;
+  const model::ResultUse &results = producer.returns;
+  const std::optional<std::int64_t> success =
+      results.usual != results.afterNull ? results.usual : std::nullopt;
+  if (kind == TypeKind::Bool)
+    return {{Equal, success == 0 && results.afterNull}};
+  if (kind == TypeKind::Enum && success)
+    return {{NotEqual, *success}};
+  if (kind == TypeKind::Enum && results.afterNull)
+    return {{Equal, *results.afterNull}};
+  if (kind != TypeKind::Integer)
+    return std::nullopt;
+  if (success == 0 || (!success && results.afterNull > 0))
+    return {{NotEqual, 0}};
+  return {{success == 1 || results.afterNull == 0 ? LessEqual : Less, 0}};
+}
+
+class LifeCycleFinder {
+public:
+  LifeCycleFinder(const Facts &facts, const model::Type &record)
+      : facts(facts), record(record), ownership(ownershipOf(facts, record)) {}
+
+  LifeCycle find() {
+    std::set<model::FunctionId> candidates;
+    for (const model::FunctionId id : usersOf(facts, record)) {
+      const model::Function &function = facts.function(id);
+      candidates.insert(id);
+      for (const model::Parameter &parameter : function.parameters) {
+        isEnclosed |= takes(parameter) && parameter.use.backwards;
+        cycle.isFreed |= takes(parameter) && parameter.use.freed;
+      }
+      if (takesFirst(function) && function.parameters[0].use.castTo && function.isExternal)
+        hiddenIn.push_back(&function);
+    }
+    if (!hiddenIn.empty())
+      candidates.insert(usersOfVoid().begin(), usersOfVoid().end());
+    cycle.isFragile =
+        !record.isComplete || isEnclosed || holdsPointer(facts.program, record.unqualified);
+    for (const model::FunctionId id : candidates)
+      if (const model::Function &function = facts.function(id);
+          function.kind == model::FunctionKind::Free && function.isExternal &&
+          !function.inSystemHeader && function.definition != model::Definition::Missing &&
+          !facts.isStub(id))
+        consider(id);
+    return std::move(cycle);
+  }
+
+private:
+  /// Void has no name.
+  const std::vector<model::FunctionId> &usersOfVoid() const { return facts.memo().users[""]; }
+
+  bool takes(const model::Parameter &parameter) const {
+    return pointsTo(facts.program, typeInUse(parameter), record);
+  }
+  bool takesFirst(const model::Function &function) const {
+    return !function.parameters.empty() && takes(function.parameters[0]);
+  }
+
+  void consider(model::FunctionId id) {
+    const model::Function &function = facts.function(id);
+    if (!takesFirst(function)) {
+      if (llvm::none_of(function.parameters, [&](const auto &other) { return takes(other); }))
+        considerProducer(id);
+      return;
+    }
+    const model::Parameter &handle = function.parameters[0];
+    if (const auto starts = isEnclosed ? std::nullopt : initialises(facts, id)) {
+      const bool isNamed = suggests(function.name, Meaning::Initialises);
+      if (isNamed || !handle.object.set.empty() || !ownership.hasFullInitialiser)
+        addProducer(id, *starts, Making::Initialises, 0);
+      if (isNamed || cycle.isFragile)
+        return;
+    }
+    if (const auto ends = endsObject(facts, id)) {
+      considerDestroyer(id, *ends, handle.use.released ? 4 : 2);
+      return;
+    }
+    if (releasesAllParts(facts, function) && facts.type(function.result).kind == TypeKind::Void &&
+        !ownership.isReleased)
+      considerDestroyer(
+          id, because(Rank::Code, function.place, "it frees all that {} owns", handle.name), 0);
+    if (pointeeOf(facts, handle.type).isConst || function.isNoreturn)
+      return;
+    cycle.mutators.push_back({id, because(Rank::Code, function.place,
+                                          "it takes {} first, and leaves it alive", handle.name)});
+    cycle.isLinkedByLibrary |=
+        hasBody(function) &&
+        llvm::any_of(llvm::drop_begin(function.parameters),
+                     [&](const auto &other) { return takes(other) && other.use.escapes; });
+  }
+
+  /// Memory that the caller provides must not go to the function that frees the record itself.
+  void considerDestroyer(model::FunctionId id, const model::Evidence &evidence, unsigned merit) {
+    const model::Function &function = facts.function(id);
+    merit += facts.type(function.result).kind != TypeKind::Pointer;
+    if (function.parameters.size() == 1 && merit > destroyerMerit) {
+      cycle.destroyer = Role{id, evidence};
+      destroyerMerit = merit;
+    }
+  }
+
+  void considerProducer(model::FunctionId id) {
+    const model::Function &function = facts.function(id);
+    const auto stored = llvm::find_if(function.parameters, [&](const model::Parameter &parameter) {
+      const model::Type &type = facts.type(parameter.type);
+      return type.kind == TypeKind::Pointer && isHandle(function, type.target);
+    });
+    const bool isReturned =
+        isHandle(function, function.result) && !pointeeOf(facts, function.result).isConst;
+    if (!isReturned && stored == function.parameters.end())
+      return;
+    const model::PointerUse &result = function.returns.pointer;
+    const bool isFresh = isReturned ? result.fresh && !result.borrowed
+                                    : stored->use.pointeeFresh && !stored->use.read;
+    const bool needsList = takesVariableArguments(facts.program, function);
+    const auto allocates = [&](model::FunctionId reached) {
+      const model::Function &callee = facts.function(reached);
+      return callee.returns.pointer.fresh ||
+             (!hasBody(callee) && llvm::StringRef(callee.name).contains_insensitive("alloc"));
+    };
+    model::Evidence evidence;
+    if (isFresh && !needsList)
+      evidence =
+          because(Rank::Code, function.place, "it allocates the {} that it gives", record.name);
+    else if (suggests(function.name, Meaning::Creates))
+      evidence = because(Rank::Name, function.place,
+                         "it gives a {}, and its name says that it makes one", record.name);
+    else if ((isEnclosed || !record.isComplete) && !needsList &&
+             mayDo(facts, id, Deed::Allocates, allocates))
+      evidence = because(Rank::Convention, function.place,
+                         "it allocates, and gives a {}, which a test cannot make up", record.name);
+    else
+      return;
+    addProducer(id, evidence, isReturned ? Making::Returns : Making::Stores,
+                isReturned ? std::nullopt : std::optional(stored - function.parameters.begin()));
+  }
+
+  void addProducer(model::FunctionId id, const model::Evidence &evidence, Making making,
+                   std::optional<std::size_t> parameter) {
+    const model::Function &function = facts.function(id);
+    model::TypeId type = parameter ? function.parameters[*parameter].type : function.result;
+    while (facts.type(type).kind == TypeKind::Pointer)
+      type = facts.type(type).target;
+    for (const model::Function *user : hiddenIn)
+      if (facts.type(type).kind == TypeKind::Void && user->source == function.source)
+        type = facts.type(typeInUse(user->parameters[0])).target;
+    cycle.producers.push_back({{id, evidence},
+                               making,
+                               parameter,
+                               facts.type(type).unqualified,
+                               failureOf(facts, function)});
+  }
+
+  /// A `void *` is the record if it is converted from one, or else if the functions that convert
+  /// it to one have its typedef or the same prefix.
+  bool isHandle(const model::Function &giver, model::TypeId id) const {
+    if (!pointsToVoid(facts.program, id))
+      return pointsTo(facts.program, id, record);
+    const auto prefixOf = [](const model::Function &function) {
+      return llvm::StringRef(function.name).split('_').first;
+    };
+    const std::optional<model::TypeId> made =
+        id == giver.result ? giver.returns.pointer.castTo : std::nullopt;
+    const std::string &alias = facts.type(id).alias;
+    return llvm::any_of(hiddenIn, [&](const model::Function *user) {
+      if (user->source != giver.source)
+        return false;
+      if (made)
+        return pointsTo(facts.program, *made, record);
+      return giver.returns.pointer.capacities.empty() &&
+             facts.type(user->parameters[0].type).alias == alias &&
+             (!alias.empty() || prefixOf(*user) == prefixOf(giver));
+    });
+  }
+
+  const Facts &facts;
+  const model::Type &record;
+  const Ownership &ownership;
+  /// It is a part of larger structs, so that only the library can make a whole one.
+  bool isEnclosed = false;
+  /// The functions that take it first, as a `void *`.
+  std::vector<const model::Function *> hiddenIn;
+  unsigned destroyerMerit = 0;
+  LifeCycle cycle;
+};
+
+} // namespace
+
+const LifeCycle &lifeCycleOf(const Facts &facts, model::TypeId record) {
+  const model::TypeId plain = facts.type(record).unqualified;
+  const auto [known, isNew] = facts.memo().lifeCycles.try_emplace(plain);
+  if (isNew)
+    known->second = LifeCycleFinder(facts, facts.type(plain)).find();
+  return known->second;
+}
+
+std::optional<model::TypeId> hiddenType(const Facts &facts, model::TypeId pointer) {
+  const std::vector<model::TypeId> &types = facts.memo().conversions[pointer];
+  const bool agree = llvm::all_of(types, [&](model::TypeId type) {
+    return pointsTo(facts.program, type, pointeeOf(facts, types.front()));
+  });
+  if (facts.type(pointer).alias.empty() || types.empty() || !agree)
+    return std::nullopt;
+  return types.back();
+}
+
+} // namespace rbt::infer

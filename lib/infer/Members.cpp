@@ -1,0 +1,431 @@
+#include "rbt/infer/Members.h"
+
+#include "Memo.h"
+#include "rbt/infer/Names.h"
+
+namespace rbt::infer {
+namespace {
+
+using model::Member;
+using model::Rank;
+using model::TypeKind;
+
+bool lists(const std::vector<std::string> &names, const Member &member) {
+  return llvm::is_contained(names, member.name);
+}
+
+class RelationFinder {
+public:
+  RelationFinder(const Facts &facts, model::TypeId id, const std::vector<const Member *> &members)
+      : facts(facts), record(facts.type(id)), members(members) {
+    std::multimap<std::string, const Member *> arrays;
+    for (const Member *member : members) {
+      const model::Type &type = typeOf(*member);
+      byName.emplace(member->name, member);
+      if (type.kind == TypeKind::Pointer)
+        pointers.push_back(member);
+      if (type.kind == TypeKind::Pointer && suggests(member->name, Meaning::RangeEnd))
+        namedEnds.push_back(member);
+      if (type.kind == TypeKind::Integer && !member->bitWidth &&
+          llvm::any_of(std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor,
+                                  Meaning::Index, Meaning::Dimension},
+                       [&](Meaning meaning) { return suggests(member->name, meaning); }))
+        named.push_back(member);
+      if (type.kind != TypeKind::Pointer && type.kind != TypeKind::Array)
+        continue;
+      measured.insert(member->use.bounds.begin(), member->use.bounds.end());
+      for (std::string &stem : stemsOfPointer(member->name))
+        arrays.emplace(std::move(stem), member);
+    }
+    for (const Member *member : members)
+      for (const std::string &stem : stemsOfLength(member->name))
+        for (const auto &[_, array] : llvm::make_range(arrays.equal_range(stem))) {
+          namedLengths.emplace(array, member);
+          measured.insert(member->name);
+        }
+  }
+
+  MemberRelations find() {
+    if (record.isUnion)
+      return {};
+    for (const Member *member : members)
+      if (!decided.contains(member))
+        relate(*member);
+    relateTag();
+    return std::move(found);
+  }
+
+private:
+  using Members = std::vector<const Member *>;
+  using Wanted = llvm::function_ref<bool(const Member &)>;
+
+  const model::Type &typeOf(const Member &member) const { return facts.type(member.type); }
+
+  const Member *firstOf(const Members &some, Wanted wanted) const {
+    const auto at = llvm::find_if(
+        some, [&](const Member *member) { return !decided.contains(member) && wanted(*member); });
+    return at == some.end() ? nullptr : *at;
+  }
+
+  const Member *take(const Member *member) {
+    decided.insert(member);
+    return member;
+  }
+
+  Members membersNamed(const std::vector<std::string> &names) const {
+    Members some;
+    for (const std::string &name : names)
+      if (const auto at = byName.find(name); at != byName.end())
+        some.push_back(at->second);
+    return some;
+  }
+
+  /// The integers that count or index the array, going by the code or else by their names.
+  Members integersOf(const Member &array) const {
+    Members some = membersNamed(array.use.bounds);
+    for (const Member *bound : Members(some))
+      llvm::append_range(some, membersNamed(bound->number.keptBelow));
+    llvm::append_range(some, membersNamed(array.use.capacities));
+    for (const auto &[_, length] : llvm::make_range(namedLengths.equal_range(&array)))
+      some.push_back(length);
+    for (const Member *integer : named)
+      if (!measured.contains(integer->name) && !suggests(integer->name, Meaning::Dimension))
+        some.push_back(integer);
+    std::erase_if(some, [&](const Member *member) {
+      return typeOf(*member).kind != TypeKind::Integer || member->bitWidth ||
+             decided.contains(member);
+    });
+    std::ranges::sort(some, {},
+                      [](const Member *member) { return std::pair(member->bitOffset, member); });
+    some.erase(std::ranges::unique(some).begin(), some.end());
+    return some;
+  }
+
+  static model::Evidence evidenceFor(const Member &integer, const Member &array) {
+    if (lists(array.use.capacities, integer))
+      return because(Rank::Code, {}, "{} gets the size with which {} is allocated", integer.name,
+                     array.name);
+    if (lists(array.use.bounds, integer))
+      return because(Rank::Code, {}, "{} makes or limits the subscripts of {}", integer.name,
+                     array.name);
+    return because(Rank::Name, {}, "{} is named like a measure of {}", integer.name, array.name);
+  }
+
+  /// Whether it always names an element, and so stays below the length.
+  static bool isIndexOf(const Member &integer, const Member &array) {
+    if (integer.number.wraps || suggests(integer.name, Meaning::Index))
+      return true;
+    return lists(array.use.indices, integer) && !lists(array.use.lengths, integer) &&
+           !integer.number.tested && !suggests(integer.name, Meaning::Length) &&
+           !suggests(integer.name, Meaning::Cursor);
+  }
+
+  void relate(const Member &member) {
+    const model::Type &type = typeOf(member);
+    if (&member == flexibleMemberOf(facts.program, record))
+      relateArray(member, model::flexibleLength);
+    else if (type.kind == TypeKind::Array && type.length > 0U)
+      relateArray(member, *type.length);
+    if (type.kind != TypeKind::Pointer || facts.type(type.target).kind == TypeKind::Function)
+      return;
+    const model::Type &target = facts.type(type.target);
+    if (onwardLinksOf(target).empty())
+      relateBuffer(member);
+    else if (isSameRecord(target, record))
+      relateNode();
+    else
+      relateHeader(member);
+  }
+
+  void relateArray(const Member &array, std::uint64_t length) {
+    const bool isString = pointeeOf(facts, array.type).kind == TypeKind::Character;
+    for (const Member *position : integersOf(array)) {
+      // Code that checks a subscript at both ends must be given those that fail.
+      if (position->number.testedNegative && !llvm::is_contained(named, position))
+        continue;
+      const bool isCapacity = suggests(position->name, Meaning::Capacity);
+      const bool mayEqual = isCapacity || (!isIndexOf(*position, array) && !isString);
+      found.ranges.push_back({take(position), isCapacity ? length : 0, length - !mayEqual,
+                              evidenceFor(*position, array)});
+    }
+  }
+
+  /// The greatest of the integers: the room, if that is kept apart from the count.
+  const Member *lengthAmong(const Members &integers, const Member &pointer) const {
+    const model::Type &element = pointeeOf(facts, pointer.type);
+    const auto byName = [&](Meaning meaning) {
+      return firstOf(integers, [&](const Member &other) {
+        const bool mayBeSingle = element.kind == TypeKind::Record ||
+                                 (element.kind == TypeKind::Character && pointer.use.asString);
+        return suggests(other.name, meaning) &&
+               (pointer.use.indexed || namesLengthOf(other.name, pointer.name) || !mayBeSingle);
+      });
+    };
+    const auto isOutermost = [&](const Member &other) {
+      const bool isLimit =
+          lists(pointer.use.lengths, other) || llvm::any_of(integers, [&](const Member *lesser) {
+            return lists(lesser->number.keptBelow, other);
+          });
+      return isLimit && llvm::none_of(integers, [&](const Member *greater) {
+               return greater != &other && lists(other.number.keptBelow, *greater) &&
+                      other.number.stepped >= greater->number.stepped;
+             });
+    };
+    const bool isTable = pointer.use.multiplied && pointer.use.bounds.size() > 1;
+    for (const Member *length :
+         {isTable
+              ? nullptr
+              : firstOf(integers,
+                        [&](const Member &other) { return lists(pointer.use.capacities, other); }),
+          byName(Meaning::Capacity), isTable ? nullptr : firstOf(integers, isOutermost),
+          byName(Meaning::Length)})
+      if (length)
+        return length;
+    return nullptr;
+  }
+
+  void relateBuffer(const Member &pointer) {
+    const Members integers = integersOf(pointer);
+    MemberRelations::Buffer buffer{.pointer = &pointer, .length = lengthAmong(integers, pointer)};
+    if (!buffer.length)
+      return relateUnmeasured(pointer);
+    decided.insert(buffer.length);
+    for (const Member *position : integers)
+      if (position != buffer.length)
+        (isIndexOf(*position, pointer) ? buffer.indices : buffer.counts).push_back(take(position));
+    buffer.isCapacity = suggests(buffer.length->name, Meaning::Capacity) ||
+                        (lists(pointer.use.capacities, *buffer.length) && !buffer.counts.empty());
+    buffer.evidence = evidenceFor(*buffer.length, pointer);
+    relateParallel(buffer, integers);
+    found.buffers.push_back(std::move(buffer));
+  }
+
+  void relateParallel(MemberRelations::Buffer &buffer, const Members &integers) {
+    const auto lengthsOf = [&](const Member &array) {
+      return firstOf(membersNamed(array.use.elementLengths), [&](const Member &other) {
+        return typeOf(other).kind == TypeKind::Pointer &&
+               pointeeOf(facts, other.type).kind == TypeKind::Integer;
+      });
+    };
+    for (const Member *other : pointers)
+      if (other != buffer.pointer && !decided.contains(other) && other->use.indexed &&
+          !other->use.stepped && llvm::any_of(integers, [&](const Member *integer) {
+            return lists(other->use.lengths, *integer) || lists(other->use.capacities, *integer);
+          }))
+        buffer.parallel.push_back(other);
+    // The array that has lengths behind its elements leads, wherever it is declared.
+    for (const Member *&other : buffer.parallel)
+      if (!lengthsOf(*buffer.pointer) && lengthsOf(*other))
+        std::swap(other, buffer.pointer);
+    buffer.elementLengths = take(lengthsOf(*buffer.pointer));
+    std::erase(buffer.parallel, buffer.elementLengths);
+    decided.insert(buffer.pointer);
+    decided.insert(buffer.parallel.begin(), buffer.parallel.end());
+  }
+
+  /// A buffer that ends at another pointer, or whose size is a product such as width by height.
+  void relateUnmeasured(const Member &pointer) {
+    constexpr model::Word longestSide = 6;
+    Members sides = membersNamed(pointer.use.bounds);
+    if (pointer.use.indexed)
+      llvm::copy_if(named, std::back_inserter(sides),
+                    [](const Member *other) { return suggests(other->name, Meaning::Dimension); });
+    for (const Member *side : sides)
+      if (!decided.contains(side) && typeOf(*side).kind == TypeKind::Integer && !side->bitWidth)
+        found.ranges.push_back({take(side), 0, longestSide, evidenceFor(*side, pointer)});
+    Members sharing = membersNamed(pointer.use.sameArrayAs);
+    const Member *end = firstOf(sharing, [&](const Member &other) {
+      return &other > &pointer && lists(pointer.use.ends, other) && !other.use.stepped;
+    });
+    MemberRelations::Buffer buffer{.pointer = &pointer, .end = end};
+    if (!end)
+      buffer.end = firstOf(namedEnds, [&](const Member &other) {
+        return &other > &pointer &&
+               (other.type == pointer.type || lists(pointer.use.sameArrayAs, other));
+      });
+    if (!buffer.end)
+      return;
+    buffer.evidence =
+        because(end ? Rank::Code : Rank::Name, {}, "{} {} {}", buffer.end->name,
+                end ? "lies further on in the array of" : "is named like the end of", pointer.name);
+    decided.insert({&pointer, buffer.end});
+    llvm::append_range(sharing, membersNamed(buffer.end->use.sameArrayAs));
+    for (std::size_t i = 0; i < sharing.size(); ++i)
+      if (const Member *cursor = sharing[i];
+          !decided.contains(cursor) && typeOf(*cursor).kind == TypeKind::Pointer) {
+        buffer.cursors.push_back(take(cursor));
+        llvm::append_range(sharing, membersNamed(cursor->use.sameArrayAs));
+      }
+    found.buffers.push_back(std::move(buffer));
+  }
+
+  /// Of two links that mirror each other, the back link serves more links, as a parent does.
+  static bool leadsBack(const Member &link, const model::Type &node) {
+    const auto backness = [](const Member &member) {
+      return std::tuple(member.link.mirrors.size(), suggests(member.name, Meaning::BackLink),
+                        !member.link.followed, member.bitOffset);
+    };
+    if (link.link.mirrors.empty())
+      return suggests(link.name, Meaning::BackLink);
+    return llvm::any_of(node.members, [&](const Member &other) {
+      return lists(link.link.mirrors, other) && backness(link) > backness(other);
+    });
+  }
+
+  /// The members by which a node of a list or tree points onwards.
+  const Members &onwardLinksOf(const model::Type &node) {
+    const auto [known, isNew] = onwardLinks.try_emplace(&node);
+    if (isNew)
+      for (const Member &member : node.members)
+        if (pointsTo(facts.program, member.type, node) && !leadsBack(member, node))
+          known->second.push_back(&member);
+    return known->second;
+  }
+
+  void relateNode() {
+    Members onward, backward;
+    for (const Member *link : pointers)
+      if (pointsTo(facts.program, link->type, record))
+        (leadsBack(*link, record) ? backward : onward).push_back(take(link));
+    for (const Member *back : backward) {
+      const bool isSeen = !back->link.mirrors.empty();
+      MemberRelations::BackLink relation{
+          .back = back,
+          .evidence = isSeen ? because(Rank::Code, {}, "{} is set the other way round with {}",
+                                       back->name, back->link.mirrors[0])
+                             : because(Rank::Name, {}, "{} is named like a link back", back->name)};
+      if (!isSeen && back != backward[0])
+        continue;
+      llvm::copy_if(onward, std::back_inserter(relation.links), [&](const Member *link) {
+        return !isSeen || lists(back->link.mirrors, *link) || link->link.mirrors.empty();
+      });
+      found.backLinks.push_back(std::move(relation));
+    }
+  }
+
+  /// A list's own struct: its last node and its length follow from its first node.
+  void relateHeader(const Member &first) {
+    const model::Type &node = pointeeOf(facts, first.type);
+    const auto isLast = [&](const Member &other) {
+      return pointsTo(facts.program, other.type, node) &&
+             (other.link.appendedTo || suggests(other.name, Meaning::LastNode));
+    };
+    if (onwardLinksOf(node).size() != 1 || isLast(first))
+      return;
+    const Member *last = firstOf(pointers, isLast);
+    const Member *count =
+        firstOf(named, [](const Member &other) { return suggests(other.name, Meaning::Length); });
+    const bool isNamed = last ? !last->link.appendedTo : count != nullptr;
+    if (!count)
+      count = firstOf(members, [&](const Member &other) { return isSteppedWith(other, first); });
+    if (!last && !count)
+      return;
+    decided.insert({&first, last, count});
+    const std::string &part = (last ? last : count)->name;
+    found.lists.push_back(
+        {&first, onwardLinksOf(node)[0], last, count,
+         isNamed
+             ? because(Rank::Name, {}, "{} is named like the end or the length of the list at {}",
+                       part, first.name)
+             : because(Rank::Code, {}, "{} changes as nodes join the list at {}", part,
+                       first.name)});
+  }
+
+  /// Whether the integer is stepped by just the functions that change the link, two or more.
+  bool isSteppedWith(const Member &integer, const Member &link) const {
+    if (!integer.number.stepped || integer.number.measures ||
+        typeOf(integer).kind != TypeKind::Integer)
+      return false;
+    unsigned together = 0;
+    for (const model::FunctionId id : usersOf(facts, record)) {
+      const std::vector<std::string> &written = facts.function(id).writtenMembers;
+      if (lists(written, integer) != lists(written, link))
+        return false;
+      together += lists(written, link);
+    }
+    return together > 1;
+  }
+
+  /// A union of pointers beside an enum is safe only when the enum names the member that is set.
+  void relateTag() {
+    const Member *variants = firstOf(members, [&](const Member &other) {
+      return typeOf(other).isUnion && holdsPointer(facts.program, other.type);
+    });
+    if (!variants)
+      return;
+    const auto isEnum = [&](const Member &other) { return typeOf(other).kind == TypeKind::Enum; };
+    const Member *seen = firstOf(members, [&](const Member &other) {
+      return isEnum(other) &&
+             std::ranges::count(variants->variants, other.name, &model::Variant::tag) > 0;
+    });
+    const Member *tag = seen ? seen : firstOf(members, isEnum);
+    if (!tag)
+      return;
+    MemberRelations::TaggedUnion tagged{
+        .tag = tag,
+        .variants = variants,
+        .evidence = seen ? because(Rank::Code, {},
+                                   "the union's members are used by the value of {}", tag->name)
+                         : because(Rank::Convention, {},
+                                   "{} is the enum beside a union of pointers", tag->name)};
+    for (std::size_t i = 0; i < typeOf(*tag).enumerators.size(); ++i)
+      tagged.choices.push_back(choiceFor(*tag, i, *variants));
+    found.taggedUnions.push_back(std::move(tagged));
+  }
+
+  const Member *choiceFor(const Member &tag, std::size_t index, const Member &variants) const {
+    const std::vector<model::Enumerator> &enumerators = typeOf(tag).enumerators;
+    const std::vector<Member> &choices = typeOf(variants).members;
+    const auto choose = [&](Wanted wanted) {
+      const auto at = llvm::find_if(choices, wanted);
+      return at == choices.end() ? nullptr : &*at;
+    };
+    const auto isUsed = [&](const Member &choice) {
+      return llvm::is_contained(variants.variants,
+                                model::Variant{tag.name, enumerators[index].value, choice.name});
+    };
+    const auto holdsOne = [&](const Member &choice) {
+      return holdsPointer(facts.program, choice.type);
+    };
+    for (const Member *choice :
+         {choose([&](const Member &any) { return isUsed(any) && holdsOne(any); }), choose(isUsed),
+          choose([&](const Member &any) {
+            return any.name.size() > 1 && sharesWord(enumerators[index].name, any.name);
+          })})
+      if (choice)
+        return choice;
+    return enumerators.size() == choices.size() ? &choices[index] : choose(holdsOne);
+  }
+
+  const Facts &facts;
+  const model::Type &record;
+  const Members &members;
+  Members pointers;
+  Members namedEnds;
+  /// The integers that are named like some measure.
+  Members named;
+  std::map<std::string, const Member *> byName;
+  std::multimap<const Member *, const Member *> namedLengths;
+  /// The integers that belong to one array or another.
+  std::set<std::string> measured;
+  std::map<const model::Type *, Members> onwardLinks;
+  std::set<const Member *> decided;
+  MemberRelations found;
+};
+
+} // namespace
+
+MemberRelations relationsAmong(const Facts &facts, model::TypeId record,
+                               const std::vector<const model::Member *> &members) {
+  return RelationFinder(facts, record, members).find();
+}
+
+std::set<std::string> membersMentionedBy(const Facts &facts,
+                                         const std::vector<model::FunctionId> &roots) {
+  std::set<std::string> names;
+  for (const model::FunctionId id : facts.reachedFrom(roots))
+    names.insert(facts.function(id).members.begin(), facts.function(id).members.end());
+  return names;
+}
+
+} // namespace rbt::infer
