@@ -1,7 +1,7 @@
 #include "FileAnalysis.h"
 
 #include "declarations/Doubts.h"
-#include "pointers/PointerUses.h"
+#include "facts/Finders.h"
 #include "sites/Sites.h"
 
 namespace rbt::instrument {
@@ -20,7 +20,10 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
     file.noteFolds(*definition);
     const Evaluation evaluation(*definition);
     findReferences(evaluation, declarations);
-    findPointerUses(evaluation, declarations, analysis.pointers);
+    const ValueSources sources(evaluation, declarations);
+    for (const auto find :
+         {findPointerUses, findNumberUses, findObjectUses, findStructureUses, findResultUses})
+      find({evaluation, declarations, sources, analysis.uses});
     BodySites &found = bodies[file.offsetOf(writtenBody(*definition)->getBeginLoc())];
     findSites(file, *definition, settings.probing, found);
   }

@@ -1,8 +1,8 @@
 // All that is learnt from one source, with ids of its own. Nothing here refers to Clang.
 #pragma once
 
+#include "facts/UseGraph.h"
 #include "parse/Readings.h"
-#include "pointers/PointerGraph.h"
 #include "rbt/instrument/Instrument.h"
 
 #include <set>
@@ -32,7 +32,7 @@ struct FileAnalysis {
   /// For each function, a name that is the same wherever the linker takes it for the same.
   std::vector<std::string> functionKeys;
   bool definesMain = false;
-  PointerGraph pointers;
+  UseGraph uses;
   model::ProbeTable table;
   std::vector<PlacedSite> sites;
   /// The attributes that would let the compiler drop or merge calls, and their probes with them.

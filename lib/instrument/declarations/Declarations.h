@@ -27,6 +27,7 @@ public:
   bool isUsers(const clang::FunctionDecl &function) const;
   std::string keyOf(const clang::FunctionDecl &function);
   std::string symbolOf(const clang::NamedDecl &declaration) const;
+  bool holdsTimeOfBuild(const clang::Decl &declaration) const;
 
 private:
   // Traversal.cpp

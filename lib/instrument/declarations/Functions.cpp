@@ -1,5 +1,6 @@
 // Functions and globals in the model's terms.
 #include "declarations/Declarations.h"
+#include "facts/NullGuards.h"
 
 #include <clang/AST/DeclCXX.h>
 #include <fmt/core.h>
@@ -44,6 +45,15 @@ clang::QualType addSides(clang::QualType type, const clang::ASTContext &context,
     if (const auto *size = dyn_cast<clang::DeclRefExpr>(varying->getSizeExpr()->IgnoreParenCasts()))
       sides.push_back(size->getDecl()->getNameAsString());
   return addSides(array->getElementType(), context, sides);
+}
+
+bool suppliesPointer(const clang::Expr &value, clang::ASTContext &context) {
+  if (const auto *list = dyn_cast<clang::InitListExpr>(&value))
+    return llvm::any_of(list->inits(), [&](const clang::Expr *part) {
+      return part && suppliesPointer(*part, context);
+    });
+  return value.getType()->isPointerType() && !llvm::isa<clang::ImplicitValueInitExpr>(value) &&
+         !isNull(value, context);
 }
 
 void describeSpecifiers(const clang::FunctionDecl &function, model::Function &described) {
@@ -91,6 +101,12 @@ bool Declarations::isUsers(const clang::FunctionDecl &function) const {
   return !function.getBuiltinID() && file.isUserCode(function.getFirstDecl()->getLocation());
 }
 
+bool Declarations::holdsTimeOfBuild(const clang::Decl &declaration) const {
+  return llvm::any_of(file.expansion.timesOfBuild, [&](std::uint32_t offset) {
+    return file.rangeOf(declaration.getSourceRange()).contains({offset, offset});
+  });
+}
+
 void Declarations::describeSignature(const clang::FunctionDecl &function,
                                      model::Function &described) {
   described.result = typeId(function.getReturnType());
@@ -108,6 +124,8 @@ void Declarations::describeSignature(const clang::FunctionDecl &function,
     const clang::QualType element =
         addSides(array ? parameter->getOriginalType() : parameter->getType()->getPointeeType(),
                  file.context(), added.use.bounds);
+    added.use.multiplied =
+        added.use.bounds.size() > 1 && added.use.bounds[0] == added.use.bounds[1];
     // No type at file scope has rows of variable length, and C lets their elements stand for them.
     if (parameter->getType()->isVariablyModifiedType() && function.hasBody() && !file.isCxx())
       added.type = typeId(file.context().getPointerType(element));
@@ -180,6 +198,8 @@ model::GlobalId Declarations::globalId(const clang::VarDecl &variable) {
                        .isThreadLocal = latest.getTLSKind() != clang::VarDecl::TLS_None};
   llvm::raw_string_ostream name(global.name);
   latest.printQualifiedName(name, policy);
+  global.startsSupplied =
+      latest.getAnyInitializer() && suppliesPointer(*latest.getAnyInitializer(), file.context());
   if (global.inSystemHeader)
     global.definition = model::Definition::Linked;
   else if (latest.hasDefinition() != clang::VarDecl::DeclarationOnly || latest.getAnyInitializer())

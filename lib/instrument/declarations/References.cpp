@@ -1,5 +1,6 @@
-// The functions, globals and fixed addresses that a definition mentions.
+// The functions, globals, members and fixed addresses that a definition mentions.
 #include "declarations/Declarations.h"
+#include "facts/NullGuards.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/SetVector.h>
@@ -40,7 +41,12 @@ public:
     function.readGlobals.assign(read.begin(), read.end());
     function.writtenGlobals.assign(written.begin(), written.end());
     function.fixedAddresses.assign(addresses.begin(), addresses.end());
+    function.suppliedGlobals.assign(supplied.begin(), supplied.end());
+    function.members.assign(members.begin(), members.end());
+    function.writtenMembers.assign(writtenMembers.begin(), writtenMembers.end());
     function.hasMutableStaticLocals = hasMutableStaticLocals;
+    function.usesTimeOfBuild =
+        usesTimeOfBuild || declarations.holdsTimeOfBuild(evaluation.function);
   }
 
 private:
@@ -119,6 +125,8 @@ private:
   }
 
   void followTable(const clang::VarDecl &variable) {
+    if (const clang::VarDecl *initialised = variable.getInitializingDeclaration())
+      usesTimeOfBuild |= declarations.holdsTimeOfBuild(*initialised);
     if (variable.getAnyInitializer() && variable.isFileVarDecl() &&
         !variable.getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
         followed.insert(variable.getCanonicalDecl()).second)
@@ -137,7 +145,21 @@ private:
       read.insert(id);
     if (touch.writes)
       written.insert(id);
+    if (touch.writes && isSupplied(mention))
+      supplied.insert(id);
     followTable(variable);
+  }
+
+  /// Whether the place, or a part of it, may be given a pointer other than null.
+  bool isSupplied(const clang::Expr &place) const {
+    const clang::Stmt *parent = evaluation.parentOf(place);
+    if (llvm::isa_and_nonnull<clang::MemberExpr, clang::ArraySubscriptExpr>(parent))
+      return isSupplied(*llvm::cast<clang::Expr>(parent));
+    if (const auto *assignment = llvm::dyn_cast_or_null<clang::BinaryOperator>(parent))
+      return assignment->getOpcode() == clang::BO_Assign && !place.getType()->isArithmeticType() &&
+             !isNull(*assignment->getRHS(), evaluation.function.getASTContext());
+    const auto *address = llvm::dyn_cast_or_null<clang::UnaryOperator>(parent);
+    return address && address->getOpcode() == clang::UO_AddrOf;
   }
 
   void noteAddress(const clang::CastExpr &cast) {
@@ -155,6 +177,11 @@ private:
     addCallee(calleeAt(node));
     if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(namedAt(node)))
       noteVariable(*variable, llvm::cast<clang::Expr>(node));
+    if (const auto *field = llvm::dyn_cast_or_null<clang::FieldDecl>(namedAt(node))) {
+      members.insert(field->getNameAsString());
+      if (evaluation.touchOf(llvm::cast<clang::Expr>(node)).writes)
+        writtenMembers.insert(field->getNameAsString());
+    }
     if (const auto *cast = dyn_cast<clang::CastExpr>(&node))
       noteAddress(*cast);
     if (const auto *statement = dyn_cast<clang::DeclStmt>(&node))
@@ -168,10 +195,12 @@ private:
   const clang::ASTContext &context;
   Declarations &declarations;
   llvm::SetVector<model::FunctionId> callees;
-  llvm::SetVector<model::GlobalId> globals, read, written;
+  llvm::SetVector<model::GlobalId> globals, read, written, supplied;
+  std::set<std::string> members, writtenMembers;
   std::set<std::uint64_t> addresses;
   llvm::DenseSet<const clang::Decl *> followed;
   bool hasMutableStaticLocals = false;
+  bool usesTimeOfBuild = false;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 // Finds the user's declarations, with the instantiations of their templates.
 #include "declarations/Declarations.h"
+#include "facts/Finders.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
@@ -238,8 +239,11 @@ void Declarations::visitVariable(const clang::VarDecl &variable) {
   if (file.isCxx() && !variable.hasConstantInitialization())
     noteConditions(variable.getInit());
   globalId(variable);
-  if (variable.getInit())
-    findInlineFunctions(*variable.getInit(), variable);
+  if (!variable.getInit())
+    return;
+  findInlineFunctions(*variable.getInit(), variable);
+  if (variable.getType()->isFunctionPointerType() || variable.getType()->isRecordType())
+    findHooks(globalNode(symbolOf(variable)), *variable.getInit(), *this, analysis.uses);
 }
 
 /// The initialiser is described as a function that nothing calls, with that one as its callee.

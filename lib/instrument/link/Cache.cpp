@@ -21,15 +21,42 @@ static void from_json(const model::Json &json, Edit &edit) {
   edit = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6)};
 }
 RBT_JSON(PlacedSite, name, body, atom, firstProbe, probeCount, edits)
-RBT_JSON(PointerNode, facts, leastBytes, bounds, sameArray)
-RBT_JSON(PointerFlow, from, to, moved, guarded, stored, renamed)
-RBT_JSON(PointerGraph, nodes, flows)
+RBT_SPARSE_JSON(UseNode, facts, leastBytes, related, variants)
+RBT_SPARSE_JSON(Origins, all, indices, limits, lengths)
+RBT_SPARSE_JSON(Flow, from, to, moved, guarded, stored, renaming, carries)
+RBT_SPARSE_JSON(ObjectEvent, kind, member, node)
+// An object of JSON searches its keys one by one, so these maps go as lists of pairs.
+template <class Map> static model::Json pairsOf(const Map &map) {
+  model::Json pairs = model::Json::array();
+  for (const auto &pair : map)
+    pairs.push_back(model::Json::array({pair.first, pair.second}));
+  return pairs;
+}
+template <class Map> static void readPairs(const model::Json &pairs, Map &map) {
+  for (const model::Json &pair : pairs)
+    pair.at(1).get_to(map[pair.at(0)]);
+}
+static void to_json(model::Json &json, const UseGraph &graph) {
+  json = model::Json::array();
+  json.push_back(pairsOf(graph.nodes));
+  json.push_back(pairsOf(graph.events));
+  json.push_back(graph.flows);
+  for (const Renaming &renaming : graph.renamings)
+    json.push_back(pairsOf(renaming));
+}
+static void from_json(const model::Json &json, UseGraph &graph) {
+  readPairs(json.at(0), graph.nodes);
+  readPairs(json.at(1), graph.events);
+  json.at(2).get_to(graph.flows);
+  for (std::size_t i = 3; i < json.size(); ++i)
+    readPairs(json.at(i), graph.renamings.emplace_back());
+}
 RBT_JSON(TextRange, begin, end)
 RBT_JSON(UnprobedBody, place, reason)
 RBT_JSON(InlineOnly, symbol, redeclaration, isGnu)
 RBT_JSON(Doubt, symbol, place, cause, isBetweenBuilds)
 RBT_JSON(Complaint, place, message)
-RBT_JSON(FileAnalysis, functionKeys, definesMain, pointers, sites, purityClaims, unprobedBodies,
+RBT_JSON(FileAnalysis, functionKeys, definesMain, uses, sites, purityClaims, unprobedBodies,
          inlineOnly, doubts, complaint)
 RBT_JSON(IdRange, first, capacity)
 RBT_JSON(FileIds, probes, atoms)

@@ -1,5 +1,6 @@
 #include "link/Linking.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
@@ -44,6 +45,8 @@ struct Relocation {
       if (parameter.use.castTo)
         *parameter.use.castTo += firstType;
     }
+    if (function.returns.pointer.castTo)
+      *function.returns.pointer.castTo += firstType;
     relocateFunctions(function.callees);
     shift(function.globals, firstGlobal);
     shift(function.writtenGlobals, firstGlobal);
@@ -81,7 +84,7 @@ public:
       addAnnotation(std::move(annotation), relocation);
     program.constants.merge(declared.constants);
     program.sources[source].definesMain |= file.definesMain;
-    pointers.merge(std::move(file.pointers));
+    uses.merge(std::move(file.uses));
   }
 
   void finish() {
@@ -92,8 +95,8 @@ public:
     for (model::Global &global : program.globals)
       if (defined.contains(global.symbol))
         global.definition = model::Definition::Instrumented;
-    pointers.propagate();
-    describePointerUses(pointers, keys, program);
+    uses.propagate();
+    describeUses(uses, keys, program);
   }
 
 private:
@@ -114,8 +117,9 @@ private:
     model::Function &known = program.functions[id];
     if (known.symbol.empty() || function.definition < known.definition)
       std::swap(known, function);
+    llvm::DenseSet<model::FunctionId> present(known.callees.begin(), known.callees.end());
     for (const model::FunctionId callee : function.callees)
-      if (!llvm::is_contained(known.callees, callee))
+      if (present.insert(callee).second)
         known.callees.push_back(callee);
   }
 
@@ -131,7 +135,7 @@ private:
   llvm::StringMap<model::FunctionId> functions;
   std::vector<std::string> keys;
   llvm::StringSet<> annotations;
-  PointerGraph pointers;
+  UseGraph uses;
 };
 
 } // namespace

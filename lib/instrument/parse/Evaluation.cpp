@@ -8,7 +8,7 @@ namespace {
 
 using llvm::dyn_cast;
 
-constexpr Touch onlyReads{true, false};
+constexpr Touch readOnly{true, false};
 
 void visitAll(const clang::Stmt &node, llvm::function_ref<void(const clang::Stmt &)> visit) {
   visit(node);
@@ -40,13 +40,13 @@ Touch Evaluation::touchThrough(const clang::Expr &address) const {
   const auto *cast = llvm::dyn_cast_or_null<clang::ImplicitCastExpr>(parent);
   const bool toConst = cast && cast->getType()->isPointerType() &&
                        cast->getType()->getPointeeType().isConstQualified();
-  return toConst ? onlyReads : Touch();
+  return toConst ? readOnly : Touch();
 }
 
 Touch Evaluation::touchOf(const clang::Expr &place) const {
   const clang::Stmt *parent = parents.getParentIgnoreParens(&place);
   if (place.getType().isConstQualified())
-    return onlyReads;
+    return readOnly;
   if (!parent)
     return {};
   if (const auto *member = dyn_cast<clang::MemberExpr>(parent))
@@ -54,7 +54,7 @@ Touch Evaluation::touchOf(const clang::Expr &place) const {
   if (const auto *cast = dyn_cast<clang::ImplicitCastExpr>(parent)) {
     if (cast->getCastKind() == clang::CK_ArrayToPointerDecay)
       return touchThrough(*cast);
-    return cast->isGLValue() ? touchOf(*cast) : onlyReads;
+    return cast->isGLValue() ? touchOf(*cast) : readOnly;
   }
   if (const auto *unary = dyn_cast<clang::UnaryOperator>(parent))
     return unary->getOpcode() == clang::UO_AddrOf ? touchThrough(*unary) : Touch();

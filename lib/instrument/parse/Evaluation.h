@@ -21,6 +21,11 @@ public:
   /// What may be done to the object that an lvalue names.
   Touch touchOf(const clang::Expr &place) const;
 
+  /// What uses the node, beyond parentheses and casts. Null at a root.
+  const clang::Stmt *parentOf(const clang::Stmt &node) const {
+    return parents.getParentIgnoreParenCasts(&node);
+  }
+
   const clang::FunctionDecl &function;
   /// A constructor's initialisers, then the body.
   std::vector<const clang::Stmt *> roots;

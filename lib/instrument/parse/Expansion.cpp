@@ -32,6 +32,22 @@ std::string annotationText(llvm::StringRef comment) {
   return text;
 }
 
+class TimeOfBuildWatcher : public clang::PPCallbacks {
+public:
+  explicit TimeOfBuildWatcher(Expansion &expansion) : expansion(expansion) {}
+
+  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &macro,
+                    clang::SourceRange, const clang::MacroArgs *) override {
+    if (macro.getMacroInfo()->isBuiltinMacro() &&
+        llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
+                           name.getIdentifierInfo()->getName()))
+      expansion.timesOfBuild.push_back(expansion.text.size());
+  }
+
+private:
+  Expansion &expansion;
+};
+
 /// Prints the expanded text, and notes each token's origin just before it is printed.
 class ExpandAction : public clang::PreprocessorFrontendAction, clang::CommentHandler {
 public:
@@ -46,6 +62,7 @@ public:
         note(token, preprocessor.getSourceManager());
     });
     preprocessor.addCommentHandler(this);
+    preprocessor.addPPCallbacks(std::make_unique<TimeOfBuildWatcher>(expansion));
     applyInUserFiles(preprocessor, changes, folders, expansion.changedMacros);
     llvm::raw_string_ostream stream(expansion.text);
     clang::PreprocessorOutputOptions options;

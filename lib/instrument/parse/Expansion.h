@@ -63,6 +63,8 @@ struct Expansion {
   std::map<std::string, std::string> macros;
   /// Those of the changed macros that the user's text mentions.
   std::set<std::string> changedMacros;
+  /// The offsets in `text` just before what __DATE__, __TIME__ and __TIMESTAMP__ gave.
+  std::vector<std::uint32_t> timesOfBuild;
   /// The preprocessor's messages, if it failed. The rest is then as far as it got.
   std::vector<model::Diagnostic> errors;
 

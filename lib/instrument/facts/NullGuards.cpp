@@ -1,4 +1,4 @@
-#include "pointers/NullGuards.h"
+#include "facts/NullGuards.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
@@ -12,7 +12,7 @@ using clang::Stmt;
 using llvm::dyn_cast;
 
 struct GuardState {
-  llvm::SmallPtrSet<const clang::ValueDecl *, 8> guarded;
+  llvm::SmallPtrSet<Place, 8> guarded;
   /// Control does not get here.
   bool ended = false;
   llvm::SmallPtrSet<const clang::ValueDecl *, 4> filled;
@@ -21,7 +21,7 @@ struct GuardState {
     if (ended) {
       *this = other;
     } else if (!other.ended) {
-      guarded.remove_if([&](const auto *variable) { return !other.guarded.contains(variable); });
+      guarded.remove_if([&](Place place) { return !other.guarded.contains(place); });
       filled.remove_if([&](const auto *variable) { return !other.filled.contains(variable); });
     }
   }
@@ -67,7 +67,7 @@ public:
     }
     if (!binary || binary->getOpcode() != clang::BO_Assign)
       return;
-    assigned(variableOf(*binary->getLHS()), *binary->getRHS());
+    assigned(*binary->getLHS(), *binary->getRHS());
     if (const auto *object = dyn_cast<clang::UnaryOperator>(binary->getLHS()->IgnoreParens());
         object && object->getOpcode() == clang::UO_Deref)
       if (const auto *name =
@@ -102,22 +102,22 @@ private:
                              clang::BreakStmt, clang::ContinueStmt, clang::CXXThrowExpr>(node);
   }
 
-  void assigned(const clang::ValueDecl *variable, const Expr &value) {
-    if (!variable || !variable->getType()->isPointerType())
+  void assigned(const Expr &left, const Expr &value) {
+    const Place place = placeOf(left);
+    if (!place.getPointer() || !left.getType()->isPointerType())
       return;
-    state.filled.erase(variable);
-    if (const clang::ValueDecl *source = variableOf(value);
-        source && !state.guarded.contains(source))
-      state.guarded.erase(variable);
+    state.filled.erase(variableOf(left));
+    if (variableOf(value) && !place.getInt() && !state.guarded.contains(placeOf(value)))
+      state.guarded.erase(place);
     else
-      state.guarded.insert(variable);
+      state.guarded.insert(place);
   }
 
   void side(const GuardState &start, const GuardOutcomes &outcomes, const Stmt *code) {
     state = start;
     const std::size_t outer = suspects.size();
     for (const Expr *pointer : outcomes.tested)
-      if (!state.guarded.contains(variableOf(*pointer)))
+      if (!state.guarded.contains(placeOf(*pointer)))
         suspects.push_back(pointer);
     walk(code);
     suspects.resize(outer);
@@ -132,7 +132,7 @@ private:
     // After `if (n > 0 && !p) return;` the author has dealt with null.
     if (afterTrue.ended && outcomes.whenTrue.guarded.size() == outcomes.whenFalse.guarded.size())
       for (const Expr *pointer : outcomes.tested)
-        state.guarded.insert(variableOf(*pointer));
+        state.guarded.insert(placeOf(*pointer));
   }
 
   void loop(const Expr *condition, const Stmt *body, const Expr *step, bool bodyFirst) {
@@ -156,9 +156,7 @@ private:
 
   bool isZero(const Expr &value) const {
     const auto *character = dyn_cast<clang::CharacterLiteral>(value.IgnoreParenCasts());
-    return character ? character->getValue() == 0
-                     : value.IgnoreParenCasts()->isNullPointerConstant(
-                           context, Expr::NPC_ValueDependentIsNotNull);
+    return character ? character->getValue() == 0 : isNull(value, context);
   }
 
   bool isTest(const Stmt &node) const {
@@ -207,9 +205,8 @@ private:
     walk(&value);
     listener.testedForZero(value);
     GuardOutcomes outcomes{state, state};
-    if (const clang::ValueDecl *variable = variableOf(value);
-        variable && value.getType()->isPointerType()) {
-      outcomes.whenTrue.guarded.insert(variable);
+    if (placeOf(value).getPointer() && value.getType()->isPointerType()) {
+      outcomes.whenTrue.guarded.insert(placeOf(value));
       outcomes.tested.push_back(&value);
     }
     return outcomes;
@@ -227,17 +224,39 @@ private:
 
 } // namespace
 
-const clang::ValueDecl *variableOf(const Expr &expression) {
+const Expr *changedBy(const Expr &expression) {
   const Expr *bare = expression.IgnoreParenCasts();
-  if (const auto *reference = dyn_cast<clang::DeclRefExpr>(bare))
-    return dyn_cast<clang::VarDecl>(reference->getDecl());
-  if (const auto *member = dyn_cast<clang::MemberExpr>(bare))
-    return dyn_cast<clang::FieldDecl>(member->getMemberDecl());
   if (const auto *step = dyn_cast<clang::UnaryOperator>(bare);
       step && step->isIncrementDecrementOp())
-    return variableOf(*step->getSubExpr());
+    return changedBy(*step->getSubExpr());
   const auto *binary = dyn_cast<clang::BinaryOperator>(bare);
-  return binary && binary->isAssignmentOp() ? variableOf(*binary->getLHS()) : nullptr;
+  return binary && binary->isAssignmentOp() ? changedBy(*binary->getLHS()) : bare;
+}
+
+const clang::ValueDecl *variableOf(const Expr &expression) {
+  const Expr *bare = changedBy(expression);
+  if (const auto *reference = dyn_cast<clang::DeclRefExpr>(bare))
+    return dyn_cast<clang::VarDecl>(reference->getDecl());
+  const auto *member = dyn_cast<clang::MemberExpr>(bare);
+  return member ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+}
+
+const Expr *dereferenced(const Stmt &node) {
+  if (const auto *subscript = dyn_cast<clang::ArraySubscriptExpr>(&node))
+    return subscript->getBase();
+  const auto *unary = dyn_cast<clang::UnaryOperator>(&node);
+  return unary && unary->getOpcode() == clang::UO_Deref ? unary->getSubExpr() : nullptr;
+}
+
+bool isNull(const Expr &value, clang::ASTContext &context) {
+  return value.IgnoreParenCasts()->isNullPointerConstant(context,
+                                                         Expr::NPC_ValueDependentIsNotNull);
+}
+
+Place placeOf(const Expr &expression) {
+  const Expr *pointer = dereferenced(*changedBy(expression));
+  const clang::ValueDecl *variable = variableOf(pointer ? *pointer : expression);
+  return {variable, variable && pointer};
 }
 
 void walkWithGuards(const Evaluation &evaluation, GuardListener &listener) {

@@ -1,7 +1,6 @@
-#include "pointers/PointerUses.h"
-
-#include "pointers/NullGuards.h"
-#include "pointers/ValueSources.h"
+#include "facts/Finders.h"
+#include "facts/Library.h"
+#include "facts/Measures.h"
 
 #include <clang/AST/ExprCXX.h>
 
@@ -10,10 +9,8 @@ namespace {
 
 using clang::Expr;
 using llvm::dyn_cast;
-using enum PointerNode::Fact;
-
-/// A constant subscript beyond this is taken for an unknown one.
-constexpr std::int64_t maxConstantOffset = 1 << 20;
+using enum UseNode::Fact;
+using enum UseNode::Relation;
 
 bool pointsToCharacters(clang::QualType type) {
   if (!type->isPointerType())
@@ -34,30 +31,24 @@ bool soundsLikeFree(llvm::StringRef name) {
          name.contains_insensitive("realloc");
 }
 
-/// Whether the C library's function only writes through that argument.
-bool onlyFills(llvm::StringRef name, std::size_t index) {
-  static const std::set<llvm::StringRef> fillFirst = {"memset", "memcpy", "snprintf", "vsnprintf",
-                                                      "fread"};
-  return index == 0 && fillFirst.contains(name);
-}
-
 bool pointsToRecord(const Expr &pointer) {
   return pointer.getType()->isPointerType() && pointer.getType()->getPointeeType()->isRecordType();
 }
 
-class PointerUseFinder : public GuardListener {
+class PointerUseFinder : public GuardListener, Definition {
 public:
-  PointerUseFinder(const Evaluation &evaluation, Declarations &declarations, PointerGraph &graph)
-      : evaluation(evaluation), context(evaluation.function.getASTContext()),
-        declarations(declarations), graph(graph), sources(evaluation, declarations) {}
+  explicit PointerUseFinder(const Definition &definition)
+      : Definition(definition), context(evaluation.function.getASTContext()),
+        measures(evaluation, sources) {}
 
   void run() {
     for (unsigned i = 0; i < evaluation.function.getNumParams(); ++i)
       if (evaluation.function.getParamDecl(i)->getType()->isPointerType())
         graph.nodes[parameterNode(declarations.keyOf(evaluation.function), i)].facts |= Defined;
     walkWithGuards(evaluation, *this);
-    const llvm::SmallPtrSet<const clang::ValueDecl *, 1> nothingGuarded;
-    const Surroundings start{nothingGuarded, nothingGuarded};
+    const llvm::SmallPtrSet<Place, 1> nothingGuarded;
+    const llvm::SmallPtrSet<const clang::ValueDecl *, 1> nothingFilled;
+    const Surroundings start{nothingGuarded, nothingFilled};
     here = &start;
     if (const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(&evaluation.function))
       for (const clang::CXXCtorInitializer *initializer : constructor->inits())
@@ -73,12 +64,12 @@ private:
     here = &surroundings;
     if (const auto *subscript = dyn_cast<clang::ArraySubscriptExpr>(&node)) {
       access(*subscript->getBase(), *subscript);
-      offset(*subscript->getBase(), subscript->getIdx(), 1, true);
+      offset(*subscript->getBase(), subscript->getIdx(), 1, *subscript);
     } else if (const auto *unary = dyn_cast<clang::UnaryOperator>(&node)) {
       if (unary->getOpcode() == clang::UO_Deref)
         access(*unary->getSubExpr(), *unary);
       else if (unary->isIncrementDecrementOp())
-        offset(*unary->getSubExpr(), nullptr, unary->isIncrementOp() ? 1 : -1, false);
+        offset(*unary->getSubExpr(), nullptr, unary->isIncrementOp() ? 1 : -1, *unary);
     } else if (const auto *member = dyn_cast<clang::MemberExpr>(&node)) {
       if (member->isArrow())
         access(*member->getBase(), *member);
@@ -89,21 +80,27 @@ private:
     } else if (const auto *made = dyn_cast<clang::CXXConstructExpr>(&node)) {
       pass(made->getConstructor(), {made->getArgs(), made->getNumArgs()});
     } else if (const auto *deletion = dyn_cast<clang::CXXDeleteExpr>(&node)) {
-      mark(*deletion->getArgument(), Freed | (deletion->isArrayForm() ? Indexed : 0U));
+      mark(*deletion->getArgument(), Freed | Released | (deletion->isArrayForm() ? Indexed : 0U));
     } else if (const auto *result = dyn_cast<clang::ReturnStmt>(&node);
                result && result->getRetValue()) {
       flow(*result->getRetValue(), resultNode(declarations.keyOf(evaluation.function)), true, {});
+      noteAllocation(resultNode(declarations.keyOf(evaluation.function)), *result->getRetValue());
     } else if (const auto *list = dyn_cast<clang::InitListExpr>(&node)) {
-      initialise(*list);
+      for (const auto &[field, value] : fieldsSetBy(*list))
+        store(field, *value);
     } else if (const auto *cast = dyn_cast<clang::CastExpr>(&node)) {
       converted(*cast);
     } else if (const auto *choice = dyn_cast<clang::SwitchStmt>(&node)) {
-      if (hasCaseZero(*choice))
+      if (sources.hasCase(*choice, 0))
         testedForZero(*choice->getCond());
     }
   }
 
   void testedForZero(const Expr &value) override {
+    // A smart pointer or a std::function.
+    if (const auto *call = dyn_cast<clang::CXXMemberCallExpr>(&value);
+        call && llvm::isa_and_nonnull<clang::CXXConversionDecl>(call->getMethodDecl()))
+      testedForEmpty(*call->getImplicitObjectArgument());
     for (const PointerRoot &root : sources.rootsOf(value))
       if (!root.moved)
         graph.nodes[root.node].facts |= TestedForNull;
@@ -117,20 +114,9 @@ private:
       graph.nodes[root.node].facts |= NeedsObject;
   }
 
-  bool hasCaseZero(const clang::SwitchStmt &choice) const {
-    for (const auto *label = choice.getSwitchCaseList(); label; label = label->getNextSwitchCase())
-      if (const auto *valued = dyn_cast<clang::CaseStmt>(label);
-          valued && constantOf(valued->getLHS()) == 0)
-        return true;
-    return false;
-  }
-
-  std::optional<std::int64_t> constantOf(const Expr *number) const {
-    Expr::EvalResult result;
-    if (!number || number->isValueDependent() || !number->EvaluateAsInt(result, context))
-      return std::nullopt;
-    const std::optional<std::int64_t> value = result.Val.getInt().tryExtValue();
-    return value > -maxConstantOffset && value < maxConstantOffset ? value : std::nullopt;
+  void testedForEmpty(const Expr &holder) {
+    for (const std::string &node : sources.nodesAt(holder))
+      graph.nodes[node].facts |= TestedForNull;
   }
 
   std::uint64_t elementBytes(const Expr &pointer) const {
@@ -141,19 +127,24 @@ private:
   }
 
   bool isGuarded(const Expr &pointer, const PointerRoot &root) const {
-    return here->guarded.contains(variableOf(pointer)) || here->guarded.contains(root.variable);
+    return here->guarded.contains(placeOf(pointer)) || here->guarded.contains(root.place);
   }
 
   /// `facts` may hold NeedsObject, which counts only where the pointer may be null.
   void mark(const Expr &pointer, unsigned facts, std::uint64_t bytes = 0,
-            const NodeNames &bounds = {}) {
+            const NodeNames &bounds = {}, const Measure &measure = {}) {
     for (const PointerRoot &root : sources.rootsOf(pointer)) {
-      PointerNode &node = graph.nodes[root.node];
+      UseNode &node = graph.nodes[root.node];
       const unsigned dropped =
           (isGuarded(pointer, root) ? NeedsObject : 0U) | (root.moved ? MovedBack : 0U);
-      node.facts |= facts & ~dropped;
+      node.facts |= (facts | measure.facts) & ~dropped;
       node.leastBytes = std::max(node.leastBytes, bytes);
-      node.bounds.insert(bounds.begin(), bounds.end());
+      node.relate(Bounds, bounds);
+      node.relate(Indices, measure.indices);
+      node.relate(Sides, measure.sides);
+      // The length of a part says nothing of the whole.
+      if (!root.moved)
+        node.relate(Lengths, measure.lengths);
     }
   }
 
@@ -167,24 +158,58 @@ private:
          reinterpreted ? elementBytes(pointer) : 0);
   }
 
+  /// Whether `p + n` only marks where the array ends: nothing is reached through it.
+  bool isEndMark(const Expr &sum, const Expr &amount) const {
+    const clang::Stmt *parent = evaluation.parentOf(sum);
+    const auto *binary = llvm::dyn_cast_or_null<clang::BinaryOperator>(parent);
+    const auto *declaration = llvm::dyn_cast_or_null<clang::DeclStmt>(parent);
+    if (const auto *call = llvm::dyn_cast_or_null<clang::CallExpr>(parent))
+      return llvm::any_of(call->arguments(), [&](const Expr *start) {
+        return variableOf(*start) &&
+               variableOf(*start) == variableOf(*llvm::cast<clang::BinaryOperator>(sum).getLHS());
+      });
+    if (binary && binary->getOpcode() != clang::BO_Assign)
+      return binary->isComparisonOp();
+    const clang::ValueDecl *end = binary ? variableOf(*binary->getLHS()) : nullptr;
+    if (declaration)
+      for (const clang::Decl *declared : declaration->decls())
+        if (const auto *local = dyn_cast<clang::VarDecl>(declared);
+            local && local->hasInit() && local->getInit()->IgnoreParenCasts() == &sum)
+          end = local;
+    if (llvm::isa_and_nonnull<clang::FieldDecl>(end))
+      return llvm::isa_and_nonnull<clang::ParmVarDecl>(variableOf(amount));
+    return end && !sources.isDereferenced(end) && sources.isCompared(end);
+  }
+
   /// `amount` is null for ++ and --.
-  void offset(const Expr &pointer, const Expr *amount, int sign, bool isSubscript) {
+  void offset(const Expr &pointer, const Expr *amount, int sign, const Expr &whole) {
     if (!pointer.getType()->isPointerType())
       return;
     // (char *)member - offset finds the struct around a member.
     if (sign < 0 && elementBytes(pointer) == 1 && pointsToRecord(*pointer.IgnoreParenCasts()))
       return mark(pointer, Enclosed);
-    const std::optional<std::int64_t> constant = amount ? constantOf(amount) : 1;
+    const std::optional<std::int64_t> constant = amount ? sources.constantOf(amount) : 1;
     const std::int64_t distance = constant.value_or(1) * sign;
     const std::uint64_t bytes =
         constant && distance >= 0 ? (distance + 1) * elementBytes(pointer) : 0;
-    if (isSubscript && bytes > 0)
+    if (llvm::isa<clang::ArraySubscriptExpr>(whole) && bytes > 0)
       return mark(pointer, 0, bytes);
     NodeNames bounds = amount ? sources.limitsOf(*amount) : NodeNames();
     if (here->loopCondition && bounds.empty())
       bounds = sources.limitsOf(*here->loopCondition);
+    const auto *sum = dyn_cast<clang::BinaryOperator>(&whole);
+    Measure measure;
+    if (constant && distance == 1 && here->loopCondition && changedBy(whole) != &whole)
+      measure = measures.ofLoop(*here->loopCondition);
+    else if (!constant && sum && sum->getOpcode() == clang::BO_Add && isEndMark(whole, *amount))
+      measure = measures.ofLength(*amount);
+    else if (!constant && sign > 0 && !llvm::isa<clang::CompoundAssignOperator>(whole))
+      measure = measures.ofSubscript(*amount);
+    // The rows of `int m[n][k]` are given as one array.
+    if (pointer.getType()->getPointeeType()->isVariableArrayType())
+      measure = {.facts = Multiplied};
     mark(pointer, Indexed | NeedsObject | (distance < 0 ? MovedBack : MovedForward),
-         amount ? bytes : 0, bounds);
+         amount ? bytes : 0, bounds, measure);
   }
 
   void binaryOperator(const clang::BinaryOperator &binary) {
@@ -192,37 +217,92 @@ private:
     const Expr &right = *binary.getRHS();
     const clang::BinaryOperatorKind kind = binary.getOpcode();
     if (kind == clang::BO_Assign) {
-      store(variableOf(left), right);
+      assign(left, right);
     } else if (left.getType()->isPointerType() && right.getType()->isPointerType()) {
       // Two pointers that are only tested for being equal may well be unrelated.
-      if (binary.isRelationalOp() || kind == clang::BO_Sub ||
-          (binary.isEqualityOp() && (sources.isStepped(left) || sources.isStepped(right))))
+      if (kind == clang::BO_Sub ||
+          (binary.isEqualityOp() && sources.isStepped(right) && !sources.isStepped(left)))
+        shareArray(right, left);
+      else if (binary.isRelationalOp() || (binary.isEqualityOp() && sources.isStepped(left)))
         shareArray(left, right);
     } else if (kind == clang::BO_Add || kind == clang::BO_AddAssign) {
-      offset(left, &right, 1, false);
-      offset(right, &left, 1, false);
+      offset(left, &right, 1, binary);
+      offset(right, &left, 1, binary);
     } else if (kind == clang::BO_Sub || kind == clang::BO_SubAssign) {
-      offset(left, &right, -1, false);
+      offset(left, &right, -1, binary);
+    } else if (const auto *distance = dyn_cast<clang::BinaryOperator>(left.IgnoreParenCasts());
+               (kind == clang::BO_LT || kind == clang::BO_GE) && distance &&
+               distance->getOpcode() == clang::BO_Sub && variableOf(*distance->getRHS()) &&
+               !sources.isStepped(*distance->getRHS()) && sources.isStepped(*distance->getLHS())) {
+      // at - start < n
+      mark(*distance->getRHS(), 0, 0, {}, measures.ofLength(right));
     }
   }
 
-  void shareArray(const Expr &left, const Expr &right) {
-    const NodeNames lefts = sources.nodesOf(left);
-    const NodeNames rights = sources.nodesOf(right);
-    for (const auto &[ours, theirs] : {std::tie(lefts, rights), std::tie(rights, lefts)})
+  void shareArray(const Expr &earlier, const Expr &later) {
+    const NodeNames starts = sources.nodesOf(earlier), ends = sources.nodesOf(later);
+    for (const auto &[ours, theirs] : {std::tie(starts, ends), std::tie(ends, starts)})
       for (const std::string &name : ours) {
-        graph.nodes[name].sameArray.insert(theirs.begin(), theirs.end());
+        graph.nodes[name].relate(SameArray, theirs);
         graph.nodes[name].facts |= Indexed;
       }
+    for (const std::string &name : starts)
+      graph.nodes[name].relate(Ends, ends);
   }
 
   void flow(const Expr &pointer, const std::string &to, bool stored,
-            const std::map<std::string, NodeNames> &renamed) {
+            std::optional<std::size_t> renaming) {
     for (const PointerRoot &root : sources.rootsOf(pointer)) {
-      graph.flows.push_back({root.node, to, root.moved, isGuarded(pointer, root), stored, renamed});
+      graph.flows.push_back(
+          {root.node, to, root.moved, isGuarded(pointer, root), stored, renaming});
       if (stored)
         graph.nodes[root.node].facts |= Escapes;
     }
+  }
+
+  std::size_t addRenaming(Renaming renaming) {
+    graph.renamings.push_back(std::move(renaming));
+    return graph.renamings.size() - 1;
+  }
+
+  std::size_t storedInMembers() {
+    if (memberValues)
+      return *memberValues;
+    Renaming renaming;
+    for (const auto &[variable, values] : sources.assignments())
+      for (const Expr *value :
+           llvm::isa<clang::FieldDecl>(variable) ? values : std::vector<const Expr *>()) {
+        Origins origins = measures.originsOf(*value);
+        Origins &known = renaming[sources.nodeOf(*variable)];
+        for (const auto part :
+             {&Origins::all, &Origins::indices, &Origins::limits, &Origins::lengths})
+          (known.*part).merge(origins.*part);
+      }
+    return *(memberValues = addRenaming(std::move(renaming)));
+  }
+
+  void assign(const Expr &place, const Expr &value) {
+    store(variableOf(place), value);
+    if (!value.getType()->isPointerType())
+      return;
+    if (!variableOf(place))
+      for (const std::string &node : sources.nodesAt(place)) {
+        for (const PointerRoot &root : sources.rootsOf(value))
+          graph.flows.push_back({.from = root.node, .to = node, .stored = true, .carries = 0});
+        noteAllocation(node, value);
+      }
+    // b->at = b->start, and b->end = b->start + n
+    const auto *member = llvm::dyn_cast_or_null<clang::FieldDecl>(variableOf(place));
+    for (const PointerRoot &root : member ? sources.rootsOf(value) : std::vector<PointerRoot>())
+      if (const auto *start = llvm::dyn_cast_or_null<clang::FieldDecl>(root.place.getPointer());
+          start && !root.place.getInt() && start->getParent() == member->getParent() &&
+          start->getType()->isPointerType()) {
+        const std::string node = sources.nodeOf(*member);
+        graph.nodes[root.node].relate(SameArray, {node});
+        graph.nodes[node].relate(SameArray, {root.node});
+        if (root.moved)
+          graph.nodes[root.node].relate(Ends, {node});
+      }
   }
 
   void store(const clang::ValueDecl *variable, const Expr &value) {
@@ -231,19 +311,45 @@ private:
     if (!variable)
       return mark(value, Escapes);
     const std::string node = sources.nodeOf(*variable);
-    if (!node.empty() && !llvm::isa<clang::ParmVarDecl>(variable))
-      flow(value, node, true, sources.storedInMembers());
+    if (node.empty() || llvm::isa<clang::ParmVarDecl>(variable))
+      return;
+    flow(value, node, true, storedInMembers());
+    noteAllocation(node, value);
+    if (value.getType()->isFunctionPointerType())
+      findHooks(node, value, declarations, graph);
   }
 
-  void initialise(const clang::InitListExpr &list) {
-    const clang::RecordDecl *record = list.getType()->getAsRecordDecl();
-    if (!record || record->isUnion() || list.isTransparent())
-      return;
-    const auto *withBases = dyn_cast<clang::CXXRecordDecl>(record);
-    unsigned next = withBases ? withBases->getNumBases() : 0;
-    for (const clang::FieldDecl *field : record->fields())
-      if (!field->isUnnamedBitField() && next < list.getNumInits())
-        store(field, *list.getInit(next++));
+  /// The factors of a size that are variables. False if it is no plain product.
+  bool addFactors(const Expr &size, std::vector<const Expr *> &factors) const {
+    const auto *product = dyn_cast<clang::BinaryOperator>(size.IgnoreParenCasts());
+    if (product && product->getOpcode() == clang::BO_Mul)
+      return addFactors(*product->getLHS(), factors) && addFactors(*product->getRHS(), factors);
+    if (placeOf(size).getPointer() && !sources.constantOf(&size))
+      factors.push_back(&size);
+    return placeOf(size).getPointer() || sources.constantOf(&size);
+  }
+
+  /// The members, too, that the function gives the same variable.
+  void noteAllocation(const std::string &node, const Expr &pointer) {
+    std::vector<const Expr *> values = sources.valuesOf(placeOf(pointer));
+    values.push_back(&pointer);
+    for (const Expr *value : values) {
+      std::vector<const Expr *> factors;
+      const auto *call = dyn_cast<clang::CallExpr>(value->IgnoreParenCasts());
+      const auto *made = dyn_cast<clang::CXXNewExpr>(value->IgnoreParenCasts());
+      const bool isProduct =
+          made ? made->getArraySize() && addFactors(**made->getArraySize(), factors)
+               : call && takesSizeForMemory(*call) &&
+                     llvm::all_of(call->arguments(), [&](const Expr *size) {
+                       return !size->getType()->isIntegerType() || addFactors(*size, factors);
+                     });
+      for (const Expr *factor : isProduct ? factors : std::vector<const Expr *>()) {
+        NodeNames holders = sources.integersAt(*factor);
+        for (const Expr *copy : sources.copiesOf(variableOf(*factor)))
+          holders.merge(sources.integersAt(*copy));
+        graph.nodes[node].relate(factors.size() == 1 ? Capacities : Sides, holders);
+      }
+    }
   }
 
   void converted(const clang::CastExpr &cast) {
@@ -270,13 +376,22 @@ private:
     const clang::FunctionDecl *callee = call.getDirectCallee();
     if (!callee)
       mark(*call.getCallee(), Read | NeedsObject);
-    // Projects release memory through hooks and libraries of their own.
+    // Where no code shows what a hook or another library does, its name is all there is.
     const clang::ValueDecl *named = callee ? callee : variableOf(*call.getCallee());
     if (named && named->getIdentifier() && !(callee && callee->isDefined()) &&
         soundsLikeFree(named->getName()))
       for (const Expr *argument : call.arguments())
         if (argument->getType()->isVoidPointerType())
-          mark(*argument, Freed);
+          mark(*argument, Freed | Released);
+    for (const std::string &hook : callee ? NodeNames() : sources.hooksOf(call))
+      for (const Expr *argument : call.arguments())
+        if (argument->getType()->isVoidPointerType())
+          for (const PointerRoot &root : sources.rootsOf(*argument))
+            graph.flows.push_back(
+                {.from = root.node, .to = argumentNode(hook), .carries = Freed | Released});
+    if (const auto *operation = dyn_cast<clang::CXXOperatorCallExpr>(&call);
+        operation && operation->isComparisonOp() && call.getArg(1)->getType()->isNullPtrType())
+      testedForEmpty(*call.getArg(0));
     const bool objectFirst = llvm::isa<clang::CXXOperatorCallExpr>(call) &&
                              llvm::isa_and_nonnull<clang::CXXMethodDecl>(callee);
     pass(callee, llvm::ArrayRef(call.getArgs(), call.getNumArgs()).drop_front(objectFirst));
@@ -296,20 +411,55 @@ private:
     const std::size_t followed =
         isUsers ? std::min<std::size_t>(callee->getNumParams(), arguments.size()) : 0;
     const std::string key = isUsers ? declarations.keyOf(*callee) : "";
-    std::map<std::string, NodeNames> renamed;
-    for (std::size_t i = 0; i < followed; ++i)
-      if (NodeNames nodes = sources.nodesOf(*arguments[i]); !nodes.empty())
-        renamed[parameterNode(key, i)] = std::move(nodes);
+    Renaming renamed;
+    for (std::size_t i = 0; i < followed; ++i) {
+      renamed[parameterNode(key, i)] = measures.originsOf(*arguments[i]);
+      if (const NodeNames inner = pointeesOf(*arguments[i]); !inner.empty())
+        renamed[pointeeNode(parameterNode(key, i))] = {inner, inner, {}, inner};
+    }
+    const auto renaming = followed ? std::optional(addRenaming(std::move(renamed))) : std::nullopt;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (!isPointer(arguments[i]))
         continue;
       if (i < followed && callee->getParamDecl(i)->getType()->isPointerType())
-        flow(*arguments[i], parameterNode(key, i), false, renamed);
+        passToParameter(*arguments[i], parameterNode(key, i), *renaming);
       else
         passToUnknown(callee, arguments, i);
       if (i < followed && !callee->isDefined())
         graph.nodes[parameterNode(key, i)].facts |= Declared;
     }
+  }
+
+  /// The nodes of the pointer or integer that an argument points to.
+  NodeNames pointeesOf(const Expr &argument) const {
+    const clang::QualType target = argument.getType()->getPointeeType();
+    if (target.isNull() ||
+        !(target->isPointerType() || (target->isIntegerType() && !target->isAnyCharacterType())))
+      return {};
+    if (const auto *address = dyn_cast<clang::UnaryOperator>(argument.IgnoreParenCasts());
+        address && address->getOpcode() == clang::UO_AddrOf)
+      return sources.nodesOf(*address->getSubExpr());
+    NodeNames inner;
+    for (const PointerRoot &root : sources.rootsOf(argument))
+      if (root.place.getPointer() && !root.place.getInt())
+        inner.insert(pointeeNode(root.node));
+    return inner;
+  }
+
+  void passToParameter(const Expr &argument, const std::string &parameter, std::size_t renaming) {
+    flow(argument, parameter, false, renaming);
+    if (argument.getType()->isFunctionPointerType())
+      findHooks(parameter, argument, declarations, graph);
+    if (!argument.getType()->getPointeeType()->isPointerType())
+      return;
+    const bool isGuarded = here->guarded.contains(Place(variableOf(argument), true));
+    for (const std::string &inner : pointeesOf(argument))
+      graph.flows.push_back({.from = inner,
+                             .to = pointeeNode(parameter),
+                             .guarded = isGuarded,
+                             .renaming = renaming,
+                             .carries = Freed | Released |
+                                        (variableOf(argument) ? TestedForNull | NeedsObject : 0U)});
   }
 
   /// Whoever gets the address of a pointer may step it.
@@ -330,10 +480,11 @@ private:
     const Expr &pointer = *arguments[index];
     llvm::StringRef name = callee && callee->getIdentifier() ? callee->getName() : "";
     name.consume_front("__builtin_");
-    if (name == "free" || name == "realloc" || name == "reallocarray")
-      return mark(pointer, Freed);
+    if (releasesFirst(callee))
+      return mark(pointer, Freed | Released);
     unsigned facts = guessedFacts(pointer);
-    if (onlyFills(name, index) || (name.ends_with("scanf") && index >= callee->getNumParams()))
+    if ((index == 0 && fillsFirst(callee)) ||
+        (name.ends_with("scanf") && index >= callee->getNumParams()))
       facts &= ~Read;
     // In hook(context, buffer, size), the size is not the context's.
     if (!callee && pointer.getType()->isVoidPointerType() && index + 1 < arguments.size() &&
@@ -368,40 +519,46 @@ private:
   void passBuffer(const Expr &pointer, unsigned facts, llvm::ArrayRef<const Expr *> later) {
     std::uint64_t bytes = 1;
     NodeNames bounds;
+    Measure measure;
     for (const Expr *size : later) {
       if (!isSizeType(size->getType(), context))
         break;
-      const std::optional<std::int64_t> constant = constantOf(size);
+      const std::optional<std::int64_t> constant = sources.constantOf(size);
       bytes *= std::max<std::int64_t>(constant.value_or(0), 0);
       facts |= constant ? 0U : Indexed;
       bounds.merge(sources.limitsOf(*size));
+      if (constant)
+        continue;
+      Measure next = measures.ofLength(*size);
+      if (measure.lengths.empty())
+        measure = std::move(next);
+      else
+        measure.sides.merge(next.lengths);
     }
-    mark(pointer, facts, bytes, bounds);
+    mark(pointer, facts, bytes, bounds, measure);
   }
 
   void forwardParameters(const std::string &from, const std::string &to) {
-    std::map<std::string, NodeNames> renamed;
-    for (unsigned i = 0; i < evaluation.function.getNumParams(); ++i)
-      renamed[parameterNode(to, i)] = {parameterNode(from, i)};
+    Renaming renamed;
+    for (unsigned i = 0; i < evaluation.function.getNumParams(); ++i) {
+      const NodeNames same{parameterNode(from, i)};
+      renamed[parameterNode(to, i)] = {same, same, {}, same};
+    }
+    const std::size_t renaming = addRenaming(std::move(renamed));
     for (unsigned i = 0; i < evaluation.function.getNumParams(); ++i)
       if (evaluation.function.getParamDecl(i)->getType()->isPointerType())
         graph.flows.push_back(
-            {.from = parameterNode(from, i), .to = parameterNode(to, i), .renamed = renamed});
+            {.from = parameterNode(from, i), .to = parameterNode(to, i), .renaming = renaming});
   }
 
-  const Evaluation &evaluation;
   clang::ASTContext &context;
-  Declarations &declarations;
-  PointerGraph &graph;
-  const ValueSources sources;
+  const MeasureFinder measures;
+  std::optional<std::size_t> memberValues;
   const Surroundings *here = nullptr;
 };
 
 } // namespace
 
-void findPointerUses(const Evaluation &evaluation, Declarations &declarations,
-                     PointerGraph &graph) {
-  PointerUseFinder(evaluation, declarations, graph).run();
-}
+void findPointerUses(const Definition &definition) { PointerUseFinder(definition).run(); }
 
 } // namespace rbt::instrument
