@@ -85,7 +85,7 @@ void addExecutionOptions(CommandLine &line, search::Options &options) {
 
 void addSearchOptions(CommandLine &line, search::Options &options) {
   using search::Criterion;
-  using search::Strategy;
+  using search::StrategySet;
   line.heading("The search");
   line.list("unit", "GLOB", "search only these units", options.unitGlobs);
   line.add({"time", "SECONDS", "each unit's budget (default 10)",
@@ -101,9 +101,9 @@ void addSearchOptions(CommandLine &line, search::Options &options) {
               options.criterion, {{"sb", Criterion::Sb}, {"mcdc", Criterion::Mcdc}});
   line.choice("strategy", "guided is the default; the others are baselines to compare it with",
               options.strategy,
-              {{"guided", Strategy::Guided},
-               {"relations", Strategy::Relations},
-               {"random", Strategy::Random}});
+              {{"guided", StrategySet::Guided},
+               {"relations", StrategySet::Relations},
+               {"random", StrategySet::Random}});
   line.flag("keep-going", "spend the whole budget looking for failures", options.keepGoing);
   line.flag("boundaries", "keep a test on each side of each ordering comparison",
             options.boundaries);

@@ -88,12 +88,25 @@ void Executor::start() {
   server->start();
 }
 
-bool Executor::add(std::span<const model::Word> input) {
-  if (isFull() || input.size() > RBT_MAX_TEST_WORDS)
-    return false;
-  std::ranges::copy(input, nextInput());
-  commit(input.size());
-  return true;
+void Executor::runAll(std::span<const model::Words> inputs, const RunOptions &options,
+                      const std::function<bool(const Batch &)> &take) {
+  const std::size_t last = std::min<std::uint64_t>(inputs.size(), options.mostTests);
+  for (std::size_t first = 0; first < last && Clock::now() < options.deadline;) {
+    for (std::size_t i = first; i < last && !isFull() && inputs[i].size() <= RBT_MAX_TEST_WORDS;
+         ++i) {
+      std::ranges::copy(inputs[i], nextInput());
+      commit(inputs[i].size());
+    }
+    const std::uint32_t count = testCount;
+    run(options);
+    const std::size_t end = first + std::max(executedCount, 1U);
+    for (Result &result : results)
+      result.test += first;
+    std::erase_if(results, [&](const Result &result) { return result.test >= end; });
+    if (!take({first, end, executedCount, executedCount < count, results}))
+      return;
+    first = end;
+  }
 }
 
 std::span<const Result> Executor::run(const RunOptions &options) {
@@ -128,7 +141,8 @@ bool Executor::awaitReply(const RunOptions &options) {
   };
   const Seconds poll = std::min(options.testLimit / 2, longestPoll);
   std::uint32_t serial = shared->serial - (1U << 31);
-  Clock::time_point since = Clock::now();
+  const Clock::time_point begun = Clock::now();
+  Clock::time_point since = begun;
   Clock::time_point firstCut = since;
   Seconds usedBefore{};
   while (!answered()) {
@@ -137,7 +151,8 @@ bool Executor::awaitReply(const RunOptions &options) {
       break;
     const Clock::time_point now = Clock::now();
     const bool interrupted = settings.interrupted && *settings.interrupted;
-    if (interrupted || now > options.deadline)
+    if (interrupted || now > options.deadline ||
+        (options.batchLimit && now - begun > *options.batchLimit))
       std::atomic_ref(shared->stop).store(1);
     if (const std::uint32_t latest = std::atomic_ref(shared->serial).load(); latest != serial) {
       serial = latest;

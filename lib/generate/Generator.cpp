@@ -1,5 +1,7 @@
 #include "rbt/generate/Generator.h"
 
+#include "rbt/model/Diagnostic.h"
+
 #include <algorithm>
 
 namespace rbt::generate {
@@ -25,7 +27,15 @@ unsigned depthOf(const ShapeTable &shapes, ShapeId alternative) {
 Generator::Generator(const ShapeTable &shapes, ShapeId root, const Dictionary &dictionary,
                      Random &random, std::size_t capacity)
     : shapes(shapes), root(root), dictionary(dictionary), random(random), capacity(capacity),
-      normalizes(needsNormalizing(shapes, root)) {}
+      leastSizes(shapes), normalizes(needsNormalizing(shapes, root)) {
+  if (!fits(root))
+    throw model::InputError("the smallest input is longer than a test can be");
+}
+
+Word *Generator::buffer() {
+  scratch.resize(capacity);
+  return scratch.data();
+}
 
 void Generator::normalize(Words &words) const {
   Words normal;
@@ -43,7 +53,8 @@ std::size_t Generator::finish(Word *out, std::size_t size) {
 
 std::size_t Generator::drawLength(const Shape &sequence, unsigned depth) {
   const bool flat = shapes[sequence.element].isScalar();
-  const std::size_t usual = depth >= deepestDraw ? 0 : (flat ? usualLength : 8) >> depth / 2;
+  const std::size_t usual =
+      depth >= deepestDraw || !fits(sequence.element) ? 0 : (flat ? usualLength : 8) >> depth / 2;
   const std::size_t extra =
       random.oneIn(2) ? random.below(usual + 1) : random.mostlySmall(usual + 1);
   return std::min<std::size_t>(sequence.minLength + extra, sequence.maxLength);
@@ -101,7 +112,7 @@ void Generator::append(ShapeId id, Words &out, unsigned depth) {
       append(field.shape, out, depth);
   } else if (shape.kind == ShapeKind::Choice) {
     const Word free = shape.isOptional ? !random.oneIn(4) : random.below(shape.fields.size());
-    out.push_back(depth >= deepestDraw ? 0 : free);
+    out.push_back(depth >= deepestDraw || !fits(shape.fields[free].shape) ? 0 : free);
     const ShapeId alternative = shape.fields[out.back()].shape;
     append(alternative, out, depth + depthOf(shapes, alternative));
   } else if (!random.oneIn(4) || !appendKeyword(shape, out)) {

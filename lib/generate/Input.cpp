@@ -46,6 +46,21 @@ Input::Input(const ShapeTable &shapes, ShapeId shape, Words values) : words(std:
     }
 }
 
+std::uint32_t LeastSizes::count(ShapeId id) {
+  const Shape &shape = shapes[id];
+  // So that a shape which must hold itself has no finite size.
+  sizes[id] = beyondCounting;
+  std::uint64_t size = shape.kind != model::ShapeKind::Record;
+  if (shape.kind == model::ShapeKind::Sequence && shape.minLength > 0)
+    size += std::uint64_t{shape.minLength} * of(shape.element);
+  else if (shape.kind == model::ShapeKind::Choice)
+    size += of(shape.fields.front().shape);
+  else if (shape.kind == model::ShapeKind::Record)
+    for (const model::Field &field : shape.fields)
+      size += of(field.shape);
+  return sizes[id] = std::min<std::uint64_t>(size, beyondCounting);
+}
+
 const Word *skipValue(const ShapeTable &shapes, ShapeId id, const Word *words) {
   const Shape &shape = shapes[id];
   switch (shape.kind) {

@@ -87,7 +87,8 @@ std::size_t Generator::editKeyEverywhere(const Input &parent, Word *out) {
 
 void Generator::mutateChoice(const Node &node) {
   const Shape &shape = shapes[node.shape];
-  part.assign(1, random.below(shape.fields.size()));
+  const Word alternative = random.below(shape.fields.size());
+  part.assign(1, fits(shape.fields[alternative].shape) ? alternative : 0);
   append(shape.fields[part[0]].shape, part, 2 + random.below(6));
 }
 
@@ -112,7 +113,8 @@ void Generator::mutateRecords(const Node &node, const Word *words) {
       start = skipValue(shapes, shape.element, start);
     return start;
   };
-  const Word longest = std::min<Word>(shape.maxLength, shape.minLength + usualLength);
+  const Word longest =
+      fits(shape.element) ? std::min<Word>(shape.maxLength, shape.minLength + usualLength) : 0;
   // Every element more often keeps the proportions that an invariant may ask for.
   if (const Word times = 2 + random.below(3);
       length > 1 && length * times <= longest && random.oneIn(4)) {

@@ -45,7 +45,8 @@ public:
 private:
   void collectSlots(const std::string &name, ShapeId id, const std::vector<std::size_t> &path) {
     const Shape &shape = shapes[id];
-    if (slots.size() >= maxSlots || path.size() > 5)
+    if (slots.size() >= maxSlots || path.size() > 5 ||
+        !generator.fits(shape.kind == ShapeKind::Sequence ? shape.element : id))
       return;
     const auto enter = [&](std::size_t item, ShapeId inner) {
       std::vector<std::size_t> longer = path;

@@ -67,4 +67,14 @@ private:
   double estimate = 0;
 };
 
+/// How many tests to put into a batch, so that it takes about as long as it should.
+struct BatchSize {
+  std::size_t tests = 0;
+  std::size_t least = 0;
+
+  void adapt(bool wasQuick) {
+    tests = std::clamp<std::size_t>(wasQuick ? tests * 3 / 2 : tests * 2 / 3, least, RBT_MAX_BATCH);
+  }
+};
+
 } // namespace rbt::search

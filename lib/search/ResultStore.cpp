@@ -23,10 +23,19 @@ model::Suite suiteIfAny(const std::string &path) {
 /// Adds those of `more` whose inputs are new, under names of their own.
 void addTests(std::vector<model::Test> &tests, const std::vector<model::Test> &more) {
   UniqueNames names;
-  for (const model::Test &test : tests)
+  std::set<std::string> inputs;
+  const auto isNew = [&](const model::Test &test) {
+    std::string text;
+    for (const model::ShownValue &input : test.inputs)
+      text += input.name + '\0' + input.json + '\0';
+    return inputs.insert(std::move(text)).second;
+  };
+  for (const model::Test &test : tests) {
     names.take(test.name);
+    isNew(test);
+  }
   for (const model::Test &test : more)
-    if (!std::ranges::count(tests, test.inputs, &model::Test::inputs))
+    if (isNew(test))
       tests.emplace_back(test).name = names.take(test.name);
 }
 
@@ -66,15 +75,18 @@ std::vector<model::Test> ResultStore::storedTests(const model::Unit &unit) const
 }
 
 void ResultStore::setAsideMisfits(const model::Unit &unit, model::UnitReport &report) {
+  std::vector<model::Test> found;
   for (const model::Test &test : storedTests(unit))
     if (const std::string misfit =
             model::readStored(target.units.shapes, unit.input, test.inputs).misfit;
         !misfit.empty()) {
-      addTests(misfits[unit.name], {test});
+      found.push_back(test);
       report.notes.push_back(
           fmt::format("the stored test {} no longer fits, since {}; it is now in {}", test.name,
                       misfit, misfitsFile));
     }
+  if (!found.empty())
+    addTests(misfits[unit.name], found);
 }
 
 void ResultStore::update(std::uint32_t unitIndex, model::UnitReport unit, bool isWhole) {
@@ -107,10 +119,11 @@ std::vector<model::Test> ResultStore::testsToKeep(std::uint32_t unitIndex) const
     return stored ? stored->tests : std::vector<model::Test>();
   std::vector<model::Test> tests = ran->second.tests;
   // A search that was cut short may not have tried what failed before.
-  if (stored && !wholeUnits.contains(unitIndex) && !options.fresh)
-    for (const model::Test &test : stored->tests)
-      if (test.failure)
-        addTests(tests, {test});
+  if (stored && !wholeUnits.contains(unitIndex) && !options.fresh) {
+    std::vector<model::Test> failing = stored->tests;
+    std::erase_if(failing, [](const model::Test &test) { return !test.failure; });
+    addTests(tests, failing);
+  }
   return tests;
 }
 

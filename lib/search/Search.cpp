@@ -1,8 +1,8 @@
 #include "rbt/search/Search.h"
 
 #include "ResultStore.h"
+#include "UnitKinds.h"
 #include "sequences/Sequences.h"
-#include "unit/UnitSearch.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
@@ -90,9 +90,7 @@ private:
     };
     try {
       UnitContext context(options, target, index, interrupted);
-      const bool isSequence =
-          unit.kind == model::UnitKind::Schema || unit.kind == model::UnitKind::Law;
-      return isSequence ? searchSequences(context, task) : searchUnit(context, task);
+      return searchUnit(context, task);
     } catch (const execute::StartFailure &failure) {
       return skipped(unit, failure.reason);
     }

@@ -1,6 +1,8 @@
 #include "Target.h"
 
+#include "rbt/generate/Input.h"
 #include "rbt/model/Glob.h"
+#include "rbt_protocol.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
@@ -9,14 +11,14 @@
 namespace rbt::search {
 namespace {
 
-model::Program loadSearchable(const model::OutFolder &out) {
+Target::Tables loadSearchable(const model::OutFolder &out) {
   if (!llvm::sys::fs::exists(out.program()))
     throw model::InputError({out.root}, "there is no target here; make one with rbt-instrument");
   model::Program program = model::loadProgram(out.program());
   if (program.settings.keepMain)
     throw model::InputError({out.target()},
                             "this target was built with --keep-main: run it, then rbt-report");
-  return program;
+  return {std::move(program), model::loadProbes(out.probes()), model::loadUnits(out.units())};
 }
 
 /// "shop::Cart::add(int)" gives "shop_Cart_add_int".
@@ -33,14 +35,33 @@ std::string identifierFor(std::string_view name) {
   return identifier.empty() || llvm::isDigit(identifier.front()) ? "unit" + identifier : identifier;
 }
 
+/// Empty when a test can hold the unit's smallest input.
+std::string excessOf(const model::Unit &unit, generate::LeastSizes &sizes) {
+  // Bounds only add to the least lengths.
+  const std::uint32_t size =
+      sizes.of(unit.validInput == model::noId ? unit.input : unit.validInput);
+  if (size <= RBT_MAX_TEST_WORDS)
+    return {};
+  return fmt::format("its smallest input has {}{} values, and one test can hold {}; give it a "
+                     "contract that binds only what it uses",
+                     size == generate::LeastSizes::beyondCounting ? "at least " : "", size,
+                     +RBT_MAX_TEST_WORDS);
+}
+
 } // namespace
 
-Target::Target(const model::OutFolder &out)
-    : program(loadSearchable(out)), probes(model::loadProbes(out.probes())),
-      units(model::loadUnits(out.units())), specification(spec::build(program)), keys(probes) {
+Target::Target(const model::OutFolder &out) : Target(loadSearchable(out)) {}
+
+Target::Target(Tables tables)
+    : program(std::move(tables.program)), probes(std::move(tables.probes)),
+      units(std::move(tables.units)), specification(spec::build(program)), keys(probes) {
   UniqueNames names;
-  for (const model::Unit &unit : units.units)
+  generate::LeastSizes sizes(units.shapes);
+  for (model::Unit &unit : units.units) {
     testPrefixes.push_back(names.take(identifierFor(unit.name)));
+    if (unit.skipped.empty())
+      unit.skipped = excessOf(unit, sizes);
+  }
 }
 
 std::vector<std::uint32_t> Target::unitsMatching(const std::vector<std::string> &globs) const {
@@ -79,8 +100,8 @@ std::vector<std::uint32_t> Target::unitsMatching(const std::vector<std::string> 
 
 std::string UniqueNames::take(const std::string &wanted) {
   std::string name = wanted;
-  for (int copy = 2; !taken.insert(name).second; ++copy)
-    name = fmt::format("{}_{}", wanted, copy);
+  while (!taken.try_emplace(name, 1).second)
+    name = fmt::format("{}_{}", wanted, ++taken[wanted]);
   return name;
 }
 

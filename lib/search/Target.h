@@ -10,8 +10,16 @@
 namespace rbt::search {
 
 struct Target {
+  struct Tables {
+    model::Program program;
+    model::ProbeTable probes;
+    model::UnitTable units;
+  };
+
   /// Throws InputError when the folder holds no target that can be searched.
   explicit Target(const model::OutFolder &out);
+  /// A unit whose smallest input is too long for a test becomes one that is skipped.
+  explicit Target(Tables tables);
 
   /// The indices of the units that any glob names; with no glob, all. One that names none is an
   /// InputError.
@@ -32,7 +40,8 @@ public:
   std::string take(const std::string &wanted);
 
 private:
-  std::set<std::string> taken;
+  /// With the last number that was put after each.
+  std::map<std::string, unsigned> taken;
 };
 
 } // namespace rbt::search

@@ -14,7 +14,7 @@ UnitContext::UnitContext(const Options &options, const Target &target, std::uint
   if (unit.kind == model::UnitKind::Function && unit.process.empty())
     allowedExceptions = options.allowedExceptions;
   collectAtoms();
-  if (options.strategy == Strategy::Guided)
+  if (options.strategy == StrategySet::Guided)
     collectConstants();
 }
 

@@ -3,8 +3,7 @@
 
 #include "Budget.h"
 #include "Target.h"
-#include "rbt/generate/Input.h"
-#include "rbt/generate/Scalars.h"
+#include "rbt/generate/Generator.h"
 
 namespace rbt::search {
 
@@ -17,12 +16,21 @@ using model::ProbeId;
 using model::Word;
 using model::Words;
 
+/// Takes one result of a batch. It must run no test with that executor.
+using ResultHandler = std::function<void(const Result &)>;
+
 enum class Build { Fast, Sanitized };
 
 struct UnitContext {
   UnitContext(const Options &options, const Target &target, std::uint32_t unitIndex,
               const std::atomic<bool> &interrupted);
 
+  bool hasContract() const { return !unit.process.empty(); }
+  bool isGuided() const { return options.strategy == StrategySet::Guided; }
+  /// A schema or a law is judged by its sequences, and its goals only steer the search.
+  bool reportsGoals() const {
+    return unit.kind != model::UnitKind::Schema && unit.kind != model::UnitKind::Law;
+  }
   /// Whether there is a sanitized target beside the one that is searched.
   bool hasSanitizedBuild() const;
   /// Whether Build::Sanitized has the sanitizers, be it the searched target or another.
@@ -37,6 +45,10 @@ struct UnitContext {
   /// The shape to make inputs of. Inside `pre` it has the bounds that the contract sets.
   model::ShapeId inputShape(bool outsidePre = false) const {
     return outsidePre || unit.validInput == noId ? unit.input : unit.validInput;
+  }
+
+  generate::Generator generatorOf(model::ShapeId shape) {
+    return {shapes, shape, dictionary, random, RBT_MAX_TEST_WORDS};
   }
 
   model::Value decode(std::span<const Word> input) const;

@@ -4,6 +4,7 @@
 
 #include "rbt_protocol.h"
 
+#include <execinfo.h>
 #include <setjmp.h>
 #include <stddef.h>
 
@@ -38,7 +39,12 @@ int rbt_is_sanitized(void);
 void rbt_catch_faults(void);
 void rbt_record_death(int wait_status);
 /* Gives the current result those of the return addresses that lie in the target. */
-void rbt_record_frames(void *const *addresses, size_t count);
+void rbt_record_frames(void *const *addresses, size_t count, int after_signal);
+/* The same for the caller's own stack. */
+static inline __attribute__((always_inline)) void rbt_record_stack(int after_signal) {
+  void *addresses[2 * RBT_MAX_FRAMES];
+  rbt_record_frames(addresses, backtrace(addresses, 2 * RBT_MAX_FRAMES), after_signal);
+}
 /* Ends the running test from any thread. In a foreground replay it returns. */
 void rbt_stop_test(void);
 

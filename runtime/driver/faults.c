@@ -2,7 +2,6 @@
 #include "driver.h"
 #include "rbt_support.h"
 
-#include <execinfo.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,28 +28,16 @@ int rbt_is_sanitized(void) { return __asan_get_report_description != NULL; }
 
 static int can_catch(void) { return catching && !rbt_in_foreign_process; }
 
-static void record_frames(void) {
+void rbt_record_frames(void *const *addresses, size_t count, int after_signal) {
   struct rbt_failure *failure = &rbt_shared->current.failure;
-  void *addresses[2 * RBT_MAX_FRAMES];
-  const int count = backtrace(addresses, 2 * RBT_MAX_FRAMES);
   failure->frame_count = 0;
-  for (int i = 0; i < count && failure->frame_count < RBT_MAX_FRAMES; i++) {
+  for (size_t i = 0; i < count && failure->frame_count < RBT_MAX_FRAMES; i++) {
     const char *address = addresses[i];
     /* A return address lies after its call, but a signal's lies on the instruction. */
-    const int interrupted = i > 0 && (char *)addresses[i - 1] >= etext &&
-                            (failure->kind == RBT_CRASH || failure->kind == RBT_HANG) &&
-                            failure->frame_count <= 3 && i <= 3;
+    const int interrupted = after_signal && i > 0 && i <= 3 && (char *)addresses[i - 1] >= etext;
     if (address >= __executable_start && address < etext)
       failure->frames[failure->frame_count++] = address - __executable_start - !interrupted;
   }
-}
-
-void rbt_record_frames(void *const *addresses, size_t count) {
-  struct rbt_failure *failure = &rbt_shared->current.failure;
-  failure->frame_count = 0;
-  for (size_t i = 0; i < count && failure->frame_count < RBT_MAX_FRAMES; i++)
-    if ((char *)addresses[i] >= __executable_start && (char *)addresses[i] < etext)
-      failure->frames[failure->frame_count++] = (char *)addresses[i] - __executable_start - 1;
 }
 
 void rbt_stop_test(void) {
@@ -64,7 +51,7 @@ void rbt_stop_test(void) {
 static _Noreturn void die(enum rbt_failure_kind kind, const char *clause, const char *detail) {
   if (rbt_shared->running && !rbt_has_failed()) {
     rbt_fail(kind, clause, NULL, 0, detail);
-    record_frames();
+    rbt_record_stack(kind == RBT_CRASH);
   }
   _exit(!rbt_shared->running);
 }
@@ -93,7 +80,7 @@ static void on_cut(int number) {
     rbt_shared->current.status = RBT_CUT;
     rbt_shared->current.cut_in_set_up = rbt_setting_up != 0;
     rbt_shared->current.failure.kind = RBT_HANG;
-    record_frames();
+    rbt_record_stack(1);
   }
   _exit(0);
 }

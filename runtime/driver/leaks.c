@@ -232,7 +232,7 @@ static void report_lost_block(void) {
     rbt_fail(RBT_MEMORY, RBT_LEAK_CLAUSE, NULL, 0, NULL);
     rbt_shared->current.failure.operation.left = blocks[i].size;
     rbt_shared->current.failure.operation.right = lost;
-    rbt_record_frames(trace, frames);
+    rbt_record_frames(trace, frames, 0);
   }
 }
 

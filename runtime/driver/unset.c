@@ -2,8 +2,6 @@
  * that memory holds zeroes has used an unset value. */
 #include "driver.h"
 
-#include <execinfo.h>
-
 /* AddressSanitizer puts its pattern in this much of each block. */
 enum { FILLED_BYTES = 4096 };
 
@@ -19,10 +17,8 @@ __attribute__((no_builtin)) void rbt_note_unset(void *memory, size_t size) {
     return;
   for (size_t i = 0; i < size; i++)
     ((char *)memory)[i] = 0;
-  if (pieces == rbt_shared->zeroed_pieces) {
-    void *trace[RBT_MAX_FRAMES];
-    rbt_record_frames(trace, backtrace(trace, RBT_MAX_FRAMES));
-  }
+  if (pieces == rbt_shared->zeroed_pieces)
+    rbt_record_stack(0);
 }
 
 void rbt_note_unset_block(void *memory, size_t size) {

@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -140,7 +141,8 @@ void rbt_serve(void) {
   publish(&rbt_shared->ready, 1);
   for (unsigned idle_deaths = 0; idle_deaths < MAX_IDLE_DEATHS;) {
     int status = 0;
-    const pid_t worker = fork();
+    /* AddressSanitizer's fork handler reads megabytes, and only other threads make it needed. */
+    const pid_t worker = __libc_single_threaded ? _Fork() : fork();
     if (worker == 0) {
       ssignal(SIGHUP, SIG_DFL);
       work();

@@ -187,8 +187,6 @@ extern struct rbt_breach_record {
 int rbt_broken(enum rbt_breach_kind kind, const char *clause, const char *file, unsigned line);
 /* Adds "name = value" to the detail. */
 void rbt_explain(const char *name, rbt_value value);
-/* rbt_breach as a sentence. It lasts until the next call. */
-const char *rbt_breach_message(void);
 /* Appends the value, in the specification language, to the string in `text`. */
 void rbt_show(char *text, unsigned long capacity, rbt_value value);
 

@@ -146,12 +146,3 @@ void rbt_explain(const char *name, rbt_value value) {
   rbt_show(shown, sizeof shown, value);
   rbt_add_detail(shown);
 }
-
-const char *rbt_breach_message(void) {
-  static char message[4 * sizeof rbt_breach.detail];
-  snprintf(message, sizeof message, "%s:%u: %s %s%s%s", rbt_breach.file, rbt_breach.line,
-           rbt_breach.clause,
-           rbt_breach.kind == RBT_NOT_EVALUATED ? "cannot be evaluated" : "does not hold",
-           rbt_breach.detail[0] ? ": " : "", rbt_breach.detail);
-  return message;
-}

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -31,6 +32,7 @@ enum class Status : std::uint8_t {
 
 /// What one test did. Its spans last until the executor's next run.
 struct Result {
+  /// Its index in the queue, or among the inputs of `runAll`.
   std::uint32_t test = 0;
   Status status = Status::Clean;
   bool judged = false;
@@ -69,8 +71,24 @@ struct RunOptions {
   Seconds testLimit{1};
   /// No test starts after this.
   Clock::time_point deadline = Clock::time_point::max();
+  /// Nor does one start once its batch has taken this long.
+  std::optional<Seconds> batchLimit;
+  /// For `runAll`, over all its batches.
+  std::uint64_t mostTests = ~std::uint64_t{0};
   /// For RBT_ZERO_UNSET.
   std::uint32_t zeroedPieces = 0;
+};
+
+/// One round trip to the target.
+struct Batch {
+  /// The inputs that it has dealt with, up to but not including `end`.
+  std::size_t first = 0;
+  std::size_t end = 0;
+  /// How many of them ran. None does if the only one is too long for a test.
+  std::uint32_t executed = 0;
+  /// It had room for more, and a limit stopped it.
+  bool endedEarly = false;
+  std::span<const Result> results;
 };
 
 struct TargetSettings {
@@ -106,19 +124,21 @@ public:
     return testCount == RBT_MAX_BATCH || wordCount + RBT_MAX_TEST_WORDS > RBT_INPUT_WORDS;
   }
 
-  /// Room for RBT_MAX_TEST_WORDS words, which `commit` makes a test. The batch must not be full.
+  /// Room for RBT_MAX_TEST_WORDS words, which `commit` makes a test. The queue must not be full.
   model::Word *nextInput() { return reinterpret_cast<model::Word *>(shared->input) + wordCount; }
   void commit(std::size_t words) {
     shared->test_starts[testCount] = starts[testCount] = wordCount;
     starts[++testCount] = wordCount += words;
   }
-  /// False, with nothing queued, when the batch is full or the input is too long.
-  bool add(std::span<const model::Word> input);
 
   /// Runs the queued tests and empties the queue. Results come in order, for the tests that show
   /// something new or are cut, or under RBT_REPORT_ALL for each test that ran. Their inputs last
   /// until the next test is queued. Throws StartFailure if the target must restart and cannot.
   std::span<const Result> run(const RunOptions &options);
+  /// Runs the inputs in order, in as many batches as it takes, until a limit of the options is
+  /// reached or `take` returns false. `take` may change the options for the batches that follow.
+  void runAll(std::span<const model::Words> inputs, const RunOptions &options,
+              const std::function<bool(const Batch &)> &take);
   /// How many tests the last run ran.
   std::uint32_t executed() const { return executedCount; }
 

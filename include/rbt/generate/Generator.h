@@ -9,15 +9,23 @@ namespace rbt::generate {
 
 class Generator {
 public:
-  /// No output is longer than `capacity` words, which must hold the shape's simplest value.
+  /// No output is longer than `capacity` words. Throws InputError if the simplest value is.
   Generator(const ShapeTable &shapes, ShapeId root, const Dictionary &dictionary, Random &random,
             std::size_t capacity);
 
   /// Each writes a valid value to `out` and returns its size.
   std::size_t draw(Word *out);
-  /// Parts of `donor` may be copied in.
+  /// `parent` must not be longer than the capacity. Parts of `donor` may be copied in.
   std::size_t mutate(const Input &parent, const Input &donor, Word *out);
+  /// The same two, in words of their own.
+  Words draw() { return bufferUpTo(draw(buffer())); }
+  Words mutate(const Input &parent, const Input &donor) {
+    return bufferUpTo(mutate(parent, donor, buffer()));
+  }
 
+  /// Whether the shape has a value within the capacity. No part is ever made of one that has none.
+  bool fits(ShapeId shape) { return leastSizes.of(shape) <= capacity; }
+  /// The shape must fit.
   model::Value drawValue(ShapeId shape);
 
   /// Drops the duplicates from sets and maps and sorts what must be sorted.
@@ -27,6 +35,8 @@ public:
   std::size_t usualLength = 16;
 
 private:
+  Word *buffer();
+  Words bufferUpTo(std::size_t size) const { return {scratch.data(), scratch.data() + size}; }
   void append(ShapeId id, Words &out, unsigned depth);
   /// A string of the code's, whole: a key that a library looks up gives no nearer miss.
   bool appendKeyword(const Shape &sequence, Words &out);
@@ -54,12 +64,14 @@ private:
   const Dictionary &dictionary;
   Random &random;
   std::size_t capacity;
+  LeastSizes leastSizes;
   bool normalizes;
   /// The scalars and sequences of scalars of the present draw, while it repeats them.
   std::vector<Node> drawn;
   bool repeats = false;
   Words part;
   Words piece;
+  Words scratch;
 };
 
 } // namespace rbt::generate

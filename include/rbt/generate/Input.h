@@ -34,6 +34,26 @@ struct Input {
   Input(const ShapeTable &shapes, ShapeId shape, Words words);
 };
 
+/// How many words the simplest value of each shape has. It makes no value, since one can be
+/// exponentially larger than its shape.
+class LeastSizes {
+public:
+  /// Stands for this size and any greater.
+  static constexpr std::uint32_t beyondCounting = 1 << 30;
+
+  explicit LeastSizes(const ShapeTable &shapes) : shapes(shapes), sizes(shapes.size(), unknown) {}
+
+  std::uint32_t of(ShapeId id) { return sizes[id] == unknown ? count(id) : sizes[id]; }
+
+private:
+  static constexpr std::uint32_t unknown = ~std::uint32_t{0};
+
+  std::uint32_t count(ShapeId id);
+
+  const ShapeTable &shapes;
+  std::vector<std::uint32_t> sizes;
+};
+
 /// Where the value that starts at `words` ends.
 const model::Word *skipValue(const ShapeTable &shapes, ShapeId shape, const model::Word *words);
 

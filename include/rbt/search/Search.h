@@ -13,7 +13,8 @@
 namespace rbt::search {
 
 enum class Criterion { Sb, Mcdc };
-enum class Strategy { Guided, Relations, Random };
+/// Which strategies search. All but the first are baselines.
+enum class StrategySet { Guided, Relations, Random };
 
 struct Options {
   model::OutFolder out;
@@ -28,7 +29,7 @@ struct Options {
   unsigned shard = 1;
   unsigned shards = 1;
   Criterion criterion = Criterion::Sb;
-  Strategy strategy = Strategy::Guided;
+  StrategySet strategy = StrategySet::Guided;
   bool keepGoing = false;
   bool boundaries = false;
   bool invariantsAtStatements = false;

@@ -66,8 +66,8 @@ private:
 
   std::vector<Fitness> evaluate(const std::vector<Words> &candidates) {
     std::vector<Fitness> fitnesses(candidates.size());
-    start.traceSealed(candidates, descentName, [&](std::size_t which, const Result &result) {
-      fitnesses[which] = fitnessOf(result.logs);
+    start.traceMended(candidates, descentName, [&](const Result &result) {
+      fitnesses[result.test] = fitnessOf(result.logs);
     });
     return fitnesses;
   }
@@ -161,7 +161,7 @@ private:
       if (start.shapeOf(move->terms.front().scalar).bits == 8 && candidates.size() < 1024)
         for (int steps = 1; steps < 256; ++steps)
           candidates.push_back(start.moved(words, *move, steps));
-    start.runSealed(std::move(candidates), descentName);
+    start.runMended(std::move(candidates), descentName);
   }
 
   /// Makes the goal's own condition true whatever that breaks, then mends the way to it with the

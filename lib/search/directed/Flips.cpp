@@ -164,7 +164,7 @@ std::optional<std::size_t> Flips::flip(Influence &influence) {
       words += dropRepeats(candidates, first, seen);
     }
   }
-  influence.runSealed(std::exchange(candidates, {}), "operand copy");
+  influence.runMended(std::exchange(candidates, {}), "operand copy");
   if (!open.empty())
     influence.keepEqualitiesBefore(open.front().first);
   std::optional<std::size_t> unmoved;
@@ -185,8 +185,8 @@ void Flips::flipConditionsOf(Influence &influence) {
   // An operand that no input bears on may have been read from past the end of a sequence.
   if (const auto unmoved = flip(influence))
     if (auto padded = influence.paddedFor(*unmoved)) {
-      influence.seal({&*padded, 1});
-      Influence longer(campaign, seals, *padded);
+      influence.mend({&*padded, 1});
+      Influence longer(campaign, finder, *padded);
       flip(longer);
     }
 }
@@ -196,12 +196,12 @@ void Flips::findAnotherWayTo(AtomId atom, const Trace &stuck) {
   if (arrival == stuck.logs.begin() || arrival == stuck.logs.end())
     return;
   const AtomId gate = arrival[-1].atom;
-  const Influence other(campaign, seals, campaign.corpus.pick()->input.words);
+  const Influence other(campaign, finder, campaign.corpus.pick()->input.words);
   std::vector<Words> candidates;
   for (std::size_t index = 0; index < other.trace.logs.size(); ++index)
     if (const Log &log = other.trace.logs[index]; log.atom == gate)
       addCandidates(campaign, other, index, aimsFor(campaign, log), candidates);
-  other.runSealed(std::move(candidates), "operand copy");
+  other.runMended(std::move(candidates), "operand copy");
 }
 
 void vibrateGuards(Campaign &campaign, const Influence &influence) {
@@ -222,7 +222,7 @@ void vibrateGuards(Campaign &campaign, const Influence &influence) {
                       candidates);
     }
   }
-  influence.runSealed(std::move(candidates), "vibration");
+  influence.runMended(std::move(candidates), "vibration");
 }
 
 } // namespace rbt::search

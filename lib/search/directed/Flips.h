@@ -8,7 +8,7 @@ namespace rbt::search {
 
 class Flips {
 public:
-  Flips(Campaign &campaign, SealFinder &seals) : campaign(campaign), seals(seals) {}
+  Flips(Campaign &campaign, ChecksumFinder &finder) : campaign(campaign), finder(finder) {}
 
   void flipConditionsOf(Influence &influence);
 
@@ -22,7 +22,7 @@ private:
   bool isWorthFlipping(std::uint64_t path, std::uint32_t turn);
 
   Campaign &campaign;
-  SealFinder &seals;
+  ChecksumFinder &finder;
   /// Which ways to a condition have been flipped at their end, by hash.
   std::vector<bool> flippedPaths = std::vector<bool>(1 << 22);
   /// How often each outcome has been flipped after each other outcome, by hash.

@@ -14,6 +14,7 @@ constexpr std::size_t lastMovedScalars = 8;
 constexpr std::size_t maxCombinedMoves = 32;
 constexpr std::size_t maxSingleSolutions = 6;
 constexpr std::size_t paddingLength = 32;
+constexpr std::size_t maxAlternativeChecksums = 4;
 constexpr int eliminationRounds = 4;
 constexpr Wide greatestFactor = 1 << 16;
 
@@ -34,53 +35,64 @@ bool Move::sharesScalarWith(const Move &other) const {
   });
 }
 
-Influence::Influence(Campaign &campaign, SealFinder &seals, const Words &words)
+Influence::Influence(Campaign &campaign, ChecksumFinder &finder, const Words &words)
     : input(campaign.context.shapes, campaign.shape, words),
-      trace(traceOf(campaign, words, "perturbation", seals.sealer.noise)),
-      slopes(trace.logs.size()), campaign(campaign), seals(seals),
-      spared(seals.sealer.statesIn(trace.logs).broken) {
+      trace(traceOf(campaign, words, "perturbation", finder.mender.noise)),
+      slopes(trace.logs.size()), campaign(campaign), finder(finder),
+      spared(finder.mender.statesIn(trace.logs).broken) {
   if (trace.status == Status::Cut || trace.logs.empty())
     return;
   addFirstMoves();
-  seals.begin(trace);
+  finder.begin(trace);
   measureNewMoves();
-  seals.conclude(*this);
+  finder.conclude(*this);
 }
 
-void Influence::seal(std::span<Words> candidates) const {
-  if (seals.sealer.sealCount() == 0)
+void Influence::mend(std::span<Words> candidates) const {
+  if (!finder.mender.knowsChecksums())
     return;
   // A stated length follows the true one, but a change to it alone is meant.
   std::vector<Mending> mendings;
   for (const Words &candidate : candidates)
     mendings.push_back({.spared = spared, .lengths = candidate.size() != input.words.size()});
-  seals.sealer.mend(candidates, mendings);
+  finder.mender.mend(candidates, mendings);
 }
 
-void Influence::runSealed(std::vector<Words> candidates, std::string_view wonBy) const {
-  seal(candidates);
+void Influence::runMended(std::vector<Words> candidates, std::string_view wonBy) const {
+  mend(candidates);
   campaign.run(candidates, wonBy);
 }
 
-void Influence::traceSealed(std::span<const Words> candidates, std::string_view wonBy,
-                            const Campaign::ResultHandler &handler) const {
-  const Sealer &sealer = seals.sealer;
-  if (sealer.sealCount() == 0)
+void Influence::traceMended(std::span<const Words> candidates, std::string_view wonBy,
+                            const ResultHandler &handler) const {
+  const ChecksumMender &mender = finder.mender;
+  if (!mender.knowsChecksums())
     return campaign.trace(candidates, wonBy, handler);
-  std::vector<Words> sealed(candidates.begin(), candidates.end());
-  seal(sealed);
+  std::vector<Words> mended(candidates.begin(), candidates.end());
+  mend(mended);
   std::vector<Log> logs;
-  campaign.trace(sealed, wonBy, [&](std::size_t index, Result result) {
+  campaign.trace(mended, wonBy, [&](Result result) {
     logs.clear();
     llvm::copy_if(result.logs, std::back_inserter(logs),
-                  [&](const Log &log) { return !sealer.noise.contains(log.atom); });
+                  [&](const Log &log) { return !mender.noise.contains(log.atom); });
     result.logs = logs;
-    handler(index, result);
+    handler(result);
   });
 }
 
+void Influence::runWithEachChecksumMended() const {
+  const std::uint64_t broken = finder.mender.statesIn(trace.logs).broken;
+  std::vector<Mending> mendings;
+  for (std::uint64_t rest = broken; rest && mendings.size() < maxAlternativeChecksums;
+       rest &= rest - 1)
+    mendings.push_back({.spared = broken ^ rest});
+  std::vector<Words> inputs(mendings.size(), input.words);
+  finder.mender.mend(inputs, mendings);
+  campaign.run(inputs, "checksum");
+}
+
 const model::Shape &Influence::shapeOf(std::uint32_t scalar) const {
-  return campaign.pace.shapes()[input.scalars[scalar].shape];
+  return campaign.limiter.shapes()[input.scalars[scalar].shape];
 }
 
 void Influence::addScalarMoves(std::uint32_t scalar, unsigned bitsBetweenSteps) {
@@ -106,7 +118,7 @@ void Influence::addScalarMoves(std::uint32_t scalar, unsigned bitsBetweenSteps) 
   for (unsigned bit = bitsBetweenSteps; bit + 1 < shape.bits; bit += bitsBetweenSteps)
     addFlip(bit);
   // Only a long step carries into the high byte of a sum, which may be compared on its own.
-  if (shape.bits == 8 && bitsBetweenSteps <= 8 && seals.sealer.sealCount() > 0)
+  if (shape.bits == 8 && bitsBetweenSteps <= 8 && finder.mender.knowsChecksums())
     addFlip(7);
 }
 
@@ -171,10 +183,11 @@ void Influence::measureNewMoves() {
     perturbed.push_back(moved(input.words, moves[i], 1));
   divergences.resize(moves.size());
   isCombined.resize(moves.size());
-  traceSealed(perturbed, "perturbation", [&](std::size_t index, const Result &result) {
-    seals.observe(first + index, result.logs);
+  traceMended(perturbed, "perturbation", [&](const Result &result) {
+    const auto move = static_cast<std::uint32_t>(first + result.test);
+    finder.observe(move, result.logs);
     const std::size_t end = firstDivergence(campaign.context.probes, trace.logs, result.logs);
-    divergences[first + index] = end;
+    divergences[move] = end;
     for (std::size_t i = 0; i <= end && i < std::min(trace.logs.size(), result.logs.size()); ++i) {
       const Log &before = trace.logs[i];
       const Log &now = result.logs[i];
@@ -182,7 +195,7 @@ void Influence::measureNewMoves() {
           (before.left == now.left && before.right == now.right))
         continue;
       if (const Wide change = differenceOf(now) - differenceOf(before); change != 0)
-        slopes[i].push_back({static_cast<std::uint32_t>(first + index), change});
+        slopes[i].push_back({move, change});
     }
   });
 }

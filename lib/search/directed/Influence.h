@@ -4,7 +4,7 @@
 //     if (3 * b > c)       c: -1, and the move (b + 1, a - 1), which keeps the first true: +3
 #pragma once
 
-#include "SealFinder.h"
+#include "../checksums/Finder.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -36,14 +36,16 @@ public:
   /// Of an input with more, only some are perturbed.
   static constexpr std::size_t maxMovedScalars = 256;
 
-  Influence(Campaign &campaign, SealFinder &seals, const Words &words);
+  Influence(Campaign &campaign, ChecksumFinder &finder, const Words &words);
 
-  /// Mends the seals of inputs made from `input`, but for those that are broken in it.
-  void seal(std::span<Words> candidates) const;
-  /// As Campaign::run and Campaign::trace, after `seal`. The traces are without noise.
-  void runSealed(std::vector<Words> candidates, std::string_view wonBy) const;
-  void traceSealed(std::span<const Words> candidates, std::string_view wonBy,
-                   const Campaign::ResultHandler &handler) const;
+  /// Mends the checksums of inputs made from `input`, but for those that are broken in it.
+  void mend(std::span<Words> candidates) const;
+  /// As Campaign::run and Campaign::trace, after `mend`. The traces are without noise.
+  void runMended(std::vector<Words> candidates, std::string_view wonBy) const;
+  void traceMended(std::span<const Words> candidates, std::string_view wonBy,
+                   const ResultHandler &handler) const;
+  /// The code may try several checksums in turn, so each broken one is made the first that holds.
+  void runWithEachChecksumMended() const;
 
   /// `words` must have the layout of `input`, unless the move is applied last and changes a length.
   Words moved(const Words &words, const Move &move, Wide steps) const;
@@ -79,7 +81,7 @@ private:
                    std::vector<Words> &candidates) const;
 
   Campaign &campaign;
-  SealFinder &seals;
+  ChecksumFinder &finder;
   /// As in Mending.
   const std::uint64_t spared;
   /// For each move, whether it has been combined with one that mends what it breaks.

@@ -28,18 +28,18 @@ void runWithRepair(Campaign &campaign, const Influence &parent, std::vector<Word
   const std::vector<Log> &path = parent.trace.logs;
   for (int round = 0; round <= repairRounds && !candidates.empty(); ++round) {
     std::vector<Words> repaired;
-    const auto repair = [&](std::size_t which, const Result &result) {
+    const auto repair = [&](const Result &result) {
       const std::size_t at = firstDivergence(probes, path, result.logs);
       if (at >= std::min(index, result.logs.size()) || repaired.size() >= maxRepairs ||
           result.logs[at].atom != path[at].atom || !isNumeric(result.logs[at]))
         return;
       const model::Atom &atom = probes.atoms[path[at].atom];
       const Wide wanted = differenceFor(atom, path[at], outcomeOf(atom, path[at]));
-      if (const auto fixed = changesIn(parent.input, candidates[which]))
-        parent.solve(candidates[which], at, wanted - differenceOf(result.logs[at]), *fixed,
+      if (const auto fixed = changesIn(parent.input, candidates[result.test]))
+        parent.solve(candidates[result.test], at, wanted - differenceOf(result.logs[at]), *fixed,
                      repaired);
     };
-    parent.traceSealed(candidates, round == 0 ? wonBy : "repair", repair);
+    parent.traceMended(candidates, round == 0 ? wonBy : "repair", repair);
     candidates = std::move(repaired);
   }
 }

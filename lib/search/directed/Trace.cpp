@@ -7,7 +7,7 @@ using model::AtomOperator;
 Trace traceOf(Campaign &campaign, const Words &input, std::string_view wonBy,
               const llvm::DenseSet<AtomId> &leftOut) {
   Trace trace;
-  campaign.trace({&input, 1}, wonBy, [&](std::size_t, const Result &result) {
+  campaign.trace({&input, 1}, wonBy, [&](const Result &result) {
     trace.status = result.status;
     trace.logs.assign(result.logs.begin(), result.logs.end());
     if (!leftOut.empty())

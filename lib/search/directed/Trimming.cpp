@@ -5,7 +5,7 @@ namespace {
 
 constexpr int trimRounds = 8;
 constexpr std::size_t shortestTrimmed = 8;
-constexpr std::size_t longestSealedBallast = 64;
+constexpr std::size_t longestMendedBallast = 64;
 constexpr std::size_t finestCut = 8;
 constexpr std::size_t maxCuts = 128;
 
@@ -27,16 +27,16 @@ std::vector<Words> cutsOf(const model::ShapeTable &shapes, const generate::Input
 
 } // namespace
 
-Words trim(Campaign &campaign, Sealer &sealer, const Entry &entry) {
+Words trim(Campaign &campaign, ChecksumMender &mender, const Entry &entry) {
   Words shortest = entry.input.words;
   std::vector<ProbeId> needed = entry.discoveries;
-  // Mending makes each run of a long input dear, and short ones may never have passed the seal.
-  if (needed.empty() && sealer.sealCount() > 0 && shortest.size() > longestSealedBallast)
-    campaign.measure({&shortest, 1}, "shrinking", [&](std::size_t, const Result &result) {
+  // Mending makes each run of a long input dear, and short ones may never have passed the checksum.
+  if (needed.empty() && mender.knowsChecksums() && shortest.size() > longestMendedBallast)
+    campaign.measure({&shortest, 1}, "shrinking", [&](const Result &result) {
       for (const execute::Hit &hit : result.hits)
         needed.push_back(hit.probe);
     });
-  if (needed.empty() || entry.standing != Standing::Passing)
+  if (needed.empty() || entry.rank != TestRank::Passing)
     return shortest;
   const auto isShorter = [&](const Result &result) {
     return result.status == Status::Clean && result.input.size() < shortest.size() &&
@@ -44,13 +44,13 @@ Words trim(Campaign &campaign, Sealer &sealer, const Entry &entry) {
                result.hits, needed, {},
                [](const execute::Hit &hit) -> ProbeId { return hit.probe; });
   };
-  const Mending mending{.spared = sealer.statesOf({&shortest, 1}).front().broken, .lengths = true};
+  const Mending mending{.spared = mender.statesOf({&shortest, 1}).front().broken, .lengths = true};
   for (int round = 0; round < trimRounds && shortest.size() > shortestTrimmed; ++round) {
     const std::size_t before = shortest.size();
     const model::ShapeTable &shapes = campaign.context.shapes;
     std::vector<Words> cuts = cutsOf(shapes, {shapes, campaign.shape, shortest});
-    sealer.mend(cuts, mending);
-    campaign.measure(cuts, "shrinking", [&](std::size_t, const Result &result) {
+    mender.mend(cuts, mending);
+    campaign.measure(cuts, "shrinking", [&](const Result &result) {
       if (isShorter(result))
         shortest.assign(result.input.begin(), result.input.end());
     });
@@ -58,7 +58,7 @@ Words trim(Campaign &campaign, Sealer &sealer, const Entry &entry) {
       break;
   }
   if (shortest.size() < entry.input.words.size())
-    campaign.measure({&shortest, 1}, "shrinking", [&](std::size_t, const Result &result) {
+    campaign.measure({&shortest, 1}, "shrinking", [&](const Result &result) {
       if (result.status == Status::Clean)
         campaign.adopt(result);
     });

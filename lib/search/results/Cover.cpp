@@ -1,11 +1,14 @@
 #include "Cover.h"
 
-#include "rbt/generate/Shrink.h"
+#include "../unit/UnitSearch.h"
 #include "rbt/model/Thrown.h"
 
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
 #include <numeric>
+#include <queue>
 #include <set>
-#include <utility>
 
 namespace rbt::search {
 namespace {
@@ -15,63 +18,44 @@ constexpr std::size_t simplifyAttempts = 400;
 constexpr std::size_t outsideSimplifyAttempts = 24;
 constexpr double simplifyAttemptSeconds = 0.01;
 constexpr double leastSanitizedSeconds = 0.02;
-
-Features common(const Features &a, const Features &b) {
-  Features both;
-  std::ranges::set_intersection(a, b, std::back_inserter(both));
-  return both;
-}
+/// A sanitized process costs a millisecond, so later tests get one only when there is a doubt.
+constexpr std::size_t testsSanitizedAlone = 64;
 
 class Cover {
 public:
-  Cover(UnitContext &context, const Goals &goals, Checker &checker, Failures &failures,
-        Clock::time_point simplifyUntil)
-      : context(context), goals(goals), checker(checker), failures(failures),
-        simplifyUntil(simplifyUntil) {}
+  Cover(UnitSearch &search, Clock::time_point simplifyUntil)
+      : search(search), simplifyUntil(simplifyUntil) {}
 
-  std::vector<KeptTest> run(std::vector<EntryPtr> all) {
-    candidates = std::move(all);
-    for (const Standing standing : {Standing::Passing, Standing::Failing, Standing::OutsidePre}) {
-      if (standing != Standing::Passing)
-        addFailureTests();
-      coverWith(standing);
+  std::vector<KeptTest> run() {
+    for (const TestRank rank : {TestRank::Passing, TestRank::Failing, TestRank::OutsidePre}) {
+      while (rank != TestRank::Passing && failuresAdded < failures.found.size())
+        tests.push_back(testOfFailure(failures, failuresAdded++));
+      coverWith(rank);
     }
     dropRedundant();
     return std::move(tests);
   }
 
 private:
-  void addFailureTests() {
-    for (; failuresAdded < failures.found.size(); ++failuresAdded) {
-      const FoundFailure &found = failures.found[failuresAdded];
-      tests.push_back({.input = found.input,
-                       .standing = Standing::Failing,
-                       .features = found.features,
-                       .failure = found.failure.kind,
-                       .witnessOf = failuresAdded});
-    }
-  }
-
-  /// The features that tests of this standing must add.
-  Features neededFrom(Standing standing) const {
-    std::set<Feature> offered;
+  /// The features that tests of this rank must add.
+  Features neededFrom(std::span<const EntryPtr> candidates, TestRank rank) const {
+    llvm::DenseSet<Feature> offered;
     for (const EntryPtr &entry : candidates)
-      if (entry->standing == standing)
-        offered.insert(entry->features.begin(), entry->features.end());
-    std::set<Feature> shown;
+      offered.insert(entry->features.begin(), entry->features.end());
+    llvm::DenseSet<Feature> shown;
     for (const KeptTest &test : tests)
       shown.insert(test.features.begin(), test.features.end());
     std::set<Feature> needed;
     // What is shown or needed already is preferred, so that MC/DC pairs share their tests.
     const auto available = [&](Feature feature) {
-      return shown.contains(feature) || needed.contains(feature) ? Standing::Passing
-             : offered.contains(feature)                         ? Standing::Failing
-                                                                 : Standing::None;
+      return shown.contains(feature) || needed.contains(feature) ? TestRank::Passing
+             : offered.contains(feature)                         ? TestRank::Failing
+                                                                 : TestRank::None;
     };
-    for (std::size_t goal = 0; goal < goals.all.size(); ++goal) {
+    for (std::size_t goal = 0; goal < goals.all().size(); ++goal) {
       // A test with no verdict, or one that fails anyway, is worth keeping only for a real goal.
-      const model::GoalKind kind = goals.all[goal].kind;
-      if (standing != Standing::Passing && !model::isCounted(kind) &&
+      const model::GoalKind kind = goals.all()[goal].kind;
+      if (rank != TestRank::Passing && !model::isCounted(kind) &&
           kind != model::GoalKind::OutsidePre)
         continue;
       for (const Feature feature : goals.witnessesOf(goal, available))
@@ -81,77 +65,52 @@ private:
     return {needed.begin(), needed.end()};
   }
 
-  void coverWith(Standing standing) {
-    Features needed = neededFrom(standing);
-    struct Offer {
-      EntryPtr entry;
-      Features features;
-    };
-    std::vector<Offer> offers;
-    for (const EntryPtr &entry : candidates)
-      if (entry->standing == standing)
-        offers.push_back({entry, entry->features});
-    for (;;) {
-      for (Offer &offer : offers)
-        offer.features = common(offer.features, needed);
-      std::erase_if(offers, [](const Offer &offer) { return offer.features.empty(); });
-      if (offers.empty())
-        return;
-      Offer &best = *std::ranges::max_element(offers, {}, [](const Offer &offer) {
-        return std::tuple(!offer.entry->isSlow, offer.features.size(),
-                          ~offer.entry->input.words.size());
-      });
-      KeptTest test = realise(*best.entry, std::exchange(best.features, {}));
+  void coverWith(TestRank rank) {
+    std::vector<EntryPtr> candidates;
+    for (const Corpus *corpus : search.corpora)
+      llvm::copy_if(corpus->entries, std::back_inserter(candidates),
+                    [&](const EntryPtr &entry) { return entry->rank == rank; });
+    const auto take = [&](Entry &entry, const Features &purpose) {
+      KeptTest test = realise(entry, purpose);
+      if (test.rank == rank)
+        return tests.emplace_back(std::move(test)).features;
       // One that turns out to fail is offered again among the failing.
-      if (test.standing != standing) {
-        best.entry->standing = std::min(test.standing, standing);
-        continue;
-      }
-      std::erase_if(needed,
-                    [&](Feature f) { return std::ranges::binary_search(test.features, f); });
-      tests.push_back(std::move(test));
-    }
+      entry.rank = std::min(test.rank, rank);
+      return Features();
+    };
+    coverGreedily(candidates, neededFrom(candidates, rank), take);
   }
 
   KeptTest realise(const Entry &entry, const Features &purpose) {
     if (entry.isSlow) {
-      const bool hangs = entry.standing == Standing::Failing;
+      const bool hangs = entry.rank == TestRank::Failing;
       return {.input = entry.input.words,
-              .standing = entry.standing,
-              .judged = !context.unit.process.empty(),
+              .rank = entry.rank,
+              .judged = context.hasContract(),
               .features = entry.features,
               .failure = hangs ? std::optional(model::FailureKind::Hang) : std::nullopt,
               .missedSanitizers = !hangs && context.hasSanitizedBuild()};
     }
     if (const Words simpler = simplified(entry, purpose); simpler != entry.input.words)
-      if (KeptTest test = verified(simpler, entry.standing);
-          test.standing == entry.standing && std::ranges::includes(test.features, purpose))
+      if (KeptTest test = verified(simpler, entry.rank);
+          test.rank == entry.rank && std::ranges::includes(test.features, purpose))
         return test;
-    return verified(entry.input.words, entry.standing);
+    return verified(entry.input.words, entry.rank);
   }
 
   Words simplified(const Entry &entry, const Features &purpose) {
-    if (entry.standing == Standing::Failing || context.interrupted || Clock::now() >= simplifyUntil)
+    if (entry.rank == TestRank::Failing)
       return entry.input.words;
-    const bool outside = entry.standing == Standing::OutsidePre;
+    const bool outside = entry.rank == TestRank::OutsidePre;
     const Check check{.build = outside ? Build::Sanitized : Build::Fast,
                       .outsidePre = outside,
                       .seconds = simplifyAttemptSeconds};
-    Words simplest = entry.input.words;
-    const auto serves = [&](const model::Value &value) {
-      if (Clock::now() >= simplifyUntil)
-        return false;
-      Words sealed = failures.reseal(entry.input.words, context.encode(value));
-      const Observation seen = checker.run(sealed, check);
-      if (seen.standing() != entry.standing || !std::ranges::includes(seen.features, purpose))
-        return false;
-      simplest = std::move(sealed);
-      return true;
+    const auto serves = [&](const Observation &seen) {
+      return seen.rank() == entry.rank && std::ranges::includes(seen.features, purpose);
     };
-    generate::shrink(context.shapes, context.inputShape(outside), context.decode(entry.input.words),
-                     context.dictionary, outside ? outsideSimplifyAttempts : simplifyAttempts,
-                     serves);
-    return simplest;
+    return checker.shrink(
+        entry.input.words,
+        {check, outside ? outsideSimplifyAttempts : simplifyAttempts, simplifyUntil, serves});
   }
 
   /// Unoptimised code runs loops that the fast build drops, and a cut there is no finding.
@@ -161,25 +120,38 @@ private:
     return std::min(context.options.timeoutSeconds, leastSanitizedSeconds + 4 * fastRun.count());
   }
 
-  /// Runs the input twice in fresh processes, the second time sanitized if that can be had.
-  KeptTest verified(const Words &input, Standing expected) {
-    const bool outside = expected == Standing::OutsidePre;
+  /// Whether a clean test does just the same under the sanitizers, in a process that is not its
+  /// own.
+  bool isConfirmedCheaply(const Words &input, const Observation &first,
+                          std::optional<double> seconds) {
+    if (tests.size() < testsSanitizedAlone || first.status != Status::Clean || !first.outputs)
+      return false;
+    const Observation second =
+        checker.run(input, {.build = Build::Sanitized, .described = true, .seconds = seconds});
+    return second.status == Status::Clean && second.outputs == first.outputs;
+  }
+
+  /// Runs the input in a fresh process, and again, sanitized if that can be had.
+  KeptTest verified(const Words &input, TestRank expected) {
+    const bool outside = expected == TestRank::OutsidePre;
     const auto runIn = [&](Build build, std::optional<double> seconds) {
       return outside ? checker.run(input, {.build = build, .outsidePre = true, .fresh = true})
                      : failures.examine(input, build, seconds);
     };
     const Clock::time_point start = Clock::now();
     const Observation first = runIn(Build::Fast, std::nullopt);
-    const Observation second =
-        first.failure ? first : runIn(Build::Sanitized, sanitizedLimit(Clock::now() - start));
-    KeptTest test{input, first.standing(), first.judged, first.features};
+    const std::optional<double> limit = sanitizedLimit(Clock::now() - start);
+    const Observation second = first.failure || isConfirmedCheaply(input, first, limit)
+                                   ? first
+                                   : runIn(Build::Sanitized, limit);
+    KeptTest test{input, first.rank(), first.judged, first.features};
     test.missedSanitizers = !second.failure && second.status == Status::Cut;
     if (second.failure) {
-      test.standing = Standing::Failing;
+      test.rank = TestRank::Failing;
       test.failure = second.failure->kind;
     } else if (outside ? second.status != Status::Outside : second.status == Status::Rejected) {
       // It is rejected when an earlier call has a fault that only the sanitizers see.
-      test.standing = Standing::None;
+      test.rank = TestRank::None;
     } else if (!first.thrown.empty()) {
       test.outputs = {model::thrownOutput(first.thrown)};
     } else if (first.exitStatus) {
@@ -199,45 +171,71 @@ private:
     std::map<Feature, std::array<unsigned, 4>> showings;
     for (const KeptTest &test : tests)
       for (const Feature feature : test.features)
-        ++showings[feature][static_cast<int>(test.standing)];
+        ++showings[feature][static_cast<int>(test.rank)];
     std::erase_if(tests, [&](const KeptTest &test) {
-      const int standing = static_cast<int>(test.standing);
+      const int rank = static_cast<int>(test.rank);
       const auto isShownByAnother = [&](Feature feature) {
         const auto &counts = showings[feature];
-        return std::accumulate(counts.begin() + standing, counts.end(), 0U) > 1;
+        return std::accumulate(counts.begin() + rank, counts.end(), 0U) > 1;
       };
       if (test.witnessOf || !std::ranges::all_of(test.features, isShownByAnother))
         return false;
       for (const Feature feature : test.features)
-        --showings[feature][standing];
+        --showings[feature][rank];
       return true;
     });
   }
 
-  UnitContext &context;
-  const Goals &goals;
-  Checker &checker;
-  Failures &failures;
+  UnitSearch &search;
+  UnitContext &context = search.context;
+  const Goals &goals = search.goals;
+  Checker &checker = search.checker;
+  Failures &failures = search.failures;
   const Clock::time_point simplifyUntil;
-  std::vector<EntryPtr> candidates;
   std::vector<KeptTest> tests;
   std::size_t failuresAdded = 0;
 };
 
 } // namespace
 
-std::vector<KeptTest> chooseTests(UnitContext &context, const Goals &goals, Checker &checker,
-                                  Failures &failures, const std::vector<EntryPtr> &candidates,
-                                  Clock::time_point simplifyUntil) {
-  return Cover(context, goals, checker, failures, simplifyUntil).run(candidates);
+std::vector<KeptTest> chooseTests(UnitSearch &search, Clock::time_point simplifyUntil) {
+  return Cover(search, simplifyUntil).run();
 }
 
-Standing standingIn(const std::vector<KeptTest> &tests, Feature feature) {
-  Standing best = Standing::None;
-  for (const KeptTest &test : tests)
-    if (test.standing > best && std::ranges::binary_search(test.features, feature))
-      best = test.standing;
-  return best;
+KeptTest testOfFailure(const Failures &failures, std::size_t index) {
+  const FoundFailure &found = failures.found[index];
+  return {.input = found.input,
+          .rank = TestRank::Failing,
+          .features = found.features,
+          .failure = found.failure.kind,
+          .witnessOf = index};
+}
+
+void coverGreedily(std::span<const EntryPtr> entries, const Features &needed,
+                   const std::function<Features(Entry &, const Features &)> &take) {
+  llvm::DenseSet<Feature> left(needed.begin(), needed.end());
+  // What an entry offers only shrinks, so it is counted again only when it comes to the top.
+  using Offer = std::tuple<bool, std::size_t, std::size_t, std::size_t>;
+  const auto offerOf = [&](std::size_t index, std::size_t features) {
+    return Offer(!entries[index]->isSlow, features, ~entries[index]->input.words.size(), ~index);
+  };
+  std::priority_queue<Offer> offers;
+  for (std::size_t index = 0; index < entries.size(); ++index)
+    offers.push(offerOf(index, entries[index]->features.size()));
+  while (!offers.empty() && !left.empty()) {
+    const Offer best = offers.top();
+    offers.pop();
+    const std::size_t index = ~std::get<3>(best);
+    Features purpose = entries[index]->features;
+    std::erase_if(purpose, [&](Feature feature) { return !left.contains(feature); });
+    if (purpose.empty())
+      continue;
+    if (const Offer now = offerOf(index, purpose.size()); now != best)
+      offers.push(now);
+    else
+      for (const Feature feature : take(*entries[index], purpose))
+        left.erase(feature);
+  }
 }
 
 } // namespace rbt::search

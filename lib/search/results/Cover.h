@@ -7,9 +7,11 @@
 
 namespace rbt::search {
 
+class UnitSearch;
+
 struct KeptTest {
   Words input;
-  Standing standing = Standing::None;
+  TestRank rank = TestRank::None;
   bool judged = false;
   /// What it showed in a fresh process.
   Features features;
@@ -19,14 +21,20 @@ struct KeptTest {
   std::optional<std::size_t> witnessOf;
   /// It was too slow to run to its end under the sanitizers.
   bool missedSanitizers = false;
+  /// Without the unit's name. Tests may share one.
+  std::string name = "call";
+  std::vector<std::string> purposes;
 };
 
 /// Tests stop being simplified at the deadline. Failures that show on the way are added.
-std::vector<KeptTest> chooseTests(UnitContext &context, const Goals &goals, Checker &checker,
-                                  Failures &failures, const std::vector<EntryPtr> &candidates,
-                                  Clock::time_point simplifyUntil);
+std::vector<KeptTest> chooseTests(UnitSearch &search, Clock::time_point simplifyUntil);
 
-/// The best standing with which the tests show a feature.
-Standing standingIn(const std::vector<KeptTest> &tests, Feature feature);
+/// The test of the failure that has this index.
+KeptTest testOfFailure(const Failures &failures, std::size_t index);
+
+/// Offers `take` the entry that has the most of what is still needed, with those features, until
+/// none has any. Short entries win ties, and slow ones come last. `take` gives what it has covered.
+void coverGreedily(std::span<const EntryPtr> entries, const Features &needed,
+                   const std::function<Features(Entry &, const Features &)> &take);
 
 } // namespace rbt::search

@@ -5,9 +5,16 @@
 
 namespace rbt::search {
 
-/// Fills in the report's tests, goals and failures.
-void describeTests(const UnitContext &context, const Goals &goals, const Failures &failures,
+/// Fills in the report's tests and failures.
+void describeTests(const UnitContext &context, const Failures &failures,
                    std::vector<KeptTest> tests, model::UnitReport &report);
+
+/// Fills in the report's goals, and gives each test the name and the purposes of those it serves.
+void describeGoals(const UnitContext &context, const Goals &goals, std::vector<KeptTest> &tests,
+                   model::UnitReport &report);
+
+/// How the executor's tests ended, and the calls that they made.
+model::SequenceCounts countSequences(const model::Unit &unit, const execute::Executor &executor);
 
 /// Moves the hazards from the report's goals to its operations.
 void describeOperations(const UnitContext &context, const Goals &goals, const Corpus &corpus,
@@ -18,7 +25,7 @@ void describeAssumptions(const UnitContext &context, const execute::Executor &ex
                          model::UnitReport &report);
 
 /// Adds the gaps between specification and program. The report must have its goals.
-void describeGaps(UnitContext &context, const Goals &goals, Checker &checker, const Corpus &corpus,
+void describeGaps(UnitSearch &search, const Corpus &corpus, const std::vector<KeptTest> &tests,
                   model::UnitReport &report);
 
 /// Gives each open goal of the report the input that came nearest to it.

@@ -26,36 +26,40 @@ model::NearestMiss missAt(const UnitContext &context, const model::Atom &atom,
   return {context.show(approach.nearest->input.words), text, atom.place};
 }
 
-/// The goal's own atom if it was reached; else the last one before it that went only one way.
-AtomId obstacleTo(const UnitContext &context, const Corpus &corpus, const model::Goal &goal) {
-  const model::Probe &probe = context.probes.probes[goal.probe];
-  if (corpus.approachTo(probe.atom))
-    return probe.atom;
-  const auto position = [](const model::Place &place) {
-    return std::pair(place.line, place.column);
-  };
-  AtomId obstacle = noId;
-  for (const AtomId id : context.atoms) {
-    const model::Atom &atom = context.probes.atoms[id];
-    const bool wentOneWay = atom.whenFalse != noId && !(corpus.hasReached(atom.whenTrue) &&
-                                                        corpus.hasReached(atom.whenFalse));
-    const bool isBefore = probe.body == noId ? atom.origin != model::AtomOrigin::Postcondition
-                                             : position(atom.place) <= position(goal.place);
-    if (atom.body == probe.body && wentOneWay && isBefore && corpus.approachTo(id) &&
-        (obstacle == noId || position(atom.place) > position(context.probes.atoms[obstacle].place)))
-      obstacle = id;
-  }
-  return obstacle;
+/// A place in a body. A contract's goals come after all its atoms.
+using Position = std::tuple<model::BodyId, std::uint32_t, std::uint32_t>;
+
+/// The atoms that were reached and went only one way.
+std::map<Position, AtomId> obstaclesIn(const UnitContext &context, const Corpus &corpus) {
+  std::map<Position, AtomId> obstacles;
+  for (const AtomId id : context.atoms)
+    if (const model::Atom &atom = context.probes.atoms[id];
+        atom.whenFalse != noId && corpus.approachTo(id) &&
+        !(corpus.hasReached(atom.whenTrue) && corpus.hasReached(atom.whenFalse)) &&
+        (atom.body != noId || atom.origin != model::AtomOrigin::Postcondition))
+      obstacles.try_emplace({atom.body, atom.place.line, atom.place.column}, id);
+  return obstacles;
 }
 
 } // namespace
 
 void describeNearestMisses(const UnitContext &context, const Corpus &corpus,
                            model::UnitReport &report) {
-  for (model::Goal &goal : report.goals)
-    if (goal.status == model::GoalStatus::Open && model::isCounted(goal.kind))
-      if (const AtomId atom = obstacleTo(context, corpus, goal); atom != noId)
-        goal.nearestMiss = missAt(context, context.probes.atoms[atom], *corpus.approachTo(atom));
+  const std::map<Position, AtomId> obstacles = obstaclesIn(context, corpus);
+  for (model::Goal &goal : report.goals) {
+    if (!keepsUnitOpen(goal))
+      continue;
+    // The goal's own atom if it was reached; else the last obstacle before it.
+    const model::Probe &probe = context.probes.probes[goal.probe];
+    AtomId atom = probe.atom;
+    if (auto last = obstacles.upper_bound(
+            {probe.body, probe.body == noId ? noId : goal.place.line, goal.place.column});
+        !corpus.approachTo(atom) && last != obstacles.begin() &&
+        std::get<0>((--last)->first) == probe.body)
+      atom = last->second;
+    if (const Approach *approach = corpus.approachTo(atom))
+      goal.nearestMiss = missAt(context, context.probes.atoms[atom], *approach);
+  }
 }
 
 } // namespace rbt::search

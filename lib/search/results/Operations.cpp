@@ -9,7 +9,7 @@ using OperationStatus = model::Operation::Status;
 
 OperationStatus statusOf(const UnitContext &context, const Goals &goals, const Corpus &corpus,
                          const model::Goal &goal) {
-  if (goals.standingOf(goal.probe) == Standing::Failing)
+  if (goals.rankOf(goal.probe) == TestRank::Failing)
     return OperationStatus::Failed;
   if (goal.status == model::GoalStatus::Infeasible)
     return OperationStatus::Safe;

@@ -1,7 +1,5 @@
 #include "Preconditions.h"
 
-#include "rbt/generate/Generator.h"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -65,7 +63,8 @@ void collectQuantities(const model::ShapeTable &shapes, model::ShapeId id, const
     return;
   if (shape.isScalar()) {
     found.push_back(at);
-  } else if (shape.kind == ShapeKind::Sequence && shape.minLength < shape.maxLength) {
+  } else if (shape.kind == ShapeKind::Sequence && shape.minLength < shape.maxLength &&
+             generate::LeastSizes(shapes).of(shape.element) <= RBT_MAX_TEST_WORDS) {
     found.push_back({"len(" + at.name + ")", Quantity::Kind::Length, &shape, at.path});
   } else if (shape.isOptional) {
     found.push_back({at.name, Quantity::Kind::Presence, &shape, at.path});
@@ -172,12 +171,8 @@ std::vector<Words> neighboursOf(UnitContext &context, const Words &failing,
   generate::Generator generator(context.shapes, context.unit.input, context.dictionary, random,
                                 RBT_MAX_TEST_WORDS);
   const generate::Input parent(context.shapes, context.unit.input, failing);
-  Words buffer(RBT_MAX_TEST_WORDS);
   for (std::size_t i = 0; i < mutantCount; ++i)
-    neighbours.emplace_back(buffer.data(),
-                            buffer.data() +
-                                (i % 4 == 3 ? generator.draw(buffer.data())
-                                            : generator.mutate(parent, parent, buffer.data())));
+    neighbours.push_back(i % 4 == 3 ? generator.draw() : generator.mutate(parent, parent));
   return neighbours;
 }
 

@@ -1,6 +1,7 @@
 #include "Describe.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
 #include <ranges>
@@ -57,9 +58,9 @@ std::string nameFor(const Goal &goal, const model::Probe &probe) {
 }
 
 model::Verdict verdictOf(const KeptTest &test) {
-  if (test.standing == Standing::Failing)
+  if (test.rank == TestRank::Failing)
     return model::Verdict::Failed;
-  if (test.standing == Standing::OutsidePre)
+  if (test.rank == TestRank::OutsidePre)
     return model::Verdict::OutsidePre;
   return test.judged ? model::Verdict::Passed : model::Verdict::Recorded;
 }
@@ -77,9 +78,20 @@ void noteBrokenProof(Goal &goal, model::UnitReport &report) {
 /// Sets each goal's status and tests from what the kept tests showed.
 void settleGoals(const Goals &goals, const std::vector<KeptTest> &tests,
                  model::UnitReport &report) {
-  report.goals = goals.all;
+  struct Showing {
+    TestRank best = TestRank::None;
+    std::vector<std::uint32_t> tests;
+  };
+  llvm::DenseMap<Feature, Showing> showings;
+  for (const auto &[index, test] : llvm::enumerate(tests))
+    for (const Feature feature : test.features) {
+      Showing &showing = showings[feature];
+      showing.best = std::max(showing.best, test.rank);
+      showing.tests.push_back(index);
+    }
+  report.goals = goals.all();
   std::size_t lost = 0;
-  const auto shown = [&](Feature feature) { return standingIn(tests, feature); };
+  const auto shown = [&](Feature feature) { return showings[feature].best; };
   for (std::size_t index = 0; index < report.goals.size(); ++index) {
     Goal &goal = report.goals[index];
     const Features witnesses = goals.witnessesOf(index, shown);
@@ -97,15 +109,13 @@ void settleGoals(const Goals &goals, const std::vector<KeptTest> &tests,
     goal.status = GoalStatus::Covered;
     goal.outsidePre = false;
     for (const Feature feature : witnesses) {
-      goal.outsidePre |= shown(feature) == Standing::OutsidePre;
-      for (std::uint32_t i = 0; i < tests.size(); ++i) {
-        if (!std::ranges::binary_search(tests[i].features, feature))
-          continue;
-        goal.tests.push_back(i);
-        if (goal.kind == GoalKind::Mcdc) {
-          goal.vectors.push_back(goals.pathOf(feature).conditions);
-          break;
-        }
+      goal.outsidePre |= shown(feature) == TestRank::OutsidePre;
+      const std::vector<std::uint32_t> &showing = showings[feature].tests;
+      if (goal.kind == GoalKind::Mcdc) {
+        goal.tests.push_back(showing.front());
+        goal.vectors.push_back(goals.pathOf(feature).conditions);
+      } else {
+        goal.tests = showing;
       }
     }
     if (goal.proof && (!goal.outsidePre || goals.beyondAnyInput.contains(index)))
@@ -118,56 +128,73 @@ void settleGoals(const Goals &goals, const std::vector<KeptTest> &tests,
         lost));
 }
 
-/// The goals that the test is kept for: its scenario, and what no earlier test covers.
-std::vector<const Goal *> goalsServedBy(std::uint32_t test, const model::UnitReport &report) {
-  std::vector<const Goal *> served;
-  for (const Goal &goal : report.goals) {
-    const bool covers = std::ranges::find(goal.tests, test) != goal.tests.end();
+/// The goals that each test is kept for: its scenario, and what no earlier test covers.
+std::vector<std::vector<const Goal *>> goalsServed(const std::vector<Goal> &goals,
+                                                   std::size_t tests) {
+  std::vector<std::vector<const Goal *>> byTest(tests);
+  for (const Goal &goal : goals) {
     const bool namesEveryTest = goal.kind == GoalKind::Scenario || goal.kind == GoalKind::Mcdc ||
                                 goal.kind == GoalKind::OutsidePre;
-    if (covers && goal.kind != GoalKind::Hazard && (namesEveryTest || goal.tests.front() == test))
-      served.push_back(&goal);
+    for (const std::uint32_t test : goal.tests)
+      if (goal.kind != GoalKind::Hazard && (namesEveryTest || test == goal.tests.front()) &&
+          (byTest[test].empty() || byTest[test].back() != &goal))
+        byTest[test].push_back(&goal);
   }
-  std::ranges::sort(served, {}, [](const Goal *goal) {
-    return std::tuple(prominence(goal->kind), goal->tests.size(), goal);
-  });
-  const auto isStatement = [](const Goal *goal) { return goal->kind == GoalKind::Statement; };
-  if (!served.empty() && !isStatement(served.front()))
-    std::erase_if(served, isStatement);
-  return served;
+  for (std::vector<const Goal *> &served : byTest) {
+    std::ranges::sort(served, {}, [](const Goal *goal) {
+      return std::tuple(prominence(goal->kind), goal->tests.size(), goal);
+    });
+    const auto isStatement = [](const Goal *goal) { return goal->kind == GoalKind::Statement; };
+    if (!served.empty() && !isStatement(served.front()))
+      std::erase_if(served, isStatement);
+  }
+  return byTest;
 }
 
 } // namespace
 
-void describeTests(const UnitContext &context, const Goals &goals, const Failures &failures,
-                   std::vector<KeptTest> tests, model::UnitReport &report) {
+void describeGoals(const UnitContext &context, const Goals &goals, std::vector<KeptTest> &tests,
+                   model::UnitReport &report) {
   settleGoals(goals, tests, report);
-  UniqueNames names;
-  for (std::uint32_t index = 0; index < tests.size(); ++index) {
-    KeptTest &kept = tests[index];
-    model::Test test{.verdict = verdictOf(kept),
-                     .inputs = context.show(kept.input),
-                     .outputs = std::move(kept.outputs),
-                     .failure = kept.failure};
-    std::string name = "call";
-    const std::vector<const Goal *> served = goalsServedBy(index, report);
+  for (auto &&[test, served] : llvm::zip(tests, goalsServed(report.goals, tests.size()))) {
     for (const Goal *goal : served | std::views::take(maxPurposes))
       test.purposes.push_back(purposeOf(*goal, context.probes.probes[goal->probe]));
     if (!served.empty())
-      name = nameFor(*served.front(), context.probes.probes[served.front()->probe]);
-    if (kept.witnessOf)
-      name = model::nameOf(*kept.failure) + "_failure";
-    test.name = context.target.testPrefixes[context.unitIndex] + "_" + names.take(name);
-    if (kept.witnessOf) {
-      model::Failure &failure =
-          report.failures.emplace_back(failures.found[*kept.witnessOf].failure);
-      failure.test = test.name;
-      test.purposes.insert(
-          test.purposes.begin(),
-          fmt::format("{} failure: {}", model::nameOf(failure.kind), failure.clause));
-    }
-    report.tests.push_back(std::move(test));
+      test.name = nameFor(*served.front(), context.probes.probes[served.front()->probe]);
   }
+}
+
+void describeTests(const UnitContext &context, const Failures &failures,
+                   std::vector<KeptTest> tests, model::UnitReport &report) {
+  UniqueNames names;
+  for (KeptTest &kept : tests) {
+    const std::string name = kept.witnessOf ? model::nameOf(*kept.failure) + "_failure" : kept.name;
+    model::Test &test = report.tests.emplace_back(
+        model::Test{.name = context.target.testPrefixes[context.unitIndex] + "_" + names.take(name),
+                    .verdict = verdictOf(kept),
+                    .purposes = std::move(kept.purposes),
+                    .inputs = context.show(kept.input),
+                    .outputs = std::move(kept.outputs),
+                    .failure = kept.failure});
+    if (!kept.witnessOf)
+      continue;
+    model::Failure &failure = report.failures.emplace_back(failures.found[*kept.witnessOf].failure);
+    failure.test = test.name;
+    test.purposes.insert(
+        test.purposes.begin(),
+        fmt::format("{} failure: {}", model::nameOf(failure.kind), failure.clause));
+  }
+}
+
+model::SequenceCounts countSequences(const model::Unit &unit, const execute::Executor &executor) {
+  model::SequenceCounts counts{.passed = executor.testsWith(Status::Clean),
+                               .failed = executor.testsWith(Status::Failed),
+                               .inconclusive = executor.testsWith(Status::Rejected) +
+                                               executor.testsWith(Status::Cut)};
+  counts.total = counts.passed + counts.failed + counts.inconclusive;
+  for (const auto &[index, name] : llvm::enumerate(unit.operations))
+    counts.operations.push_back({name, executor.callsOf(index)});
+  return counts;
 }
 
 } // namespace rbt::search

@@ -5,21 +5,21 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
-namespace rbt::search::sequences {
+namespace rbt::search {
 namespace {
 
 using model::Shape;
 using model::ShapeKind;
 using model::Value;
 
-constexpr std::size_t memorySize = 48;
+constexpr std::size_t recentValuesKept = 48;
 constexpr std::size_t recalledLogs = 24;
 constexpr std::size_t catalogueSize = 512;
 
 template <class T> void memorise(std::deque<T> &items, T item) {
   std::erase(items, item);
   items.push_front(std::move(item));
-  if (items.size() > memorySize)
+  if (items.size() > recentValuesKept)
     items.pop_back();
 }
 
@@ -35,7 +35,8 @@ model::ShapeId callShapeOf(const UnitContext &context) {
   return context.shapes[context.shapes[context.unit.input].fields.back().shape].element;
 }
 
-void Memory::addArguments(const model::ShapeTable &shapes, model::ShapeId id, const Value &value) {
+void RecentValues::addArguments(const model::ShapeTable &shapes, model::ShapeId id,
+                                const Value &value) {
   const Shape &shape = shapes[id];
   if (shape.kind == ShapeKind::Integer) {
     memorise(integers, value.word);
@@ -50,8 +51,8 @@ void Memory::addArguments(const model::ShapeTable &shapes, model::ShapeId id, co
   }
 }
 
-void Memory::addResult(const execute::Executor &executor, const Result &result,
-                       std::span<const Word> tried) {
+void RecentValues::addResult(const execute::Executor &executor, const Result &result,
+                             std::span<const Word> tried) {
   const bool wasRefused = result.status == Status::Rejected;
   for (std::span<const Word> offered = result.outputs; !offered.empty();) {
     const Word size = offered[0] ? offered[0] - 1 : 1;
@@ -76,8 +77,7 @@ void Memory::addResult(const execute::Executor &executor, const Result &result,
 
 ArgumentChooser::ArgumentChooser(UnitContext &context)
     : callShape(callShapeOf(context)), context(context),
-      generator(context.shapes, context.unit.input, context.dictionary, context.random,
-                RBT_MAX_TEST_WORDS) {
+      generator(context.generatorOf(context.unit.input)) {
   generator.usualLength = 8;
 }
 
@@ -94,17 +94,17 @@ const std::vector<Value> &ArgumentChooser::catalogueOf(model::ShapeId arguments)
   return values;
 }
 
-void ArgumentChooser::recall(model::ShapeId id, Value &value, const Memory &memory) {
+void ArgumentChooser::recall(model::ShapeId id, Value &value, const RecentValues &recent) {
   generate::Random &random = context.random;
   const Shape &shape = context.shapes[id];
-  if (shape.kind == ShapeKind::Integer && !memory.integers.empty() && !random.oneIn(4)) {
+  if (shape.kind == ShapeKind::Integer && !recent.integers.empty() && !random.oneIn(4)) {
     const Word step = random.oneIn(4) ? 2 * random.below(2) - 1 : 0;
-    value.word = generate::fit(shape, recalled(memory.integers, random) + step);
+    value.word = generate::fit(shape, recalled(recent.integers, random) + step);
   } else if (!model::isString(context.shapes, shape)) {
     for (std::size_t item = 0; item < value.items.size(); ++item)
-      recall(model::shapeOfItem(shape, value, item), value.items[item], memory);
-  } else if (!memory.strings.empty() && !random.oneIn(4)) {
-    const Words &characters = recalled(memory.strings, random);
+      recall(model::shapeOfItem(shape, value, item), value.items[item], recent);
+  } else if (!recent.strings.empty() && !random.oneIn(4)) {
+    const Words &characters = recalled(recent.strings, random);
     if (characters.size() < shape.minLength || characters.size() > shape.maxLength)
       return;
     value.items.clear();
@@ -113,19 +113,19 @@ void ArgumentChooser::recall(model::ShapeId id, Value &value, const Memory &memo
   }
 }
 
-Value ArgumentChooser::complete(const model::CallPattern &pattern, const Memory &memory) {
+Value ArgumentChooser::complete(const model::CallPattern &pattern, const RecentValues &recent) {
   Value call = *model::decode(context.shapes, callShape, pattern.words);
   if (pattern.freeFields.empty())
     return call;
   const model::ShapeId arguments = context.shapes[callShape].fields[call.word].shape;
-  const Strategy strategy = context.options.strategy;
-  const bool byRelation =
-      strategy == Strategy::Relations || (strategy == Strategy::Guided && context.random.oneIn(4));
+  const StrategySet strategy = context.options.strategy;
+  const bool byRelation = strategy == StrategySet::Relations ||
+                          (strategy == StrategySet::Guided && context.random.oneIn(4));
   Value chosen = byRelation && !catalogueOf(arguments).empty()
                      ? context.random.pick(catalogueOf(arguments))
                      : generator.drawValue(arguments);
-  if (strategy == Strategy::Guided && !byRelation && !context.random.oneIn(3))
-    recall(arguments, chosen, memory);
+  if (strategy == StrategySet::Guided && !byRelation && !context.random.oneIn(3))
+    recall(arguments, chosen, recent);
   generate::normalize(context.shapes, arguments, chosen);
   for (const std::uint32_t field : pattern.freeFields)
     call.items[0].items[field] = std::move(chosen.items[field]);
@@ -142,4 +142,4 @@ Words ArgumentChooser::drawSetting() {
   return words;
 }
 
-} // namespace rbt::search::sequences
+} // namespace rbt::search

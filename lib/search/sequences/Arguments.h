@@ -2,16 +2,15 @@
 #pragma once
 
 #include "../UnitContext.h"
-#include "rbt/generate/Generator.h"
 
 #include <deque>
 #include <map>
 
-namespace rbt::search::sequences {
+namespace rbt::search {
 
 /// The latest integers and strings that one sequence has met: in its arguments, in its state, and
 /// as the operands of conditions. An argument that satisfies `pre` is most often one of them.
-class Memory {
+class RecentValues {
 public:
   void addArguments(const model::ShapeTable &shapes, model::ShapeId shape,
                     const model::Value &value);
@@ -28,7 +27,7 @@ public:
   explicit ArgumentChooser(UnitContext &context);
 
   /// The call as a value of `callShape`, with its free arguments chosen.
-  model::Value complete(const model::CallPattern &pattern, const Memory &memory);
+  model::Value complete(const model::CallPattern &pattern, const RecentValues &recent);
   /// The words of the input's fields before its calls.
   Words drawSetting();
 
@@ -36,7 +35,7 @@ public:
 
 private:
   const std::vector<model::Value> &catalogueOf(model::ShapeId arguments);
-  void recall(model::ShapeId id, model::Value &value, const Memory &memory);
+  void recall(model::ShapeId id, model::Value &value, const RecentValues &recent);
 
   UnitContext &context;
   generate::Generator generator;
@@ -46,4 +45,4 @@ private:
 /// The shape of one call of a schema.
 model::ShapeId callShapeOf(const UnitContext &context);
 
-} // namespace rbt::search::sequences
+} // namespace rbt::search

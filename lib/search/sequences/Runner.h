@@ -2,27 +2,30 @@
 // reached, and the sequences that reached them first.
 #pragma once
 
-#include "../unit/Failures.h"
+#include "../unit/UnitSearch.h"
 
 #include <llvm/ADT/SmallVector.h>
 
 #include <map>
 
-namespace rbt::search::sequences {
+namespace rbt::search {
 
 /// A greater outcome says more about a sequence. One from `firstCause` up is a failure: that of
 /// index `outcome - firstCause` among those found.
-using Outcome = std::uint32_t;
-inline constexpr Outcome inconclusive = 0;
-inline constexpr Outcome passed = 1;
-inline constexpr Outcome firstCause = 2;
+using SequenceOutcome = std::uint32_t;
+inline constexpr SequenceOutcome inconclusive = 0;
+inline constexpr SequenceOutcome passed = 1;
+inline constexpr SequenceOutcome firstCause = 2;
 
 /// How many sequences had each outcome.
 class Tally {
 public:
-  void add(Outcome outcome, std::uint64_t sequences);
+  void add(SequenceOutcome outcome, std::uint64_t sequences);
   void add(const Tally &other);
-  std::uint64_t of(Outcome outcome) const { return outcome < counts.size() ? counts[outcome] : 0; }
+  void removeOne(SequenceOutcome outcome) { --counts[outcome]; }
+  std::uint64_t of(SequenceOutcome outcome) const {
+    return outcome < counts.size() ? counts[outcome] : 0;
+  }
   std::uint64_t total() const;
 
 private:
@@ -35,12 +38,12 @@ struct Witness {
   std::vector<ProbeId> probes;
 };
 
-class Runner {
+class SequenceRunner {
 public:
   /// The result is null for an input that is too long to run.
-  using Handler = std::function<void(std::size_t index, Outcome, const Result *)>;
+  using Handler = std::function<void(std::size_t index, SequenceOutcome, const Result *)>;
 
-  Runner(UnitContext &context, Failures &failures);
+  explicit SequenceRunner(UnitSearch &search);
 
   /// Gives each input's outcome to the handler, in order; the handler must run nothing. False if
   /// the budget ended first. Under RBT_SHARE_PREFIXES each starts with an rbt_resumption.
@@ -48,28 +51,27 @@ public:
   /// Notes what inputs that have run elsewhere reach. The budget does not count.
   void absorb(std::span<const Words> inputs);
 
-  UnitContext &context;
+  UnitSearch &search;
+  UnitContext &context = search.context;
   const std::unique_ptr<execute::Executor> executor;
   std::vector<bool> reached;
   /// They all passed.
   std::vector<Witness> witnesses;
   /// Some more that passed, to be run under the sanitizers.
   std::vector<Words> specimens;
-  /// Is called after each batch.
-  std::function<void()> progressed;
   /// Sequences that are called inconclusive because they are too long for a test.
   bool sawTooLong = false;
 
 private:
   bool runAll(std::span<const Words> inputs, unsigned mode, const Handler &handler, bool budgeted);
-  Outcome judge(const Result &result, std::span<const Word> input);
-  Outcome causeOf(const Result &result, std::span<const Word> input);
+  SequenceOutcome judge(const Result &result, std::span<const Word> input);
+  SequenceOutcome causeOf(const Result &result, std::span<const Word> input);
 
-  Failures &failures;
+  Failures &failures = search.failures;
   std::vector<bool> reachedByPassing;
   std::uint64_t passesUntilSpecimen = 0;
   /// By the driver's account of a failure, which is quick to compare.
-  std::map<std::string, Outcome> causes;
+  std::map<std::string, SequenceOutcome> causes;
 };
 
-} // namespace rbt::search::sequences
+} // namespace rbt::search

@@ -1,4 +1,4 @@
-#include "Sampling.h"
+#include "Sequences.h"
 
 #include "Arguments.h"
 
@@ -8,7 +8,7 @@
 #include <numbers>
 #include <numeric>
 
-namespace rbt::search::sequences {
+namespace rbt::search {
 namespace {
 
 constexpr std::size_t trialsAbreast = 256;
@@ -60,52 +60,53 @@ struct Trial {
   /// The input with the calls that have passed, and where it holds their number.
   Words input;
   std::size_t lengthAt = 0;
-  Memory memory;
+  RecentValues recent;
   unsigned rounds = 0;
 
   /// Of the best candidate of this round.
-  Outcome outcome = inconclusive;
+  SequenceOutcome outcome = inconclusive;
   std::size_t best = 0;
 
   std::size_t callsPassed() const { return input[lengthAt]; }
 };
 
-class Sampler {
+class SchemaSampling : public Strategy {
 public:
-  Sampler(Runner &runner, const spec::Schema &schema, std::uint64_t wanted)
-      : runner(runner), context(runner.context), schema(schema), chooser(context),
-        order(schema.count(), context.random), wanted(wanted),
-        chooses(
-            !llvm::all_of(context.unit.calls, [](auto &call) { return call.freeFields.empty(); })) {
+  explicit SchemaSampling(SchemaTrials &all)
+      : Strategy(all.runner.context, all.runner.search.goals), all(all) {}
+
+  bool isDue() override { return true; }
+
+  void step() override {
+    if (!std::exchange(all.wasSampled, true))
+      prepare();
+    // Under a small number of runs, more trials at once would leave them all unfinished.
+    const std::uint64_t affordable =
+        context.budget.runsLeft() / (chooses ? 4 * candidatesPerRound * (schema.longest + 1) : 1);
+    while (trials.size() < std::clamp<std::uint64_t>(affordable, 1, trialsAbreast) &&
+           started < wanted)
+      trials.push_back(newTrial());
+    advance();
+    all.isOver = trials.empty() && started == wanted;
+  }
+
+private:
+  void prepare() {
+    order.emplace(schema.count(), context.random);
+    wanted = all.hasChoices && context.options.keepGoing ? ~std::uint64_t{0} : all.wanted;
     if (schema.count() > maxRepeatedSequences)
-      this->wanted = std::min(wanted, schema.count());
+      wanted = std::min(wanted, schema.count());
     else
       outcomes.resize(schema.count());
-    if (chooses && context.options.strategy == Strategy::Guided)
+    if (chooses && context.isGuided())
       for (const AtomId atom : context.atoms)
         runner.executor->watch(atom, RBT_WATCH_TRACE,
                                !isOfOperation(context.probes, context.probes.atoms[atom]));
   }
 
-  Sample run() {
-    do {
-      // Under a small number of runs, more trials at once would leave them all unfinished.
-      const std::uint64_t affordable =
-          context.budget.runsLeft() / (chooses ? 4 * candidatesPerRound * (schema.longest + 1) : 1);
-      while (trials.size() < std::clamp<std::uint64_t>(affordable, 1, trialsAbreast) &&
-             started < wanted)
-        trials.push_back(start());
-    } while (!trials.empty() && advance());
-    for (const std::optional<Outcome> &outcome : outcomes)
-      if (outcome)
-        result.tally.add(*outcome, 1);
-    return result;
-  }
-
-private:
-  Trial start() {
+  Trial newTrial() {
     ++started;
-    Trial trial{.index = order.next(), .input = chooser.drawSetting()};
+    Trial trial{.index = order->next(), .input = chooser.drawSetting()};
     trial.calls = schema.count() == ~std::uint64_t{0} ? drawByWeight(schema, context.random)
                                                       : spec::sequenceAt(schema, trial.index);
     trial.lengthAt = trial.input.size();
@@ -134,15 +135,15 @@ private:
         llvm::append_range(input, pattern.words);
         continue;
       }
-      const model::Value call = chooser.complete(pattern, trial.memory);
+      const model::Value call = chooser.complete(pattern, trial.recent);
       llvm::append_range(input, model::encode(context.shapes, chooser.callShape, call));
     }
     input[trial.lengthAt] = next;
     return input;
   }
 
-  /// One round of candidates for every trial. False when the budget has ended.
-  bool advance() {
+  /// One round of candidates for every trial.
+  void advance() {
     std::vector<Words> inputs;
     std::vector<Trial *> owners;
     for (Trial &trial : trials) {
@@ -153,10 +154,10 @@ private:
       }
     }
     std::size_t answered = 0;
-    const auto take = [&](std::size_t index, Outcome outcome, const Result *ran) {
+    const auto take = [&](std::size_t index, SequenceOutcome outcome, const Result *ran) {
       Trial &trial = *owners[index];
       if (ran && chooses)
-        trial.memory.addResult(*runner.executor, *ran,
+        trial.recent.addResult(*runner.executor, *ran,
                                std::span(inputs[index]).subspan(trial.input.size()));
       if (outcome > trial.outcome || (ran && outcome == trial.outcome && ran->newCounts)) {
         trial.outcome = outcome;
@@ -164,7 +165,7 @@ private:
       }
       answered = &trial - trials.data() + 1;
     };
-    const bool finished = runner.run(inputs, chooses ? RBT_OFFER_STATE : 0, take);
+    runner.run(inputs, chooses ? RBT_OFFER_STATE : 0, take);
     trials.resize(answered);
     std::vector<Trial> goingOn;
     for (Trial &trial : trials)
@@ -173,7 +174,6 @@ private:
       else
         record(trial);
     trials = std::move(goingOn);
-    return finished;
   }
 
   bool goesOn(Trial &trial, std::vector<Words> &inputs) const {
@@ -184,37 +184,39 @@ private:
     if (chooses) {
       const model::Value input = context.decode(trial.input);
       for (const model::Value &call : llvm::drop_begin(input.items.back().items, passedBefore))
-        trial.memory.addArguments(context.shapes, chooser.callShape, call);
+        trial.recent.addArguments(context.shapes, chooser.callShape, call);
     }
     trial.rounds = 0;
     return trial.callsPassed() < trial.calls.size();
   }
 
   void record(const Trial &trial) {
-    ++result.trials;
+    ++all.made;
     if (outcomes.empty())
-      result.tally.add(trial.outcome, 1);
-    else
-      outcomes[trial.index] = std::max(outcomes[trial.index].value_or(inconclusive), trial.outcome);
+      return all.tally.add(trial.outcome, 1);
+    std::optional<SequenceOutcome> &greatest = outcomes[trial.index];
+    if (greatest)
+      all.tally.removeOne(*greatest);
+    greatest = std::max(greatest.value_or(inconclusive), trial.outcome);
+    all.tally.add(*greatest, 1);
   }
 
-  Runner &runner;
-  UnitContext &context;
-  const spec::Schema &schema;
-  ArgumentChooser chooser;
-  EvenOrder order;
-  std::uint64_t wanted;
-  const bool chooses;
+  SchemaTrials &all;
+  SequenceRunner &runner = all.runner;
+  const spec::Schema &schema = all.schema;
+  const bool chooses = all.hasFreeArguments;
+  ArgumentChooser chooser{context};
+  std::optional<EvenOrder> order;
+  std::uint64_t wanted = 0;
   std::uint64_t started = 0;
   std::vector<Trial> trials;
-  std::vector<std::optional<Outcome>> outcomes;
-  Sample result;
+  std::vector<std::optional<SequenceOutcome>> outcomes;
 };
 
 } // namespace
 
-Sample sample(Runner &runner, const spec::Schema &schema, std::uint64_t wanted) {
-  return Sampler(runner, schema, wanted).run();
+StrategyPtr schemaSampling(SchemaTrials &trials) {
+  return std::make_unique<SchemaSampling>(trials);
 }
 
-} // namespace rbt::search::sequences
+} // namespace rbt::search

@@ -1,28 +1,23 @@
 #include "Sequences.h"
 
-#include "../unit/Explorer.h"
+#include "../results/Describe.h"
 #include "Arguments.h"
-#include "Sampling.h"
-#include "Walk.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
-namespace rbt::search::sequences {
+namespace rbt::search {
 namespace {
 
 using model::ProbeKind;
 
-/// What a law, or a schema with something to choose, must have had to be met.
-constexpr std::uint64_t leastTrials = 2000;
 /// No number of trials exhausts a schema with `_`, so it ends after this many.
 constexpr std::uint64_t mostSchemaTrials = 20'000;
 /// A law goes on until this many trials were conclusive, or a few were among very many.
 constexpr std::uint64_t wantedLawVerdicts = 20'000;
 constexpr std::uint64_t mostLawTrials = 500'000;
 constexpr std::size_t shownPurposes = 3;
-constexpr double secondsBetweenNews = 0.1;
 
 /// Whether a call has the pattern's operation and its given arguments.
 bool matches(const UnitContext &context, const model::CallPattern &pattern, model::Value call) {
@@ -67,235 +62,207 @@ std::vector<std::string> purposesOf(const model::ProbeTable &table,
   return purposes;
 }
 
-class SequenceSearch {
+/// A sequence that a later one starts with needs no test, and gives its probes to the first such.
+void mergeWitnesses(const UnitContext &context, std::vector<Witness> &witnesses) {
+  // Without the number of its calls, an input starts with the words of each of its prefixes.
+  std::vector<std::pair<Words, std::size_t>> sorted;
+  for (const auto &[index, witness] : llvm::enumerate(witnesses)) {
+    Words &words = sorted.emplace_back(witness.input, index).first;
+    const Word *calls = words.data();
+    for (const model::Field &field : llvm::drop_end(context.shapes[context.unit.input].fields))
+      calls = generate::skipValue(context.shapes, field.shape, calls);
+    words.erase(words.begin() + (calls - words.data()));
+  }
+  std::ranges::sort(sorted);
+  std::vector<std::size_t> heirs(witnesses.size(), witnesses.size());
+  for (auto start = sorted.begin(); start != sorted.end(); ++start)
+    for (auto longer = start + 1;
+         longer != sorted.end() &&
+         std::ranges::mismatch(start->first, longer->first).in1 == start->first.end();
+         ++longer)
+      if (longer->second > start->second)
+        heirs[start->second] = std::min(heirs[start->second], longer->second);
+  for (const auto &[witness, heir] : llvm::zip(witnesses, heirs))
+    if (heir < witnesses.size())
+      llvm::append_range(witnesses[heir].probes, std::exchange(witness.probes, {}));
+}
+
+/// What schemas and laws share: the sequences that reached each probe first are their suite.
+class SequenceObjective : public Objective {
 public:
-  SequenceSearch(UnitContext &context, const UnitTask &task)
-      : context(context), budget(context.budget), task(task), goals(context),
-        checker(context, &goals), failures(context, checker), runner(context, failures),
-        report(blankReport(context.unit)) {
-    runner.progressed = [this] { tellProgress(); };
-    report.sequences.emplace();
-  }
+  explicit SequenceObjective(SequenceRunner &runner) : runner(runner) {}
 
-  model::UnitReport run() {
-    const auto &schemas = context.target.specification.schemas;
-    if (context.unit.kind == model::UnitKind::Law)
-      tryLaw();
-    else
-      unfold(*std::ranges::find(schemas, context.unit.name, &spec::Schema::name));
-    runUnderSanitizers();
-    return describe();
-  }
-
-private:
-  void unfold(const spec::Schema &schema) {
-    // An action's `expect` may hold only where the schema puts it.
-    if (llvm::any_of(schema.calls, [](const spec::Call &call) { return call.action; }))
-      failures.admits = [&](auto &input) { return startsASequence(context, schema, input); };
-    const bool hasFreeArguments =
-        llvm::any_of(context.unit.calls, [](auto &call) { return !call.freeFields.empty(); });
-    const bool chooses = hasFreeArguments || context.shapes[context.unit.input].fields.size() > 1;
-    const bool isCountable = schema.count() < ~std::uint64_t{0};
-    const std::uint64_t trials = hasFreeArguments
-                                     ? std::clamp(schema.count(), leastTrials, mostSchemaTrials)
-                                 : chooses ? std::max(schema.count(), leastTrials)
-                                           : schema.count();
-
-    std::optional<Tally> walked = !chooses && isCountable ? walk(runner, schema) : std::nullopt;
-    const Sample done =
-        walked ? Sample{*walked, walked->total()}
-               : sample(runner, schema,
-                        chooses && context.options.keepGoing ? ~std::uint64_t{0} : trials);
-    tally = done.tally;
-    setCounts(schema.count(), tally.of(passed), tally.of(inconclusive), tally.total());
-    countCalls(*runner.executor);
-    if (tally.total() < schema.count() && !hasFreeArguments)
-      report.reason =
-          fmt::format("{} of its {} sequences got a verdict within the budget{}", tally.total(),
-                      spec::exactCount(schema), walked ? "" : ", sampled evenly");
-    else
-      judgeTrials(done.trials, hasFreeArguments ? leastTrials : trials);
-    if (chooses)
-      report.notes.push_back(fmt::format("its free values were chosen in {} trials", done.trials));
-  }
-
-  void tryLaw() {
-    Campaign campaign(context, goals, checker, failures, Region::InsidePre);
-    Explorer explorer(campaign);
-    const execute::Executor &executor = *campaign.executor;
-    const auto verdicts = [&] {
-      return executor.testsWith(Status::Clean) + executor.testsWith(Status::Failed);
-    };
-    const auto isDone = [&] {
-      return !context.options.keepGoing && (verdicts() >= wantedLawVerdicts ||
-                                            (verdicts() && budget.executions() >= mostLawTrials));
-    };
-    const Words simplest = context.encode(model::simplestValue(context.shapes, campaign.shape));
-    campaign.run({&simplest, 1}, "simplest input");
-    explorer.runCatalogue();
-    while (!budget.isSpent() && !isDone()) {
-      explorer.step();
-      tellProgress();
-    }
-    campaign.settleSlowInput(false);
-
-    const std::uint64_t others =
-        executor.testsWith(Status::Rejected) + executor.testsWith(Status::Cut);
-    setCounts(verdicts() + others, executor.testsWith(Status::Clean), others, verdicts() + others);
-    countCalls(executor);
-    judgeTrials(verdicts() + others, leastTrials);
+  void finish() override {
+    if (context.interrupted || !context.hasSanitizers())
+      return;
     std::vector<Words> inputs;
-    for (const EntryPtr &entry : campaign.corpus.entries)
-      if (entry->standing != Standing::None && !entry->isSlow)
-        inputs.push_back(entry->input.words);
-    std::ranges::sort(inputs, {},
-                      [](const Words &input) { return std::pair(input.size(), input); });
-    runner.absorb(inputs);
+    inputs.reserve(runner.witnesses.size() + runner.specimens.size());
+    for (const Witness &witness : runner.witnesses)
+      inputs.push_back(witness.input);
+    llvm::append_range(inputs, runner.specimens);
+    std::set<Words> failing;
+    for (const auto &[input, seen] :
+         llvm::zip(inputs, runner.search.checker.runAll(inputs, {.build = Build::Sanitized},
+                                                        context.budget.allowance(0.01, 0.1))))
+      if (seen.status == Status::Failed) {
+        failing.insert(input);
+        if (!failures.hasCauseOf(*seen.failure))
+          failures.examine(input, Build::Sanitized);
+      }
+    std::erase_if(runner.witnesses,
+                  [&](const Witness &each) { return failing.contains(each.input); });
   }
 
-  void setCounts(std::uint64_t total, std::uint64_t passes, std::uint64_t inconclusives,
-                 std::uint64_t judged) {
-    *report.sequences = {total, passes, judged - passes - inconclusives, inconclusives};
+  std::vector<KeptTest> describe(model::UnitReport &report, Clock::time_point) override {
+    describeTrials(report);
+    for (ProbeId probe = 0; probe < runner.reached.size(); ++probe)
+      if (runner.reached[probe])
+        report.sequences->reached.push_back(probe);
+    if (runner.sawTooLong)
+      report.reason = fmt::format("some sequences hold more than the {} values that one test can",
+                                  +RBT_MAX_TEST_WORDS);
+    else if (report.reason.empty() && failures.found.empty())
+      report.reason = missingVerdict();
+
+    std::vector<KeptTest> tests;
+    for (const Witness &witness : runner.witnesses)
+      if (auto purposes = purposesOf(context.probes, witness.probes); !purposes.empty())
+        tests.push_back({.input = witness.input,
+                         .rank = TestRank::Passing,
+                         .judged = true,
+                         .name = "sequence",
+                         .purposes = std::move(purposes)});
+    for (std::size_t index = 0; index < failures.found.size(); ++index)
+      tests.push_back(testOfFailure(failures, index));
+    return tests;
   }
 
-  void countCalls(const execute::Executor &executor) {
-    for (const auto &[index, name] : llvm::enumerate(context.unit.operations))
-      report.sequences->operations.push_back({name, executor.callsOf(index)});
-  }
+protected:
+  /// Sets the report's counts of sequences, and its reason if they are too few.
+  virtual void describeTrials(model::UnitReport &report) = 0;
 
-  void judgeTrials(std::uint64_t made, std::uint64_t needed) {
+  void judgeTrials(model::UnitReport &report, std::uint64_t made, std::uint64_t needed,
+                   const char *ifNonePassed) const {
     if (!report.sequences->passed && failures.found.empty())
-      report.reason = context.unit.kind == model::UnitKind::Law
-                          ? "no state was found in which all its calls are allowed"
-                          : "every sequence makes a call that `pre` or an invariant does not allow";
+      report.reason = ifNonePassed;
     else if (made < needed && failures.found.empty())
       report.reason = fmt::format("the budget ended after {} of {} trials", made, needed);
   }
 
-  /// What failed in an earlier run is tried too.
-  void runUnderSanitizers() {
-    for (const model::Test &test : task.stored)
-      if (const Words input = context.fromShown(test.inputs);
-          test.failure && !context.interrupted &&
-          (!failures.admits || failures.admits(context.decode(input))))
-        failures.examine(input,
-                         test.failure == model::FailureKind::Hang ? Build::Fast : Build::Sanitized);
-    if (context.interrupted || !context.hasSanitizers())
-      return;
-    std::vector<Words> inputs;
-    for (const Witness &witness : runner.witnesses)
-      inputs.push_back(witness.input);
-    llvm::append_range(inputs, runner.specimens);
-    const std::vector<Observation> observations =
-        checker.runAll(inputs, {.build = Build::Sanitized}, budget.allowance(0.01, 0.1));
-    for (const auto &[input, observation] : llvm::zip(inputs, observations))
-      if (observation.status == Status::Failed) {
-        std::erase_if(runner.witnesses, [&](const Witness &each) { return each.input == input; });
-        if (!failures.hasCauseOf(*observation.failure))
-          failures.examine(input, Build::Sanitized);
-      }
-  }
+  SequenceRunner &runner;
+  UnitContext &context = runner.context;
+  Failures &failures = runner.search.failures;
 
-  void tellProgress() {
-    if (budget.elapsed() < toldAt + secondsBetweenNews)
-      return;
-    toldAt = budget.elapsed();
-    task.progressed({.unit = context.unit.name,
-                     .seconds = toldAt,
-                     .executions = budget.executions(),
-                     .failures = failures.found.size()});
-  }
-
-  /// A sequence that another starts with needs no test of its own.
-  void mergeWitnesses() {
-    const auto startsWith = [&](const Words &whole, const Words &start) {
-      model::Value longer = context.decode(whole);
-      const model::Value shorter = context.decode(start);
-      std::vector<model::Value> &calls = longer.items.back().items;
-      calls.resize(std::min(calls.size(), shorter.items.back().items.size()));
-      return longer == shorter;
-    };
-    std::vector<Witness> &all = runner.witnesses;
-    for (auto witness = all.begin(); witness != all.end(); ++witness) {
-      const auto longer = std::find_if(witness + 1, all.end(), [&](const Witness &other) {
-        return startsWith(other.input, witness->input);
-      });
-      if (longer != all.end())
-        llvm::append_range(longer->probes, std::exchange(witness->probes, {}));
-    }
-  }
-
-  model::Test &addTest(const std::string &name, model::Verdict verdict, const Words &input) {
-    return report.tests.emplace_back(
-        model::Test{.name = context.target.testPrefixes[context.unitIndex] + "_" + names.take(name),
-                    .verdict = verdict,
-                    .inputs = context.show(input)});
-  }
-
-  void describeTests() {
-    if (context.unit.kind == model::UnitKind::Schema)
-      mergeWitnesses();
-    for (const Witness &witness : runner.witnesses)
-      if (auto purposes = purposesOf(context.probes, witness.probes); !purposes.empty())
-        addTest("sequence", model::Verdict::Passed, witness.input).purposes = std::move(purposes);
-    for (const auto &[index, found] : llvm::enumerate(failures.found)) {
-      const std::string kind = model::nameOf(found.failure.kind);
-      model::Test &test = addTest(kind + "_failure", model::Verdict::Failed, found.input);
-      test.failure = found.failure.kind;
-      test.purposes = {kind + " failure: " + found.failure.clause};
-      report.failures.push_back(found.failure);
-      report.failures.back().test = test.name;
-      report.failures.back().sequences = tally.of(firstCause + index);
-    }
-  }
-
-  model::UnitReport describe() {
-    describeTests();
-    for (ProbeId probe = 0; probe < runner.reached.size(); ++probe)
-      if (runner.reached[probe])
-        report.sequences->reached.push_back(probe);
-    if (failures.unconfirmed)
-      report.notes.emplace_back("some sequences failed, but not again in a fresh process; they "
-                                "are not reported as failures");
-    if (runner.sawTooLong)
-      report.reason = fmt::format("some sequences hold more than the {} values that one test can",
-                                  +RBT_MAX_TEST_WORDS);
-    // An `expect` that only forbidden calls lead to needs no verdict.
+private:
+  /// An `expect` that only forbidden calls lead to needs no verdict.
+  std::string missingVerdict() const {
     const bool metALimit = llvm::any_of(
         std::array{RBT_OPEN_CLAUSE, RBT_COSTLY_CHECK, RBT_LARGE_MEMORY},
         [&](rbt_omission omission) { return runner.executor->testsWith(omission) > 0; });
     for (const ProbeId id : context.unit.contractProbes)
       if (const model::Probe &probe = context.probes.probes[id];
-          metALimit && probe.kind == ProbeKind::Verdict && !runner.reached[id] &&
-          report.reason.empty() && failures.found.empty())
-        report.reason = fmt::format("no sequence gave a verdict on `{}`, on line {}", probe.text,
-                                    probe.place.line);
-    report.stop = report.reason.empty() ? model::Stop::Met : model::Stop::Budget;
-    report.executions = budget.executions();
-    report.seconds = budget.elapsed();
-    return std::move(report);
+          metALimit && probe.kind == ProbeKind::Verdict && !runner.reached[id])
+        return fmt::format("no sequence gave a verdict on `{}`, on line {}", probe.text,
+                           probe.place.line);
+    return {};
+  }
+};
+
+class SchemaObjective : public SequenceObjective {
+public:
+  explicit SchemaObjective(SchemaTrials &trials)
+      : SequenceObjective(trials.runner), trials(trials) {}
+
+  bool isReached() override { return trials.isOver; }
+
+  void finish() override {
+    SequenceObjective::finish();
+    mergeWitnesses(context, runner.witnesses);
   }
 
-  UnitContext &context;
-  Budget &budget;
-  const UnitTask &task;
-  Goals goals;
-  Checker checker;
-  Failures failures;
-  Runner runner;
-  Tally tally;
-  UniqueNames names;
-  model::UnitReport report;
-  double toldAt = 0;
+private:
+  void describeTrials(model::UnitReport &report) override {
+    const Tally &tally = trials.tally;
+    report.sequences = {trials.schema.count(), tally.of(passed),
+                        tally.total() - tally.of(passed) - tally.of(inconclusive),
+                        tally.of(inconclusive),
+                        countSequences(context.unit, *runner.executor).operations};
+    for (const auto &[index, found] : llvm::enumerate(failures.found))
+      found.failure.sequences = tally.of(firstCause + index);
+    if (tally.total() < trials.schema.count() && !trials.hasFreeArguments)
+      report.reason =
+          fmt::format("{} of its {} sequences got a verdict within the budget{}", tally.total(),
+                      spec::exactCount(trials.schema), trials.wasSampled ? ", sampled evenly" : "");
+    else
+      judgeTrials(report, trials.made, trials.hasFreeArguments ? leastTrials : trials.wanted,
+                  "every sequence makes a call that `pre` or an invariant does not allow");
+    if (trials.hasChoices)
+      report.notes.push_back(fmt::format("its free values were chosen in {} trials", trials.made));
+  }
+
+  SchemaTrials &trials;
+};
+
+class LawObjective : public SequenceObjective {
+public:
+  LawObjective(SequenceRunner &runner, Campaign &campaign)
+      : SequenceObjective(runner), campaign(campaign) {}
+
+  bool isReached() override {
+    const std::uint64_t verdicts =
+        campaign.executor->testsWith(Status::Clean) + campaign.executor->testsWith(Status::Failed);
+    return !context.options.keepGoing &&
+           (verdicts >= wantedLawVerdicts ||
+            (verdicts && context.budget.executions() >= mostLawTrials));
+  }
+
+  void finish() override {
+    campaign.settleSlowInput(false);
+    std::vector<Words> inputs;
+    for (const EntryPtr &entry : campaign.corpus.entries)
+      if (entry->rank != TestRank::None && !entry->isSlow)
+        inputs.push_back(entry->input.words);
+    std::ranges::sort(inputs, {},
+                      [](const Words &input) { return std::pair(input.size(), input); });
+    runner.absorb(inputs);
+    SequenceObjective::finish();
+  }
+
+private:
+  void describeTrials(model::UnitReport &report) override {
+    report.sequences = countSequences(context.unit, *campaign.executor);
+    judgeTrials(report, report.sequences->total, leastTrials,
+                "no state was found in which all its calls are allowed");
+  }
+
+  Campaign &campaign;
 };
 
 } // namespace
-} // namespace rbt::search::sequences
 
-namespace rbt::search {
+SchemaTrials::SchemaTrials(UnitSearch &search)
+    : runner(search), schema(*std::ranges::find(search.context.target.specification.schemas,
+                                                search.context.unit.name, &spec::Schema::name)),
+      hasFreeArguments(llvm::any_of(search.context.unit.calls,
+                                    [](auto &call) { return !call.freeFields.empty(); })),
+      hasChoices(hasFreeArguments ||
+                 search.context.shapes[search.context.unit.input].fields.size() > 1),
+      wanted(hasFreeArguments ? std::clamp(schema.count(), leastTrials, mostSchemaTrials)
+             : hasChoices     ? std::max(schema.count(), leastTrials)
+                              : schema.count()) {
+  // An action's `expect` may hold only where the schema puts it.
+  if (llvm::any_of(schema.calls, [](const spec::Call &call) { return call.action; }))
+    search.failures.admits = [this](const Words &input) {
+      return startsASequence(runner.context, schema, runner.context.decode(input));
+    };
+}
 
-model::UnitReport searchSequences(UnitContext &context, const UnitTask &task) {
-  return sequences::SequenceSearch(context, task).run();
+std::unique_ptr<Objective> schemaObjective(SchemaTrials &trials) {
+  return std::make_unique<SchemaObjective>(trials);
+}
+
+std::unique_ptr<Objective> lawObjective(SequenceRunner &runner, Campaign &campaign) {
+  return std::make_unique<LawObjective>(runner, campaign);
 }
 
 } // namespace rbt::search

@@ -1,8 +1,8 @@
-#include "Walk.h"
+#include "Sequences.h"
 
 #include <llvm/ADT/DenseMap.h>
 
-namespace rbt::search::sequences {
+namespace rbt::search {
 namespace {
 
 /// The walk goes in depth, this many prefixes abreast.
@@ -28,10 +28,26 @@ struct Extension {
   spec::Schema::Edge edge;
 };
 
-class Walker {
+class SchemaWalk : public Strategy {
 public:
-  Walker(Runner &runner, const spec::Schema &schema) : runner(runner), schema(schema) {}
+  explicit SchemaWalk(SchemaTrials &trials)
+      : Strategy(trials.runner.context, trials.runner.search.goals), trials(trials) {}
 
+  bool isDue() override {
+    return !trials.hasChoices && schema.count() < ~std::uint64_t{0} && !gaveUp;
+  }
+
+  /// The whole walk is one turn.
+  void step() override {
+    const Tally tally = explore({Prefix{}}).front();
+    if (gaveUp)
+      return;
+    trials.tally = tally;
+    trials.made = tally.total();
+    trials.isOver = true;
+  }
+
+private:
   /// The prefixes have passed. Gives the tally of the sequences that start with each.
   std::vector<Tally> explore(const std::vector<Prefix> &prefixes) {
     std::vector<Tally> tallies(prefixes.size());
@@ -49,15 +65,12 @@ public:
     return tallies;
   }
 
-  bool gaveUp = false;
-
-private:
   /// A small number of runs must not all go to the first calls.
   std::size_t width() const {
-    return std::min<std::uint64_t>(walkWidth, runner.context.budget.runsLeft() / 16 + 1);
+    return std::min<std::uint64_t>(walkWidth, context.budget.runsLeft() / 16 + 1);
   }
 
-  void settle(Tally &tally, Outcome outcome, std::uint64_t sequences) {
+  void settle(Tally &tally, SequenceOutcome outcome, std::uint64_t sequences) {
     tally.add(outcome, sequences);
     settled += sequences;
   }
@@ -68,7 +81,7 @@ private:
   }
 
   void forecast() {
-    const double used = runner.context.budget.shareUsed();
+    const double used = context.budget.shareUsed();
     const double done = static_cast<double>(settled) / static_cast<double>(schema.count());
     gaveUp |= used > firstForecast && used < lastForecast && done < used;
     stopped |= gaveUp;
@@ -80,7 +93,7 @@ private:
   }
 
   Words inputFor(const Prefix &prefix, const spec::Schema::Edge &edge, std::size_t position) {
-    const Words &call = runner.context.unit.calls[edge.call].words;
+    const Words &call = context.unit.calls[edge.call].words;
     const Word ticket =
         schema.nodes[edge.next].edges.empty() ? 0 : newTicket(prefix.calls, position);
     const Word start[] = {prefix.ticket, prefix.calls, prefix.words.size(), ticket,
@@ -115,7 +128,7 @@ private:
     // For each child, the prefixes that lead to its situation.
     std::vector<std::vector<std::size_t>> parents;
     llvm::DenseMap<Situation, std::size_t> childIn;
-    const auto take = [&](std::size_t index, Outcome outcome, const Result *result) {
+    const auto take = [&](std::size_t index, SequenceOutcome outcome, const Result *result) {
       const auto &[parent, edge] = extensions[index];
       const spec::Schema::Node &next = schema.nodes[edge.next];
       if (outcome != passed || next.edges.empty())
@@ -132,7 +145,7 @@ private:
       }
       parents[child].push_back(parent);
     };
-    stopped = !runner.run(inputs, RBT_SHARE_PREFIXES, take);
+    stopped = !trials.runner.run(inputs, RBT_SHARE_PREFIXES, take);
     inputs.clear();
 
     const std::vector<Tally> below = explore(children);
@@ -152,20 +165,17 @@ private:
       seen[situation] = tally;
   }
 
-  Runner &runner;
-  const spec::Schema &schema;
+  SchemaTrials &trials;
+  const spec::Schema &schema = trials.schema;
   llvm::DenseMap<Situation, Tally> seen;
   std::uint64_t settled = 0;
   Word tickets = 0;
   bool stopped = false;
+  bool gaveUp = false;
 };
 
 } // namespace
 
-std::optional<Tally> walk(Runner &runner, const spec::Schema &schema) {
-  Walker walker(runner, schema);
-  const Tally tally = walker.explore({Prefix{}}).front();
-  return walker.gaveUp ? std::nullopt : std::optional(tally);
-}
+StrategyPtr schemaWalk(SchemaTrials &trials) { return std::make_unique<SchemaWalk>(trials); }
 
-} // namespace rbt::search::sequences
+} // namespace rbt::search

@@ -1,6 +1,7 @@
 #include "Campaign.h"
 
 #include <bit>
+#include <ranges>
 #include <utility>
 
 namespace rbt::search {
@@ -11,18 +12,16 @@ constexpr double firstTimeLimit = 0.001;
 constexpr double repeatableTimeLimit = 0.1;
 /// A batch with slow tests is given up after this many time limits.
 constexpr double limitsPerBatch = 8;
-constexpr std::size_t maxSuspects = 32;
+constexpr std::size_t maxSlowTests = 32;
 constexpr std::size_t maxNewEntries = 4096;
 
 } // namespace
 
-Campaign::Campaign(UnitContext &context, Goals &goals, Checker &checker, Failures &failures,
-                   Region region, Focus focus)
-    : context(context), region(region), shape(context.inputShape(region == Region::OutsidePre)),
+Campaign::Campaign(UnitSearch &search, Region region, Focus focus)
+    : search(search), context(search.context), region(region),
+      shape(context.inputShape(region == Region::OutsidePre)),
       executor(context.startExecutor(region == Region::InsidePre ? Build::Fast : Build::Sanitized)),
-      corpus(context.random),
-      generator(context.shapes, shape, context.dictionary, context.random, RBT_MAX_TEST_WORDS),
-      goals(goals), checker(checker), failures(failures), focus(focus),
+      corpus(context.random), generator(context.generatorOf(shape)), focus(focus),
       timeLimit(std::min(context.budget.isTimed() ? firstTimeLimit : repeatableTimeLimit,
                          context.options.timeoutSeconds)),
       reached(context.probes.probes.size()) {
@@ -31,7 +30,7 @@ Campaign::Campaign(UnitContext &context, Goals &goals, Checker &checker, Failure
       atoms.push_back(id);
   for (const IndependentCondition &condition : goals.decisions.conditions)
     executor->watch(condition.atom, RBT_WATCH_DECISION, true);
-  watchOpenAtoms();
+  search.corpora.push_back(&corpus);
 }
 
 void Campaign::run(std::span<const Words> inputs, std::string_view wonBy) {
@@ -57,32 +56,33 @@ void Campaign::runEach(std::span<const Words> inputs, std::span<const std::strin
 }
 
 std::span<const Result> Campaign::runQueued(std::string_view wonBy) {
-  return runBatch([&](std::uint32_t) { return wonBy; }, Reply::Nothing, true);
+  const std::span<const Result> results = executor->run(prepareBatch(Reply::Nothing, true));
+  absorbBatch(results, [&](std::uint32_t) { return wonBy; });
+  return results;
 }
 
 void Campaign::runAll(std::span<const Words> inputs, const Namer &wonBy, Reply reply,
                       const ResultHandler &handler, bool withinBudget) {
-  for (std::size_t first = 0; first < inputs.size() && !context.interrupted;) {
-    if (withinBudget && context.budget.isSpent())
-      return;
-    const std::size_t room = withinBudget ? context.budget.runsLeft() : inputs.size();
-    for (std::size_t i = first; i < inputs.size() && i - first < room && executor->add(inputs[i]);)
-      ++i;
-    const std::uint32_t queued = executor->queued();
-    const auto name = [&](std::uint32_t test) { return wonBy(first + test); };
-    const std::span<const Result> results = runBatch(name, reply, withinBudget);
+  const auto mayRun = [&] {
+    return withinBudget ? !context.budget.isSpent() : !context.interrupted;
+  };
+  if (inputs.empty() || !mayRun())
+    return;
+  execute::RunOptions options = prepareBatch(reply, withinBudget);
+  executor->runAll(inputs, options, [&](const execute::Batch &batch) {
+    absorbBatch(batch.results, wonBy);
     if (handler)
-      for (const Result &result : results)
-        handler(first + result.test, result);
-    if (withinBudget && executor->executed() < queued && sawSlowTest)
-      return;
-    first += std::max(executor->executed(), 1U);
-  }
+      std::ranges::for_each(batch.results, std::cref(handler));
+    options = prepareBatch(reply, withinBudget);
+    return mayRun() && !(withinBudget && batch.endedEarly && sawSlowTest);
+  });
 }
 
-std::span<const Result> Campaign::runBatch(const Namer &wonBy, Reply reply, bool withinBudget) {
-  const bool traced = reply == Reply::Trace;
-  setTracing(traced);
+execute::RunOptions Campaign::prepareBatch(Reply reply, bool withinBudget) {
+  refreshFrontier();
+  if (const bool on = reply == Reply::Trace; std::exchange(tracing, on) != on)
+    for (const AtomId atom : atoms)
+      executor->watch(atom, RBT_WATCH_TRACE, on);
   execute::RunOptions options{.mode = context.mode(),
                               .flags = (reply == Reply::Nothing ? 0U : RBT_REPORT_ALL) |
                                        (reply == Reply::Hits ? RBT_REPORT_HITS : 0U),
@@ -91,31 +91,24 @@ std::span<const Result> Campaign::runBatch(const Namer &wonBy, Reply reply, bool
     options.mode |= RBT_OUTSIDE_PRE;
     options.flags |= RBT_THROW_AWAY;
   }
-  if (withinBudget && context.budget.isTimed()) {
-    const double slice = sawSlowTest ? limitsPerBatch * timeLimit : context.budget.total() / 50;
-    options.deadline = std::min(context.budget.deadline(), after(slice));
+  const Budget &budget = context.budget;
+  if (withinBudget) {
+    options.mostTests = budget.runsLeft();
+    options.deadline = budget.deadline();
   }
-  const std::span<const Result> results = executor->run(options);
-  context.budget.chargeBatch(executor->executed(), traced);
+  if (withinBudget && budget.isTimed())
+    options.batchLimit = Seconds(sawSlowTest ? limitsPerBatch * timeLimit : budget.total() / 50);
+  return options;
+}
+
+void Campaign::absorbBatch(std::span<const Result> results, const Namer &wonBy) {
+  context.budget.chargeBatch(executor->executed(), tracing);
   for (const Result &result : results)
     if (result.status == Status::Cut)
       noteSlow(result, wonBy(result.test));
     else if (result.isNew())
       absorb(result, wonBy(result.test));
-  adaptTimeLimit(results);
-  if (frontierIsStale)
-    watchOpenAtoms();
-  return results;
-}
-
-void Campaign::setTracing(bool on) {
-  if (std::exchange(tracing, on) != on)
-    for (const AtomId atom : atoms)
-      executor->watch(atom, RBT_WATCH_TRACE, on);
-}
-
-/// Code that is slow on every input must still be searched.
-void Campaign::adaptTimeLimit(std::span<const Result> results) {
+  // Code that is slow on every input must still be searched.
   const auto cuts = std::ranges::count(results, Status::Cut, &Result::status);
   if (cuts > 1 && cuts == executor->executed() && !sawValidInput)
     timeLimit = std::min(timeLimit * 4, context.options.timeoutSeconds);
@@ -128,72 +121,76 @@ void Campaign::noteSlow(const Result &result, std::string_view wonBy) {
   slowInput.emplace(result.input.begin(), result.input.end());
   if (region == Region::OutsidePre || !result.newCounts || result.cutInSetUp)
     return;
-  if (suspects.size() >= maxSuspects)
-    suspects.pop_front();
-  suspects.push_back({{result.input.begin(), result.input.end()}, goals.featuresOf(result), wonBy});
+  if (slowTests.size() >= maxSlowTests)
+    slowTests.pop_front();
+  slowTests.push_back(
+      {{result.input.begin(), result.input.end()}, goals.featuresOf(result), wonBy});
 }
 
-bool Campaign::settleSlowInput(bool onlyForGoals) {
-  auto chosen = std::ranges::find_if(suspects, [&](const Suspect &suspect) {
-    return goals.wouldRaise(suspect.features, Standing::Failing);
+std::deque<Campaign::SlowTest>::const_iterator Campaign::slowTestToSettle(bool onlyForGoals) const {
+  const auto forGoal = std::ranges::find_if(slowTests, [&](const SlowTest &slow) {
+    return goals.wouldRaise(slow.features, TestRank::Failing);
   });
-  const bool knowsHang = failures.hasCauseOf({.kind = model::FailureKind::Hang});
-  if (chosen == suspects.end() && !onlyForGoals && !knowsHang)
-    chosen = suspects.begin();
-  if (chosen == suspects.end())
-    return false;
-  const Suspect suspect = std::move(*chosen);
-  suspects.erase(chosen);
+  if (forGoal != slowTests.end() || onlyForGoals ||
+      failures.hasCauseOf({.kind = model::FailureKind::Hang}))
+    return forGoal;
+  return slowTests.begin();
+}
+
+void Campaign::settleSlowInput(bool onlyForGoals) {
+  const auto chosen = slowTestToSettle(onlyForGoals);
+  if (chosen == slowTests.end())
+    return;
+  const SlowTest slow = *chosen;
+  slowTests.erase(chosen);
   hasSettled = true;
-  const Observation observation = failures.examine(suspect.input, Build::Fast);
+  const Observation observation = failures.examine(slow.input, Build::Fast);
   context.budget.chargeEstimate(context.options.timeoutSeconds);
-  const auto entry = std::make_shared<Entry>(Entry{{context.shapes, shape, suspect.input},
-                                                   observation.standing(),
+  const auto entry = std::make_shared<Entry>(Entry{{context.shapes, shape, slow.input},
+                                                   observation.rank(),
                                                    observation.features,
                                                    ~std::uint32_t{0} / 2});
   entry->isSlow = true;
-  sawValidInput |= entry->standing != Standing::None;
-  if (goals.show(entry->features, entry->standing, suspect.wonBy)) {
+  sawValidInput |= entry->rank != TestRank::None;
+  if (goals.show(entry->features, entry->rank, slow.wonBy)) {
     corpus.keep(entry, {}, true);
     lastGain = context.budget.effort();
-    frontierIsStale = true;
   }
-  return true;
 }
 
 /// Sets what the entry can claim, as far as the search's own process can tell.
 void Campaign::judge(Entry &entry, const Result &result) {
   if (region == Region::OutsidePre) {
     if (result.status == Status::Outside)
-      entry.standing = Standing::OutsidePre;
+      entry.rank = TestRank::OutsidePre;
   } else if (result.status == Status::Clean) {
-    entry.standing = Standing::Passing;
+    entry.rank = TestRank::Passing;
   } else if (result.status == Status::Failed) {
-    entry.standing = Standing::Failing;
+    entry.rank = TestRank::Failing;
     if (result.newCause && !failures.hasCauseOf(executor->failureOf(result)) &&
         !failures.examine(entry.input.words, Build::Fast).failure)
       failures.unconfirmed += !context.interrupted;
   }
-  if (entry.standing != Standing::None)
+  if (entry.rank != TestRank::None)
     entry.features = goals.featuresOf(result);
 }
 
 /// Only a passing test's probes are taken on trust, and the suite checks even those at the end.
 bool Campaign::claim(Entry &entry, std::string_view wonBy) {
-  const bool raises = goals.wouldRaise(entry.features, entry.standing);
-  const bool isTrusted = entry.standing == Standing::Passing;
-  if (entry.standing != Standing::None && (isTrusted ? goals.needsTraces() : raises)) {
+  const bool raises = goals.wouldRaise(entry.features, entry.rank);
+  const bool isTrusted = entry.rank == TestRank::Passing;
+  if (entry.rank != TestRank::None && (isTrusted ? goals.needsTraces() : raises)) {
     const bool outside = region == Region::OutsidePre;
     const Observation observation =
-        checker.run(entry.input.words, {.build = outside ? Build::Sanitized : Build::Fast,
-                                        .outsidePre = outside,
-                                        .fresh = !isTrusted});
-    entry.standing = observation.standing();
+        search.checker.run(entry.input.words, {.build = outside ? Build::Sanitized : Build::Fast,
+                                               .outsidePre = outside,
+                                               .fresh = !isTrusted});
+    entry.rank = observation.rank();
     entry.features = observation.features;
   } else if (!isTrusted) {
     entry.features.clear();
   }
-  return goals.show(entry.features, entry.standing, wonBy);
+  return goals.show(entry.features, entry.rank, wonBy);
 }
 
 EntryPtr Campaign::entryFor(const Result &result) {
@@ -205,8 +202,8 @@ EntryPtr Campaign::entryFor(const Result &result) {
 }
 
 generate::Generator &Campaign::mutator() {
-  generate::Generator *const tame = pace.tameGenerator();
-  generate::Generator &chosen = tame ? *tame : generator;
+  generate::Generator *const small = limiter.smallGenerator();
+  generate::Generator &chosen = small ? *small : generator;
   // Each doubling of length is half as likely, so that each gets about the same time.
   chosen.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
   return chosen;
@@ -220,27 +217,28 @@ void Campaign::adopt(const Result &result) {
 void Campaign::absorb(const Result &result, std::string_view wonBy) {
   const EntryPtr entry = entryFor(result);
   const bool raisedGoal = claim(*entry, wonBy);
-  sawValidInput |= entry->standing >= Standing::Failing;
+  sawValidInput |= entry->rank >= TestRank::Failing;
 
   for (const execute::Hit &hit : result.hits) {
     // A contract's atoms are evaluated on the way to a rejection too.
     const bool counts =
-        entry->standing != Standing::None || context.probes.probes[hit.probe].body == noId;
+        entry->rank != TestRank::None || context.probes.probes[hit.probe].body == noId;
     if (counts && !reached[hit.probe]) {
       reached[hit.probe] = true;
       entry->discoveries.push_back(hit.probe);
     }
   }
   const bool reachedNew = !entry->discoveries.empty();
-  frontierIsStale |= reachedNew || raisedGoal;
   if (raisedGoal)
     lastGain = context.budget.effort();
 
   const bool isKept = result.newCounts || result.newPath || raisedGoal;
   if (isKept)
     corpus.keep(entry, result.hits, raisedGoal);
-  if (reachedNew)
+  if (reachedNew) {
     lastDiscovery = context.budget.effort();
+    frontierRevision.reset();
+  }
   for (const Log &log : result.logs) {
     if (!log.novel)
       continue;
@@ -248,16 +246,27 @@ void Campaign::absorb(const Result &result, std::string_view wonBy) {
     if (log.kind == RBT_STRING && context.probes.atoms[log.atom].rightIsConstant)
       context.dictionary.addString(executor->operand(log.right));
   }
-  if (context.options.strategy != Strategy::Guided)
+  if (!context.isGuided())
     return;
   if (raisedGoal || reachedNew) {
-    newEntries.push_front(entry);
-    ++urgentEntries;
+    addUrgentEntry(entry);
   } else if (isKept && newEntries.size() < maxNewEntries) {
     newEntries.insert(std::ranges::lower_bound(newEntries.begin() + urgentEntries, newEntries.end(),
                                                entry->cost, {}, &Entry::cost),
                       entry);
   }
+}
+
+model::Value Campaign::latestValidInput() const {
+  for (const EntryPtr &entry : corpus.entries | std::views::reverse)
+    if (entry->rank == TestRank::Passing)
+      return context.decode(entry->input.words);
+  return model::simplestValue(context.shapes, shape);
+}
+
+void Campaign::addUrgentEntry(EntryPtr entry) {
+  newEntries.push_front(std::move(entry));
+  ++urgentEntries;
 }
 
 EntryPtr Campaign::takeNewEntry() {
@@ -282,20 +291,18 @@ bool Campaign::isOpen(ProbeId outcome) const {
     return false;
   if (region == Region::OutsidePre)
     return goal->status == model::GoalStatus::Open;
-  return !goal->proof && goals.standingOf(outcome) < Standing::Passing;
+  return !goal->proof && goals.rankOf(outcome) < TestRank::Passing;
 }
 
 const std::vector<OpenOutcome> &Campaign::frontier() {
-  if (frontierIsStale)
-    watchOpenAtoms();
+  refreshFrontier();
   return openOutcomes;
 }
 
-void Campaign::watchOpenAtoms() {
-  frontierIsStale = false;
-  openOutcomes.clear();
-  if (context.options.strategy != Strategy::Guided)
+void Campaign::refreshFrontier() {
+  if (!context.isGuided() || std::exchange(frontierRevision, goals.revision()) == goals.revision())
     return;
+  openOutcomes.clear();
   for (const AtomId id : atoms) {
     const model::Atom &atom = context.probes.atoms[id];
     if (focus == Focus::Operations && !isOfOperation(context.probes, atom))
@@ -305,9 +312,8 @@ void Campaign::watchOpenAtoms() {
     // A library comparison has no outcomes, and each longer match is a step.
     bool watched = outcomes.empty();
     for (const ProbeId outcome : outcomes) {
-      const bool lacksBoundary =
-          context.options.boundaries && goals.goalOf(outcome) &&
-          goals.standingOf(goals.boundaryFeature(outcome)) < Standing::Passing;
+      const bool lacksBoundary = context.options.boundaries && goals.goalOf(outcome) &&
+                                 goals.rankOf(goals.boundaryFeature(outcome)) < TestRank::Passing;
       watched |= lacksBoundary || isOpen(outcome);
       if (isReached && isOpen(outcome))
         openOutcomes.push_back({id, outcome, goals.goalOf(outcome) != nullptr});

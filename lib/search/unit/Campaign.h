@@ -1,13 +1,9 @@
 // Runs the inputs that the strategies make, and keeps whatever they show: goals, failures and
-// stepping stones. A unit has one campaign inside `pre`, and may have one outside it.
+// stepping stones. A unit has a main campaign, and a strategy may keep another.
 #pragma once
 
-#include "Corpus.h"
-#include "Failures.h"
-#include "Pace.h"
-#include "rbt/generate/Generator.h"
-
-#include <set>
+#include "NumberLimiter.h"
+#include "UnitSearch.h"
 
 namespace rbt::search {
 
@@ -26,15 +22,12 @@ struct OpenOutcome {
 
 class Campaign {
 public:
-  using ResultHandler = std::function<void(std::size_t index, const Result &)>;
-
-  Campaign(UnitContext &context, Goals &goals, Checker &checker, Failures &failures, Region region,
-           Focus focus = Focus::Conditions);
+  Campaign(UnitSearch &search, Region region, Focus focus = Focus::Conditions);
 
   /// `wonBy` names the strategy, and must be a literal. Inputs may be left unrun once the budget
   /// is spent or tests are slow.
   void run(std::span<const Words> inputs, std::string_view wonBy);
-  /// The same, with every atom logged. The handler must run no test.
+  /// The same, with every atom logged.
   void trace(std::span<const Words> inputs, std::string_view wonBy, const ResultHandler &handler);
   /// The same, with the probes that each input hits.
   void measure(std::span<const Words> inputs, std::string_view wonBy, const ResultHandler &handler);
@@ -51,41 +44,46 @@ public:
   /// Keeps a measured input that shows nothing new.
   void adopt(const Result &result);
 
-  /// Gives the whole timeout to one input that was cut early. False when none is worth it.
-  bool settleSlowInput(bool onlyForGoals);
+  /// Gives the whole timeout to one input that was cut early, if one is worth it.
+  void settleSlowInput(bool onlyForGoals);
+  bool hasSlowInputToSettle(bool onlyForGoals) const {
+    return slowTestToSettle(onlyForGoals) != slowTests.end();
+  }
   /// Whether inputs were cut early, and none has been given the whole timeout.
-  bool hasUnsettledSlowInput() const { return !suspects.empty() && !hasSettled; }
+  bool hasUnsettledSlowInput() const { return !slowTests.empty() && !hasSettled; }
 
-  /// Null when there is none.
+  /// Entries are new until directed work takes them, and urgent if they reached new code.
+  bool hasNewEntries() const { return !newEntries.empty(); }
+  bool hasUrgentEntries() const { return urgentEntries > 0; }
+  void addUrgentEntry(EntryPtr entry);
+  /// The latest that is urgent, or else the cheapest. Null when there is none.
   EntryPtr takeNewEntry();
+  /// The simplest input if none has passed.
+  model::Value latestValidInput() const;
 
   /// Whether the outcome is still sought.
   bool isOpen(ProbeId outcome) const;
   const std::vector<OpenOutcome> &frontier();
-  /// To be called when a goal has been closed by other means than a test.
-  void invalidateFrontier() { frontierIsStale = true; }
+  /// The effort since one of its tests last showed more of the goals.
+  double stall() const { return context.budget.effort() - lastGain; }
 
+  UnitSearch &search;
   UnitContext &context;
   const Region region;
   const model::ShapeId shape;
   const std::unique_ptr<execute::Executor> executor;
   Corpus corpus;
   generate::Generator generator;
-  Pace pace{context, shape};
+  NumberLimiter limiter{context, shape};
   /// The last input that was cut, until it has been looked into.
   std::optional<Words> slowInput;
-  /// Entries that no directed strategy has looked at: those that raised a goal, then the cheapest.
-  std::deque<EntryPtr> newEntries;
-  std::size_t urgentEntries = 0;
-  /// The effort spent when a goal was last raised, and when a probe was last reached for the first
-  /// time.
-  double lastGain = 0;
+  /// The effort spent when a probe was last reached for the first time.
   double lastDiscovery = 0;
-  /// Tests that were run and not rejected.
+  /// Whether any test has run and not been rejected.
   bool sawValidInput = false;
 
 private:
-  struct Suspect {
+  struct SlowTest {
     Words input;
     Features features;
     std::string_view wonBy;
@@ -97,19 +95,19 @@ private:
 
   void runAll(std::span<const Words> inputs, const Namer &wonBy, Reply reply,
               const ResultHandler &handler, bool withinBudget);
-  std::span<const Result> runBatch(const Namer &wonBy, Reply reply, bool withinBudget);
+  /// Sets which atoms are logged too.
+  execute::RunOptions prepareBatch(Reply reply, bool withinBudget);
+  void absorbBatch(std::span<const Result> results, const Namer &wonBy);
+  std::deque<SlowTest>::const_iterator slowTestToSettle(bool onlyForGoals) const;
   EntryPtr entryFor(const Result &result);
-  void setTracing(bool on);
-  void adaptTimeLimit(std::span<const Result> results);
   void absorb(const Result &result, std::string_view wonBy);
   void noteSlow(const Result &result, std::string_view wonBy);
   void judge(Entry &entry, const Result &result);
   bool claim(Entry &entry, std::string_view wonBy);
-  void watchOpenAtoms();
+  void refreshFrontier();
 
-  Goals &goals;
-  Checker &checker;
-  Failures &failures;
+  Goals &goals = search.goals;
+  Failures &failures = search.failures;
   const Focus focus;
   /// Those that its traces have.
   std::vector<AtomId> atoms;
@@ -118,11 +116,16 @@ private:
   double timeLimit;
   bool sawSlowTest = false;
   bool hasSettled = false;
-  std::deque<Suspect> suspects;
+  std::deque<SlowTest> slowTests;
   /// The probes that have been reached by a test that counts in this region.
   std::vector<bool> reached;
   std::vector<OpenOutcome> openOutcomes;
-  bool frontierIsStale = true;
+  /// The goals' revision when `openOutcomes` was made. None once a new probe is reached.
+  std::optional<std::size_t> frontierRevision;
+  /// Those that are urgent come first.
+  std::deque<EntryPtr> newEntries;
+  std::size_t urgentEntries = 0;
+  double lastGain = 0;
 };
 
 } // namespace rbt::search

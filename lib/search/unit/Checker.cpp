@@ -1,5 +1,7 @@
 #include "Checker.h"
 
+#include "rbt/generate/Shrink.h"
+
 namespace rbt::search {
 namespace {
 
@@ -8,13 +10,13 @@ constexpr double sanitizerSlowdown = 8;
 
 } // namespace
 
-Standing Observation::standing() const {
+TestRank Observation::rank() const {
   switch (status) {
-  case Status::Clean: return Standing::Passing;
+  case Status::Clean: return TestRank::Passing;
   case Status::Failed:
-  case Status::Cut: return Standing::Failing;
-  case Status::Outside: return Standing::OutsidePre;
-  default: return Standing::None;
+  case Status::Cut: return TestRank::Failing;
+  case Status::Outside: return TestRank::OutsidePre;
+  default: return TestRank::None;
   }
 }
 
@@ -43,10 +45,10 @@ execute::RunOptions Checker::optionsFor(const Check &check) const {
       .testLimit = Seconds(check.seconds.value_or(context.options.timeoutSeconds) *
                            (sanitized ? sanitizerSlowdown : 1)),
   };
-  if (check.fresh) {
+  if (check.fresh || check.described)
     options.mode |= RBT_DESCRIBE;
+  if (check.fresh)
     options.flags |= RBT_FRESH;
-  }
   if (check.outsidePre) {
     options.mode |= RBT_OUTSIDE_PRE;
     options.flags |= RBT_FRESH | RBT_THROW_AWAY;
@@ -72,7 +74,7 @@ Observation Checker::observe(execute::Executor &executor, const Result &result,
     observation.thrown = result.thrown;
   else if (result.exitStatus)
     observation.exitStatus = result.exitStatus;
-  else if (check.fresh)
+  else if (check.fresh || check.described)
     observation.outputs = model::decode(context.shapes, context.unit.output, result.outputs);
   return observation;
 }
@@ -82,29 +84,43 @@ std::vector<Observation> Checker::runAll(std::span<const Words> inputs, const Ch
   std::vector<Observation> observations;
   execute::RunOptions options = optionsFor(check);
   options.deadline = deadline;
-  while (observations.size() < inputs.size() && Clock::now() < deadline) {
-    execute::Executor &executor = executorFor(check.build);
-    const std::size_t first = observations.size();
-    for (std::size_t i = first; i < inputs.size() && executor.add(inputs[i]);)
-      ++i;
-    const std::span<const Result> results = executor.run(options);
-    observations.resize(first + std::max(executor.executed(), 1U));
-    for (const Result &result : results)
-      if (first + result.test < observations.size())
-        observations[first + result.test] = observe(executor, result, check);
-  }
+  execute::Executor &executor = executorFor(check.build);
+  executor.runAll(inputs, options, [&](const execute::Batch &batch) {
+    observations.resize(batch.end);
+    for (const Result &result : batch.results)
+      observations[result.test] = observe(executor, result, check);
+    return true;
+  });
   return observations;
 }
 
-Observation Checker::run(std::span<const Word> input, const Check &check) {
-  const Words words(input.begin(), input.end());
-  Observation observation = std::move(runAll({&words, 1}, check).front());
+Observation Checker::run(const Words &input, const Check &check) {
+  Observation observation = std::move(runAll({&input, 1}, check).front());
   if (observation.status == Status::Clean && check.build == Build::Sanitized &&
       context.hasSanitizers() &&
       (observation.failure =
-           unsetValues.failureOf(words, check.fresh, optionsFor(check).testLimit)))
+           unsetValues.failureOf(input, check.fresh, optionsFor(check).testLimit)))
     observation.status = Status::Failed;
   return observation;
+}
+
+Words Checker::shrink(const Words &input, const Shrinking &shrinking) {
+  const auto isLate = [&] { return context.interrupted || Clock::now() >= shrinking.deadline; };
+  Words simplest = input;
+  const auto holds = [&](const model::Value &value) {
+    Words variant = context.encode(value);
+    if (isLate() || (shrinking.admits && !shrinking.admits(variant)))
+      return false;
+    variant = mendChecksums(input, std::move(variant));
+    if (!shrinking.holds(run(variant, shrinking.check)))
+      return false;
+    simplest = std::move(variant);
+    return true;
+  };
+  if (!isLate())
+    generate::shrink(context.shapes, context.inputShape(shrinking.check.outsidePre),
+                     context.decode(input), context.dictionary, shrinking.attempts, holds);
+  return simplest;
 }
 
 } // namespace rbt::search

@@ -18,7 +18,7 @@ struct Observation {
   std::optional<int> exitStatus;
 
   /// A test that is cut has hung only if it was given the whole timeout.
-  Standing standing() const;
+  TestRank rank() const;
 };
 
 struct Check {
@@ -26,8 +26,20 @@ struct Check {
   bool outsidePre = false;
   /// In a process of its own, with outputs, steps and details.
   bool fresh = false;
+  /// With those in a process that other tests have used.
+  bool described = false;
   /// The user's timeout when absent.
   std::optional<double> seconds;
+};
+
+/// What an input must still do while it is made simpler.
+struct Shrinking {
+  Check check;
+  std::size_t attempts = 0;
+  Clock::time_point deadline;
+  std::function<bool(const Observation &)> holds;
+  /// If set, only the inputs of which it is true are run.
+  std::function<bool(const Words &)> admits;
 };
 
 class Checker {
@@ -37,11 +49,16 @@ public:
 
   /// Rejected also stands for a test that an interruption kept from ending. Only here does a
   /// sanitized check look for unset values.
-  Observation run(std::span<const Word> input, const Check &check);
+  Observation run(const Words &input, const Check &check);
   /// One observation for each input that ran by the deadline, in order.
   std::vector<Observation> runAll(std::span<const Words> inputs, const Check &check,
                                   Clock::time_point deadline = Clock::time_point::max());
+  /// The simplest input found, with its checksums mended.
+  Words shrink(const Words &input, const Shrinking &shrinking);
 
+  /// Mends the checksums of an input that was made from `original`.
+  std::function<Words(const Words &original, Words variant)> mendChecksums =
+      [](const Words &, Words variant) { return variant; };
   UnsetValues unsetValues;
 
 private:

@@ -30,8 +30,8 @@ void Corpus::keep(const EntryPtr &entry, std::span<const execute::Hit> hits, boo
     auto &[first, mostOften, last] = place->second.entries;
     if (isFirst)
       reached.push_back(hit.probe);
-    if (isFirst || entry->standing > first->standing ||
-        (entry->standing == first->standing && entry->cost < first->cost))
+    if (isFirst || entry->rank > first->rank ||
+        (entry->rank == first->rank && entry->cost < first->cost))
       first = entry;
     if (hit.count > place->second.greatestCount) {
       place->second.greatestCount = hit.count;
@@ -41,7 +41,7 @@ void Corpus::keep(const EntryPtr &entry, std::span<const execute::Hit> hits, boo
   }
 }
 
-bool Corpus::noteOperands(const EntryPtr &entry, const Log &log,
+void Corpus::noteOperands(const EntryPtr &entry, const Log &log,
                           const execute::Executor &executor) {
   Approach &approach = approaches[log.atom];
   if (approach.nearest && log.distance >= approach.log.distance) {
@@ -50,7 +50,7 @@ bool Corpus::noteOperands(const EntryPtr &entry, const Log &log,
       approach.others.push_back(entry);
     if (approach.others.size() > maxOthers)
       approach.others.pop_front();
-    return false;
+    return;
   }
   approach.nearest = entry;
   approach.log = log;
@@ -58,7 +58,6 @@ bool Corpus::noteOperands(const EntryPtr &entry, const Log &log,
     approach.left = executor.operand(log.left);
     approach.right = executor.operand(log.right);
   }
-  return true;
 }
 
 EntryPtr Corpus::entryThatReaches(ProbeId probe) const {
@@ -95,7 +94,7 @@ EntryPtr Corpus::pick() {
   };
   EntryPtr best = candidate();
   for (int i = 0; i < 2; ++i)
-    if (EntryPtr other = candidate(); isFresher(other, best))
+    if (EntryPtr other = candidate(); isLessMutated(other, best))
       best = std::move(other);
   return best;
 }

@@ -10,10 +10,10 @@ namespace rbt::search {
 struct Entry {
   generate::Input input;
   /// None for an input that is only a stepping stone.
-  Standing standing = Standing::None;
+  TestRank rank = TestRank::None;
   Features features;
   /// The cost of its mutants so far.
-  std::uint32_t wear = 0;
+  std::uint32_t mutationCost = 0;
   /// Roughly what it takes to make and run one mutant: 1 for the shortest and quickest.
   std::uint32_t cost = 1;
   /// The probes that no earlier entry reached.
@@ -26,8 +26,8 @@ using EntryPtr = std::shared_ptr<Entry>;
 std::uint32_t costOf(const Result &result);
 
 /// Whether `a` would have cost less than `b` after a few more turns of each.
-inline bool isFresher(const EntryPtr &a, const EntryPtr &b) {
-  return a->wear + 8 * a->cost < b->wear + 8 * b->cost;
+inline bool isLessMutated(const EntryPtr &a, const EntryPtr &b) {
+  return a->mutationCost + 8 * a->cost < b->mutationCost + 8 * b->cost;
 }
 
 /// How near the inputs have come to an atom's other outcome.
@@ -45,10 +45,9 @@ class Corpus {
 public:
   explicit Corpus(generate::Random &random) : random(random) {}
 
-  /// Keeps an entry that raised a goal's standing, or, while memory allows, some probe's count.
+  /// Keeps an entry that raised a goal's rank, or, while memory allows, some probe's count.
   void keep(const EntryPtr &entry, std::span<const execute::Hit> hits, bool raisedGoal);
-  /// Whether the log is the atom's nearest so far.
-  bool noteOperands(const EntryPtr &entry, const Log &log, const execute::Executor &executor);
+  void noteOperands(const EntryPtr &entry, const Log &log, const execute::Executor &executor);
 
   bool hasReached(ProbeId probe) const { return visits.contains(probe); }
   /// Null when the probe has not been reached.

@@ -1,7 +1,6 @@
 #include "Failures.h"
 
 #include "../results/Preconditions.h"
-#include "rbt/generate/Shrink.h"
 
 namespace rbt::search {
 namespace {
@@ -70,23 +69,15 @@ Words Failures::shrunk(const Words &input, const model::Failure &failure, Build 
   const std::size_t attempts = hangs                          ? hangShrinkAttempts
                                : endsTheProcess(failure.kind) ? fatalShrinkAttempts
                                                               : shrinkAttempts;
-  const Clock::time_point deadline = context.budget.allowance(0.1, 1);
-  Words simplest = input;
-  const auto failsAlike = [&](const model::Value &value) {
-    if (context.interrupted || Clock::now() > deadline || (admits && !admits(value)))
-      return false;
-    Words sealed = reseal(input, context.encode(value));
-    const Observation observation =
-        checker.run(sealed, {.build = build, .seconds = attemptSeconds});
-    const bool fails = observation.failure && observation.failure->kind == failure.kind &&
-                       haveSameCause(*observation.failure, failure);
-    if (fails)
-      simplest = std::move(sealed);
-    return fails;
+  const auto failsAlike = [&](const Observation &seen) {
+    return seen.failure && seen.failure->kind == failure.kind &&
+           haveSameCause(*seen.failure, failure);
   };
-  generate::shrink(context.shapes, context.inputShape(), context.decode(input), context.dictionary,
-                   attempts, failsAlike);
-  return simplest;
+  return checker.shrink(input, {{.build = build, .seconds = attemptSeconds},
+                                attempts,
+                                context.budget.allowance(0.1, 1),
+                                failsAlike,
+                                admits});
 }
 
 void Failures::keep(const Words &input, const Observation &first, Build build) {
@@ -104,7 +95,7 @@ void Failures::keep(const Words &input, const Observation &first, Build build) {
         haveSameCause(*closer.failure, kept.failure) && !hasCauseOf(*closer.failure))
       return keep(kept.input, closer, Build::Sanitized);
   kept.failure.inputs = context.show(kept.input);
-  if (context.unit.process.empty() && context.unit.kind == model::UnitKind::Function)
+  if (!context.hasContract() && context.unit.kind == model::UnitKind::Function)
     kept.failure.suggestedPrecondition =
         suggestPrecondition(context, kept.input, [&](std::span<const Words> inputs) {
           std::vector<Sample> samples;

@@ -24,11 +24,8 @@ public:
   bool hasCauseOf(const model::Failure &failure) const;
   bool haveSameCause(const model::Failure &a, const model::Failure &b) const;
 
-  /// If set, shrinking keeps to the inputs of which it is true.
-  std::function<bool(const model::Value &)> admits;
-  /// Mends the checksums of an input that was made from `original`.
-  std::function<Words(const Words &original, Words variant)> reseal =
-      [](const Words &, Words variant) { return variant; };
+  /// Whether an input is one that the unit's tests may have. Shrinking keeps to those.
+  std::function<bool(const Words &)> admits = [](const Words &) { return true; };
   std::vector<FoundFailure> found;
   /// Inputs that failed in the search, and not in a fresh process.
   std::size_t unconfirmed = 0;

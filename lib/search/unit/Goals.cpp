@@ -48,25 +48,32 @@ bool isOfOperation(const model::ProbeTable &probes, const model::Atom &atom) {
   return atom.whenTrue != noId && probes.probes[atom.whenTrue].kind == ProbeKind::Fault;
 }
 
-Goals::Goals(const UnitContext &context)
+Goals::Goals(const UnitContext &context, const model::Justifications &justifications)
     : context(context), probeCount(context.probes.probes.size()) {
   if (context.options.criterion == Criterion::Mcdc)
     decisions = Decisions(context.probes, context.unit.goalBodies);
-  standings.resize(pathFeature(decisions.paths.size()));
-  wanted.resize(standings.size());
+  ranks.resize(pathFeature(decisions.paths.size()));
+  wanted.resize(ranks.size());
   const std::vector<ProbeId> faults = addProbeGoals();
   if (context.options.boundaries)
     addBoundaries();
   addMcdcGoals();
   addHazards(faults);
-  context.target.keys.assign(context.unit.name, all);
+  context.target.keys.assign(context.unit.name, list);
+  model::UnitReport report{.goals = std::move(list)};
+  model::justify(justifications, report);
+  list = std::move(report.goals);
 }
 
 void Goals::addMcdcGoals() {
-  firstMcdc = all.size();
+  firstMcdc = list.size();
   for (const IndependentCondition &condition : decisions.conditions) {
+    for (const auto &[first, second] : condition.pairs)
+      for (const std::uint32_t path : {first, second})
+        if (auto &on = goalsByFeature[pathFeature(path)]; on.empty() || on.back() != list.size())
+          on.push_back(list.size());
     add(GoalKind::Mcdc, context.probes.atoms[condition.atom].whenTrue);
-    model::Goal &goal = all.back();
+    model::Goal &goal = list.back();
     goal.label.clear();
     tracedAtoms.push_back(condition.atom);
     if (condition.pairs.empty() && context.unit.doubt.empty()) {
@@ -87,24 +94,28 @@ void Goals::addHazards(const std::vector<ProbeId> &faults) {
     if (probe.hazard == model::Hazard::Assertion && refusing &&
         std::ranges::any_of(refusing->refusals, isThere))
       continue;
-    goalIndices[id] = all.size();
-    add(GoalKind::Hazard, id);
-    wanted[id] = true;
+    addOn(id, GoalKind::Hazard, id);
   }
 }
 
 void Goals::add(GoalKind kind, ProbeId probe) {
   const model::Probe &source = context.probes.probes[probe];
-  all.push_back({.kind = kind,
-                 .probe = probe,
-                 .place = source.place,
-                 .text = source.text,
-                 .label = source.label});
+  list.push_back({.kind = kind,
+                  .probe = probe,
+                  .place = source.place,
+                  .text = source.text,
+                  .label = source.label});
   if (source.neverRuns && context.unit.doubt.empty()) {
-    beyondAnyInput.insert(all.size() - 1);
-    all.back().status = GoalStatus::Infeasible;
-    all.back().proof = {{{source.place, "a constant condition or a jump cuts it off"}}};
+    beyondAnyInput.insert(list.size() - 1);
+    list.back().status = GoalStatus::Infeasible;
+    list.back().proof = {{{source.place, "a constant condition or a jump cuts it off"}}};
   }
+}
+
+void Goals::addOn(Feature feature, GoalKind kind, ProbeId probe) {
+  goalsByFeature[feature].push_back(list.size());
+  wanted[feature] = true;
+  add(kind, probe);
 }
 
 std::vector<ProbeId> Goals::addProbeGoals() {
@@ -130,9 +141,7 @@ std::vector<ProbeId> Goals::addProbeGoals() {
       if (const ProbeId premise = context.probes.probes[id].index; premise != noId)
         wanted[premise] = true;
     } else if (const auto goalKind = goalKindOf(kind)) {
-      goalIndices[id] = all.size();
-      add(*goalKind, id);
-      wanted[id] = true;
+      addOn(id, *goalKind, id);
     }
   }
   return faults;
@@ -144,10 +153,8 @@ void Goals::addBoundaries() {
     if (!isOrdering(atom) || !goalOf(atom.whenTrue))
       continue;
     tracedAtoms.push_back(id);
-    for (const ProbeId outcome : {atom.whenTrue, atom.whenFalse}) {
-      add(GoalKind::Boundary, outcome);
-      wanted[boundaryFeature(outcome)] = true;
-    }
+    for (const ProbeId outcome : {atom.whenTrue, atom.whenFalse})
+      addOn(boundaryFeature(outcome), GoalKind::Boundary, outcome);
   }
 }
 
@@ -173,49 +180,60 @@ Features Goals::featuresOf(const Result &result) const {
   return features;
 }
 
-bool Goals::wouldRaise(const Features &features, Standing standing) const {
-  return std::ranges::any_of(features, [&](Feature f) { return standings[f] < standing; });
+bool Goals::wouldRaise(const Features &features, TestRank rank) const {
+  return std::ranges::any_of(features, [&](Feature f) { return ranks[f] < rank; });
 }
 
-bool Goals::show(const Features &features, Standing standing, std::string_view wonBy) {
-  sawFailure |= standing == Standing::Failing;
-  if (!wouldRaise(features, standing))
+bool Goals::show(const Features &features, TestRank rank, std::string_view wonBy) {
+  sawFailure |= rank == TestRank::Failing;
+  if (!wouldRaise(features, rank))
     return false;
+  ++gainCount;
+  Features raised;
   for (const Feature feature : features)
-    standings[feature] = std::max(standings[feature], standing);
-  const auto current = [&](Feature feature) { return standings[feature]; };
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    model::Goal &goal = all[i];
-    if (goal.status == GoalStatus::Covered && !goal.outsidePre)
-      continue;
-    const Features witnesses = witnessesOf(i, current);
-    if (witnesses.empty())
-      continue;
-    const bool outside = std::ranges::any_of(
-        witnesses, [&](Feature feature) { return standings[feature] == Standing::OutsidePre; });
-    if (goal.status == GoalStatus::Covered && outside)
-      continue;
-    goal.status = GoalStatus::Covered;
-    goal.outsidePre = outside;
-    goal.wonBy = wonBy;
-    goal.wonAfter = context.budget.executions();
-  }
+    if (ranks[feature] < rank) {
+      ranks[feature] = rank;
+      raised.push_back(feature);
+    }
+  for (const Feature feature : raised)
+    for (const std::uint32_t goal : goalsOn(feature))
+      update(goal, wonBy);
   return true;
 }
 
+void Goals::update(std::uint32_t index, std::string_view wonBy) {
+  model::Goal &goal = list[index];
+  const Features witnesses = witnessesOf(index, std::bind_front(&Goals::rankOf, this));
+  const bool outside = std::ranges::any_of(
+      witnesses, [&](Feature feature) { return ranks[feature] == TestRank::OutsidePre; });
+  const bool wasCovered = goal.status == GoalStatus::Covered;
+  if (witnesses.empty() || (wasCovered && (outside || !goal.outsidePre)))
+    return;
+  coveredCount += !wasCovered && model::isCounted(goal.kind);
+  goal.status = GoalStatus::Covered;
+  goal.outsidePre = outside;
+  goal.wonBy = wonBy;
+  goal.wonAfter = context.budget.executions();
+}
+
+llvm::ArrayRef<std::uint32_t> Goals::goalsOn(Feature feature) const {
+  const auto found = goalsByFeature.find(feature);
+  return found == goalsByFeature.end() ? llvm::ArrayRef<std::uint32_t>() : found->second;
+}
+
 Features Goals::witnessesOf(std::size_t goal,
-                            const std::function<Standing(Feature)> &available) const {
-  if (all[goal].kind != GoalKind::Mcdc) {
-    const ProbeId probe = all[goal].probe;
-    const Feature feature = all[goal].kind == GoalKind::Boundary ? boundaryFeature(probe) : probe;
-    return available(feature) == Standing::None ? Features{} : Features{feature};
+                            const std::function<TestRank(Feature)> &available) const {
+  if (list[goal].kind != GoalKind::Mcdc) {
+    const ProbeId probe = list[goal].probe;
+    const Feature feature = list[goal].kind == GoalKind::Boundary ? boundaryFeature(probe) : probe;
+    return available(feature) == TestRank::None ? Features{} : Features{feature};
   }
   Features best;
-  Standing bestStanding = Standing::None;
+  TestRank bestRank = TestRank::None;
   for (const auto &[first, second] : conditionOf(goal).pairs) {
-    const Standing weaker = std::min(available(pathFeature(first)), available(pathFeature(second)));
-    if (weaker > bestStanding) {
-      bestStanding = weaker;
+    const TestRank weaker = std::min(available(pathFeature(first)), available(pathFeature(second)));
+    if (weaker > bestRank) {
+      bestRank = weaker;
       best = {pathFeature(first), pathFeature(second)};
     }
   }
@@ -231,11 +249,9 @@ const DecisionPath &Goals::pathOf(Feature feature) const {
 }
 
 const model::Goal *Goals::goalOf(ProbeId probe) const {
-  const auto found = goalIndices.find(probe);
-  return found == goalIndices.end() ? nullptr : &all[found->second];
+  const llvm::ArrayRef<std::uint32_t> found = goalsOn(probe);
+  return found.empty() ? nullptr : &list[found.back()];
 }
-
-model::Counts Goals::count(GoalKind kind) const { return model::countGoals(all, kind); }
 
 ProbeId Goals::clauseWithoutVerdict() const {
   // A failed clause ends the check before those that follow it.
@@ -244,16 +260,15 @@ ProbeId Goals::clauseWithoutVerdict() const {
   // A Verdict's index is the probe of its premise or behaviour, which may be infeasible.
   const auto found = std::ranges::find_if(verdictProbes, [&](ProbeId probe) {
     const ProbeId premise = context.probes.probes[probe].index;
-    return standings[probe] == Standing::None &&
-           (premise == noId || standings[premise] != Standing::None);
+    return ranks[probe] == TestRank::None && (premise == noId || ranks[premise] != TestRank::None);
   });
   return found == verdictProbes.end() ? noId : *found;
 }
 
 bool Goals::areMet() const {
-  return clauseWithoutVerdict() == noId && std::ranges::none_of(all, [](const model::Goal &goal) {
-           return model::isCounted(goal.kind) && goal.status == GoalStatus::Open;
-         });
+  while (firstOpen < list.size() && !keepsUnitOpen(list[firstOpen]))
+    ++firstOpen;
+  return firstOpen == list.size() && clauseWithoutVerdict() == noId;
 }
 
 } // namespace rbt::search

@@ -16,12 +16,12 @@ constexpr std::size_t noDifference = ~std::size_t{0};
 UnsetValues::Behaviour UnsetValues::behaviourOf(const Result &result) const {
   if (result.status != Status::Clean)
     return {};
-  Behaviour signs;
+  Behaviour behaviour;
   for (const Log &log : result.logs) {
     // Addresses vary, and a string is logged beyond the place where its comparison ends.
     const bool isNumber =
         log.kind == RBT_SIGNED || log.kind == RBT_UNSIGNED || log.kind == RBT_REAL;
-    signs.push_back(
+    behaviour.push_back(
         {log.atom, log.outcome != 0, isNumber ? log.left : 0, isNumber ? log.right : 0});
   }
   const auto outputs = model::decode(context.shapes, context.unit.output, result.outputs);
@@ -30,13 +30,13 @@ UnsetValues::Behaviour UnsetValues::behaviourOf(const Result &result) const {
   // be so while a getter that the harness chose to call looks at it.
   for (std::size_t i = 0; outputs && i < fields.size(); ++i)
     if (context.shapes[fields[i].shape].isScalar() && !fields[i].name.ends_with(")"))
-      signs.push_back({noId, false, i, outputs->items[i].word});
-  signs.emplace_back();
-  return signs;
+      behaviour.push_back({noId, false, i, outputs->items[i].word});
+  behaviour.emplace_back();
+  return behaviour;
 }
 
 std::vector<UnsetValues::Behaviour> UnsetValues::observe(std::span<const Words> inputs,
-                                                         const Way &way) {
+                                                         const Filling &filling) {
   if (!executor) {
     executor = context.startExecutor(Build::Sanitized);
     for (const AtomId atom : context.atoms)
@@ -46,22 +46,18 @@ std::vector<UnsetValues::Behaviour> UnsetValues::observe(std::span<const Words> 
   }
   const execute::RunOptions options{.mode = context.mode() | RBT_DESCRIBE,
                                     .flags = RBT_REPORT_ALL | RBT_ZERO_UNSET |
-                                             (way.fresh ? RBT_FRESH : 0U),
-                                    .testLimit = way.limit,
-                                    .zeroedPieces = way.zeroed};
-  std::vector<Behaviour> behaviours;
-  while (behaviours.size() < inputs.size() && !context.interrupted) {
-    const std::size_t first = behaviours.size();
-    for (std::size_t i = first; i < inputs.size() && executor->add(inputs[i]);)
-      ++i;
-    const std::span<const Result> results = executor->run(options);
-    behaviours.resize(first + std::max(executor->executed(), 1U));
-    for (const Result &result : results)
-      behaviours[std::min(first + result.test, behaviours.size() - 1)] = behaviourOf(result);
-    if (way.zeroed != 0 && way.zeroed != everyPiece && !results.empty())
-      lastZeroed = executor->placeOfFrames(results.back());
-  }
-  behaviours.resize(inputs.size());
+                                             (filling.fresh ? RBT_FRESH : 0U),
+                                    .testLimit = filling.limit,
+                                    .zeroedPieces = filling.zeroed};
+  std::vector<Behaviour> behaviours(inputs.size());
+  if (!context.interrupted)
+    executor->runAll(inputs, options, [&](const execute::Batch &batch) {
+      for (const Result &result : batch.results)
+        behaviours[result.test] = behaviourOf(result);
+      if (filling.zeroed != 0 && filling.zeroed != everyPiece && !batch.results.empty())
+        lastZeroed = executor->placeOfFrames(batch.results.back());
+      return !context.interrupted;
+    });
   return behaviours;
 }
 
@@ -81,17 +77,17 @@ std::vector<std::size_t> UnsetValues::suspectsAmong(std::span<const Words> input
 }
 
 model::Place UnsetValues::originOf(const Words &input, const Behaviour &usual, std::size_t position,
-                                   Way way) {
+                                   Filling filling) {
   std::uint32_t least = 1;
   for (std::uint32_t most = executor->unsetPieces(); least < most;) {
-    way.zeroed = least + (most - least) / 2;
-    if (firstDifference(usual, observe({&input, 1}, way).front()) <= position)
-      most = way.zeroed;
+    filling.zeroed = least + (most - least) / 2;
+    if (firstDifference(usual, observe({&input, 1}, filling).front()) <= position)
+      most = filling.zeroed;
     else
-      least = way.zeroed + 1;
+      least = filling.zeroed + 1;
   }
-  way.zeroed = least;
-  observe({&input, 1}, way);
+  filling.zeroed = least;
+  observe({&input, 1}, filling);
   return lastZeroed;
 }
 
@@ -111,19 +107,19 @@ std::optional<model::Failure> UnsetValues::failureOf(const Words &input, bool ce
         firstDifference(zeroed, with(everyPiece)) <= position)
       return std::nullopt;
 
-  const Sign &sign = usual[position];
-  const bool isOutput = sign.atom == noId;
+  const Observed &observed = usual[position];
+  const bool isOutput = observed.atom == noId;
   const model::Place origin =
       isOutput || certain ? originOf(input, usual, position, {0, certain, limit}) : model::Place{};
   const std::vector<model::Field> &fields = context.shapes[context.unit.output].fields;
   model::Failure failure{.kind = model::FailureKind::Undefined, .clause = RBT_UNSET_CLAUSE};
-  failure.place = !isOutput     ? context.probes.atoms[sign.atom].place
+  failure.place = !isOutput     ? context.probes.atoms[observed.atom].place
                   : origin.line ? origin
                                 : context.unit.place;
   failure.detail = fmt::format("{} depends on memory that nothing has set",
-                               !isOutput                   ? context.probes.atoms[sign.atom].text
-                               : sign.left < fields.size() ? fields[sign.left].name
-                                                           : "the call");
+                               !isOutput ? context.probes.atoms[observed.atom].text
+                               : observed.left < fields.size() ? fields[observed.left].name
+                                                               : "the call");
   if (origin.line)
     failure.detail += isOutput ? ", which is made here"
                                : fmt::format(", made on line {} of {}", origin.line,

@@ -18,29 +18,30 @@ public:
 
 private:
   /// One thing that a test compared or gave back.
-  struct Sign {
+  struct Observed {
     /// `noId` for a field of the output, whose index is then `left`.
     AtomId atom = noId;
     bool outcome = false;
     Word left = 0;
     Word right = 0;
 
-    bool operator==(const Sign &) const = default;
+    bool operator==(const Observed &) const = default;
   };
   /// Empty unless the test ended cleanly.
-  using Behaviour = std::vector<Sign>;
-  struct Way {
+  using Behaviour = std::vector<Observed>;
+  struct Filling {
     /// How many of the unset pieces, in the order in which they are made, hold zeroes.
     std::uint32_t zeroed = 0;
     bool fresh = false;
     Seconds limit;
   };
 
-  std::vector<Behaviour> observe(std::span<const Words> inputs, const Way &way);
+  std::vector<Behaviour> observe(std::span<const Words> inputs, const Filling &filling);
   Behaviour behaviourOf(const Result &result) const;
   static std::size_t firstDifference(const Behaviour &one, const Behaviour &other);
-  /// Where the piece is made whose content decides the sign at `position`.
-  model::Place originOf(const Words &input, const Behaviour &usual, std::size_t position, Way way);
+  /// Where the piece is made whose content decides what is observed at `position`.
+  model::Place originOf(const Words &input, const Behaviour &usual, std::size_t position,
+                        Filling filling);
 
   UnitContext &context;
   std::unique_ptr<execute::Executor> executor;

@@ -3,15 +3,14 @@
 #pragma once
 
 #include "../UnitContext.h"
-#include "rbt/generate/Generator.h"
 
 #include <set>
 
 namespace rbt::search {
 
-class Pace {
+class NumberLimiter {
 public:
-  Pace(UnitContext &context, model::ShapeId root) : context(context), root(root) {}
+  NumberLimiter(UnitContext &context, model::ShapeId root) : context(context), root(root) {}
 
   /// For each suspect in a slow input, the input with all its other numbers small. The first has
   /// none that is large, and the suspect `noId`.
@@ -27,17 +26,17 @@ public:
   void spend(double seconds);
 
   /// What the present step is to make its values of.
-  const model::ShapeTable &shapes() const { return isTaming ? tameShapes : context.shapes; }
+  const model::ShapeTable &shapes() const { return isLimiting ? smallShapes : context.shapes; }
   /// Null unless the present step keeps numbers small.
-  generate::Generator *tameGenerator() { return isTaming ? &*generator : nullptr; }
+  generate::Generator *smallGenerator() { return isLimiting ? &*generator : nullptr; }
 
 private:
   UnitContext &context;
   const model::ShapeId root;
   std::set<model::ShapeId> blamed;
-  model::ShapeTable tameShapes;
+  model::ShapeTable smallShapes;
   std::optional<generate::Generator> generator;
-  bool isTaming = false;
+  bool isLimiting = false;
   /// Seconds that steps with large numbers may still take.
   double credit = 0;
 };

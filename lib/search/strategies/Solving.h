@@ -2,29 +2,28 @@
 // goal first, then dearer ones.
 #pragma once
 
-#include "Campaign.h"
+#include "Strategies.h"
 #include "rbt/solve/GuardSolver.h"
 #include "rbt/solve/PathSolver.h"
 
 namespace rbt::search {
 
-class Solving {
+class Solving : public CampaignStrategy {
 public:
-  Solving(UnitContext &context, Goals &goals, Campaign &inside);
+  explicit Solving(Campaign &campaign);
 
-  /// Runs the user's seeds and relations.
-  void runSuggestions();
-  void runVibration();
+  bool isDue() override;
+  void step() override;
+  bool hasWorkLeft() override { return nextLevel().has_value(); }
 
   /// The level of effort of the next question, if there is one.
   std::optional<unsigned> nextLevel();
-  /// There must be a next question.
-  void askNext();
 
-  /// Models that may lie outside `pre`, for the campaign there.
-  std::vector<Words> outsideCandidates;
-  /// For the report: what the user asked for and could not have.
-  std::vector<std::string> notes;
+  /// These three are for the strategies that ask the contract for inputs.
+  solve::GuardSolver &guardSolver();
+  /// As in Budget::allowance.
+  solve::Effort effortWithin(double share, double leastSeconds, unsigned level) const;
+  void run(std::vector<solve::Suggestion> suggestions);
 
 private:
   struct Question {
@@ -54,15 +53,7 @@ private:
   solve::Answer followNearest(const Question &question, const solve::Effort &effort);
   void acceptProof(Question &question, model::Proof proof);
   void concludeMcdc(std::uint32_t goal);
-  solve::GuardSolver &guardSolver();
-  void run(std::vector<solve::Suggestion> suggestions);
-  std::optional<Clock::time_point> allowance(double share, double leastSeconds) const;
-  model::Value latestValidInput() const;
 
-  UnitContext &context;
-  Goals &goals;
-  Campaign &inside;
-  const bool hasContract;
   std::vector<Question> questions;
   double hazardEffort = 0;
   std::map<Feature, model::Proof> impossiblePaths;

@@ -1,10 +1,11 @@
-// Learns seals from the perturbations that an Influence runs anyway. An equality is suspect when a
-// few neighbouring scalars move one operand and many move the other, or when many move the only one
-// that moves. Only then are tests run for it: each way of reading the scalars is tried out.
+// Learns checksums from the perturbations that an Influence runs anyway. An equality is suspect
+// when a few neighbouring scalars move one operand and many move the other, or when many move the
+// only one that moves. Only then are tests run for it: each way of reading the scalars is tried
+// out.
 #pragma once
 
-#include "Sealer.h"
-#include "Trace.h"
+#include "../directed/Trace.h"
+#include "Mender.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -14,20 +15,20 @@ namespace rbt::search {
 
 class Influence;
 
-class SealFinder {
+class ChecksumFinder {
 public:
-  explicit SealFinder(Campaign &campaign)
-      : sealer(campaign.context, campaign.shape), campaign(campaign) {}
+  explicit ChecksumFinder(Campaign &campaign)
+      : mender(campaign.context, campaign.shape), campaign(campaign) {}
 
   /// Chooses the evaluations to watch while the input of `trace` is perturbed.
   void begin(const Trace &trace);
   /// `logs` are of the campaign's last run, and of one step of the move.
   void observe(std::uint32_t move, std::span<const Log> logs);
-  /// Gives the sealer the seals that pass their trial.
+  /// Gives the mender the checksums that pass their trial.
   void conclude(const Influence &influence);
 
-  /// An input that is worth perturbing for what it may show of a seal, and for nothing else.
-  std::optional<Words> takeLesson() { return std::exchange(lesson, std::nullopt); }
+  /// An input that is worth perturbing for what it may show of a checksum, and for nothing else.
+  std::optional<Words> takeExample() { return std::exchange(example, std::nullopt); }
 
   struct Effect {
     std::uint32_t move = 0;
@@ -44,16 +45,16 @@ public:
     std::vector<Effect> effects;
   };
 
-  /// Has the seals that were found.
-  Sealer sealer;
+  /// Has the checksums that were found.
+  ChecksumMender mender;
 
 private:
-  /// An atom is looked at ever more rarely, so that code without seals pays next to nothing.
+  /// An atom is looked at ever more rarely, so that code without checksums pays next to nothing.
   struct Schedule {
     std::uint64_t sightings = 0;
     std::uint64_t nextLook = 0;
     unsigned failedTrials = 0;
-    unsigned lessons = 0;
+    unsigned examples = 0;
   };
   /// The first and the last evaluation of an atom.
   struct Watched {
@@ -63,13 +64,13 @@ private:
 
   bool isWorthALook(const Log &log);
   bool looksLikeChecksum(const Influence &influence, const Suspect &suspect) const;
-  void seekLesson(const Influence &influence, AtomId atom);
+  void seekExample(const Influence &influence, AtomId atom);
 
   Campaign &campaign;
   llvm::DenseMap<AtomId, Schedule> schedules;
   /// In the order of the trace.
   llvm::MapVector<AtomId, Watched> watched;
-  std::optional<Words> lesson;
+  std::optional<Words> example;
 };
 
 } // namespace rbt::search

@@ -1,4 +1,4 @@
-#include "Seal.h"
+#include "Checksum.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -9,7 +9,7 @@ namespace {
 constexpr int firstVotes = 4;
 constexpr int mostVotes = 16;
 constexpr std::size_t maxAnchoredPlaces = 4;
-constexpr std::size_t maxSealPlaces = 24;
+constexpr std::size_t maxChecksumPlaces = 24;
 constexpr int creditPerFailure = 2;
 
 generate::Wide radixOf(const Numeral &numeral) {
@@ -49,22 +49,22 @@ void Numeral::write(const model::ShapeTable &shapes, const generate::Input &inpu
   }
 }
 
-Law::Row Law::reduced(Row row) const {
+Correction::Row Correction::reduced(Row row) const {
   for (const Row &known : rows)
     if (row.effect & std::bit_floor(known.effect))
       row = {row.effect ^ known.effect, row.cause ^ known.cause};
   return row;
 }
 
-Seal::Seal(AtomId atom, std::uint32_t ordinal, const generate::Input &input, std::uint32_t place,
-           Numeral numeral, Law law)
-    : atom(atom), ordinal(ordinal), numeral(numeral), law(std::move(law)),
+Checksum::Checksum(AtomId atom, std::uint32_t ordinal, const generate::Input &input,
+                   std::uint32_t place, Numeral numeral, Correction correction)
+    : atom(atom), ordinal(ordinal), numeral(numeral), correction(std::move(correction)),
       sequence(input.scalars[place].sequence) {
   for (auto &&[anchor, landmark] : llvm::zip(anchors, landmarksOf(input)))
     anchor = {place - landmark, firstVotes};
 }
 
-Seal::Landmarks Seal::landmarksOf(const generate::Input &input) const {
+Checksum::Landmarks Checksum::landmarksOf(const generate::Input &input) const {
   const auto count = static_cast<std::int64_t>(input.scalars.size());
   Landmarks landmarks{count, 0, count, 0};
   if (sequence >= input.containers.size())
@@ -80,8 +80,8 @@ Seal::Landmarks Seal::landmarksOf(const generate::Input &input) const {
   return landmarks;
 }
 
-bool Seal::fitsAt(const model::ShapeTable &shapes, const generate::Input &input,
-                  std::int64_t place) const {
+bool Checksum::fitsAt(const model::ShapeTable &shapes, const generate::Input &input,
+                      std::int64_t place) const {
   if (place < 0 || static_cast<std::size_t>(place) + numeral.digits > input.scalars.size())
     return false;
   const std::span scalars = std::span(input.scalars).subspan(place, numeral.digits);
@@ -90,9 +90,9 @@ bool Seal::fitsAt(const model::ShapeTable &shapes, const generate::Input &input,
   });
 }
 
-bool Seal::isStoredAt(const generate::Input &input, std::size_t place,
-                      const Operands &operands) const {
-  if (law.kind == Law::CopyBytes)
+bool Checksum::isStoredAt(const generate::Input &input, std::size_t place,
+                          const Operands &operands) const {
+  if (correction.kind == Correction::CopyBytes)
     return std::ranges::equal(
         std::span(input.scalars).subspan(place, numeral.digits),
         stored == Side::Left ? operands.leftText : operands.rightText, {},
@@ -103,15 +103,16 @@ bool Seal::isStoredAt(const generate::Input &input, std::size_t place,
          (numeral.alphabet.empty() ? operand & static_cast<Word>(numeral.range() - 1) : operand);
 }
 
-Seal::Places Seal::anchoredPlaces(const model::ShapeTable &shapes, const generate::Input &input,
-                                  std::uint32_t evaluation) const {
+Checksum::Places Checksum::anchoredPlaces(const model::ShapeTable &shapes,
+                                          const generate::Input &input,
+                                          std::uint32_t evaluation) const {
   // A loop may compare one part of the number after another.
   const std::int64_t shift = (std::int64_t{evaluation} - ordinal) * numeral.digits;
   const Landmarks landmarks = landmarksOf(input);
   // Any scalar can mend a sum, and the last is the likeliest to be meant for that.
-  const bool prefersLast =
-      stored == Side::Neither && !isLength &&
-      (law.kind == Law::Sum || law.kind == Law::EndAroundSum || numeral.digits == 1);
+  const bool prefersLast = stored == Side::Neither && !isLength &&
+                           (correction.kind == Correction::Sum ||
+                            correction.kind == Correction::EndAroundSum || numeral.digits == 1);
   llvm::SmallVector<std::tuple<int, std::int64_t, std::int64_t>, landmarkCount> ranked;
   for (std::size_t i = 0; i < landmarkCount; ++i)
     if (const std::int64_t place = landmarks[i] + anchors[i].offset + shift;
@@ -126,8 +127,8 @@ Seal::Places Seal::anchoredPlaces(const model::ShapeTable &shapes, const generat
   return places;
 }
 
-Seal::Places Seal::placesIn(const model::ShapeTable &shapes, const generate::Input &input,
-                            const Operands &operands, std::uint32_t evaluation) const {
+Checksum::Places Checksum::placesIn(const model::ShapeTable &shapes, const generate::Input &input,
+                                    const Operands &operands, std::uint32_t evaluation) const {
   const Places anchored = anchoredPlaces(shapes, input, evaluation);
   const auto mayHold = [&](std::uint32_t place) {
     return stored == Side::Neither || isStoredAt(input, place, operands);
@@ -143,14 +144,15 @@ Seal::Places Seal::placesIn(const model::ShapeTable &shapes, const generate::Inp
     std::ranges::sort(places.begin() + first, places.end(), {}, [&](std::uint32_t place) {
       return std::pair(std::abs(std::int64_t{place} - anchored.front()), place);
     });
-  places.truncate(std::min(places.size(), maxSealPlaces));
+  places.truncate(std::min(places.size(), maxChecksumPlaces));
   return places;
 }
 
-std::optional<Words> Seal::rewritten(const model::ShapeTable &shapes, const generate::Input &input,
-                                     std::uint32_t place, const Operands &operands) const {
+std::optional<Words> Checksum::rewritten(const model::ShapeTable &shapes,
+                                         const generate::Input &input, std::uint32_t place,
+                                         const Operands &operands) const {
   Words words = input.words;
-  if (law.kind == Law::CopyBytes) {
+  if (correction.kind == Correction::CopyBytes) {
     if (operands.leftText.size() != numeral.digits || operands.rightText.size() != numeral.digits)
       return std::nullopt;
     for (std::uint32_t i = 0; i < numeral.digits; ++i) {
@@ -163,24 +165,25 @@ std::optional<Words> Seal::rewritten(const model::ShapeTable &shapes, const gene
   std::optional<Word> number = numeral.read(input, place);
   if (!number)
     return std::nullopt;
-  if (law.kind == Law::Copy) {
+  if (correction.kind == Correction::Copy) {
     *number ^= operands.left ^ operands.right;
-  } else if (law.kind == Law::Parity) {
-    const Law::Row rest = law.reduced({operands.left ^ operands.right, 0});
+  } else if (correction.kind == Correction::Parity) {
+    const Correction::Row rest = correction.reduced({operands.left ^ operands.right, 0});
     if (rest.effect != 0)
       return std::nullopt;
     *number ^= rest.cause;
   } else {
-    const generate::Wide modulus = numeral.range() - (law.kind == Law::EndAroundSum);
+    const generate::Wide modulus = numeral.range() - (correction.kind == Correction::EndAroundSum);
     const generate::Wide change = static_cast<std::int64_t>(operands.left - operands.right);
-    number = static_cast<Word>(((*number + law.sign * change) % modulus + modulus) % modulus);
+    number =
+        static_cast<Word>(((*number + correction.sign * change) % modulus + modulus) % modulus);
   }
   numeral.write(shapes, input, place, *number, words);
   return words == input.words ? std::nullopt : std::optional(std::move(words));
 }
 
-void Seal::noteSuccess(const generate::Input &input, std::uint32_t place,
-                       std::uint32_t evaluation) {
+void Checksum::noteSuccess(const generate::Input &input, std::uint32_t place,
+                           std::uint32_t evaluation) {
   ++successes;
   credit = std::min(credit + 1, mostCredit);
   if (evaluation != ordinal)
@@ -192,7 +195,7 @@ void Seal::noteSuccess(const generate::Input &input, std::uint32_t place,
       anchor = {place - landmark, 0};
 }
 
-void Seal::noteFailure() {
+void Checksum::noteFailure() {
   ++failures;
   credit = std::max(credit - creditPerFailure, -mostCredit);
 }

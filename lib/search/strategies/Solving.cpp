@@ -5,7 +5,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
-#include <ranges>
 
 namespace rbt::search {
 namespace {
@@ -24,29 +23,30 @@ constexpr unsigned highestHazardLevel = 1;
 constexpr double secondsForHazards = 0.75;
 constexpr double shortestQuestion = 0.05;
 constexpr double secondsAtLevelZero = 0.002;
-/// Of a unit's time.
-constexpr double suggestionShare = 0.25;
-constexpr double vibrationShare = 0.03;
+constexpr double stallBeforeSolving = 0.02;
+/// The solvers' share of the effort rises from the one to the other over a long stall.
+constexpr double leastSolverShare = 0.2;
+constexpr double greatestSolverShare = 0.5;
+constexpr double longStall = 2;
 
 double estimatedSeconds(unsigned level) { return secondsAtLevelZero * std::pow(8, level); }
 
 } // namespace
 
-Solving::Solving(UnitContext &context, Goals &goals, Campaign &inside)
-    : context(context), goals(goals), inside(inside), hasContract(!context.unit.process.empty()) {
-  if (context.options.strategy != Strategy::Guided)
+Solving::Solving(Campaign &campaign) : CampaignStrategy(campaign) {
+  if (!context.isGuided())
     return;
-  for (std::uint32_t goal = 0; goal < goals.all.size(); ++goal)
-    addQuestions(goal, hasContract ? Scope::InsidePre : Scope::AnyInput);
+  for (std::uint32_t goal = 0; goal < goals.all().size(); ++goal)
+    addQuestions(goal, context.hasContract() ? Scope::InsidePre : Scope::AnyInput);
   for (const ProbeId gap : goals.gapProbes)
     questions.push_back({.feature = gap});
 }
 
 void Solving::addQuestions(std::uint32_t goal, Scope scope) {
-  if (goals.all[goal].kind == GoalKind::Boundary)
+  if (goals.all()[goal].kind == GoalKind::Boundary)
     return;
-  if (goals.all[goal].kind != GoalKind::Mcdc) {
-    questions.push_back({goal, goals.all[goal].probe, scope});
+  if (goals.all()[goal].kind != GoalKind::Mcdc) {
+    questions.push_back({goal, goals.all()[goal].probe, scope});
     return;
   }
   std::set<std::uint32_t> ways;
@@ -64,42 +64,32 @@ solve::GuardSolver &Solving::guardSolver() {
 }
 
 void Solving::run(std::vector<solve::Suggestion> suggestions) {
-  context.budget.chargeEstimate(secondsAtLevelZero * static_cast<double>(suggestions.size()) / 4);
+  budget.chargeEstimate(secondsAtLevelZero * static_cast<double>(suggestions.size()) / 4);
   for (solve::Suggestion &suggestion : suggestions) {
     Words input = context.encode(suggestion.input);
     if (suggestion.isOutsidePre) {
-      outsideCandidates.push_back(std::move(input));
+      search.outsideCandidates.push_back(std::move(input));
       continue;
     }
-    inside.generator.normalize(input);
-    inside.runRegardless({&input, 1}, *origins.insert(std::move(suggestion.origin)).first);
+    campaign.generator.normalize(input);
+    campaign.runRegardless({&input, 1}, *origins.insert(std::move(suggestion.origin)).first);
   }
 }
 
-void Solving::runSuggestions() {
-  const spec::Specification &specification = context.target.specification;
-  const spec::Process *process = specification.findProcess(context.unit.process);
-  if (specification.seeds.empty() && specification.relations.empty() &&
-      (!process || process->tactics.empty()))
-    return;
-  solve::Suggestions suggestions = guardSolver().suggest(
-      model::simplestValue(context.shapes, inside.shape),
-      {.level = 1, .deadline = allowance(suggestionShare, 1), .interrupted = &context.interrupted});
-  notes = std::move(suggestions.notes);
-  run(std::move(suggestions.inputs));
+solve::Effort Solving::effortWithin(double share, double leastSeconds, unsigned level) const {
+  solve::Effort effort{.level = level, .interrupted = &context.interrupted};
+  if (budget.isTimed())
+    effort.deadline = budget.allowance(share, leastSeconds);
+  return effort;
 }
 
-void Solving::runVibration() {
-  if (hasContract && context.options.strategy == Strategy::Guided)
-    run(guardSolver().vibrate(latestValidInput(),
-                              {.deadline = allowance(vibrationShare, shortestQuestion),
-                               .interrupted = &context.interrupted}));
-}
-
-std::optional<Clock::time_point> Solving::allowance(double share, double leastSeconds) const {
-  if (!context.budget.isTimed())
-    return std::nullopt;
-  return context.budget.allowance(share, leastSeconds);
+bool Solving::isDue() {
+  const double stall = campaign.stall();
+  if (!goals.areMet() && stall < std::max(stallBeforeSolving, budget.effort() / 8))
+    return false;
+  const double share =
+      std::lerp(leastSolverShare, greatestSolverShare, std::min(stall / longStall, 1.0));
+  return (cost() < share * budget.effort() || search.isDone(this)) && nextLevel();
 }
 
 bool Solving::isAboutContract(const Question &question) const {
@@ -108,23 +98,23 @@ bool Solving::isAboutContract(const Question &question) const {
 }
 
 bool Solving::isAboutHazard(const Question &question) const {
-  return question.goal != noId && goals.all[question.goal].kind == GoalKind::Hazard;
+  return question.goal != noId && goals.all()[question.goal].kind == GoalKind::Hazard;
 }
 
 bool Solving::isReached(AtomId atom) const {
-  return inside.corpus.hasReached(context.probes.atoms[atom].whenTrue) ||
-         inside.corpus.hasReached(context.probes.atoms[atom].whenFalse);
+  return campaign.corpus.hasReached(context.probes.atoms[atom].whenTrue) ||
+         campaign.corpus.hasReached(context.probes.atoms[atom].whenFalse);
 }
 
 bool Solving::isPending(const Question &question) const {
-  const Standing standing = goals.standingOf(question.feature);
-  if (question.isClosed || standing >= Standing::Failing)
+  const TestRank rank = goals.rankOf(question.feature);
+  if (question.isClosed || rank >= TestRank::Failing)
     return false;
   if (question.goal == noId)
     return question.level <= highestOptionalLevel;
-  const model::Goal &goal = goals.all[question.goal];
+  const model::Goal &goal = goals.all()[question.goal];
   if (goal.kind == GoalKind::Mcdc &&
-      (standing != Standing::None || impossiblePaths.contains(question.feature)))
+      (rank != TestRank::None || impossiblePaths.contains(question.feature)))
     return false;
   if (goal.kind == GoalKind::Hazard)
     return goal.status == GoalStatus::Open && hazardEffort < secondsForHazards &&
@@ -142,19 +132,22 @@ bool Solving::isPending(const Question &question) const {
 
 Solving::Question *Solving::next() {
   // The contract first, then conditions that are reached: what lies behind them follows.
-  const auto rank = [&](const Question &question) {
+  const auto priority = [&](const Question &question) {
     const AtomId atom = context.probes.probes[lastProbeOf(question)].atom;
     // Hazards wait until each goal has had a question of the same level and the next.
     if (isAboutHazard(question))
       return std::tuple(question.level + 1 + !isReached(atom), true, true, true);
     const bool isBehind =
-        !isAboutContract(question) && (atom == noId || !inside.corpus.approachTo(atom));
+        !isAboutContract(question) && (atom == noId || !campaign.corpus.approachTo(atom));
     return std::tuple(question.level + isBehind, !isAboutContract(question), isBehind,
                       atom == noId);
   };
+  std::erase_if(questions, [&](const Question &question) {
+    return question.isClosed || goals.rankOf(question.feature) >= TestRank::Failing;
+  });
   Question *best = nullptr;
   for (Question &question : questions)
-    if (isPending(question) && (!best || rank(question) < rank(*best)))
+    if (isPending(question) && (!best || priority(question) < priority(*best)))
       best = &question;
   return best;
 }
@@ -162,28 +155,21 @@ Solving::Question *Solving::next() {
 std::optional<unsigned> Solving::nextLevel() {
   const Question *question = next();
   // With no deadline to cut it short, a dear question waits until as much has gone on searching.
-  if (!question || (!context.budget.isTimed() && question->level > 1 &&
-                    estimatedSeconds(question->level) > context.budget.effort()))
+  if (!question || (!budget.isTimed() && question->level > 1 &&
+                    estimatedSeconds(question->level) > budget.effort()))
     return std::nullopt;
   return question->level;
 }
 
 model::Value Solving::nearestInput(const Question &question) const {
   const ProbeId probe = lastProbeOf(question);
-  if (const Approach *approach = inside.corpus.approachTo(context.probes.probes[probe].atom))
+  if (const Approach *approach = campaign.corpus.approachTo(context.probes.probes[probe].atom))
     return context.decode(approach->nearest->input.words);
   if (isAboutHazard(question))
-    if (const EntryPtr entry = inside.corpus.entryThatReaches(
+    if (const EntryPtr entry = campaign.corpus.entryThatReaches(
             context.probes.atoms[context.probes.probes[probe].atom].whenFalse))
       return context.decode(entry->input.words);
-  return latestValidInput();
-}
-
-model::Value Solving::latestValidInput() const {
-  for (const EntryPtr &entry : inside.corpus.entries | std::views::reverse)
-    if (entry->standing == Standing::Passing)
-      return context.decode(entry->input.words);
-  return model::simplestValue(context.shapes, inside.shape);
+  return campaign.latestValidInput();
 }
 
 Answer Solving::ask(const Question &question, const solve::Effort &effort) {
@@ -199,12 +185,12 @@ Answer Solving::ask(const Question &question, const solve::Effort &effort) {
 
 Answer Solving::followNearest(const Question &question, const solve::Effort &effort) {
   const Approach *approach =
-      inside.corpus.approachTo(context.probes.probes[lastProbeOf(question)].atom);
+      campaign.corpus.approachTo(context.probes.probes[lastProbeOf(question)].atom);
   if (!approach)
     return {};
   const Words nearest = approach->nearest->input.words;
   std::vector<ProbeId> trail;
-  for (const Log &log : traceOf(inside, nearest, "solver").logs)
+  for (const Log &log : traceOf(campaign, nearest, "solver").logs)
     trail.push_back(outcomeOf(context.probes.atoms[log.atom], log));
   std::erase(trail, noId);
   return paths->follow(outcomesOf(question), question.scope, context.decode(nearest), trail,
@@ -233,30 +219,29 @@ void Solving::acceptConsequences() {
     }
 }
 
-void Solving::askNext() {
+void Solving::step() {
   Question &question = *next();
   solve::Effort effort{.level = question.level,
                        .seed = context.options.seed + question.attempts++,
                        .interrupted = &context.interrupted};
   // A question may take as long as half of all the work so far, so the search is never starved.
-  if (context.budget.isTimed())
-    effort.deadline = std::min(context.budget.deadline(),
-                               after(std::max(shortestQuestion, context.budget.effort() / 2)));
+  if (budget.isTimed())
+    effort.deadline =
+        std::min(budget.deadline(), after(std::max(shortestQuestion, budget.effort() / 2)));
   // Each level but the first starts with the nearest test's path, which is cheaper than all paths.
   const bool isHazard = isAboutHazard(question);
-  const double before = context.budget.effort();
+  const double before = budget.effort();
   const bool follows = paths && !isAboutContract(question) && !isHazard &&
                        std::exchange(question.followedAt, question.level) < question.level;
   Answer answer = follows ? followNearest(question, effort) : ask(question, effort);
-  context.budget.chargeEstimate(estimatedSeconds(question.level - follows));
+  budget.chargeEstimate(estimatedSeconds(question.level - follows));
   if (isHazard && goals.areMet())
-    hazardEffort += context.budget.effort() - before;
+    hazardEffort += budget.effort() - before;
   const bool ranOut = effort.deadline && Clock::now() >= *effort.deadline;
   if (answer.kind == Answer::Kind::Impossible) {
     acceptProof(question, std::move(answer.proof));
     if (!isHazard)
       acceptConsequences();
-    inside.invalidateFrontier();
     return;
   }
   question.isClosed = answer.kind == Answer::Kind::Unsupported;
@@ -267,22 +252,22 @@ void Solving::askNext() {
   Words input = context.encode(answer.input);
   if (isAboutContract(question) &&
       context.probes.probes[question.feature].kind == model::ProbeKind::PreFails)
-    return outsideCandidates.push_back(std::move(input));
-  inside.generator.normalize(input);
-  inside.runRegardless({&input, 1}, "solver");
-  if (hasContract && question.scope == Scope::AnyInput && !isAboutContract(question))
-    outsideCandidates.push_back(std::move(input));
+    return search.outsideCandidates.push_back(std::move(input));
+  campaign.generator.normalize(input);
+  campaign.runRegardless({&input, 1}, "solver");
+  if (context.hasContract() && question.scope == Scope::AnyInput && !isAboutContract(question))
+    search.outsideCandidates.push_back(std::move(input));
 }
 
 void Solving::acceptProof(Question &question, model::Proof proof) {
   question.isClosed = true;
   if (question.goal == noId || !context.unit.doubt.empty())
     return;
-  model::Goal &goal = goals.all[question.goal];
+  model::Goal &goal = goals.edit(question.goal);
   if (goal.kind == GoalKind::Mcdc) {
     impossiblePaths[question.feature] = std::move(proof);
-    for (std::uint32_t other = 0; other < goals.all.size(); ++other)
-      if (goals.all[other].kind == GoalKind::Mcdc && goals.all[other].status == GoalStatus::Open)
+    for (const std::uint32_t other : goals.goalsOn(question.feature))
+      if (goals.all()[other].status == GoalStatus::Open)
         concludeMcdc(other);
     return;
   }
@@ -314,9 +299,9 @@ void Solving::concludeMcdc(std::uint32_t goal) {
       return;
     solve::addTo(whole, found->second);
   }
-  goals.all[goal].proof = std::move(whole);
-  if (!hasContract)
-    goals.all[goal].status = GoalStatus::Infeasible;
+  goals.edit(goal).proof = std::move(whole);
+  if (!context.hasContract())
+    goals.edit(goal).status = GoalStatus::Infeasible;
 }
 
 } // namespace rbt::search

@@ -1,4 +1,4 @@
-#include "SealTrial.h"
+#include "Trial.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -20,13 +20,13 @@ constexpr std::uint32_t firstScalarsSampled = 12;
 constexpr std::array<std::string_view, 4> alphabets = {"0123456789ABCDEF", "0123456789abcdef",
                                                        "0123456789", "01234567"};
 
-class SealTrial {
+class ChecksumTrial {
 public:
-  using Effect = SealFinder::Effect;
+  using Effect = ChecksumFinder::Effect;
 
-  SealTrial(Campaign &campaign, Sealer &sealer, const Influence &influence,
-            const SealFinder::Suspect &suspect)
-      : campaign(campaign), sealer(sealer), influence(influence), input(influence.input),
+  ChecksumTrial(Campaign &campaign, ChecksumMender &mender, const Influence &influence,
+                const ChecksumFinder::Suspect &suspect)
+      : campaign(campaign), mender(mender), influence(influence), input(influence.input),
         suspect(suspect), log(influence.trace.logs[suspect.index]) {
     for (const Effect &effect : suspect.effects)
       if (influence.moves[effect.move].terms.empty()) {
@@ -40,7 +40,7 @@ public:
   TrialOutcome run() {
     if (effects.empty())
       return TrialOutcome::Dismissed;
-    if (tryStored(Seal::Side::Left) || tryStored(Seal::Side::Right) || tryResidue()) {
+    if (tryStored(Checksum::Side::Left) || tryStored(Checksum::Side::Right) || tryResidue()) {
       learnNoise();
       return TrialOutcome::Proven;
     }
@@ -88,7 +88,7 @@ private:
   /// A byte that is looked up in the input depends on all that decides where to look, and is no
   /// checksum. A part of one may be small enough to pass for such a byte.
   bool isLookedUp(std::span<const Effect> some) const {
-    if (log.kind == RBT_STRING || sealer.sealCount() > 0)
+    if (log.kind == RBT_STRING || mender.knowsChecksums())
       return false;
     const auto folded = [](Word word) {
       return static_cast<std::uint8_t>(llvm::toLower(static_cast<char>(word)));
@@ -114,29 +114,29 @@ private:
       samples.push_back(influence.moved(input.words, influence.moves[some[i].move], 1));
   }
 
-  bool tryStored(Seal::Side side) {
+  bool tryStored(Checksum::Side side) {
     std::vector<Effect> own;
     std::vector<Effect> others;
     for (const Effect &effect : effects)
       if (effect.movesLeft != effect.movesRight)
-        (effect.movesLeft == (side == Seal::Side::Left) ? own : others).push_back(effect);
+        (effect.movesLeft == (side == Checksum::Side::Left) ? own : others).push_back(effect);
     const Run run = lastRunOf(own);
     if (run.count == 0 || varietyOf(others) < std::max<std::size_t>(leastCovered, run.count + 1) ||
         isLookedUp(others))
       return false;
     takeSamples(others);
-    const bool isLeft = side == Seal::Side::Left;
+    const bool isLeft = side == Checksum::Side::Left;
     if (log.kind == RBT_STRING)
       return (isLeft ? suspect.operands.leftText : suspect.operands.rightText).size() ==
                  run.count &&
-             tryOut(run, {.digits = run.count}, {Law::CopyBytes}, side);
+             tryOut(run, {.digits = run.count}, {Correction::CopyBytes}, side);
     for (const Numeral &numeral : numeralsAt(run)) {
       const Wide operand = isLeft ? log.left : log.right;
       if (*numeral.read(input, run.place) == operand % numeral.range() &&
-          tryOut(run, numeral, {Law::Copy}, side))
+          tryOut(run, numeral, {Correction::Copy}, side))
         return true;
     }
-    return tryEveryLaw(run);
+    return tryEveryCorrection(run);
   }
 
   bool tryResidue() {
@@ -164,7 +164,8 @@ private:
     for (const std::uint32_t width : {1, 2, 3, 4, 8})
       if (width <= last.count && influence.shapeOf(last.place).bits >= 8 && width + 2 <= covered &&
           llvm::isUIntN(width * influence.shapeOf(last.place).bits, reach) &&
-          tried++ < residueWidthsTried && tryEveryLaw({last.place + last.count - width, width}))
+          tried++ < residueWidthsTried &&
+          tryEveryCorrection({last.place + last.count - width, width}))
         return true;
     return false;
   }
@@ -172,7 +173,7 @@ private:
   /// Only worth its tests where mutants are mended anyway.
   bool tryLength() {
     const Run run = lastRunOf(effects);
-    if (sealer.sealCount() == 0 || log.kind == RBT_STRING || !lengthening ||
+    if (!mender.knowsChecksums() || log.kind == RBT_STRING || !lengthening ||
         run.count > longestLength || run.place != scalarOf(effects.front()))
       return false;
     samples.clear();
@@ -181,7 +182,7 @@ private:
     isLength = true;
     for (const Numeral &numeral : numeralsAt(run))
       for (const int sign : {1, -1})
-        if (tryOut(run, numeral, {Law::Sum, sign}, Seal::Side::Neither))
+        if (tryOut(run, numeral, {Correction::Sum, sign}, Checksum::Side::Neither))
           return true;
     return false;
   }
@@ -202,15 +203,16 @@ private:
     return numerals;
   }
 
-  bool tryEveryLaw(Run run) {
+  bool tryEveryCorrection(Run run) {
     const std::vector<Numeral> numerals = numeralsAt(run);
     for (const Numeral &numeral : numerals)
-      for (const Law::Kind kind : {Law::Sum, Law::EndAroundSum})
+      for (const Correction::Kind kind : {Correction::Sum, Correction::EndAroundSum})
         for (const int sign : {1, -1})
-          if (tryOut(run, numeral, {kind, sign}, Seal::Side::Neither))
+          if (tryOut(run, numeral, {kind, sign}, Checksum::Side::Neither))
             return true;
     return !numerals.empty() && numerals.front().alphabet.empty() &&
-           tryOut(run, numerals.front(), measureParity(run, numerals.front()), Seal::Side::Neither);
+           tryOut(run, numerals.front(), measureParity(run, numerals.front()),
+                  Checksum::Side::Neither);
   }
 
   const Log *evaluationIn(std::span<const Log> logs) const {
@@ -221,38 +223,38 @@ private:
     return found == logs.end() ? nullptr : &*found;
   }
 
-  Law measureParity(Run run, const Numeral &numeral) {
+  Correction measureParity(Run run, const Numeral &numeral) {
     std::vector<Words> flipped(numeral.digits * numeral.bits, input.words);
     for (std::size_t bit = 0; bit < flipped.size(); ++bit)
       numeral.write(campaign.context.shapes, input, run.place,
                     *numeral.read(input, run.place) ^ Word{1} << bit, flipped[bit]);
-    Law law{Law::Parity};
-    influence.traceSealed(flipped, "perturbation", [&](std::size_t bit, const Result &result) {
+    Correction correction{Correction::Parity};
+    influence.traceMended(flipped, "perturbation", [&](const Result &result) {
       if (const Log *now = evaluationIn(result.logs))
-        if (const Law::Row row =
-                law.reduced({now->left ^ now->right ^ log.left ^ log.right, Word{1} << bit});
+        if (const Correction::Row row = correction.reduced(
+                {now->left ^ now->right ^ log.left ^ log.right, Word{1} << result.test});
             row.effect != 0)
-          law.rows.push_back(row);
+          correction.rows.push_back(row);
     });
-    return law;
+    return correction;
   }
 
-  bool tryOut(Run run, const Numeral &numeral, Law law, Seal::Side stored) {
+  bool tryOut(Run run, const Numeral &numeral, Correction correction, Checksum::Side stored) {
     hasRun = true;
     isText = !numeral.alphabet.empty();
-    Seal seal(log.atom, suspect.ordinal, input, run.place, numeral, std::move(law));
-    seal.stored = stored;
-    seal.isLength = isLength;
-    return sealer.tryOut(std::move(seal), samples,
+    Checksum checksum(log.atom, suspect.ordinal, input, run.place, numeral, std::move(correction));
+    checksum.stored = stored;
+    checksum.isLength = isLength;
+    return mender.tryOut(std::move(checksum), samples,
                          std::span(influence.trace.logs).first(suspect.index));
   }
 
-  /// For each atom, how it went before the seal's evaluation.
+  /// For each atom, how it went before the checksum's evaluation.
   using Outcomes = std::map<AtomId, std::vector<bool>>;
-  Outcomes outcomesBeforeSeal(std::span<const Log> logs) const {
+  Outcomes outcomesBeforeChecksum(std::span<const Log> logs) const {
     Outcomes outcomes;
-    if (const Log *seal = evaluationIn(logs))
-      for (const Log &earlier : std::span(logs.data(), seal))
+    if (const Log *checksum = evaluationIn(logs))
+      for (const Log &earlier : std::span(logs.data(), checksum))
         outcomes[earlier.atom].push_back(earlier.outcome);
     return outcomes;
   }
@@ -261,7 +263,7 @@ private:
   /// another way. A CRC's loop takes as many turns as before, and many of them differ.
   bool isScrambled(AtomId atom, const std::vector<bool> &usual,
                    const std::vector<bool> &now) const {
-    if (usual == now || sealer.hasSealAt(atom))
+    if (usual == now || mender.hasChecksumAt(atom))
       return false;
     // Each digit that is mended may be of another class.
     if (isText)
@@ -276,20 +278,20 @@ private:
     // A trace keeps only the first turns of a loop, and of a long input other bytes were perturbed.
     for (std::uint32_t i = 0; i < std::min(scalarOf(effects.front()), firstScalarsSampled); ++i)
       samples.push_back(influence.moved(input.words, Move{.terms = {{i, 1}}}, 1));
-    Outcomes usual = outcomesBeforeSeal(influence.trace.logs);
+    Outcomes usual = outcomesBeforeChecksum(influence.trace.logs);
     std::map<AtomId, unsigned> deviations;
-    influence.traceSealed(samples, "perturbation", [&](std::size_t, const Result &result) {
-      for (const auto &[atom, outcomes] : outcomesBeforeSeal(result.logs))
+    influence.traceMended(samples, "perturbation", [&](const Result &result) {
+      for (const auto &[atom, outcomes] : outcomesBeforeChecksum(result.logs))
         if (isScrambled(atom, usual[atom], outcomes) && ++deviations[atom] > 1)
-          sealer.noise.insert(atom);
+          mender.noise.insert(atom);
     });
   }
 
   Campaign &campaign;
-  Sealer &sealer;
+  ChecksumMender &mender;
   const Influence &influence;
   const generate::Input &input;
-  const SealFinder::Suspect &suspect;
+  const ChecksumFinder::Suspect &suspect;
   const Log &log;
   /// Of the moves of integers, in the order of their scalars.
   std::vector<Effect> effects;
@@ -303,9 +305,9 @@ private:
 
 } // namespace
 
-TrialOutcome tryAsSeal(Campaign &campaign, Sealer &sealer, const Influence &influence,
-                       const SealFinder::Suspect &suspect) {
-  return SealTrial(campaign, sealer, influence, suspect).run();
+TrialOutcome tryAsChecksum(Campaign &campaign, ChecksumMender &mender, const Influence &influence,
+                           const ChecksumFinder::Suspect &suspect) {
+  return ChecksumTrial(campaign, mender, influence, suspect).run();
 }
 
 } // namespace rbt::search

@@ -1,10 +1,11 @@
-// A seal is a comparison that holds only while some scalars of the input agree with the rest of it.
+// A checksum, here, is any comparison that holds only while some scalars of the input agree with
+// the rest of it. A stated length is one too.
 //
 //   if (crc16(p, n - 2) != (p[n - 2] << 8 | p[n - 1]))    the last two bytes are the right operand
 //   if (crc16(p, n) != 0)                                 each of their bits flips bits of the left
 //
-// What the code computes is never modelled. A run shows both operands, and the seal says what to
-// write, and where, to make them equal.
+// What the code computes is never modelled. A run shows both operands, and the checksum says what
+// to write, and where, to make them equal.
 #pragma once
 
 #include "../UnitContext.h"
@@ -39,7 +40,7 @@ struct Numeral {
 };
 
 /// How the number must change for the operands to become equal.
-struct Law {
+struct Correction {
   enum Kind {
     /// Flip the bits in which the operands differ.
     Copy,
@@ -67,14 +68,14 @@ struct Law {
   Row reduced(Row row) const;
 };
 
-class Seal {
+class Checksum {
 public:
   enum class Side { Neither, Left, Right };
   using Places = llvm::SmallVector<std::uint32_t, 4>;
 
   /// In `input`, the atom's evaluation number `ordinal` has its number at `place`.
-  Seal(AtomId atom, std::uint32_t ordinal, const generate::Input &input, std::uint32_t place,
-       Numeral numeral, Law law);
+  Checksum(AtomId atom, std::uint32_t ordinal, const generate::Input &input, std::uint32_t place,
+           Numeral numeral, Correction correction);
 
   /// Where the number of an evaluation may lie in another input, the likeliest place first.
   Places placesIn(const model::ShapeTable &shapes, const generate::Input &input,
@@ -116,7 +117,7 @@ private:
 
   std::uint32_t ordinal;
   Numeral numeral;
-  Law law;
+  Correction correction;
   /// An index in Input::containers, or Node::none for a field.
   std::uint32_t sequence;
   std::array<Anchor, landmarkCount> anchors;

@@ -1,4 +1,4 @@
-#include "Pace.h"
+#include "NumberLimiter.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -19,7 +19,7 @@ model::Shape narrowed(model::Shape shape) {
 
 } // namespace
 
-Pace::Trials Pace::trialsFor(const Words &slowInput) {
+NumberLimiter::Trials NumberLimiter::trialsFor(const Words &slowInput) {
   Trials trials;
   const generate::Input input(context.shapes, root, slowInput);
   std::vector<generate::Node> large;
@@ -50,21 +50,21 @@ Pace::Trials Pace::trialsFor(const Words &slowInput) {
   return trials;
 }
 
-void Pace::blame(model::ShapeId integer) {
+void NumberLimiter::blame(model::ShapeId integer) {
   if (!generator) {
-    tameShapes = context.shapes;
-    generator.emplace(tameShapes, root, context.dictionary, context.random, RBT_MAX_TEST_WORDS);
+    smallShapes = context.shapes;
+    generator.emplace(smallShapes, root, context.dictionary, context.random, RBT_MAX_TEST_WORDS);
   }
-  isTaming = true;
+  isLimiting = true;
   blamed.insert(integer);
-  tameShapes[integer] = narrowed(context.shapes[integer]);
+  smallShapes[integer] = narrowed(context.shapes[integer]);
 }
 
-void Pace::spend(double seconds) {
+void NumberLimiter::spend(double seconds) {
   if (!generator)
     return;
-  credit += isTaming ? largeShare * seconds : -seconds;
-  isTaming = credit < 0;
+  credit += isLimiting ? largeShare * seconds : -seconds;
+  isLimiting = credit < 0;
 }
 
 } // namespace rbt::search

@@ -1,6 +1,6 @@
-#include "SealFinder.h"
+#include "Finder.h"
 
-#include "SealTrial.h"
+#include "Trial.h"
 
 #include <llvm/Support/xxhash.h>
 
@@ -9,10 +9,10 @@ namespace {
 
 constexpr std::uint64_t sightingsAlwaysLookedAt = 8;
 constexpr unsigned longestBackOff = 20;
-constexpr unsigned maxLessonsPerAtom = 6;
-constexpr std::size_t mutantsPerLesson = 192;
-constexpr std::size_t longestLesson = 128;
-constexpr std::size_t lessonPadding = 24;
+constexpr unsigned maxExamplesPerAtom = 6;
+constexpr std::size_t mutantsPerExample = 192;
+constexpr std::size_t longestExample = 128;
+constexpr std::size_t examplePadding = 24;
 constexpr int leastScrambledBits = 5;
 
 Word identityOf(const Log &log, Word operand, const execute::Executor &executor) {
@@ -21,13 +21,13 @@ Word identityOf(const Log &log, Word operand, const execute::Executor &executor)
 
 } // namespace
 
-bool SealFinder::isWorthALook(const Log &log) {
+bool ChecksumFinder::isWorthALook(const Log &log) {
   const model::ProbeTable &probes = campaign.context.probes;
   const model::Atom &atom = probes.atoms[log.atom];
   const bool isOfIntegers = log.kind == RBT_SIGNED || log.kind == RBT_UNSIGNED;
   const bool isOfBytes = log.kind == RBT_STRING && !atom.leftIsConstant && !atom.rightIsConstant;
   if (atom.op > model::AtomOperator::NotEqual || !(isOfIntegers || isOfBytes) ||
-      atom.origin != model::AtomOrigin::Program || sealer.hasSealAt(log.atom) ||
+      atom.origin != model::AtomOrigin::Program || mender.hasChecksumAt(log.atom) ||
       isOfOperation(probes, atom))
     return false;
   Schedule &schedule = schedules[log.atom];
@@ -37,7 +37,7 @@ bool SealFinder::isWorthALook(const Log &log) {
   return true;
 }
 
-void SealFinder::begin(const Trace &trace) {
+void ChecksumFinder::begin(const Trace &trace) {
   watched.clear();
   // Outside `pre` each test needs a process of its own.
   if (campaign.region == Region::OutsidePre)
@@ -57,7 +57,7 @@ void SealFinder::begin(const Trace &trace) {
   }
 }
 
-void SealFinder::observe(std::uint32_t move, std::span<const Log> logs) {
+void ChecksumFinder::observe(std::uint32_t move, std::span<const Log> logs) {
   if (watched.empty())
     return;
   for (auto &[id, atom] : watched)
@@ -80,7 +80,7 @@ void SealFinder::observe(std::uint32_t move, std::span<const Log> logs) {
 }
 
 /// Two wide values that are far apart, in an input with bytes that they might be made of.
-bool SealFinder::looksLikeChecksum(const Influence &influence, const Suspect &suspect) const {
+bool ChecksumFinder::looksLikeChecksum(const Influence &influence, const Suspect &suspect) const {
   const Log &log = influence.trace.logs[suspect.index];
   const model::Atom &atom = campaign.context.probes.atoms[log.atom];
   const auto movesByte = [&](const Effect &effect) {
@@ -97,38 +97,36 @@ bool SealFinder::looksLikeChecksum(const Influence &influence, const Suspect &su
 
 /// The corpus may hold only frames that are empty or too long to perturb whole, since those between
 /// show nothing new. The mutant that does the most before it comes to the atom has more to show.
-void SealFinder::seekLesson(const Influence &influence, AtomId atom) {
+void ChecksumFinder::seekExample(const Influence &influence, AtomId atom) {
   const model::ShapeTable &shapes = campaign.context.shapes;
   Words padded = influence.input.words;
   for (const generate::Node &node : llvm::reverse(influence.input.containers))
     if (const model::Shape &shape = shapes[node.shape]; shape.kind == model::ShapeKind::Sequence &&
                                                         node.sequence == generate::Node::none &&
                                                         shapes[shape.element].bits == 8)
-      padded = generate::resized(shapes, padded, node, Wide{node.size} + lessonPadding);
+      padded = generate::resized(shapes, padded, node, Wide{node.size} + examplePadding);
   const generate::Input longer(shapes, campaign.shape, std::move(padded));
   std::vector<Words> mutants;
-  Word *const buffer = campaign.executor->nextInput();
-  for (std::size_t i = 0; i < mutantsPerLesson; ++i)
-    if (const std::size_t size =
-            campaign.generator.mutate(i % 2 ? longer : influence.input, longer, buffer);
-        size <= longestLesson)
-      mutants.emplace_back(buffer, buffer + size);
+  for (std::size_t i = 0; i < mutantsPerExample; ++i)
+    if (Words mutant = campaign.generator.mutate(i % 2 ? longer : influence.input, longer);
+        mutant.size() <= longestExample)
+      mutants.push_back(std::move(mutant));
   std::ptrdiff_t longestWay = 0;
-  influence.traceSealed(mutants, "mutation", [&](std::size_t, const Result &result) {
+  influence.traceMended(mutants, "mutation", [&](const Result &result) {
     const auto arrival = std::ranges::find(result.logs, atom, &Log::atom);
     if (arrival != result.logs.end() && arrival - result.logs.begin() >= longestWay) {
       longestWay = arrival - result.logs.begin();
-      lesson.emplace(result.input.begin(), result.input.end());
+      example.emplace(result.input.begin(), result.input.end());
       schedules[atom].nextLook = 0;
     }
   });
 }
 
-void SealFinder::conclude(const Influence &influence) {
+void ChecksumFinder::conclude(const Influence &influence) {
   for (const auto &[id, atom] : watched.takeVector())
     for (const Suspect &suspect : atom.suspects) {
-      const TrialOutcome outcome = tryAsSeal(campaign, sealer, influence, suspect);
-      // What the later suspects showed, they showed with this seal broken.
+      const TrialOutcome outcome = tryAsChecksum(campaign, mender, influence, suspect);
+      // What the later suspects showed, they showed with this checksum broken.
       if (outcome == TrialOutcome::Proven) {
         for (auto &[other, schedule] : schedules)
           schedule = {};
@@ -137,9 +135,9 @@ void SealFinder::conclude(const Influence &influence) {
       Schedule &schedule = schedules[id];
       if (outcome == TrialOutcome::Failed)
         schedule.nextLook += std::uint64_t{1} << std::min(schedule.failedTrials++, longestBackOff);
-      if (!lesson && influence.input.words.size() <= longestLesson &&
-          looksLikeChecksum(influence, suspect) && schedule.lessons++ < maxLessonsPerAtom)
-        seekLesson(influence, id);
+      if (!example && influence.input.words.size() <= longestExample &&
+          looksLikeChecksum(influence, suspect) && schedule.examples++ < maxExamplesPerAtom)
+        seekExample(influence, id);
     }
 }
 

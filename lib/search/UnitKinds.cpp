@@ -1,0 +1,68 @@
+#include "UnitKinds.h"
+
+#include "sequences/Sequences.h"
+#include "strategies/Explorer.h"
+#include "strategies/Solving.h"
+#include "strategies/Strategies.h"
+#include "unit/CoverageObjective.h"
+
+namespace rbt::search {
+namespace {
+
+/// A function, or the histories of a class or module.
+model::UnitReport searchCode(UnitSearch &search) {
+  const UnitContext &context = search.context;
+  Campaign campaign(search, Region::InsidePre);
+  auto owned = std::make_unique<Solving>(campaign);
+  Solving &solving = *owned;
+
+  search.add(storedSuite(search, &campaign));
+  if (context.options.strategy != StrategySet::Random) {
+    search.add(simplestInput(campaign));
+    search.add(seeds(campaign, solving));
+    search.add(relations(campaign));
+  }
+  if (context.isGuided() && context.hasContract())
+    search.add(vibration(campaign, solving));
+  search.add(std::move(owned));
+  if (context.isGuided() && context.hasSanitizers())
+    search.add(hazards(campaign));
+  if (context.hasSanitizers())
+    search.add(sanitizedRuns(campaign));
+  if (context.hasContract())
+    search.add(outsidePre(campaign, solving));
+  search.add(slowInputs(campaign));
+  search.add(mainExplorer(campaign));
+  return search.run(*coverageObjective(campaign));
+}
+
+model::UnitReport searchLaw(UnitSearch &search) {
+  SequenceRunner runner(search);
+  Campaign campaign(search, Region::InsidePre);
+  search.add(storedSuite(search, nullptr));
+  search.add(simplestInput(campaign));
+  search.add(relations(campaign));
+  search.add(mainExplorer(campaign));
+  return search.run(*lawObjective(runner, campaign));
+}
+
+model::UnitReport searchSchema(UnitSearch &search) {
+  SchemaTrials trials(search);
+  search.add(storedSuite(search, nullptr));
+  search.add(schemaWalk(trials));
+  search.add(schemaSampling(trials));
+  return search.run(*schemaObjective(trials));
+}
+
+} // namespace
+
+model::UnitReport searchUnit(UnitContext &context, const UnitTask &task) {
+  UnitSearch search(context, task);
+  switch (context.unit.kind) {
+  case model::UnitKind::Schema: return searchSchema(search);
+  case model::UnitKind::Law: return searchLaw(search);
+  default: return searchCode(search);
+  }
+}
+
+} // namespace rbt::search

@@ -1,0 +1,148 @@
+// The strategies that give a search its first inputs.
+#include "Solving.h"
+
+#include "rbt/generate/Relations.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::search {
+namespace {
+
+constexpr std::size_t maxCatalogueWords = 1 << 18;
+
+class StoredSuite : public Strategy {
+public:
+  StoredSuite(UnitSearch &search, Campaign *campaign)
+      : Strategy(search.context, search.goals), search(search), campaign(campaign) {}
+
+  void start() override {
+    if (context.budget.isTimed())
+      run();
+  }
+
+  /// So that --runs repeats in one folder too, there the stored suite only adds what is missing.
+  void amend() override {
+    if (!context.budget.isTimed())
+      run();
+  }
+
+private:
+  void run() {
+    Failures &failures = search.failures;
+    std::vector<Words> inputs;
+    for (const model::Test &test : search.task.stored) {
+      const Words &input = inputs.emplace_back(context.fromShown(test.inputs));
+      if (test.verdict == model::Verdict::OutsidePre)
+        search.outsideCandidates.push_back(input);
+      if (test.failure && !context.interrupted && failures.admits(input))
+        failures.examine(input,
+                         test.failure == model::FailureKind::Hang ? Build::Fast : Build::Sanitized);
+    }
+    if (campaign)
+      campaign->runRegardless(inputs, "stored suite");
+  }
+
+  UnitSearch &search;
+  Campaign *campaign;
+};
+
+class SimplestInput : public CampaignStrategy {
+public:
+  using CampaignStrategy::CampaignStrategy;
+
+  void start() override {
+    const Words simplest = context.encode(model::simplestValue(context.shapes, campaign.shape));
+    campaign.run({&simplest, 1}, "simplest input");
+  }
+};
+
+class Seeds : public CampaignStrategy {
+public:
+  Seeds(Campaign &campaign, Solving &solving) : CampaignStrategy(campaign), solving(solving) {}
+
+  void start() override {
+    const spec::Specification &specification = context.target.specification;
+    const spec::Process *process = specification.findProcess(context.unit.process);
+    if (specification.seeds.empty() && specification.relations.empty() &&
+        (!process || process->tactics.empty()))
+      return;
+    solve::Suggestions suggestions = solving.guardSolver().suggest(
+        model::simplestValue(context.shapes, campaign.shape), solving.effortWithin(0.25, 1, 1));
+    llvm::append_range(search.notes, suggestions.notes);
+    solving.run(std::move(suggestions.inputs));
+  }
+
+private:
+  Solving &solving;
+};
+
+class Vibration : public CampaignStrategy {
+public:
+  Vibration(Campaign &campaign, Solving &solving) : CampaignStrategy(campaign), solving(solving) {}
+
+  void start() override {
+    solving.run(solving.guardSolver().vibrate(campaign.latestValidInput(),
+                                              solving.effortWithin(0.03, 0.05, 0)));
+  }
+
+private:
+  Solving &solving;
+};
+
+class Relations : public CampaignStrategy {
+public:
+  using CampaignStrategy::CampaignStrategy;
+
+  void start() override { search.sanitizerCandidates = runCatalogue(); }
+  bool isDue() override {
+    return context.options.strategy == StrategySet::Relations &&
+           !search.sanitizerCandidates.empty() && cost() < budget.effort() / 2;
+  }
+  void step() override { runCatalogue(); }
+
+private:
+  int relevance(const std::string &first, const std::string &second) {
+    int score = 0;
+    for (const OpenOutcome &open : campaign.frontier()) {
+      const std::vector<std::string> &inputs = context.probes.atoms[open.atom].inputs;
+      score +=
+          (1 + llvm::is_contained(inputs, first)) * (1 + llvm::is_contained(inputs, second)) - 1;
+    }
+    return score;
+  }
+
+  std::vector<Words> runCatalogue() {
+    std::vector<Words> inputs;
+    std::vector<std::string_view> names;
+    std::size_t words = 0;
+    const auto take = [&](const model::Value &input, std::string_view relation) {
+      words += inputs.emplace_back(context.encode(input)).size();
+      names.push_back(relation);
+      return words < maxCatalogueWords;
+    };
+    generate::runCatalogue(context.shapes, campaign.shape, campaign.generator, context.random,
+                           {std::bind_front(&Relations::relevance, this), take});
+    campaign.runEach(inputs, names);
+    return inputs;
+  }
+};
+
+} // namespace
+
+StrategyPtr storedSuite(UnitSearch &search, Campaign *campaign) {
+  return std::make_unique<StoredSuite>(search, campaign);
+}
+
+StrategyPtr simplestInput(Campaign &campaign) { return std::make_unique<SimplestInput>(campaign); }
+
+StrategyPtr seeds(Campaign &campaign, Solving &solving) {
+  return std::make_unique<Seeds>(campaign, solving);
+}
+
+StrategyPtr vibration(Campaign &campaign, Solving &solving) {
+  return std::make_unique<Vibration>(campaign, solving);
+}
+
+StrategyPtr relations(Campaign &campaign) { return std::make_unique<Relations>(campaign); }
+
+} // namespace rbt::search
