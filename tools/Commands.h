@@ -14,6 +14,7 @@ int reportCommand(CommandLine &line);
 int runCommand(CommandLine &line);
 int checkCommand(CommandLine &line);
 int exportCommand(CommandLine &line);
+int explainCommand(CommandLine &line);
 int replayCommand(CommandLine &line);
 int initCommand(CommandLine &line);
 int justifyCommand(CommandLine &line);

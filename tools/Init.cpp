@@ -1,7 +1,7 @@
 #include "Commands.h"
 
-#include "rbt/emit/Draft.h"
 #include "rbt/model/Files.h"
+#include "rbt/plan/Draft.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +17,7 @@ int initCommand(CommandLine &line) {
   takeSources(line, line.parseWithFlags(), options);
   if (std::error_code unknown; std::filesystem::exists(path, unknown))
     throw model::InputError({path}, "the file exists, and rbt init overwrites nothing");
-  const std::string draft = emit::draftSpecification(prepare::readProgram(options));
+  const std::string draft = plan::draftSpecification(prepare::readProgram(options));
   if (path.empty())
     fmt::print("{}", draft);
   else

@@ -29,6 +29,8 @@ const std::vector<Command> commands = {
      "Show the coverage, failures and gaps of one run, or of several merged.", reportCommand},
     {"check", "[OPTION]... SPEC... [SOURCE]... [-- COMPILE FLAGS]",
      "Check contracts, and print their scenarios and their own faults.", checkCommand},
+    {"explain", "[OPTION]... UNIT [OUT]",
+     "Show what rbt has decided about a unit, why, and what would overrule it.", explainCommand},
     {"export", "[OPTION]... [OUT] -o DIR",
      "Write the kept tests as a CMake project that needs no rbt.", exportCommand},
     {"replay", "[OPTION]... [OUT [TEST]]",

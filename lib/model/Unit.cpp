@@ -9,8 +9,9 @@ RBT_JSON(NamedInteger, name, value)
 RBT_JSON(Shape, kind, bits, isSigned, least, greatest, finite, enumerators, element, minLength,
          maxLength, uniqueness, order, unorderedTail, fields, isOptional)
 RBT_JSON(CallPattern, words, freeFields)
-RBT_JSON(Unit, name, kind, calls, operations, place, skipped, doubt, function, process, input,
-         output, validInput, goalBodies, reachedBodies, contractProbes, contractAtoms,
+RBT_JSON(BoundInput, variable, field, nonNullParameter, count)
+RBT_JSON(Unit, name, bindings, kind, calls, operations, place, skipped, doubt, function, process,
+         input, output, validInput, goalBodies, reachedBodies, contractProbes, contractAtoms,
          changesStatics, stubs, notes)
 
 UnitTable loadUnits(const std::string &path) {

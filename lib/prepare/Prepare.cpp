@@ -9,6 +9,7 @@
 #include "rbt/instrument/Instrument.h"
 #include "rbt/model/Files.h"
 #include "rbt/model/UnitKey.h"
+#include "rbt/plan/Planning.h"
 #include "rbt/spec/Specification.h"
 
 #include <fmt/format.h>
@@ -152,11 +153,12 @@ private:
 
   /// Writes the harness again without each unit that the compiler refuses, until the rest compile.
   void compileWithHarness() {
-    const spec::Specification specification = spec::build(program);
+    specification = spec::build(program);
     llvm::append_range(summary.warnings, specification.warnings);
+    plan = plan::makePlan(program, specification, analysis.probes);
     for (emit::Refusals refused;;) {
       probes = analysis.probes;
-      harness = emit::writeHarness(program, specification, probes, refused);
+      harness = emit::writeHarness(program, plan, probes, refused);
       const std::vector<Failure> failures = compile();
       if (failures.empty())
         return;
@@ -331,6 +333,7 @@ private:
     model::saveProbes(out.probes(), probes);
     const std::string earlierUnits =
         std::filesystem::exists(out.units()) ? model::readBytes(out.units()) : "";
+    plan::savePlan(out, plan, specification);
     model::saveUnits(out.units(), harness.units);
     // A flag that is not kept leaves the target as it was, but not the verdicts.
     if (model::readBytes(out.units()) != earlierUnits)
@@ -371,6 +374,8 @@ private:
   Linker linker;
   instrument::Analysis analysis;
   model::ProbeTable probes;
+  spec::Specification specification;
+  plan::Plan plan;
   emit::Harness harness;
   /// For each flavour, those of the instrumented files and then the table's.
   std::vector<std::vector<std::string>> objects;

@@ -9,9 +9,12 @@ namespace {
 void partitionProcesses(Specification &specification, const model::Program *program,
                         bool automaticTactics) {
   for (Process &process : specification.processes) {
+    if (process.isImplicit)
+      continue;
     deriveScenarios(process);
-    applyTactics(process, specification, program, automaticTactics && !process.isImplicit);
+    applyTactics(process, specification, program, automaticTactics);
   }
+  specification.addEntryTypes();
 }
 
 } // namespace

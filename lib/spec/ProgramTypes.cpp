@@ -1,5 +1,8 @@
 #include "rbt/spec/ProgramTypes.h"
 
+#include "rbt/model/Containers.h"
+#include "rbt/model/TypeTraits.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -69,30 +72,28 @@ const Type *ProgramTypes::translate(model::TypeId id) {
 }
 
 const Type *ProgramTypes::ofStandard(const model::Type &type) {
-  const auto isOneOf = [&](std::initializer_list<llvm::StringRef> names) {
-    return llvm::is_contained(names, type.name);
-  };
-  if (isOneOf({"basic_string", "basic_string_view"}))
+  using Holds = model::Container::Holds;
+  const model::Container *container = containerOf(type);
+  if (container && container->holds == Holds::Text)
     return stringType();
   const Type *first = type.arguments.empty() ? nullptr : of(type.arguments[0]);
   if (!first)
     return nullptr;
-  if (isOneOf({"vector", "array", "span", "deque", "list", "forward_list", "queue", "stack",
-               "multiset"}))
-    return specification.sequenceOf(first);
-  if (isOneOf({"set", "unordered_set"}))
-    return specification.setOf(first);
-  if (isOneOf({"optional", "unique_ptr", "shared_ptr"}))
+  if (container && !container->isMap())
+    return container->isUnique ? specification.setOf(first) : specification.sequenceOf(first);
+  if (type.name == "optional" || isSmartPointer(type))
     return specification.optionalOf(first);
-  if (!isOneOf({"map", "unordered_map", "pair"}) || type.arguments.size() < 2)
+  if ((!container && type.name != "pair") || type.arguments.size() < 2)
     return nullptr;
   const Type *second = of(type.arguments[1]);
   if (!second)
     return nullptr;
-  if (type.name != "pair")
+  if (container && container->isUnique)
     return specification.mapOf(first, second);
-  return &specification.addType(
-      {.kind = TypeKind::Record, .fields = {{"first", first}, {"second", second}}});
+  const Type &pair = specification.addType(
+      {.kind = TypeKind::Record,
+       .fields = {{container ? "key" : "first", first}, {container ? "value" : "second", second}}});
+  return container ? specification.sequenceOf(&pair) : &pair;
 }
 
 const Type *ProgramTypes::ofRecord(model::TypeId id) {

@@ -87,6 +87,15 @@ Variable &Specification::addVariable(std::string name, VariableKind kind, const 
   return variables.emplace_back(Variable{std::move(name), kind, type, std::move(place), id});
 }
 
+void Specification::addEntryTypes() {
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+  for (std::size_t i = 0; i < types.size(); ++i)
+    if (Type &map = types[i]; map.key)
+      map.entry = &addType({.kind = TypeKind::Record,
+                            .isEntry = true,
+                            .fields = {{"key", map.key}, {"value", map.element}}});
+}
+
 const Type *Specification::sequenceOf(const Type *element) {
   return &addType({.kind = TypeKind::Sequence, .element = element});
 }

@@ -28,6 +28,19 @@ RBT_SMALL rbt_value rbt_observed(rbt_value items, int kind, const char *clause, 
   return rbt_has_all(made, items) ? made : rbt_misread(clause, file, line);
 }
 
+/* However its block is left, the value of `copy` goes back to `place`. */
+struct rbt_copied {
+  void *place;
+  const void *copy;
+  unsigned long bytes;
+};
+RBT_SMALL void rbt_copy_back(const struct rbt_copied *copied) {
+  rbt_copy(copied->place, copied->copy, copied->bytes);
+}
+#define RBT_COPY_BACK(place, copy)                                                                 \
+  const struct rbt_copied rbt_copied_##copy                                                        \
+      __attribute__((__cleanup__(rbt_copy_back), __unused__)) = {(place), &(copy), sizeof(copy)}
+
 #ifdef __cplusplus
 template <class Text>
 rbt_value rbt_of_text(const Text &text, const typename Text::value_type * = 0) {

@@ -11,8 +11,8 @@ extern "C" {
 #endif
 
 /* The objects that the calls share, and values on their way from one file's code to another's. */
-enum { RBT_MAX_SUBJECTS = 64, RBT_MAX_CARRIED = 128 };
-extern void *rbt_subjects[RBT_MAX_SUBJECTS];
+enum { RBT_MAX_SHARED_OBJECTS = 64, RBT_MAX_CARRIED = 128 };
+extern void *rbt_shared_objects[RBT_MAX_SHARED_OBJECTS];
 extern rbt_value rbt_carried[RBT_MAX_CARRIED];
 
 /* Fails the test with rbt_breach unless the check holds. */

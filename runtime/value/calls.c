@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-void *rbt_subjects[RBT_MAX_SUBJECTS];
+void *rbt_shared_objects[RBT_MAX_SHARED_OBJECTS];
 rbt_value rbt_carried[RBT_MAX_CARRIED];
 
 enum { MAX_ARGUMENT_WORDS = 1 << 16 };

@@ -3,16 +3,12 @@
 
 #include "rbt/model/Probes.h"
 #include "rbt/model/Program.h"
-#include "rbt/model/Unit.h"
+#include "rbt/plan/Plan.h"
 
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
-
-namespace rbt::spec {
-struct Specification;
-}
 
 namespace rbt::emit {
 
@@ -34,10 +30,8 @@ struct Harness {
 /// The compiler's complaint about each unit whose entry it refused, by model::keyOf.
 using Refusals = std::map<std::uint64_t, std::string>;
 
-/// Chooses the units and writes their code, after appending the contracts' probes to `probes`.
-/// What is Definition::Missing gets a stub, and the `refused` units are skipped. Throws InputError
-/// for a glob or a stub that names nothing, and for a contract that cannot bind.
-Harness writeHarness(const model::Program &program, const spec::Specification &specification,
+/// Prints the plan, and appends the contracts' probes to `probes`. The `refused` units are skipped.
+Harness writeHarness(const model::Program &program, const plan::Plan &plan,
                      model::ProbeTable &probes, const Refusals &refused = {});
 
 /// The units that the errors of a failed compilation lie in. If there are any, writing the harness

@@ -13,6 +13,7 @@ struct OutFolder {
   std::string program() const { return root + "/program.json"; }
   std::string probes() const { return root + "/probes.json"; }
   std::string units() const { return root + "/units.json"; }
+  std::string plan() const { return root + "/plan.json"; }
   std::string suite() const { return root + "/suite.json"; }
   std::string report() const { return root + "/report.json"; }
   /// What the runs of a --keep-main target have counted.

@@ -66,6 +66,22 @@ inline bool pointsTo(const Program &program, TypeId pointer, const Type &record)
   return type.kind == TypeKind::Pointer && isSameRecord(program.types[type.target], record);
 }
 
+/// Whether the record points to another of its kind, as in a list or a tree.
+inline bool isNode(const Program &program, const Type &record) {
+  for (const Member &member : record.members)
+    if (pointsTo(program, member.type, record))
+      return true;
+  return false;
+}
+
+inline bool derivesFrom(const Program &program, const Type &type, TypeId base) {
+  for (const TypeId direct : type.bases)
+    if (isSameRecord(program.types[direct], program.types[base]) ||
+        derivesFrom(program, program.types[direct], base))
+      return true;
+  return false;
+}
+
 inline bool pointsToVoid(const Program &program, TypeId id) {
   const Type &type = program.types[id];
   return type.kind == TypeKind::Pointer && program.types[type.target].kind == TypeKind::Void;
@@ -94,6 +110,10 @@ inline const Member *flexibleMemberOf(const Program &program, const Type &record
   const Type &last = program.types[record.members.back().type];
   return last.kind == TypeKind::Array && last.length.value_or(0) == 0 ? &record.members.back()
                                                                       : nullptr;
+}
+
+inline bool lacksDefault(const Type &type) {
+  return type.kind == TypeKind::Record && !type.isDefaultConstructible;
 }
 
 inline bool sharesFromThis(const Program &program, const Type &type) {

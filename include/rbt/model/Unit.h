@@ -26,6 +26,18 @@ struct CallPattern {
   std::vector<std::uint32_t> freeFields;
 };
 
+/// Where one of a contract's variables lies, for a proof to take as given.
+struct BoundInput {
+  /// Its spec::Variable::id.
+  std::uint32_t variable = 0;
+  /// The field of the unit's input that is its value.
+  std::optional<std::size_t> field;
+  /// A pointer on the way to it that no valid input leaves null.
+  std::optional<std::uint32_t> nonNullParameter;
+  /// The parameter, global or member that has the number of its elements.
+  std::optional<Field> count;
+};
+
 struct Unit {
   /// Unique in the target. Overloads are told apart by their parameter types.
   std::string name;
@@ -46,6 +58,7 @@ struct Unit {
   /// The same structure as `input`, with the bounds, lengths and order that the contract's types
   /// and `pre` demand: every input inside `pre` is one of its values. `noId` without a contract.
   ShapeId validInput = noId;
+  std::vector<BoundInput> bindings;
   /// For a schema, one for each of spec::Schema::calls.
   std::vector<CallPattern> calls;
   /// For a schema or a law, the functions whose calls it counts.

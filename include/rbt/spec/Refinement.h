@@ -4,6 +4,8 @@
 
 #include "rbt/spec/Expr.h"
 
+#include <set>
+
 namespace rbt::spec {
 
 struct Process;
@@ -105,6 +107,12 @@ struct CodeBlock {
   const Variable *observed = nullptr;
   /// Between the braces, as written.
   std::string code;
+  /// Its identifiers that no `.` or `->` selects.
+  std::set<std::string> words;
+  /// It has no statement.
+  bool isExpression = true;
+
+  bool names(const std::string &name) const { return words.contains(name); }
 };
 
 } // namespace rbt::spec

@@ -53,10 +53,8 @@ struct Law {
   /// Empty for `skip`; none when the law has no `==`.
   std::optional<std::vector<Call>> right;
   std::vector<Exception> except;
-  /// Null when there is none. It is judged after `left`; with `usesRight`, after both sides.
+  /// Null when there is none. Its state is that after `left`.
   ExprPtr expect;
-  /// Whether `expect` mentions a result that `right` names.
-  bool usesRight = false;
 };
 
 /// The set of sequences that a schema matches, as a deterministic acyclic graph: each sequence is

@@ -61,6 +61,11 @@ struct Specification {
   /// The invariants over that state.
   std::vector<ExprPtr> invariantsOf(const Process &process) const;
 
+  const std::deque<Type> &allTypes() const { return types; }
+  const std::deque<Variable> &allVariables() const { return variables; }
+  /// Gives each map its Type::entry, once the types are complete.
+  void addEntryTypes();
+
   Type &addType(Type type);
   Variable &addVariable(std::string name, VariableKind kind, const Type *type, model::Place place);
   const Type *sequenceOf(const Type *element);

@@ -75,11 +75,16 @@ struct Type {
   /// Of a sequence, set or optional; a map's values.
   const Type *element = nullptr;
   const Type *key = nullptr;
+  /// For a map, the record of "key" and "value" that stands for one element, which `isEntry`.
+  const Type *entry = nullptr;
+  bool isEntry = false;
   std::vector<RecordField> fields;
   std::vector<TypeInvariant> invariants;
 
   bool is(TypeKind other) const { return kind == other; }
   bool isString() const { return is(TypeKind::Sequence) && element->is(TypeKind::Char); }
+  /// A number, a character, a truth value, an enumerator or a string.
+  bool isPlainScalar() const { return kind <= TypeKind::Given || isString(); }
   bool isCollection() const { return kind >= TypeKind::Sequence && kind <= TypeKind::Map; }
   std::optional<std::size_t> fieldIndex(const std::string &fieldName) const;
 };

@@ -1,26 +1,11 @@
 // The calls of one ACSL contract's compiled clauses, for any call of its function.
 #pragma once
 
-#include "../harness/Contract.h"
-#include "rbt/emit/Oracle.h"
+#include "../code/Code.h"
 
-#include <map>
+namespace rbt::emit {
 
-namespace rbt::emit::acsl {
-
-/// One for each source of a harness, and one for each of an export.
-class Oracles {
-public:
-  explicit Oracles(model::ProbeTable &probes) : probes(probes) {}
-
-  Oracle &of(model::SourceId source, Destination destination);
-
-private:
-  model::ProbeTable &probes;
-  std::map<std::pair<model::SourceId, Destination>, Oracle> oracles;
-};
-
-class Checks {
+class AcslChecks {
 public:
   enum class Clauses {
     /// `requires`, with the probes of a test's own call.
@@ -32,15 +17,15 @@ public:
     Assigns,
   };
 
-  Checks(const Context &context, Oracles &oracles, const spec::Process &process);
+  AcslChecks(GeneratedFiles &files, const Contract &contract)
+      : process(*contract.process), function(files.program.functions[contract.function]),
+        files(files), frame(*contract.frame) {}
 
   const spec::Process &process;
   const model::Function &function;
-  /// The variables that the frame does not cover, since they are too large to copy for each call.
-  std::vector<std::string> unwatched;
 
   /// Adds the probes of the clauses to the table, if they are not there yet.
-  OracleFunction compile(Clauses clauses) const;
+  OracleFunction compile(Clauses clauses, model::SourceId source) const;
   /// An expression that is not 0 if they hold.
   std::string holds(Code &code, Clauses clauses, const CallSite &site) const;
   std::string value(Code &code, const spec::ExprPtr &expression, const CallSite &site) const;
@@ -57,14 +42,11 @@ public:
              const std::function<std::string(const std::string &)> &statement) const;
 
 private:
-  OracleFunction compile(Clauses clauses, model::SourceId source, Destination destination) const;
   std::string call(Code &code, const OracleFunction &compiled, const CallSite &site) const;
   void viewWritten(Code &code, Call call) const;
 
-  const Context &context;
-  Oracles &oracles;
-  std::vector<model::GlobalId> writtenGlobals;
-  std::vector<const model::Function *> ownersOfStaticLocals;
+  GeneratedFiles &files;
+  const Frame &frame;
 };
 
-} // namespace rbt::emit::acsl
+} // namespace rbt::emit

@@ -1,14 +1,14 @@
 #include "rbt/emit/Export.h"
 
-#include "../harness/Literals.h"
-#include "../harness/Plan.h"
-#include "../harness/Stubs.h"
+#include "../stubs/Stubs.h"
 #include "MacroGuard.h"
 #include "Project.h"
 #include "ProjectFolder.h"
 #include "TestWriter.h"
 #include "rbt/model/Files.h"
 #include "rbt/model/Installation.h"
+#include "rbt/model/Literals.h"
+#include "rbt/plan/Planning.h"
 #include "rbt/spec/Specification.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -44,7 +44,7 @@ void shortenContractPaths(model::Program &program, const SourceTree &tree) {
 /// So that --unit, which changes the order of the stored units, does not change that of the tests.
 void sortAsPlanned(model::Suite &suite, const Plan &plan) {
   std::map<std::string, std::size_t> positions;
-  for (const model::Unit &unit : plan.units)
+  for (const model::Unit &unit : plan.table.units)
     positions.emplace(unit.name, positions.size());
   std::ranges::sort(suite.units, {}, [&](const model::UnitSuite &stored) {
     return std::tie(positions[stored.unit], stored.unit);
@@ -64,13 +64,11 @@ void countTest(const model::Test &test, Showing showing, ExportSummary &summary,
 ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const SourceTree &tree,
                          GeneratedFiles &files, ExportedProject &project) {
   ExportSummary summary;
-  TestWriter writer(files, plan.context, tree);
+  TestWriter writer(files, tree);
   for (const model::UnitSuite &kept : suite.units) {
     const auto unit = llvm::find_if(
-        plan.units, [&](const model::Unit &planned) { return planned.name == kept.unit; });
-    const Driver *driver =
-        unit == plan.units.end() ? nullptr : plan.drivers[unit - plan.units.begin()].get();
-    if (!driver) {
+        plan.table.units, [&](const model::Unit &planned) { return planned.name == kept.unit; });
+    if (unit == plan.table.units.end() || !unit->skipped.empty()) {
       if (!kept.tests.empty())
         summary.warnings.push_back(
             {model::Severity::Warning,
@@ -80,7 +78,7 @@ ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const Sour
     }
     for (const model::Test &test : kept.tests) {
       try {
-        writer.write(*unit, *driver, test, kept.tests);
+        writer.write(*unit, plan.programs[unit - plan.table.units.begin()], test, kept.tests);
       } catch (const Unsupported &reason) {
         summary.warnings.push_back({model::Severity::Warning,
                                     {},
@@ -94,7 +92,7 @@ ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const Sour
 }
 
 std::string testFileName(const model::SourceFile &source, std::set<std::string> &taken) {
-  const std::string stem = identifierFrom(fs::path(source.path).stem().string());
+  const std::string stem = model::identifierFrom(fs::path(source.path).stem().string());
   const std::string_view extension = source.language == model::Language::Cxx ? "cpp" : "c";
   std::string name = fmt::format("{}_test.{}", stem, extension);
   for (unsigned number = 2; !taken.insert(name).second; ++number)
@@ -191,18 +189,18 @@ ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
   const SourceTree tree(program);
   shortenContractPaths(program, tree);
   const spec::Specification specification = spec::build(program);
-  model::ProbeTable probes = model::loadProbes(out.probes());
   std::set<std::string> storedUnits;
   for (const model::UnitSuite &stored : suite.units)
     storedUnits.insert(stored.unit);
-  Plan plan(program, specification, probes, storedUnits);
+  const Plan plan = planIn(out, program, specification, storedUnits);
   sortAsPlanned(suite, plan);
-  GeneratedFiles generated(program, Destination::Export);
-  plan.writeShared(generated);
+  GeneratedFiles generated(program, plan, nullptr);
+  generated.shownPath = [&](const std::string &path) {
+    return fs::path(path).is_absolute() ? tree.relative(path) : path;
+  };
+  writeShared(generated);
 
-  ExportedProject project{.format = format,
-                          .folder = folder,
-                          .linkFlags = plan.context.stubs().linkFlags(Destination::Export)};
+  ExportedProject project{.format = format, .folder = folder, .linkFlags = linkFlagsOf(generated)};
   ExportSummary summary = writeTests(plan, suite, tree, generated, project);
   if (summary.tests == 0) {
     summary.warnings.push_back(
@@ -215,8 +213,7 @@ ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
                                                      &spec::Process::notation) > 0;
   ProjectFiles files;
   addTestFiles(generated, tree, project, files);
-  addRuntime(frameworkSources(generated, format), plan.context.contracts != nullptr, project,
-             files);
+  addRuntime(frameworkSources(generated, format), plan.isSpecified, project, files);
   addMacroGuard(files);
   files["CMakeLists.txt"] = cmakeLists(program, tree, project);
   llvm::append_range(summary.warnings, replaceProject(folder, files));

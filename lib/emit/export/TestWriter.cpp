@@ -1,14 +1,11 @@
 #include "TestWriter.h"
 
-#include "../harness/Literals.h"
-#include "../harness/Stubs.h"
-#include "rbt/model/Files.h"
+#include "rbt/model/Literals.h"
 #include "rbt/model/StoredValue.h"
 #include "rbt/model/Thrown.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 
 namespace rbt::emit {
@@ -48,10 +45,12 @@ std::string headerOf(const model::Test &test, const std::string &meaning) {
   constexpr std::size_t mostPurposes = 6;
   std::string text;
   for (const std::string &purpose : llvm::ArrayRef(test.purposes).take_front(mostPurposes))
-    text += commentOf(purpose) + "\n";
+    text += model::commentOf(purpose) + "\n";
   if (test.purposes.size() > mostPurposes)
-    text += commentOf(fmt::format("and {} more goals", test.purposes.size() - mostPurposes)) + "\n";
-  return text + commentOf(meaning) + "\n";
+    text +=
+        model::commentOf(fmt::format("and {} more goals", test.purposes.size() - mostPurposes)) +
+        "\n";
+  return text + model::commentOf(meaning) + "\n";
 }
 
 std::string expectingThrow(const Code &call, const std::string &type) {
@@ -59,7 +58,7 @@ std::string expectingThrow(const Code &call, const std::string &type) {
   for (const llvm::StringRef line : llvm::split(llvm::StringRef(call.text()).rtrim('\n'), '\n'))
     text += "  " + line.str() + "\n";
   Code check(call.files, call.source);
-  check.expect("EXPECT_TRUE", "rbt_call_throws({}, rbt_call)", stringLiteral(type));
+  check.expect("EXPECT_TRUE", "rbt_call_throws({}, rbt_call)", model::stringLiteral(type));
   return text + "  };\n" + check.text();
 }
 
@@ -73,16 +72,9 @@ model::Value inputOf(const model::ShapeTable &shapes, const model::Unit &unit,
   return std::move(input.value);
 }
 
-std::string varyingCallOf(const Context &context, const Driver &driver) {
-  for (const model::FunctionId id : context.reachedFrom(driver.roots))
-    if (context.stubs().surroundings.varies(id))
-      return context.function(id).name;
-  return "";
-}
-
 std::string shortName(const model::Unit &unit, const model::Test &test) {
-  const std::string prefix = identifierFrom(unit.name) + "_";
-  const std::string name = identifierFrom(test.name);
+  const std::string prefix = model::identifierFrom(unit.name) + "_";
+  const std::string name = model::identifierFrom(test.name);
   const bool keepsSense = name.starts_with(prefix) && !std::isdigit(name[prefix.size()]);
   return keepsSense ? name.substr(prefix.size()) : name;
 }
@@ -110,61 +102,52 @@ Showing showingOf(const model::Test &test, const std::vector<model::Test> &tests
 const std::string &TestWriter::suiteOf(const model::Unit &unit) {
   if (const auto known = suites.find(unit.name); known != suites.end())
     return known->second;
-  std::string name = identifierFrom(unit.name);
+  std::string name = model::identifierFrom(unit.name);
   if (llvm::is_contained(llvm::make_second_range(suites), name))
     name += fmt::format("_{}", suites.size());
   return suites[unit.name] = name;
 }
 
-bool TestWriter::mentionsTimeOfBuild(const Driver &driver) {
-  return llvm::any_of(context.reachedFrom(driver.roots), [&](model::FunctionId id) {
-    const model::Function &function = context.function(id);
-    const auto [known, isNew] = filesWithTimeOfBuild.try_emplace(function.place.file);
-    if (isNew && !function.inSystemHeader && llvm::sys::fs::exists(function.place.file))
-      known->second =
-          llvm::Regex("__(DATE|TIME|TIMESTAMP)__").match(model::readBytes(function.place.file));
-    return known->second;
-  });
-}
-
-Recording TestWriter::recordingOf(const model::Unit &unit, const Driver &driver,
+Recording TestWriter::recordingOf(const model::Unit &unit, const TestProgram &program,
                                   const model::Test &test) {
   const llvm::Regex dateOrTime("[A-Z][a-z]{2} [ 0-9][0-9] [0-9]{4}|[0-9]{2}:[0-9]{2}:[0-9]{2}");
   if (model::thrownBy(test) || model::exitedWith(test))
-    return {model::simplestValue(context.shapes, unit.output)};
-  const model::StoredValue output = model::readStored(context.shapes, unit.output, test.outputs);
+    return {model::simplestValue(files.plan.table.shapes, unit.output)};
+  const model::StoredValue output =
+      model::readStored(files.plan.table.shapes, unit.output, test.outputs);
   if (!output.misfit.empty())
     throw Unsupported("its output no longer fits, since " + output.misfit + "; run rbt-gen again");
   Recording recording{output.value};
-  for (const auto &[name, json] : model::show(context.shapes, unit.output, output.value))
+  for (const auto &[name, json] : model::show(files.plan.table.shapes, unit.output, output.value))
     if (!llvm::is_contained(output.absent, name) && !tree.isMentionedIn(json) &&
-        !(dateOrTime.match(json) && mentionsTimeOfBuild(driver)))
+        !(dateOrTime.match(json) && program.usesTimeOfBuild))
       recording.stableFields.insert(name);
   return recording;
 }
 
-void TestWriter::write(const model::Unit &unit, const Driver &driver, const model::Test &test,
+void TestWriter::write(const model::Unit &unit, const TestProgram &program, const model::Test &test,
                        const std::vector<model::Test> &tests) {
-  const model::Value input = inputOf(context.shapes, unit, test);
+  const model::Value input = inputOf(files.plan.table.shapes, unit, test);
   const auto thrown = model::thrownBy(test);
   const auto status = model::exitedWith(test);
-  const std::string varying = varyingCallOf(context, driver);
+  const std::string varying =
+      program.varyingCall ? files.program.functions[*program.varyingCall].name : "";
   if (!varying.empty() && (thrown || status))
     throw Unsupported("how it ends may depend on " + varying);
   // Where a contract leaves the outcome open, a mended program may change it.
   std::optional<Recording> recording;
   if (test.verdict == Verdict::Recorded && unit.process.empty() && varying.empty())
-    recording = recordingOf(unit, driver, test);
+    recording = recordingOf(unit, program, test);
   const Showing showing = showingOf(test, tests);
 
-  Code code(files, driver.source);
+  Code code(files, program.source);
   if (test.verdict == Verdict::OutsidePre)
     code.line("rbt_mode |= RBT_OUTSIDE_PRE;");
   if (status)
     code.line("rbt_expect_exit({});", *status);
   if (showing == Showing::UnderLeakSanitizer)
     code.line("rbt_watch_for_leaks();");
-  driver.write(code, Datum(input), recording ? &*recording : nullptr);
+  writeProgram(code, unit, program, Datum(input), recording ? &*recording : nullptr);
   if (showing == Showing::UnderLeakSanitizer)
     code.line("rbt_expect_no_leak();");
 
@@ -172,9 +155,9 @@ void TestWriter::write(const model::Unit &unit, const Driver &driver, const mode
   const std::string meaning = test.verdict == Verdict::Failed
                                   ? meaningOfFailure(showing)
                                   : meaningOfPass(test, expectsOutput, varying);
-  files.add(driver.source, fmt::format("\n{}RBT_TEST({}, {}) {{\n{}}}\n", headerOf(test, meaning),
-                                       suiteOf(unit), shortName(unit, test),
-                                       thrown ? expectingThrow(code, *thrown) : code.text()));
+  files.add(program.source, fmt::format("\n{}RBT_TEST({}, {}) {{\n{}}}\n", headerOf(test, meaning),
+                                        suiteOf(unit), shortName(unit, test),
+                                        thrown ? expectingThrow(code, *thrown) : code.text()));
 }
 
 } // namespace rbt::emit

@@ -1,7 +1,7 @@
 // Kept tests as code.
 #pragma once
 
-#include "../harness/Driver.h"
+#include "../Program.h"
 #include "SourceTree.h"
 #include "rbt/model/Suite.h"
 
@@ -15,24 +15,21 @@ Showing showingOf(const model::Test &test, const std::vector<model::Test> &tests
 
 class TestWriter {
 public:
-  TestWriter(GeneratedFiles &files, const Context &context, const SourceTree &tree)
-      : files(files), context(context), tree(tree) {}
+  TestWriter(GeneratedFiles &files, const SourceTree &tree) : files(files), tree(tree) {}
 
-  /// Adds one of the unit's `tests` to the file of the driver's source. Throws Unsupported.
-  void write(const model::Unit &unit, const Driver &driver, const model::Test &test,
+  /// Adds one of the unit's `tests` to the file of the program's source. Throws Unsupported.
+  void write(const model::Unit &unit, const TestProgram &program, const model::Test &test,
              const std::vector<model::Test> &tests);
 
 private:
   const std::string &suiteOf(const model::Unit &unit);
   /// Without the outputs that are of this checkout or of this build.
-  Recording recordingOf(const model::Unit &unit, const Driver &driver, const model::Test &test);
-  bool mentionsTimeOfBuild(const Driver &driver);
+  Recording recordingOf(const model::Unit &unit, const TestProgram &program,
+                        const model::Test &test);
 
   GeneratedFiles &files;
-  const Context &context;
   const SourceTree &tree;
   std::map<std::string, std::string> suites;
-  std::map<std::string, bool> filesWithTimeOfBuild;
 };
 
 } // namespace rbt::emit

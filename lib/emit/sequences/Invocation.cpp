@@ -1,36 +1,67 @@
+
 #include "Invocation.h"
+#include "../calls/Contracts.h"
+#include "../code/Functions.h"
+#include "../sofl/AbstractValues.h"
+#include "../sofl/Checks.h"
+#include "../values/Values.h"
 
-#include "../harness/Literals.h"
-#include "rbt/infer/Names.h"
-#include "rbt/model/TypeTraits.h"
+#include <utility>
 
-#include <llvm/ADT/STLExtras.h>
-
-namespace rbt::emit::sequences {
+namespace rbt::emit {
 namespace {
 
 class Invocation {
 public:
-  Invocation(Code &code, const Operations &operations, const Operation &operation, CallSite &site)
-      : code(code), subjects(operations.subjects), operation(operation), bound(operation.bound),
-        function(operation.function), site(site),
-        kept(operation.contract.beginOwnCall(code, site, "return;")) {}
+  Invocation(Code &code, const State &state, const Call &planned, CallSite &site)
+      : code(code), state(state), objects(state.objects), planned(planned),
+        binding(*planned.contract->binding), bound(*planned.contract),
+        checks(*planned.contract, SoflChecks::Caller::Test),
+        function(code.function(planned.function)), site(site) {}
 
+  void write(const std::string &action) {
+    kept = checks.beginOwnCall(code, site, "return;");
+    // The binding is then only made from the declaration, and checks nothing itself.
+    const Contract *acsl = code.files.plan.contractOf(planned.function);
+    aroundCall(code, acsl == planned.contract ? nullptr : acsl, Caller::Sequence, site, [&] {
+      if (!code.exporting())
+        describeCall(action);
+      call();
+      describeOutcome();
+    });
+    code.line("rbt_require({});", checks.after(code, kept, site));
+  }
+
+  std::string read(const BoundVariable &variable) {
+    if (!variable.room)
+      return bound.read(code, site, variable);
+    const std::string room = callOracle(
+        code, [&](Oracle &oracle) { return oracle.value(variable.room); },
+        [&](const Reading &reading) {
+          const BoundVariable &other = *binding.find(*reading.variable);
+          return other.mayChange && !reading.initial ? read(other)
+                                                     : checks.initialValue(kept, *other.variable);
+        });
+    return bound.readFilled(code, site, variable, room);
+  }
+
+private:
   void describeCall(const std::string &action) {
-    code.line("rbt_count_call({});", operation.number);
-    code.block("if (rbt_mode & RBT_DESCRIBE)", [&] {
-      code.line("rbt_write({});", stringLiteral((action.empty() ? "" : action + ": ") +
-                                                model::unqualifiedName(function.name) + "("));
-      std::string separator;
-      for (const spec::Variable *input : bound.process.inputs) {
-        if (input->isImplied)
-          continue;
-        code.line("rbt_write({});", stringLiteral(std::exchange(separator, ", ")));
-        code.line("rbt_write_value(0, {});",
-                  box(*input->type, operation.contract.own.initialValue(kept, *input)));
-      }
+    code.line("rbt_count_call({});", planned.number);
+    code.whenDescribing([&] {
       code.line("rbt_write({});",
-                stringLiteral(operation.others->inputs().empty() ? ")" : separator + "...)"));
+                model::stringLiteral((action.empty() ? "" : action + ": ") +
+                                     model::unqualifiedName(function.name) + "("));
+      std::string separator;
+      for (const spec::Variable *input : planned.contract->process->inputs) {
+        if (input->isImplied || !binding.find(*input))
+          continue;
+        code.line("rbt_write({});", model::stringLiteral(std::exchange(separator, ", ")));
+        code.line("rbt_write_value(0, {});", box(*input->type, checks.initialValue(kept, *input)));
+      }
+      code.line("rbt_write({});", model::stringLiteral(code.shapes()[planned.shape].fields.empty()
+                                                           ? ")"
+                                                           : separator + "...)"));
       code.line("rbt_step(rbt_take_text(), \"\");");
     });
   }
@@ -40,58 +71,45 @@ public:
       const std::string object = code.fresh("object");
       code.line("auto *{} = new {};", object, callExpression(code, function, "", site.arguments));
       deleteLater(code, object,
-                  subjects.all[operation.made[0]].isReleased ? Storage::New : Storage::Test);
+                  objects.all[planned.made[0]].isReleased ? Storage::New : Storage::Test);
       site.object = dereferenced(object);
-      return subjects.assign(code, operation.made[0], object);
+      return objects.assign(code, planned.made[0], object);
     }
     site.result = writeCall(code, function, site.object, site.arguments);
     if (function.kind == model::FunctionKind::Destructor)
-      subjects.assign(code, operation.object->subject, "0");
-    for (const auto &[position, share] : operation.shares)
-      if (function.parameters[position].use.freed && share.passing == Share::Passing::Pointer)
-        subjects.release(code, share.subject);
-    for (const std::size_t subject : operation.made)
-      subjects.assign(
-          code, subject,
+      objects.assign(code, planned.objectAt(std::nullopt)->object, "0");
+    for (const ObjectArgument &passed : planned.objects)
+      if (passed.passing == ObjectArgument::Passing::Pointer &&
+          function.parameters[*passed.parameter].use.freed)
+        objects.release(code, passed.object);
+    for (const std::size_t object : planned.made)
+      objects.assign(
+          code, object,
           fmt::format("({}){}",
                       code.declarePointer(code.type(code.type(function.result).target).unqualified),
                       site.result));
   }
 
   /// Before the checks, since a failure ends the test. What a pointer leads to may not be there.
-  void describeOutcome(const State &state) {
-    code.block("if (rbt_mode & RBT_DESCRIBE)", [&] {
-      for (const binding::BoundVariable &each : bound.variables)
+  void describeOutcome() {
+    code.whenDescribing([&] {
+      for (const BoundVariable &each : binding.variables)
         if (each.is(spec::VariableKind::Output) && !each.room && each.chiefPath() &&
-            !holdsPointer(code.files.program, each.chiefPath()->type))
-          code.line("rbt_write_value({}, {});", stringLiteral(each.variable->name),
+            !holdsPointer(code.program(), each.chiefPath()->type))
+          code.line("rbt_write_value({}, {});", model::stringLiteral(each.variable->name),
                     box(*each.variable->type, bound.read(code, site, each)));
       state.describe(code);
       code.line("rbt_step(\"\", rbt_take_text());");
     });
   }
 
-  void check() { operation.contract.endOwnCall(code, kept, site); }
-
-  std::string read(const binding::BoundVariable &variable) {
-    if (!variable.room)
-      return bound.read(code, site, variable);
-    const std::string room = bound.binder.callOracle(
-        code, [&](Oracle &oracle) { return oracle.value(variable.room); },
-        [&](const Reading &reading) {
-          const binding::BoundVariable &other = *bound.find(*reading.variable);
-          return other.mayChange && !reading.initial
-                     ? read(other)
-                     : operation.contract.own.initialValue(kept, *other.variable);
-        });
-    return bound.readFilled(code, site, variable, room);
-  }
-
-private:
   Code &code;
-  const Subjects &subjects;
-  const Operation &operation;
-  const binding::BoundProcess &bound;
+  const State &state;
+  const SharedObjects &objects;
+  const Call &planned;
+  const Binding &binding;
+  const Variables bound;
+  const SoflChecks checks;
   const model::Function &function;
   CallSite &site;
   /// The variable that has the call's initial values.
@@ -100,30 +118,22 @@ private:
 
 } // namespace
 
-std::map<const spec::Variable *, Term> invoke(Code &code, const Operations &operations,
-                                              const State &state, const Operation &operation,
+std::map<const spec::Variable *, Term> invoke(Code &code, const State &state, const Call &call,
                                               CallSite &site, const std::string &action) {
-  Invocation invocation(code, operations, operation, site);
-  if (!code.exporting())
-    invocation.describeCall(action);
-  invocation.call();
-  if (!code.exporting())
-    invocation.describeOutcome(state);
-  invocation.check();
+  Invocation invocation(code, state, call, site);
+  invocation.write(action);
   std::map<const spec::Variable *, Term> outputs;
-  for (const binding::BoundVariable &each : operation.bound.variables) {
-    const spec::Variable &output = *each.variable;
-    if (!each.is(spec::VariableKind::Output) || !operations.isMentioned(output))
-      continue;
+  for (const spec::Variable *wanted : call.wanted) {
+    const spec::Variable &output = *wanted;
     const bool canBeMisread = output.type->kind >= spec::TypeKind::Enumeration;
     if (canBeMisread)
       code.line("rbt_begin_reading();");
-    outputs[&output] = {
-        binding::defineValue(code, *output.type, output.name, invocation.read(each))};
+    outputs[&output] = {defineValue(code, *output.type, output.name,
+                                    invocation.read(*call.contract->binding->find(output)))};
     if (canBeMisread)
       require(code, "rbt_end_reading()");
   }
   return outputs;
 }
 
-} // namespace rbt::emit::sequences
+} // namespace rbt::emit

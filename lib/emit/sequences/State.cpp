@@ -1,174 +1,110 @@
-#include "State.h"
 
-#include "../harness/Literals.h"
-#include "Words.h"
+#include "State.h"
+#include "../sofl/AbstractValues.h"
+#include "../sofl/UserCode.h"
+#include "../sofl/Variables.h"
+#include "../sofl/Words.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
-namespace rbt::emit::sequences {
+#include <utility>
 
-void includeRuntime(Code &code) {
-  code.files.include(code.source, "\"rbt_calls.h\"");
-  if (!code.exporting())
-    code.files.include(code.source, "\"rbt_sequences.h\"");
-}
+namespace rbt::emit {
 
-void inSourceOf(Code &code, const Operation &operation, std::string_view hint,
-                const std::function<void(Code &)> &body) {
-  code.inSource(operation.function.source, hint, [&](Code &there) {
-    includeRuntime(there);
-    body(there);
-  });
-}
-
-CallSite siteOf(Code &code, const Subjects &subjects, const Operation &operation,
-                const std::function<bool(std::size_t)> &isThere) {
-  CallSite site{.arguments = std::vector<std::string>(operation.function.parameters.size())};
-  if (operation.object && isThere(operation.object->subject))
-    site.object = subjects.argument(code, *operation.object);
-  for (const auto &[position, share] : operation.shares)
-    if (isThere(share.subject))
-      site.arguments[position] = subjects.argument(code, share);
-  return site;
-}
-
-State::State(const Operations &operations)
-    : operations(operations), subjects(operations.subjects),
-      offerName(operations.binder.freshName("offer state")),
-      describeName(operations.binder.freshName("describe state")) {
-  std::set<std::string> names;
-  for (const Operation &operation : operations.all)
-    for (binding::BoundVariable each : operation.bound.variables) {
-      if (!each.is(spec::VariableKind::State) || !each.hasInitial ||
-          !names.insert(each.variable->name).second)
-        continue;
-      // What defines it for one call may be an argument of that call.
-      if (each.definition &&
-          llvm::any_of(operation.bound.process.inputs, [&](const spec::Variable *input) {
-            return spec::mentions(each.definition, *input);
-          }))
-        std::tie(each.definition, each.fields) = std::pair(nullptr, each.placement->fields);
-      held.push_back({&operation, std::move(each)});
-    }
-}
-
-const State::Held &State::find(const spec::Variable &variable) const {
-  const auto found =
-      llvm::find_if(held, [&](const Held &each) { return each.variable().name == variable.name; });
-  if (found == held.end())
-    throw Unsupported(fmt::format(
-        "it speaks of '{}', which none of the functions that it calls has", variable.name));
-  return *found;
-}
-
-std::vector<std::size_t> State::subjectsOf(const Held &each) const {
-  const Operation &operation = *each.operation;
-  const binding::BoundVariable &placed =
-      each.bound.lengthOf ? *operation.bound.find(*each.bound.lengthOf) : each.bound;
-  std::vector<std::size_t> found;
-  for (const binding::Path &path :
-       llvm::concat<const binding::Path>(placed.placement->paths, placed.placement->prerequisites))
-    if (path.root().kind == binding::Path::Kind::Parameter)
-      found.push_back(operation.shares.at(path.root().index).subject);
-    else if (path.root().kind == binding::Path::Kind::Object)
-      found.push_back(operation.object->subject);
-  llvm::sort(found);
-  found.erase(llvm::unique(found), found.end());
-  return found;
-}
-
-void State::buildEach(Code &code, const Builder &buildOne) const {
+void State::buildEach(
+    Code &code, const std::function<void(Code &, CallSite &, const HeldState &)> &buildOne) const {
   std::set<std::size_t> adopted;
-  const auto isThere = [&](std::size_t subject) {
-    return subjects.all[subject].origin != Subject::Origin::Built || adopted.contains(subject);
+  const auto isThere = [&](std::size_t object) {
+    return objects.all[object].origin != SharedObject::Origin::Built || adopted.contains(object);
   };
-  for (const Operation &operation : operations.all) {
-    if (!std::ranges::count(held, &operation, &Held::operation))
-      continue;
-    inSourceOf(code, operation, "set state", [&](Code &there) {
-      CallSite site = siteOf(there, subjects, operation, isThere);
-      for (const Held &each : held)
-        if (each.operation == &operation)
+  llvm::SetVector<const Call *> calls;
+  for (const HeldState &each : program.state)
+    calls.insert(each.call);
+  for (const Call *call : calls)
+    inSourceOf(code, *call, "set state", [&](Code &there) {
+      CallSite site = objects.siteOf(there, *call, isThere);
+      for (const HeldState &each : program.state)
+        if (each.call == call)
           buildOne(there, site, each);
-      for (const auto &[position, share] : operation.shares)
-        if (!isThere(share.subject) && !site.arguments[position].empty()) {
-          subjects.adopt(there, share, site.arguments[position]);
-          adopted.insert(share.subject);
+      for (const ObjectArgument &passed : call->objects)
+        if (passed.parameter && !isThere(passed.object) &&
+            !site.arguments[*passed.parameter].empty()) {
+          objects.adopt(there, passed, site.arguments[*passed.parameter]);
+          adopted.insert(passed.object);
         }
     });
-  }
 }
 
 void State::build(Code &code, Datum &record) const {
-  const Operation *latest = nullptr;
-  buildEach(code, [&](Code &there, CallSite &site, const Held &each) {
-    if (std::exchange(latest, each.operation) != each.operation)
-      latest->bound.buildConstants(there, site);
-    if (startsWithTheTest(each))
-      latest->bound.build(there, site, each.bound, record);
+  const Call *latest = nullptr;
+  buildEach(code, [&](Code &there, CallSite &site, const HeldState &each) {
+    const Variables variables(*each.call->contract);
+    if (std::exchange(latest, each.call) != each.call)
+      variables.buildConstants(there, site);
+    if (each.startsWithTheTest)
+      variables.build(there, site, each.bound, record);
   });
 }
 
-bool State::startsWithTheTest(const Held &each) const {
-  return llvm::none_of(subjectsOf(each), [&](std::size_t subject) {
-    return subjects.all[subject].origin == Subject::Origin::Called;
-  });
-}
-
-void State::buildSubjects(Code &code) const {
-  const auto isBuilt = [](const Subject &subject) {
-    return subject.origin == Subject::Origin::Built;
+void State::buildObjects(Code &code) const {
+  const auto isBuilt = [](const SharedObject &object) {
+    return object.origin == SharedObject::Origin::Built;
   };
-  if (llvm::none_of(subjects.all, isBuilt))
+  if (llvm::none_of(objects.all, isBuilt))
     return;
-  buildEach(code, [&](Code &there, CallSite &site, const Held &each) {
-    if (llvm::none_of(subjectsOf(each),
-                      [&](std::size_t subject) { return isBuilt(subjects.all[subject]); }))
+  buildEach(code, [&](Code &there, CallSite &site, const HeldState &each) {
+    if (llvm::none_of(each.objects,
+                      [&](std::size_t object) { return isBuilt(objects.all[object]); }))
       return;
-    model::Value simplest;
-    for (const model::Field &field : each.bound.fields)
-      simplest.items.push_back(model::simplestValue(operations.binder.context.shapes, field.shape));
+    const model::Value simplest = simplestOf(code.shapes(), each.bound.fields);
     Datum record(simplest);
-    each.operation->bound.build(there, site, each.bound, record);
+    Variables(*each.call->contract).build(there, site, each.bound, record);
   });
 }
 
 std::string State::read(Code &code, const spec::Variable &variable, std::string_view hint) const {
-  const Held &each = find(variable);
-  const Operation &operation = *each.operation;
-  const spec::Type &type = *each.variable().type;
-  const std::vector<std::size_t> needed = subjectsOf(each);
-  for (const std::size_t subject : needed)
-    if (subjects.mayBeAbsent(subject))
-      rejectIf(code, "!" + subjects.exists(code, subject));
+  const auto each = llvm::find_if(program.state, [&](const HeldState &held) {
+    return held.bound.variable->name == variable.name;
+  });
+  if (each == program.state.end())
+    throw Unsupported(fmt::format(
+        "it speaks of '{}', which none of the functions that it calls has", variable.name));
+  const spec::Type &type = *each->bound.variable->type;
+  for (const std::size_t object : each->objects)
+    if (objects.all[object].mayBeAbsent())
+      rejectIf(code, "!" + objects.exists(code, object));
   const auto readIn = [&](Code &there) {
-    const CallSite site = siteOf(there, subjects, operation, [&](std::size_t subject) {
-      return llvm::is_contained(needed, subject);
+    const CallSite site = objects.siteOf(there, *each->call, [&](std::size_t object) {
+      return llvm::is_contained(each->objects, object);
     });
-    return operation.bound.read(there, site, each.bound);
+    return Variables(*each->call->contract).read(there, site, each->bound);
   };
-  if (operation.function.source == code.source)
-    return binding::defineValue(code, type, hint, readIn(code));
-  inSourceOf(code, operation, "read " + variable.name,
+  if (code.function(each->call->function).source == code.source)
+    return defineValue(code, type, hint, readIn(code));
+  inSourceOf(code, *each->call, "read " + variable.name,
              [&](Code &there) { there.line("rbt_carried[0] = {};", box(type, readIn(there))); });
-  return binding::defineValue(code, type, hint, unbox(type, "rbt_carried[0]"));
+  return defineValue(code, type, hint, unbox(type, "rbt_carried[0]"));
 }
 
-void State::visit(Code &code, const std::string &name,
-                  const std::function<void(Code &, const Held &, const std::string &)> &use) const {
+void State::visit(
+    Code &code, const std::string &purpose,
+    const std::function<void(Code &, const HeldState &, const std::string &)> &use) const {
+  const std::string &name = code.files.nameFor(purpose + " " + unit.name, purpose);
   const auto headIn = [&](model::SourceId source) {
     return fmt::format("{}void {}(void)", code.files.cLinkage(source), name);
   };
-  const model::SourceId home = operations.all.front().function.source;
-  binding::defineOnce(code.files, home, name, [&](Code &body) {
-    for (const Held &each : held) {
+  const model::SourceId home = program.source;
+  defineOnce(code.files, home, name, [&](Code &body) {
+    for (const HeldState &each : program.state) {
       body.line("rbt_begin_reading();");
       std::vector<std::string> conditions;
-      for (const std::size_t subject : subjectsOf(each))
-        conditions.push_back(subjects.exists(body, subject));
+      for (const std::size_t object : each.objects)
+        conditions.push_back(objects.exists(body, object));
       body.block(conditions.empty() ? "" : "if (" + llvm::join(conditions, " && ") + ")", [&] {
-        const std::string value = box(*each.variable().type, read(body, each.variable(), "value"));
+        const std::string value =
+            box(*each.bound.variable->type, read(body, *each.bound.variable, "value"));
         body.block("if (rbt_was_read())", [&] { use(body, each, value); });
       });
     }
@@ -180,15 +116,44 @@ void State::visit(Code &code, const std::string &name,
 }
 
 void State::offer(Code &code) const {
-  visit(code, offerName, [](Code &body, const Held &, const std::string &value) {
+  visit(code, "offer state", [](Code &body, const HeldState &, const std::string &value) {
     body.line("rbt_offer({});", value);
   });
 }
 
 void State::describe(Code &code) const {
-  visit(code, describeName, [](Code &body, const Held &each, const std::string &value) {
-    body.line("rbt_write_value({}, {});", stringLiteral(each.variable().name), value);
+  visit(code, "describe state", [](Code &body, const HeldState &each, const std::string &value) {
+    body.line("rbt_write_value({}, {});", model::stringLiteral(each.bound.variable->name), value);
   });
 }
 
-} // namespace rbt::emit::sequences
+CallSite State::siteOfBlocks(Code &code, const Call &call) const {
+  return objects.siteOf(code, call,
+                        [&](std::size_t object) { return !objects.all[object].mayBeAbsent(); });
+}
+
+void State::setUp(Code &code, const Call &call) const {
+  inSourceOf(code, call, "run blocks", [&](Code &there) {
+    const CallSite before = siteOfBlocks(there, call);
+    CallSite site = before;
+    runSetUp(there, *call.contract->binding, site);
+    for (const ObjectArgument &passed : call.objects) {
+      if (!passed.parameter ||
+          site.arguments[*passed.parameter] == before.arguments[*passed.parameter])
+        continue;
+      if (passed.passing == ObjectArgument::Passing::Pointer)
+        objects.adopt(there, passed, site.arguments[*passed.parameter]);
+      else if (passed.passing == ObjectArgument::Passing::Object)
+        there.line("{} = {};", before.arguments[*passed.parameter],
+                   site.arguments[*passed.parameter]);
+    }
+  });
+}
+
+void State::tearDown(Code &code, const Call &call) const {
+  inSourceOf(code, call, "run blocks", [&](Code &there) {
+    there.line("{}", tearDownOf(there, *call.contract->binding, siteOfBlocks(there, call)));
+  });
+}
+
+} // namespace rbt::emit

@@ -2,64 +2,45 @@
 // one of the functions that it calls.
 #pragma once
 
-#include "Operations.h"
+#include "SharedObjects.h"
 
-namespace rbt::emit::sequences {
+namespace rbt::emit {
 
 class State {
 public:
-  struct Held {
-    const Operation *operation = nullptr;
-    binding::BoundVariable bound;
+  State(const model::Unit &unit, const TestProgram &program)
+      : objects(program), unit(unit), program(program) {}
 
-    const spec::Variable &variable() const { return *bound.variable; }
-  };
+  SharedObjects objects;
 
-  explicit State(const Operations &operations);
-
-  /// Those of one operation are together, in the order of building.
-  std::vector<Held> held;
-
-  /// Processes that list the same name mean the same state. Throws Unsupported for state that none
-  /// of the functions can reach.
-  const Held &find(const spec::Variable &variable) const;
-
-  /// False for what lies in a subject that one of the calls makes.
-  bool startsWithTheTest(const Held &each) const;
   /// Takes one field of `record` for each field of the variables that start with the test.
   void build(Code &code, Datum &record) const;
-  /// Gives the Built subjects their simplest values, and leaves all else as it is.
-  void buildSubjects(Code &code) const;
+  /// Gives the Built objects their simplest values, and leaves all else as it is.
+  void buildObjects(Code &code) const;
 
   /// Defines a variable with the present value, and gives its name. It belongs after
-  /// rbt_begin_reading. The test is rejected if the state's subject does not exist.
+  /// rbt_begin_reading. The test is rejected if the state's object does not exist. Throws
+  /// Unsupported for state that none of the functions can reach.
   std::string read(Code &code, const spec::Variable &variable, std::string_view hint) const;
 
   /// Calls a function of the target that gives each value to rbt_offer or to rbt_write_value.
   void offer(Code &code) const;
   void describe(Code &code) const;
 
-private:
-  using Builder = std::function<void(Code &, CallSite &, const Held &)>;
-  void buildEach(Code &code, const Builder &buildOne) const;
-  /// The subjects that the variable lies in.
-  std::vector<std::size_t> subjectsOf(const Held &each) const;
-  void visit(Code &code, const std::string &name,
-             const std::function<void(Code &, const Held &, const std::string &boxed)> &use) const;
+  /// These run the specification's blocks, as the call would.
+  void setUp(Code &code, const Call &call) const;
+  void tearDown(Code &code, const Call &call) const;
 
-  const Operations &operations;
-  const Subjects &subjects;
-  std::string offerName;
-  std::string describeName;
+private:
+  void buildEach(Code &code,
+                 const std::function<void(Code &, CallSite &, const HeldState &)> &buildOne) const;
+  void
+  visit(Code &code, const std::string &purpose,
+        const std::function<void(Code &, const HeldState &, const std::string &boxed)> &use) const;
+  CallSite siteOfBlocks(Code &code, const Call &call) const;
+
+  const model::Unit &unit;
+  const TestProgram &program;
 };
 
-/// The call site with those of the operation's subjects that pass the test.
-CallSite siteOf(Code &code, const Subjects &subjects, const Operation &operation,
-                const std::function<bool(std::size_t subject)> &isThere);
-
-/// Code::inSource, in a file that has the sequences' runtime.
-void inSourceOf(Code &code, const Operation &operation, std::string_view hint,
-                const std::function<void(Code &)> &body);
-void includeRuntime(Code &code);
-
-} // namespace rbt::emit::sequences
+} // namespace rbt::emit

@@ -1,10 +1,9 @@
+
 #include "Terms.h"
+#include "../sofl/AbstractValues.h"
+#include "../sofl/Words.h"
 
-#include "../binding/layouts/Values.h"
-#include "../harness/Literals.h"
-#include "Words.h"
-
-namespace rbt::emit::sequences {
+namespace rbt::emit {
 
 void require(Code &code, const std::string &check) {
   if (check != "1")
@@ -16,9 +15,8 @@ void Values::choose(Code &code, const spec::Variable &parameter, model::ShapeId 
   const spec::Type &type = *parameter.type;
   Term &term = terms[&parameter] = {.known = datum.value(), .shape = shape};
   if (!term.known)
-    term.code = binding::defineValue(
-        code, type, parameter.name,
-        unbox(type, binding::abstractOf(code, binder->context, type, shape, datum)));
+    term.code =
+        defineValue(code, type, parameter.name, unbox(type, abstractOf(code, type, shape, datum)));
 }
 
 void Values::assumeInType(Code &code, const spec::Variable &parameter) const {
@@ -53,14 +51,13 @@ std::string Values::codeOf(Code &code, const Term &term, const spec::Type &type)
   if (!term.known)
     return term.code;
   if (type.is(spec::TypeKind::Integer))
-    return integerLiteral(term.known->word, binder->context.shapes[term.shape].isSigned);
-  return unbox(type,
-               binding::abstractOf(code, binder->context, type, term.shape, Datum(*term.known)));
+    return model::integerLiteral(term.known->word, code.shapes()[term.shape].isSigned);
+  return unbox(type, abstractOf(code, type, term.shape, Datum(*term.known)));
 }
 
 std::string Values::check(Code &code,
                           const std::function<OracleFunction(Oracle &)> &compile) const {
-  return binder->callOracle(code, compile, [&](const Reading &reading) {
+  return callOracle(code, compile, [&](const Reading &reading) {
     const spec::Variable &variable = *reading.variable;
     const auto read = captured.find({variable.name, reading.initial});
     if (variable.kind == spec::VariableKind::State && read != captured.end())
@@ -79,9 +76,9 @@ Term Values::evaluate(Code &code, const spec::ExprPtr &expression) const {
     now.capture(code, expression, initial);
   const std::string value =
       now.check(code, [&](Oracle &oracle) { return oracle.value(expression); });
-  Term term{binding::defineValue(code, *expression->type, "argument", value)};
+  Term term{defineValue(code, *expression->type, "argument", value)};
   require(code, "!rbt_fault");
   return term;
 }
 
-} // namespace rbt::emit::sequences
+} // namespace rbt::emit

@@ -3,7 +3,7 @@
 
 #include "State.h"
 
-namespace rbt::emit::sequences {
+namespace rbt::emit {
 
 /// A value as code of its type's representation or, in an exported test, as it was chosen.
 struct Term {
@@ -14,7 +14,7 @@ struct Term {
 
 class Values {
 public:
-  Values(const State &state, binding::Binder &binder) : state(&state), binder(&binder) {}
+  explicit Values(const State &state) : state(&state) {}
 
   std::map<const spec::Variable *, Term> terms;
 
@@ -36,7 +36,7 @@ public:
 
 private:
   const State *state;
-  binding::Binder *binder;
+
   /// By the variable's name and whether it is the initial value.
   std::map<std::pair<std::string, bool>, std::string> captured;
 };
@@ -44,4 +44,4 @@ private:
 /// Fails and ends the test unless the check holds.
 void require(Code &code, const std::string &check);
 
-} // namespace rbt::emit::sequences
+} // namespace rbt::emit

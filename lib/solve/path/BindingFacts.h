@@ -1,4 +1,4 @@
-// What follows from the way in which the program holds a SOFL process's variables.
+// What follows from the way in which the plan has bound a contract's variables.
 #pragma once
 
 #include "Precondition.h"
@@ -7,8 +7,7 @@ namespace rbt::solve::path {
 
 /// That pointers are not null, that lengths lie within their bounds, and that the elements which
 /// every valid input has lie within theirs.
-std::vector<Given> givenByBinding(const spec::Specification &specification,
-                                  const spec::Process &process, const model::Program &program,
+std::vector<Given> givenByBinding(const spec::Specification &specification, const model::Unit &unit,
                                   Inputs &inputs);
 
 } // namespace rbt::solve::path

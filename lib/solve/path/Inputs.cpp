@@ -87,22 +87,8 @@ Inputs::Inputs(Encoding &encoding, const model::Program &program, const model::F
   }
 }
 
-std::optional<model::Field> Inputs::fieldFor(const std::string &name) const {
-  for (const auto [index, parameter] : llvm::enumerate(function.parameters))
-    if (parameter.name == name)
-      return {{name, 0, model::Role::Parameter, static_cast<std::uint32_t>(index)}};
-  if (function.owner)
-    return {{name, 0, model::Role::Member}};
-  const auto global = std::ranges::find(program.globals, name, &model::Global::name);
-  if (std::ranges::count(program.globals, name, &model::Global::name) != 1)
-    return std::nullopt;
-  return {
-      {name, 0, model::Role::Global, static_cast<std::uint32_t>(global - program.globals.begin())}};
-}
-
-std::optional<Term> Inputs::valueNamed(const std::string &name, model::TypeKind kind) {
-  const auto field = fieldFor(name);
-  const auto place = field ? locate(*field) : std::nullopt;
+std::optional<Term> Inputs::valueOf(const model::Field &object, model::TypeKind kind) {
+  const auto place = locate(object);
   if (!place || program.types[place->second].kind != kind)
     return std::nullopt;
   return loadWide(place->first, place->second);

@@ -29,9 +29,9 @@ public:
 
   const InputPart &whole() const { return root; }
 
-  /// The bits of the parameter, else member of the object, else global that has the name. None
-  /// unless it is of that kind.
-  std::optional<Term> valueNamed(const std::string &name, model::TypeKind kind);
+  /// The bits of the parameter, member or global that the role names. None unless it is of that
+  /// kind.
+  std::optional<Term> valueOf(const model::Field &object, model::TypeKind kind);
 
   /// What holds of the inputs that the harness can build, read in bounds up to `order`. It is for
   /// finding inputs: no proof rests on it.
@@ -52,7 +52,6 @@ private:
 
   std::optional<Location> locateParameter(std::size_t index);
   std::optional<std::pair<Location, model::TypeId>> locate(const model::Field &field);
-  std::optional<model::Field> fieldFor(const std::string &name) const;
   std::optional<std::pair<Location, model::TypeId>>
   locateMember(const Location &record, model::TypeId type, const std::string &name);
   Term load(const Location &location, model::TypeId type);

@@ -144,8 +144,8 @@ PathSolver::State::Attempt::Attempt(State &state, Encoding &encoding, const Requ
              request.nearest,
              std::max(elements, 4 + 2 * unrollings[request.budget.level].iterations)),
       question(encoding, state.probes, request.outcomes,
-               process ? givenByContract(*state.context, state.specification, *process,
-                                         state.program, inputs)
+               process ? givenByContract(*state.context, state.specification, *process, state.unit,
+                                         inputs)
                        : std::vector<Given>()) {}
 
 bool PathSolver::State::load(const Budget &budget) {

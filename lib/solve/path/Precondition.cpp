@@ -27,7 +27,8 @@ const InputPart *fieldNamed(const InputPart &record, const std::string &name,
 /// Integers are signed, and each operation is wide enough never to overflow.
 class PreTranslator {
 public:
-  PreTranslator(z3::context &context, const InputPart &input) : context(context), input(input) {}
+  PreTranslator(z3::context &context, const model::Unit &unit, const InputPart &input)
+      : context(context), unit(unit), input(input) {}
 
   std::optional<Term> truth(const spec::Expr &expr) {
     if (expr.op == Op::Literal)
@@ -123,9 +124,11 @@ private:
     // The field that is named after a pointer holds what it points to.
     if (expr.type->isAddress)
       return nullptr;
-    if (expr.op == Op::Variable && (expr.variable->kind == spec::VariableKind::Input ||
-                                    expr.variable->kind == spec::VariableKind::State))
-      return fieldNamed(input, expr.variable->name);
+    if (expr.op == Op::Variable) {
+      const auto bound =
+          std::ranges::find(unit.bindings, expr.variable->id, &model::BoundInput::variable);
+      return bound != unit.bindings.end() && bound->field ? &input.items[*bound->field] : nullptr;
+    }
     const InputPart *outer =
         expr.op == Op::Field || expr.op == Op::Unwrap ? partOf(expr.operand(0)) : nullptr;
     if (outer && expr.op == Op::Unwrap)
@@ -263,6 +266,7 @@ private:
   }
 
   z3::context &context;
+  const model::Unit &unit;
   const InputPart &input;
   unsigned unfoldingsLeft = 256;
 };
@@ -279,22 +283,14 @@ void forEachField(const spec::ExprPtr &value,
   }
 }
 
-bool isNamedBy(const spec::Specification &specification, const spec::Process &process,
-               const model::Field &field) {
-  const auto isIt = [&](const spec::Variable *variable) { return variable->name == field.name; };
-  return llvm::any_of(process.inputs, isIt) || llvm::any_of(specification.stateOf(process), isIt) ||
-         llvm::any_of(process.externals,
-                      [&](const spec::External &external) { return isIt(external.variable); });
-}
-
 } // namespace
 
 std::vector<Given> givenByContract(z3::context &context, const spec::Specification &specification,
-                                   const spec::Process &process, const model::Program &program,
+                                   const spec::Process &process, const model::Unit &unit,
                                    Inputs &inputs) {
   const InputPart &input = inputs.whole();
   std::vector<Given> givens;
-  PreTranslator translator(context, input);
+  PreTranslator translator(context, unit, input);
   const std::function<void(const spec::ExprPtr &, const char *)> add =
       [&](const spec::ExprPtr &predicate, const char *origin) {
         for (const spec::ExprPtr &conjunct : spec::conjuncts(predicate))
@@ -322,14 +318,15 @@ std::vector<Given> givenByContract(z3::context &context, const spec::Specificati
       variables.push_back(external.variable);
     for (const spec::Variable *variable : variables)
       forEachField(spec::makeVariable(*variable), addType);
-    llvm::append_range(givens, givenByBinding(specification, process, program, inputs));
+    llvm::append_range(givens, givenByBinding(specification, unit, inputs));
   }
   add(process.pre, "pre");
   for (const spec::ExprPtr &invariant : specification.invariantsOf(process))
     add(invariant, "an invariant");
-  for (const auto [field, part] : llvm::zip(input.shape->fields, input.items)) {
+  for (const auto [index, field, part] : llvm::enumerate(input.shape->fields, input.items)) {
     // The range of what the contract leaves out is only the harness's guess.
-    if (!part.term || !isWhole(*part.shape) || !isNamedBy(specification, process, field))
+    if (!part.term || !isWhole(*part.shape) ||
+        !std::ranges::count(unit.bindings, index, &model::BoundInput::field))
       continue;
     const auto shown = [&](model::Word word) {
       return part.shape->isSigned ? std::to_string(static_cast<std::int64_t>(word))

@@ -15,7 +15,7 @@ struct Given {
 /// The conjuncts of `pre` and of the invariants that can be translated, and the bounds of the
 /// inputs. Leaving the others out admits more inputs, so a proof stays a proof.
 std::vector<Given> givenByContract(z3::context &context, const spec::Specification &specification,
-                                   const spec::Process &process, const model::Program &program,
+                                   const spec::Process &process, const model::Unit &unit,
                                    Inputs &inputs);
 
 } // namespace rbt::solve::path

@@ -298,12 +298,8 @@ private:
       return;
     for (const std::vector<syntax::Name> &path : declared.except)
       addException(law, path, declared.module);
-    if (declared.expect) {
+    if (declared.expect)
       law.expect = checkExpect(*declared.expect, law.left, law.parameters, rightChecker);
-      law.usesRight = law.right && std::ranges::any_of(*law.right, [&](const Call &step) {
-                        return step.result && mentions(law.expect, *step.result);
-                      });
-    }
     specification.laws.push_back(std::move(law));
   }
 

@@ -290,7 +290,17 @@ private:
     while (depth && !rest.empty()) {
       if (skipComment())
         continue;
+      if (llvm::isAlpha(rest[0]) || rest[0] == '_') {
+        const StringRef before = start.drop_back(rest.size()).rtrim();
+        const StringRef word =
+            take(rest.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; })
+                     .size());
+        if (!before.ends_with(".") && !before.ends_with("->"))
+          token.codeWords.insert(word.str());
+        continue;
+      }
       const char byte = take(llvm::isDigit(rest[0]) ? numberLength() : 1)[0];
+      token.hasStatements |= byte == ';';
       depth += (byte == '{') - (byte == '}');
       if (byte == '"' || byte == '\'')
         skipCodeLiteral(byte);

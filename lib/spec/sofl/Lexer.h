@@ -6,6 +6,8 @@
 
 #include <string_view>
 
+#include <set>
+
 namespace rbt::spec::sofl {
 
 enum class TokenKind {
@@ -34,6 +36,9 @@ struct Token {
   std::uint32_t column = 0;
   Integer integer = 0;
   double real = 0;
+  /// Of a block of code: its identifiers that no `.` or `->` selects.
+  std::set<std::string> codeWords;
+  bool hasStatements = false;
 };
 
 /// Always ends with an End token.

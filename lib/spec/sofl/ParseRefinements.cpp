@@ -20,7 +20,10 @@ void Parser::parseRefineItem() {
     code.name = parseName("a variable's name");
   code.block.place = here();
   ++code.block.place.column;
-  code.block.code = next().value;
+  const Token &body = next();
+  code.block.code = body.value;
+  code.block.words = body.codeWords;
+  code.block.isExpression = !body.hasStatements;
   document.codeBlocks.push_back(std::move(code));
 }
 

@@ -1,0 +1,203 @@
+
+#include "Arguments.h"
+#include "../values/Values.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <utility>
+
+namespace rbt::emit {
+namespace {
+
+using model::TypeKind;
+
+/// The argument for a parameter that takes the value itself, its address or a reference to it.
+std::string defineArgument(Code &code, const model::Parameter &parameter, bool isIndirect,
+                           const std::string &value) {
+  const model::Type &type = code.type(parameter.type);
+  const model::TypeId held = code.type(isIndirect ? type.target : parameter.type).unqualified;
+  if (isIndirect) {
+    const std::string pointer = allocate(code, held, parameter.name, "", Storage::Test);
+    code.line("*{} = {};", pointer, value);
+    return isReference(type) ? dereferenced(pointer) : pointer;
+  }
+  std::string name = code.fresh(parameter.name);
+  code.line("{} = {};", code.declare(held, name), value);
+  return name;
+}
+
+BuiltBuffer defineNullable(Code &code, const Recipe &recipe, const std::string &hint, Datum datum,
+                           const Room &room) {
+  if (datum.value() && datum.value()->word)
+    return defineBuffer(code, recipe, hint, Datum(datum.value()->items[0]), room);
+  BuiltBuffer buffer{defineEmpty(code, recipe.type, hint), "0", std::string(code.null())};
+  if (datum.value())
+    return buffer;
+  code.line("__SIZE_TYPE__ {} = 0;", buffer.length = code.fresh("length"));
+  const std::optional<model::TypeId> elementLength =
+      std::get<hold::Buffer>(recipe.how).elementLength;
+  if (elementLength)
+    code.line("{} = 0;",
+              code.declarePointer(*elementLength, buffer.elementLengths = code.fresh("lengths")));
+  code.block("if (*rbt_input++)", [&] {
+    const BuiltBuffer present = defineBuffer(code, recipe, hint, {}, room);
+    code.line("{} = {};", buffer.pointer, present.pointer);
+    code.line("{} = {};", buffer.length, present.length);
+    if (elementLength)
+      code.line("{} = {};", buffer.elementLengths, present.elementLengths);
+  });
+  return buffer;
+}
+
+class ArgumentBuilder {
+public:
+  ArgumentBuilder(Code &code, const model::Function &function, CallSite &site, Literals literals)
+      : code(code), parameters(function.parameters), given(site.arguments), built(site.arguments),
+        literals(literals) {}
+
+  std::vector<std::string> counts(const Call &call, Datum &record) {
+    std::vector<std::string> lengths(parameters.size());
+    for (const Argument &argument : call.arguments) {
+      const std::size_t i = argument.parameter;
+      switch (argument.kind) {
+      case Argument::Kind::Value: value(argument, record.next()); break;
+      case Argument::Kind::Blank: value(argument, Datum(model::Value{})); break;
+      case Argument::Kind::Iterators: iterators(argument, record.next()); break;
+      case Argument::Kind::Cursor: cursor(argument, record.next()); break;
+      case Argument::Kind::Buffer: lengths[i] = buffer(argument, record.next()); break;
+      case Argument::Kind::Room: lengths[i] = room(argument, record); break;
+      case Argument::Kind::NoArguments:
+        code.line("__builtin_va_list {};", built[i] = code.fresh(parameters[i].name));
+        code.line("rbt_no_arguments({});", built[i]);
+      }
+    }
+    return lengths;
+  }
+
+private:
+  bool isIndirect(std::size_t i) const { return !isScalar(code.type(parameters[i].type)); }
+
+  void value(const Argument &argument, Datum datum) {
+    const std::size_t i = argument.parameter;
+    const model::Parameter &parameter = parameters[i];
+    const RecipePtr recipe = argument.recipe;
+    const model::Type &type = code.type(parameter.type);
+    const auto literal = literals == Literals::WherePossible && datum.value() && !isReference(type)
+                             ? literalOf(code, *recipe, *datum.value())
+                             : std::nullopt;
+    built[i] = literal && literal->isExpression ? literal->text
+               : isReference(type) ? defineLasting(code, *recipe, parameter.name, datum)
+                                   : define(code, *recipe, parameter.name, datum);
+    // The variable may be an array or a `char *`, to which a `const char *&` does not bind.
+    if (isReference(type) && code.type(type.target).kind == TypeKind::Pointer &&
+        code.localsLast()) {
+      const std::string value = std::exchange(built[i], code.fresh(parameter.name));
+      code.line("{} = {};", code.declare(type.target, built[i]), value);
+    }
+  }
+
+  void iterators(const Argument &argument, Datum datum) {
+    const BuiltBuffer elements = defineBuffer(code, *argument.recipe, "elements", datum);
+    const model::TypeId iterator = valueType(code.program(), parameters[argument.parameter].type);
+    for (const std::size_t i : {argument.parameter, *argument.end})
+      code.line("{}({} + {});", code.declare(iterator, built[i] = code.fresh(parameters[i].name)),
+                elements.pointer, i == argument.end ? elements.length : "0");
+  }
+
+  void measure(const Argument &argument, const BuiltBuffer &buffer) {
+    for (const std::size_t i : argument.lengths)
+      built[i] = defineArgument(code, parameters[i], isIndirect(i), buffer.length);
+    if (const auto i = argument.end)
+      built[*i] =
+          defineArgument(code, parameters[*i], false, buffer.pointer + " + " + buffer.length);
+    if (const auto i = argument.elementLengths)
+      built[*i] = defineArgument(code, parameters[*i], false, buffer.elementLengths);
+  }
+
+  void cursor(const Argument &argument, Datum datum) {
+    const BuiltBuffer elements = defineBuffer(code, *argument.recipe, "elements", datum);
+    built[argument.parameter] =
+        defineArgument(code, parameters[argument.parameter], true, elements.pointer);
+    measure(argument, elements);
+  }
+
+  /// A contract may give an integer any value, where the plan's own are small and not negative.
+  std::string number(std::size_t i) const {
+    if (given[i].empty())
+      return (isIndirect(i) ? "*" : "") + built[i];
+    code.files.include(code.source, "\"rbt_acsl.h\"");
+    return "rbt_buildable(" + given[i] + ")";
+  }
+
+  /// Empty when nothing is promised.
+  std::string promised(const Argument::Promise &promise) const {
+    std::vector<std::string> parts;
+    for (const std::size_t source : promise.sources)
+      parts.push_back(number(source));
+    if (promise.length)
+      parts.push_back(number(*promise.length));
+    for (const std::size_t factor : promise.factors)
+      parts.push_back("(" + number(factor) + " + 1)");
+    if (promise.cell > 1 && !parts.empty())
+      parts.push_back(std::to_string(promise.cell));
+    return llvm::join(parts, promise.sources.empty() ? " * " : " + ");
+  }
+
+  static std::string atLeast(const std::string &count, std::uint64_t least) {
+    return least ? fmt::format("rbt_greater({}, {})", count, least) : count;
+  }
+
+  std::string buffer(const Argument &argument, Datum datum) {
+    const std::string &name = parameters[argument.parameter].name;
+    const bool ownsLength = !argument.lengths.empty();
+    const std::string spare = argument.capacity ? built[*argument.capacity] : "";
+    const std::string least =
+        promised(argument.promise) + (ownsLength || spare.empty() ? "" : " + " + spare);
+    const Room room{atLeast(least, argument.promise.least), ownsLength ? spare : "",
+                    argument.stride};
+    const BuiltBuffer made = argument.isNullable
+                                 ? defineNullable(code, *argument.recipe, name, datum, room)
+                                 : defineBuffer(code, *argument.recipe, name, datum, room);
+    if (const auto i = argument.capacity)
+      built[*i] = defineArgument(code, parameters[*i], isIndirect(*i),
+                                 ownsLength ? made.length + " + " + spare : least);
+    // What is promised is then the capacity.
+    if (ownsLength && argument.promise.length && !code.exporting())
+      code.line("if ({} > {})\nrbt_abandon();", made.length, number(*argument.promise.length));
+    built[argument.parameter] = made.pointer;
+    measure(argument, made);
+    return made.length;
+  }
+
+  std::string room(const Argument &argument, Datum &record) {
+    const model::Parameter &parameter = parameters[argument.parameter];
+    std::string count = promised(argument.promise);
+    const std::string least = atLeast(count, argument.promise.least);
+    const std::uint32_t growth = argument.promise.growth;
+    const std::string &pointer = built[argument.parameter] =
+        defineRoom(code, parameter.type, parameter.name,
+                   growth > 1 ? fmt::format("({0} + {1}) * {1}", least, growth) : least);
+    if (argument.isNullable)
+      record.next().choose(code, 2, [&](std::size_t isPresent, Datum) {
+        if (!isPresent)
+          code.line("{} = {};", pointer, code.null());
+      });
+    return count;
+  }
+
+  Code &code;
+  const std::vector<model::Parameter> &parameters;
+  const std::vector<std::string> given;
+  std::vector<std::string> &built;
+  const Literals literals;
+};
+
+} // namespace
+
+std::vector<std::string> buildArguments(Code &code, const Call &call, CallSite &site, Datum &record,
+                                        Literals literals) {
+  return ArgumentBuilder(code, code.function(call.function), site, literals).counts(call, record);
+}
+
+} // namespace rbt::emit

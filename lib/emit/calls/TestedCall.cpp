@@ -1,0 +1,179 @@
+
+#include "../acsl/Inputs.h"
+#include "../code/Functions.h"
+#include "../sofl/Checks.h"
+#include "../sofl/UserCode.h"
+#include "../values/Observers.h"
+#include "../values/Values.h"
+#include "Arguments.h"
+#include "Monitors.h"
+#include "TestedCalls.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+class TestedCall {
+public:
+  TestedCall(Code &code, const Call &call, const std::string &object)
+      : code(code), call(call), function(code.function(call.function)),
+        site{object, std::vector<std::string>(function.parameters.size())} {}
+
+  void write(Datum &input) {
+    if (call.memory)
+      underAcsl(input);
+    else if (call.contract)
+      underSofl(input);
+    else {
+      counts = buildArguments(code, call, site, input);
+      makeCall();
+    }
+  }
+
+  void observeOutputs(const model::Unit &unit, const Recording *recording) {
+    if (recording) {
+      for (const auto &[output, field, value] :
+           llvm::zip(call.outputs, code.shapes()[unit.output].fields, recording->value.items))
+        if (recording->stableFields.contains(field.name))
+          observeOne(output, Datum(value));
+    } else if (!call.outputs.empty()) {
+      code.whenDescribing([&] {
+        for (const Output &output : call.outputs)
+          observeOne(output, {});
+      });
+    }
+  }
+
+private:
+  bool constructs() const { return function.kind == model::FunctionKind::Constructor; }
+
+  void makeCall() {
+    (constructs() ? site.object : site.result) =
+        writeCall(code, function, site.object, site.arguments, constructs() ? "object" : "result");
+  }
+
+  void observeOne(const Output &output, Datum recorded) {
+    const auto seen = [&](const std::string &object, const std::string &count = "") {
+      observe(code, output.observer, object, recorded, count);
+    };
+    switch (output.kind) {
+    case Output::Kind::Result: return seen(constructs() ? site.object : site.result);
+    case Output::Kind::Argument: return seen(site.arguments[output.index], counts[output.index]);
+    case Output::Kind::Pointee: return seen(dereferenced(site.arguments[output.index]));
+    case Output::Kind::Global: return seen(code.program().globals[output.index].name);
+    case Output::Kind::Getter:
+      return seen(callExpression(code, code.function(output.index), site.object, {}));
+    }
+  }
+
+  void underAcsl(Datum &input) {
+    const AcslChecks checks(code.files, *call.contract);
+    buildMemory(code, checks, *call.memory, input, site);
+    code.line("if (!rbt_admit({}))\nreturn;",
+              checks.holds(code, AcslChecks::Clauses::Admission, site));
+    if (call.contract->hasMonitor)
+      bypassMonitor(code, call.function);
+    makeCall();
+    code.block("if (rbt_is_judging())", [&] {
+      if (!code.exporting())
+        code.line("rbt_judge_own_call({:d});",
+                  code.program().settings.sanitize != model::Sanitize::Off);
+      checks.judge(code, site,
+                   [](const std::string &holds) { return "rbt_require(" + holds + ")"; });
+      if (!code.exporting())
+        code.line("rbt_judged();");
+    });
+  }
+
+  void underSofl(Datum &input) {
+    const Binding &binding = *call.contract->binding;
+    const Variables variables(*call.contract);
+    variables.buildConstants(code, site);
+    for (const BoundVariable &each : binding.variables)
+      variables.build(code, site, each, input);
+    const std::string isOutsidePre = takeBreaches(input);
+    counts = buildArguments(code, call, site, input);
+    runSetUp(code, binding, site);
+    const std::string teardown = tearDownOf(code, binding, site);
+    if (!isOutsidePre.empty() && !code.exporting())
+      code.line("if (({}) && rbt_is_judging())\nreturn;", isOutsidePre);
+    const SoflChecks checks(*call.contract, SoflChecks::Caller::Test);
+    const std::string kept = checks.beginOwnCall(
+        code, site, teardown.empty() ? "return;" : "{ " + teardown + " return; }",
+        SoflChecks::State::Built, isOutsidePre);
+    makeCall();
+    if (code.exporting())
+      code.line("rbt_require({});", checks.after(code, kept, site));
+    else
+      judge(checks, kept);
+    if (!teardown.empty())
+      code.line("{}", teardown);
+  }
+
+  /// Gives the condition under which the test has left `pre` so; empty if it has not.
+  std::string takeBreaches(Datum &input) {
+    std::vector<std::string> taken;
+    for (const Call::Breach &breach : call.breaches) {
+      const auto leavePre = [&] {
+        if (!breach.parameter)
+          code.line("rbt_write_lines({}, rbt_nil());", model::stringLiteral(breach.file));
+        else if (code.exporting())
+          site.arguments[*breach.parameter] = defineEmpty(
+              code, code.type(function.parameters[*breach.parameter].type).unqualified, "null");
+        else
+          code.line("{} = 0;", site.arguments[*breach.parameter]);
+      };
+      if (const model::Value *known = input.next().value(); !known) {
+        code.line("const int {} = *rbt_input++;", taken.emplace_back(code.fresh("is null")));
+        code.block(fmt::format("if ({})", taken.back()), [&] {
+          code.line("rbt_reject();");
+          leavePre();
+        });
+      } else if (known->word) {
+        leavePre();
+        taken = {"1"};
+      }
+    }
+    return llvm::join(taken, " || ");
+  }
+
+  void judge(const SoflChecks &checks, const std::string &kept) {
+    code.block(fmt::format("if (!{})", checks.after(code, kept, site)), [&] {
+      // No field shows the value that a definition gave.
+      for (const BoundVariable &each : call.contract->binding->variables)
+        if (const spec::Variable &variable = *each.variable; each.definition)
+          code.line("rbt_explain({}, {});",
+                    model::stringLiteral((each.mayChange ? "~" : "") + variable.name),
+                    box(*variable.type, checks.initialValue(kept, variable)));
+      code.line("rbt_require(0);");
+    });
+    // A check that gives no verdict has ended the test.
+    code.block(
+        fmt::format("if ({}.admission == {})", kept, static_cast<int>(oracle::Admission::Judged)),
+        [&] {
+          code.line("rbt_judged();");
+          if (const auto verdict = code.files.verdicts.find(call.contract->process);
+              verdict != code.files.verdicts.end())
+            code.line("RBT_MARK({});", verdict->second);
+        });
+  }
+
+  Code &code;
+  const Call &call;
+  const model::Function &function;
+  CallSite site;
+  std::vector<std::string> counts;
+};
+
+} // namespace
+
+void writeTestedCall(Code &code, const model::Unit &unit, const Call &call,
+                     const std::string &object, Datum &input, const Recording *recording) {
+  TestedCall tested(code, call, object);
+  tested.write(input);
+  tested.observeOutputs(unit, recording);
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,291 @@
+// Objects that the program's own functions make: those of classes, and the handles of C libraries.
+
+#include "../calls/SetUpCalls.h"
+#include "../code/Functions.h"
+#include "Holder.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+using model::FunctionKind;
+using model::Making;
+using model::TypeKind;
+
+/// A choice of one is just its arguments.
+void chooseOne(Code &code, const std::vector<Producer> &producers, Datum datum,
+               const std::function<void(const Producer &, Datum)> &body) {
+  if (producers.size() == 1)
+    body(producers[0], datum);
+  else
+    datum.choose(code, producers.size(),
+                 [&](std::size_t index, Datum value) { body(producers[index], value); });
+}
+
+/// A harness makes such an object by calling a function, which units share.
+class ProducedHolder : public PointedHolder {
+public:
+  using PointedHolder::PointedHolder;
+
+  std::string createFrom(Code &code, std::string_view hint, Datum datum,
+                         Storage storage) const final {
+    if (datum.value())
+      return createHere(code, hint, datum, storage);
+    return code.callMaker(
+        fmt::format("rbt_make_{}_as_{}_{}", shape, type, static_cast<int>(storage)), type, hint,
+        [&](Code &inner) { return createHere(inner, "object", {}, storage); });
+  }
+
+protected:
+  virtual std::string createHere(Code &code, std::string_view hint, Datum datum,
+                                 Storage storage) const = 0;
+
+  std::string definePointer(Code &code, std::string_view hint) const {
+    std::string name = code.fresh(hint);
+    code.line("{} = nullptr;", code.declarePointer(type, name));
+    return name;
+  }
+};
+
+class ConstructedHolder : public Holds<hold::Constructed, ProducedHolder> {
+public:
+  using Holds::Holds;
+
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    if ((!datum.value() && producers.size() > 1) ||
+        code.function(producers[0].call->function).kind != FunctionKind::Constructor)
+      return ProducedHolder::defineFrom(code, hint, datum);
+    std::string object;
+    chooseOne(code, producers, datum, [&](const Producer &producer, Datum values) {
+      object = writeSetUpCall(code, *producer.call, "", values,
+                              [&](const std::vector<std::string> &arguments) {
+                                return writeCall(code, asOwn(code, producer), "", arguments, hint);
+                              });
+    });
+    return object;
+  }
+
+private:
+  std::string createHere(Code &code, std::string_view hint, Datum datum,
+                         Storage storage) const override {
+    const std::string from = factory ? defineLasting(code, *factory, "factory", datum.next()) : "";
+    std::string pointer = definePointer(code, hint);
+    chooseOne(code, producers, factory ? datum.next() : datum,
+              [&](const Producer &producer, Datum values) {
+                writeSetUpCall(code, *producer.call, from, values,
+                               [&](const std::vector<std::string> &arguments) {
+                                 return make(
+                                     code, producer,
+                                     callExpression(code, asOwn(code, producer), from, arguments),
+                                     pointer, storage);
+                               });
+              });
+    return pointer;
+  }
+
+  /// A constructor may be an inherited one.
+  model::Function asOwn(const Code &code, const Producer &producer) const {
+    model::Function function = code.function(producer.call->function);
+    if (function.kind == FunctionKind::Constructor)
+      function.owner = type;
+    return function;
+  }
+
+  std::string make(Code &code, const Producer &producer, const std::string &call,
+                   const std::string &pointer, Storage storage) const {
+    const model::Function &maker = code.function(producer.call->function);
+    const model::Type &result = code.type(maker.result);
+    if (maker.kind == FunctionKind::Constructor || result.kind == TypeKind::Record) {
+      code.line("{} = new {};", pointer,
+                maker.kind == FunctionKind::Constructor ? call : "auto(" + call + ")");
+      deleteLater(code, pointer, storage);
+      return dereferenced(pointer);
+    }
+    if (storage == Storage::New && (producer.isLent || (result.kind != TypeKind::Pointer &&
+                                                        !isStandard(result, "unique_ptr"))))
+      throw Unsupported(fmt::format(
+          "it would delete an object that {} still owns; test it through that object's owner",
+          maker.name));
+    const std::string address =
+        code.type(result.target).isConst ? fmt::format("({})&", code.declarePointer(type)) : "&";
+    if (isReference(result)) {
+      code.line("{} = {}{};", pointer, address, call);
+      return dereferenced(pointer);
+    }
+    // A pointer, a smart pointer or an optional, any of which may be empty.
+    const std::string holder = code.fresh("made");
+    code.line("auto *{} = new auto({});", holder, call);
+    deleteLater(code, holder, storage);
+    code.line("if (!*{})\nrbt_abandon();", holder);
+    code.line("{} = {}**{};", pointer, address, holder);
+    if (storage == Storage::New && isStandard(result, "unique_ptr"))
+      code.line("{}->release();", holder);
+    return dereferenced(holder);
+  }
+};
+
+struct DerivedHolder : Holds<hold::Derived, ProducedHolder> {
+  using Holds::Holds;
+
+  std::string createHere(Code &code, std::string_view hint, Datum datum,
+                         Storage storage) const override {
+    if (storage == Storage::New && !code.type(type).isPolymorphic)
+      throw Unsupported(
+          "it would delete an object of a derived class through its base; test the derived class");
+    std::string pointer = definePointer(code, hint);
+    datum.choose(code, classes.size(), [&](std::size_t index, Datum value) {
+      const std::string made =
+          code.pointerFromSource(sources[index], "make_object", [&](Code &there) {
+            return fmt::format("({}){}", there.declarePointer(type),
+                               create(there, *classes[index], "derived", value, storage));
+          });
+      code.line("{} = {}{};", pointer,
+                sources[index] == code.source ? "" : "(" + code.declarePointer(type) + ")", made);
+    });
+    return pointer;
+  }
+};
+
+struct UsedHolder : Holds<hold::Used> {
+  using Holds::Holds;
+
+  std::string createFrom(Code &code, std::string_view hint, Datum datum,
+                         Storage storage) const override {
+    std::string pointer = create(code, *made, hint, datum.next(), storage);
+    writeSetUpCalls(code, *history, dereferenced(pointer), datum.next());
+    return pointer;
+  }
+
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    std::string object = define(code, *made, hint, datum.next());
+    writeSetUpCalls(code, *history, object, datum.next());
+    return object;
+  }
+};
+
+struct SharedFromThisHolder : Holds<hold::SharedFromThis, PointedHolder> {
+  using Holds::Holds;
+
+  std::string createFrom(Code &code, std::string_view hint, Datum datum,
+                         Storage storage) const override {
+    std::string pointer = create(code, *object, hint, datum, Storage::New);
+    if (storage == Storage::Test)
+      code.line("rbt_delete_later(new std::shared_ptr<{}>({}));", code.declare(type), pointer);
+    return pointer;
+  }
+};
+
+class HandleHolder : public Holds<hold::Handle> {
+public:
+  using Holds::Holds;
+
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    if (datum.value())
+      return makeInLibrary(code, hint, datum);
+    return code.callMaker(fmt::format("rbt_make_{}", shape), code.type(type).target, hint,
+                          [&](Code &inner) { return makeInLibrary(inner, "handle", {}); });
+  }
+
+private:
+  std::string makeInLibrary(Code &code, std::string_view hint, Datum datum) const {
+    std::string made = code.pointerFromSource(
+        source, "make_" + std::string(hint), [&](Code &there) { return make(there, hint, datum); });
+    if (source == code.source)
+      return made;
+    std::string name = code.fresh(hint);
+    const model::TypeId here = code.type(code.type(type).target).unqualified;
+    code.line("{} = ({}){};", code.declarePointer(here, name), code.declarePointer(here), made);
+    if (nearby) {
+      const model::Value *value = datum.value();
+      writeSetUpCalls(code, *nearby, dereferenced(name),
+                      value ? Datum(value->items.back()) : Datum());
+    }
+    return name;
+  }
+
+  std::string make(Code &code, std::string_view hint, Datum datum) const {
+    const bool choosesAtRunTime = !datum.value() && producers.size() > 1;
+    std::string handle = choosesAtRunTime ? defineNull(code, hint) : "";
+    chooseOne(code, producers, datum.next(), [&](const Producer &producer, Datum values) {
+      std::string made = call(code, producer, hint, values);
+      if (choosesAtRunTime)
+        code.line("{} = {};", handle, made);
+      else
+        handle = std::move(made);
+    });
+    if (!code.exporting())
+      code.line("if (!{})\nrbt_abandon();", handle);
+    if (history)
+      writeSetUpCalls(code, *history, dereferenced(handle), datum.next());
+    return handle;
+  }
+
+  std::string defineNull(Code &code, std::string_view hint) const {
+    std::string name = code.fresh(hint);
+    code.line("{} = {};", code.declarePointer(record, name), code.null());
+    return name;
+  }
+
+  /// Gives the variable of the new handle.
+  std::string call(Code &code, const Producer &producer, std::string_view hint,
+                   Datum values) const {
+    const Making making = producer.making;
+    const model::Function &function = code.function(producer.call->function);
+    if (making == Making::Returns) {
+      const bool isHidden = pointsToVoid(code.program(), function.result);
+      std::string made = writeSetUpCall(
+          code, *producer.call, "", values, [&](const std::vector<std::string> &arguments) {
+            return writeCall(code, function, "", arguments, isHidden ? "made" : hint);
+          });
+      if (!isHidden)
+        return made;
+      std::string handle = code.fresh(hint);
+      code.line("{} = ({}){};", code.declarePointer(record, handle), code.declarePointer(record),
+                made);
+      return handle;
+    }
+    std::string handle = making == Making::Stores ? defineNull(code, hint)
+                                                  : allocate(code, record, hint, "", storage);
+    const std::string argument = making == Making::Initialises ? handle : "&" + handle;
+    const auto hidden = llvm::find_if(function.parameters, [&](const model::Parameter &parameter) {
+      const model::Type &outer = code.type(parameter.type);
+      return making == Making::Stores && outer.kind == model::TypeKind::Pointer &&
+             pointsToVoid(code.program(), outer.target);
+    });
+    writeSetUpCall(
+        code, *producer.call,
+        hidden == function.parameters.end() ? argument : code.cast(hidden->type, argument), values,
+        [&](const std::vector<std::string> &arguments) {
+          std::string result = writeCall(code, function, "", arguments, "status");
+          if (const auto &failure = producer.failure; failure && !code.exporting())
+            code.line("if ((long){} {} {})\nrbt_abandon();", result,
+                      std::array{"==", "!=", "<", "<="}[static_cast<std::size_t>(failure->kind)],
+                      failure->value);
+          return result;
+        });
+    return handle;
+  }
+};
+
+struct ReleasedHolder : Holds<hold::Released> {
+  using Holds::Holds;
+
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    const model::Function &function = code.function(destroyer);
+    std::string name = define(code, *handle, hint, datum);
+    const std::string release = code.pointerFromSource(function.source, "find_" + function.name,
+                                                       [&](Code &) { return function.spelling; });
+    code.line("RBT_AT_END({}, {});", release, name);
+    return name;
+  }
+};
+
+} // namespace
+
+HolderPtr objectHolder(const Recipe &recipe) {
+  return holderAmong<ConstructedHolder, DerivedHolder, UsedHolder, SharedFromThisHolder,
+                     HandleHolder, ReleasedHolder>(recipe);
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,158 @@
+
+#include "Catalogue.h"
+#include "calls/Arguments.h"
+#include "rbt/infer/Members.h"
+#include "values/Handles.h"
+#include "values/Members.h"
+#include "values/Objects.h"
+#include "values/Pointers.h"
+#include "values/Standard.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace rbt::plan {
+namespace {
+
+using model::TypeKind;
+
+constexpr std::uint64_t mostScalars = 1024;
+
+/// Whether users of the record set its members themselves.
+bool isOpenStruct(const model::Program &program, model::TypeId id) {
+  const model::Type &type = program.types[id];
+  const auto isPublic = [](const model::Member &member) {
+    return member.access == model::Access::Public;
+  };
+  const auto isOpenBase = [&](model::TypeId base) { return isOpenStruct(program, base); };
+  if (sharesFromThis(program, type))
+    return false;
+  return type.isAggregate ||
+         (type.isDefaultConstructible && !type.isPolymorphic && !type.members.empty() &&
+          !holdsPointer(program, id) && llvm::all_of(type.members, isPublic) &&
+          llvm::all_of(type.bases, isOpenBase));
+}
+
+} // namespace
+
+RecipePtr Catalogue::recipeFor(model::TypeId qualified, const Hints &hints) {
+  const model::TypeId id = program.types[qualified].unqualified;
+  const model::Type &type = program.types[id];
+  if (isScalar(type))
+    return scalarRecipe(*this, id, scalarShape(type));
+  switch (type.kind) {
+  case TypeKind::Pointer: return indirectRecipe(*this, id, hints);
+  case TypeKind::Array:
+    if (program.types[type.target].kind == TypeKind::Character && type.length > 0U)
+      return cStringRecipe(*this, id);
+    return arrayRecipe(*this, id, type.target);
+  case TypeKind::Record: return record(id);
+  case TypeKind::Standard: return standardRecipe(*this, id, hints);
+  default:
+    if (type.spelling.find("nullptr_t") == std::string::npos)
+      throw unbuildable(type);
+    return blankRecipe(*this, id);
+  }
+}
+
+RecipePtr Catalogue::record(model::TypeId id) {
+  const model::Type &record = type(id);
+  const std::pair key(id, cutDownFor(id));
+  if (const auto known = records.find(key); known != records.end())
+    return known->second;
+  if (!record.isComplete || record.name == "__va_list_tag" || isArrayIterator(record))
+    throw unbuildable(record);
+  if (const RecipePtr wrapper = wrapperRecipe(*this, id))
+    return records[key] = wrapper;
+  const bool hasConstructor = !isOpenStruct(program, id);
+  if (const auto cycle = open.find(id); cycle != open.end()) {
+    if (hasConstructor)
+      return constructedRecipe(*this, id);
+    if (!cycle->second)
+      cycle->second = addRecipe(id, addRecord({}), hold::Outlined{});
+    return cycle->second;
+  }
+  open[id] = nullptr;
+  const auto close = llvm::make_scope_exit([&] { open.erase(id); });
+  const RecipePtr made = hasConstructor ? objectRecipe(*this, id) : aggregateRecipe(*this, id);
+  if (Recipe *awaited = open[id]) {
+    shapes[awaited->shape] = shapes[made->shape];
+    awaited->how = hold::Outlined{made};
+    return records[key] = awaited;
+  }
+  const bool isOutlined = !hasConstructor && !record.spelling.empty() &&
+                          !needsArguments(program, id) && holdsPointer(program, id);
+  return records[key] = isOutlined ? addRecipe(id, made->shape, hold::Outlined{made}) : made;
+}
+
+RecipePtr Catalogue::handle(model::TypeId pointer) {
+  if (const auto known = handles.find(pointer); known != handles.end())
+    return known->second;
+  const std::string &name = type(type(pointer).target).name;
+  if (!openHandles.insert(name).second)
+    return handleRecipe(*this, pointer, HandleAge::New);
+  const auto close = llvm::make_scope_exit([&] { openHandles.erase(name); });
+  return handles[pointer] = handleRecipe(*this, pointer, HandleAge::Used);
+}
+
+const Call *Catalogue::setUpCall(model::FunctionId id, std::optional<std::size_t> handle) {
+  const auto [known, isNew] = setUpCalls.try_emplace({id, handle.has_value()});
+  if (!isNew && !known->second)
+    throw Unsupported(function(id).name + " needs what only it can make");
+  if (!isNew)
+    return known->second;
+  const auto forget = llvm::make_scope_exit([&, entry = known] {
+    if (!entry->second)
+      setUpCalls.erase(entry);
+  });
+  const llvm::SaveAndRestore keptFocus(focus, std::optional(id));
+  PlannedCall planned = planCall(*this, id, handle ? std::set{*handle} : std::set<std::size_t>{});
+  for (model::Field &field : planned.inputs)
+    field.role = model::Role::Part;
+  const model::ShapeId shape = addRecord(std::move(planned.inputs));
+  noteCall(shape, id);
+  return known->second = plan.add(Call{.function = id,
+                                       .handle = handle,
+                                       .arguments = std::move(planned.call.arguments),
+                                       .shape = shape});
+}
+
+bool Catalogue::isOpen(model::TypeId record) const {
+  return llvm::any_of(
+      open, [&](const auto &entry) { return isSameRecord(type(entry.first), type(record)); });
+}
+
+std::uint64_t Catalogue::leastScalarsOf(model::TypeId id) {
+  const model::Type &held = type(id);
+  if (held.kind == TypeKind::Pointer || (held.kind == TypeKind::Array && holdsPointer(program, id)))
+    return leastScalarsOf(held.target) * std::min(held.length.value_or(1), longestFilledArray);
+  if (held.kind != TypeKind::Record)
+    return 1;
+  // A pointer that closes a cycle can be null, so the record counts for nothing inside itself.
+  const auto [known, isNew] = leastScalars.try_emplace(held.unqualified, 0);
+  if (!isNew)
+    return known->second;
+  std::uint64_t sum = 0;
+  for (const model::TypeId base : held.bases)
+    sum += leastScalarsOf(base);
+  for (const model::Member &member : held.members)
+    sum += member.use.comparedWithNull ? 1 : leastScalarsOf(member.type);
+  return known->second = std::min(sum, mostScalars + 1);
+}
+
+std::optional<model::FunctionId> Catalogue::cutDownFor(model::TypeId record) {
+  return leastScalarsOf(record) > mostScalars ? focus : std::nullopt;
+}
+
+bool Catalogue::matters(model::TypeId record, const model::Member &member) {
+  const std::optional<model::FunctionId> user = cutDownFor(record);
+  if (!user || member.name.empty())
+    return true;
+  const auto [known, isNew] = mentioned.try_emplace(*user);
+  if (isNew)
+    known->second = infer::membersMentionedBy(facts, {*user});
+  return known->second.contains(member.name);
+}
+
+} // namespace rbt::plan

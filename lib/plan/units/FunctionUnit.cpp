@@ -1,0 +1,138 @@
+// The unit of one function, with or without a contract.
+
+#include "../calls/Arguments.h"
+#include "../values/Objects.h"
+#include "../values/Observers.h"
+#include "ContractInputs.h"
+#include "Units.h"
+#include "rbt/infer/Parameters.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace rbt::plan {
+namespace {
+
+using model::FunctionKind;
+
+void addPrivateState(Planner &planner, model::FunctionId id, Steps &steps) {
+  const infer::PrivateState state = infer::privateStateOf(planner.facts, id);
+  if (state.initialiser)
+    addInitialiser(planner, state.initialiser->function, steps);
+  if (const Repetition *history = planner.history(state.mutators, std::nullopt))
+    steps.add({step::Repeat{history}}, {"earlier calls", history->shape, model::Role::History});
+}
+
+void addObject(Planner &planner, const model::Function &function, bool setsState, Steps &steps) {
+  if (function.kind == FunctionKind::Constructor && planner.type(*function.owner).isAbstract)
+    throw Unsupported(
+        "its class is abstract; it runs when the constructor of a derived class does");
+  if (function.kind != FunctionKind::Method && function.kind != FunctionKind::Destructor)
+    return;
+  const model::Type &owner = planner.type(*function.owner);
+  RecipePtr object = nullptr;
+  if (!setsState)
+    object = planner.recipeFor(*function.owner);
+  else if (owner.isDefaultConstructible && !owner.isAbstract)
+    object = blankRecipe(planner, *function.owner);
+  else
+    object = constructedRecipe(planner, *function.owner);
+  const model::Shape &shape = planner.shapes[object->shape];
+  const bool isInput = shape.kind != model::ShapeKind::Record || !shape.fields.empty() ||
+                       !planner.callsToBuild({{"", object->shape}}).empty();
+  steps.steps.push_back(
+      {step::MakeObject{object, isInput, function.kind == FunctionKind::Destructor}});
+  if (isInput)
+    steps.fields.push_back({"this", object->shape, model::Role::Object});
+}
+
+/// The result comes first, and the globals and getters after the arguments.
+void addOutputs(Planner &planner, model::FunctionId id, PlannedCall &planned) {
+  const model::Function &function = planner.function(id);
+  const model::Type &result = planner.type(function.result);
+  // One that points into a buffer with a length may lack a NUL.
+  const bool isString = result.kind == model::TypeKind::Pointer &&
+                        isText(planner.type(result.target)) &&
+                        infer::givesString(planner.facts, id) &&
+                        llvm::none_of(planned.call.arguments, [](const Argument &argument) {
+                          return argument.kind >= Argument::Kind::Buffer;
+                        });
+  const std::size_t arguments = planned.outputs.size();
+  planned.addOutput("result", Output::Kind::Result, 0,
+                    isString ? stringObserver(planner, function.result)
+                             : observerFor(planner, function.kind == FunctionKind::Constructor
+                                                        ? *function.owner
+                                                        : function.result));
+  std::ranges::rotate(planned.outputs, planned.outputs.begin() + arguments);
+  std::ranges::rotate(planned.call.outputs, planned.call.outputs.begin() + arguments);
+  for (const model::GlobalId written : function.writtenGlobals)
+    if (const model::Global &global = planner.program.globals[written];
+        global.source == function.source && isScalar(planner.type(global.type)) &&
+        !global.inSystemHeader)
+      planned.addOutput(global.name, Output::Kind::Global, written,
+                        observerFor(planner, global.type));
+  if (!planner.plan.isSpecified && !infer::endsObject(planner.facts, id))
+    for (const model::FunctionId getter : infer::gettersAffectedBy(planner.facts, id))
+      planned.addOutput(model::unqualifiedName(planner.function(getter).name) + "()",
+                        Output::Kind::Getter, getter,
+                        observerFor(planner, planner.function(getter).result));
+}
+
+} // namespace
+
+void addInitialiser(Planner &planner, model::FunctionId initialiser, Steps &steps) {
+  const Call *call = planner.setUpCall(initialiser);
+  steps.add({step::Invoke{call}},
+            {planner.function(initialiser).name + "() first", call->shape, model::Role::History});
+}
+
+void PlannedUnit::startWith(Planner &planner, Stubs &stubs, Steps own, Globals globals,
+                            const std::set<model::GlobalId> &bound) {
+  Steps all = environmentOf(planner, stubs, roots, globals, bound);
+  llvm::append_range(program.start, all.steps);
+  llvm::append_range(program.start, own.steps);
+  llvm::append_range(all.fields, own.fields);
+  unit.input = planner.addRecord(std::move(all.fields));
+}
+
+PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId id) {
+  Planner &planner = contracts.binder.planner;
+  const model::Function &function = planner.function(id);
+  const llvm::SaveAndRestore keptFocus(planner.focus, std::optional(id));
+  const spec::Process *process = contracts.binder.specification.processOf(id);
+  const Contract *contract = process ? &contracts.of(*process) : nullptr;
+  ContractInputs given = contract ? inputsOf(contracts.binder, *contract) : ContractInputs{};
+  PlannedCall planned = planCall(planner, id, given.parameters);
+
+  Steps own;
+  if (!given.setsState)
+    addPrivateState(planner, id, own);
+  addObject(planner, function, given.setsState, own);
+  llvm::append_range(own.fields, given.fields);
+  llvm::append_range(own.fields, planned.inputs);
+  PlannedUnit result{.program = {.source = function.source}, .roots = {id}};
+  llvm::append_range(result.roots, planner.callsToBuild(own.fields));
+  if (result.roots.size() > 1)
+    result.program.start.push_back({step::Blame{id}});
+  result.startWith(planner, stubs, std::move(own),
+                   contract ? Globals::LeftAlone : Globals::Generated, given.globals);
+
+  addOutputs(planner, id, planned);
+  result.unit.output = planner.addRecord(planned.outputs);
+  if (takesVariableArguments(planner.program, function))
+    result.unit.notes.emplace_back(
+        "it is given no variable arguments; test a function that calls it with some");
+  if (contract) {
+    describe(planner, *contract, given, planned.inputs.size(), result.unit);
+    result.program.ownContracts = {contract};
+    result.program.nestedContracts = contracts.nestedIn({id}, result.unit);
+  }
+  planned.call.purpose = Call::Purpose::Test;
+  planned.call.contract = contract;
+  planned.call.breaches = std::move(given.breaches);
+  planned.call.memory = std::move(given.memory);
+  result.program.steps = {{step::Invoke{planner.plan.add(std::move(planned.call))}}};
+  return result;
+}
+
+} // namespace rbt::plan

@@ -1,0 +1,207 @@
+
+#include "Objects.h"
+#include "Scripts.h"
+#include "rbt/infer/Objects.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
+
+namespace rbt::plan {
+namespace {
+
+using model::FunctionKind;
+using model::TypeKind;
+using Producers = std::vector<Producer>;
+
+bool gives(const Planner &planner, const model::Function &function, const model::Type &object) {
+  const model::Type &result = planner.type(function.result);
+  if (isSmartPointer(result) || isStandard(result, "optional"))
+    return isSameRecord(planner.type(result.arguments[0]), object);
+  const bool isIndirect =
+      result.kind == TypeKind::Pointer || result.kind == TypeKind::LvalueReference;
+  const model::Type &given = isIndirect ? planner.type(result.target) : result;
+  return isSameRecord(given, object) && (!given.isConst || function.kind == FunctionKind::Method);
+}
+
+/// The public ones of `functions` that make the type out of something else.
+Producers makersAmong(Planner &planner, const model::Type &type,
+                      const std::vector<model::FunctionId> &functions, FunctionKind kind) {
+  Producers makers;
+  for (const model::FunctionId id : functions) {
+    const model::Function &function = planner.function(id);
+    const bool copies = llvm::any_of(function.parameters, [&](const model::Parameter &parameter) {
+      return isSameRecord(planner.type(valueType(planner.program, parameter.type)), type);
+    });
+    if (function.kind != kind || !function.isPublic || copies ||
+        (function.definition == model::Definition::Missing && !planner.facts.isStub(id)) ||
+        (kind != FunctionKind::Constructor && !gives(planner, function, type)))
+      continue;
+    try {
+      const auto fresh = infer::givesFreshObject(planner.facts, id);
+      const model::Evidence declared{model::Rank::Code,
+                                     kind == FunctionKind::Constructor
+                                         ? "it is a public constructor"
+                                         : "it is public, and gives one",
+                                     function.place};
+      makers.push_back(
+          {.call = planner.setUpCall(id),
+           .isLent = kind == FunctionKind::Method && !fresh,
+           .evidence = kind == FunctionKind::Constructor ? declared : fresh.value_or(declared)});
+    } catch (const Unsupported &) {
+      continue;
+    }
+  }
+  return makers;
+}
+
+RecipePtr producedRecipe(Planner &planner, model::TypeId id, const Producers &makers) {
+  return planner.addRecipe(id, planner.shapeOfOne(makers), hold::Constructed{makers});
+}
+
+/// A free function, or a method of another class, that makes a new object. Or null.
+RecipePtr factoryRecipe(Planner &planner, model::TypeId id) {
+  const model::Type &type = planner.type(id);
+  for (const auto &[index, function] : llvm::enumerate(planner.program.functions)) {
+    if (function.inSystemHeader || !function.isExternal || !gives(planner, function, type) ||
+        !infer::givesFreshObject(planner.facts, index))
+      continue;
+    const Producers maker =
+        makersAmong(planner, type, {static_cast<model::FunctionId>(index)}, function.kind);
+    if (maker.empty())
+      continue;
+    if (function.kind != FunctionKind::Method)
+      return producedRecipe(planner, id, maker);
+    const model::Type &owner = planner.type(*function.owner);
+    if (owner.isAbstract ||
+        (!owner.isDefaultConstructible &&
+         makersAmong(planner, owner, owner.methods, FunctionKind::Constructor).empty()))
+      continue;
+    RecipePtr factory = constructedRecipe(planner, *function.owner);
+    const model::ShapeId shape = planner.addRecord(
+        {{"from", factory->shape}, {model::unqualifiedName(function.name), maker[0].call->shape}});
+    return planner.addRecipe(id, shape, hold::Constructed{maker, factory});
+  }
+  return nullptr;
+}
+
+/// A part that a public method of another class hands out, after earlier calls. Or null.
+RecipePtr partRecipe(Planner &planner, model::TypeId id) {
+  const model::Type &type = planner.type(id);
+  // An iterator that is handed out may be the end, with which little can be done.
+  if (infer::isIterator(planner.facts, id))
+    return nullptr;
+  for (const model::Function &function : planner.program.functions) {
+    if (function.kind != FunctionKind::Method || !function.isPublic || function.inSystemHeader ||
+        !gives(planner, function, type) || planner.isOpen(*function.owner) ||
+        isSameRecord(planner.type(*function.owner), type) ||
+        !planner.type(*function.owner).isPublic)
+      continue;
+    const Producers makers =
+        makersAmong(planner, type, planner.type(*function.owner).methods, FunctionKind::Method);
+    if (makers.empty())
+      continue;
+    try {
+      RecipePtr whole = planner.recipeFor(*function.owner);
+      const model::ShapeId shape =
+          planner.addRecord({{"from", whole->shape}, {"through", planner.shapeOfOne(makers)}});
+      return planner.addRecipe(id, shape, hold::Constructed{makers, whole});
+    } catch (const Unsupported &) {
+      continue;
+    }
+  }
+  return nullptr;
+}
+
+bool declaresConstructor(const Planner &planner, const model::Type &type) {
+  return llvm::any_of(type.methods, [&](model::FunctionId method) {
+    return planner.function(method).kind == FunctionKind::Constructor;
+  });
+}
+
+bool hidesDefaultConstructor(const Planner &planner, const model::Type &type) {
+  return llvm::any_of(type.methods, [&](model::FunctionId id) {
+    const model::Function &method = planner.function(id);
+    return method.kind == FunctionKind::Constructor && !method.isPublic &&
+           method.parameters.empty();
+  });
+}
+
+/// A class with no constructor of its own and none by default has those of its base.
+Producers constructorsOf(Planner &planner, const model::Type &type) {
+  if (!type.isDefaultConstructible && type.bases.size() == 1 && !declaresConstructor(planner, type))
+    return constructorsOf(planner, planner.type(type.bases[0]));
+  return makersAmong(planner, type, type.methods, FunctionKind::Constructor);
+}
+
+/// Null when no class that derives from it can be made.
+RecipePtr implementationRecipe(Planner &planner, model::TypeId abstract) {
+  hold::Derived derived;
+  std::vector<model::Field> alternatives;
+  std::set<std::string> seen;
+  for (const model::Type &type : planner.program.types) {
+    const auto defined = llvm::find_if(type.methods, [&](model::FunctionId method) {
+      return planner.function(method).definition == model::Definition::Instrumented;
+    });
+    if (type.isAbstract || defined == type.methods.end() ||
+        !derivesFrom(planner.program, type, abstract) || type.spelling.empty() ||
+        !seen.insert(type.name).second)
+      continue;
+    try {
+      derived.classes.push_back(planner.recipeFor(*planner.function(*defined).owner));
+      derived.sources.push_back(planner.function(*defined).source);
+      alternatives.push_back({type.name, derived.classes.back()->shape});
+    } catch (const Unsupported &) {
+      continue;
+    }
+  }
+  return alternatives.empty()
+             ? nullptr
+             : planner.addRecipe(abstract, planner.addChoice(alternatives), std::move(derived));
+}
+
+} // namespace
+
+RecipePtr constructedRecipe(Planner &planner, model::TypeId qualified) {
+  const model::TypeId id = planner.type(qualified).unqualified;
+  const model::Type &type = planner.type(id);
+  if (type.isAbstract) {
+    const RecipePtr implemented = implementationRecipe(planner, id);
+    return implemented ? implemented : mockRecipe(planner, id);
+  }
+  Producers makers = constructorsOf(planner, type);
+  if (sharesFromThis(planner.program, type) &&
+      (!makers.empty() || !declaresConstructor(planner, type))) {
+    const RecipePtr object =
+        makers.empty() ? blankRecipe(planner, id) : producedRecipe(planner, id, makers);
+    return planner.addRecipe(id, object->shape, hold::SharedFromThis{object});
+  }
+  if (makers.empty() && declaresConstructor(planner, type))
+    makers = makersAmong(planner, type, type.methods, FunctionKind::StaticMethod);
+  if (!makers.empty())
+    return producedRecipe(planner, id, makers);
+  if (type.isDefaultConstructible && !hidesDefaultConstructor(planner, type))
+    return blankRecipe(planner, id);
+  if (planner.sought.insert(id).second) {
+    const auto end = llvm::make_scope_exit([&] { planner.sought.erase(id); });
+    for (const auto way : {factoryRecipe, implementationRecipe, partRecipe})
+      if (RecipePtr recipe = way(planner, id))
+        return recipe;
+  }
+  throw Unsupported(fmt::format("{} has no public constructor or factory whose arguments can be "
+                                "made; add one, or test a function that makes the object",
+                                type.name));
+}
+
+RecipePtr objectRecipe(Planner &planner, model::TypeId type) {
+  const RecipePtr made = constructedRecipe(planner, type);
+  const Repetition *history = planner.type(type).isAbstract
+                                  ? nullptr
+                                  : planner.history(infer::mutatorsOf(planner.facts, type), type);
+  if (!history)
+    return made;
+  return planner.addRecipe(
+      made->type, planner.addRecord({{"made with", made->shape}, {"then", history->shape}}),
+      hold::Used{made, history});
+}
+
+} // namespace rbt::plan

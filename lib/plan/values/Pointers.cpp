@@ -1,0 +1,141 @@
+
+#include "Pointers.h"
+#include "Handles.h"
+#include "Scripts.h"
+#include "rbt/infer/Objects.h"
+#include "rbt/infer/SystemCalls.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rbt::plan {
+namespace {
+
+using model::TypeKind;
+
+/// Zeroed elements behind a pointer whose length nothing tells.
+constexpr std::uint32_t unmeasuredRoom = 256;
+/// The bytes behind one that the code may write to: enough for any string, even escaped.
+constexpr std::uint32_t writableRoom = 8 * model::unboundedLength;
+
+RecipePtr elementRecipe(Planner &planner, model::TypeId element, const model::PointerUse &array) {
+  const model::Type &type = planner.type(element);
+  if (type.kind == TypeKind::Void)
+    return scalarRecipe(planner, element, scalarShape(type));
+  // In an array of pointers to numbers, each is a row.
+  const bool isRow = type.kind == TypeKind::Pointer && isScalar(planner.type(type.target));
+  return planner.recipeFor(
+      element, {.use = {.indexed = isRow, .comparedWithNull = array.pointeeComparedWithNull}});
+}
+
+RecipePtr stringRecipe(Planner &planner, model::TypeId pointer, const Hints &hints) {
+  const model::TypeId character = planner.type(pointer).target;
+  const model::PointerUse &use = hints.use;
+  std::uint32_t zeroes =
+      use.asString && use.indexed ? 1 : std::max<std::uint64_t>(use.leastLength, 1);
+  if (!planner.type(character).isConst && use.written)
+    zeroes = writableRoom;
+  return bufferRecipe(
+      planner, pointer,
+      {stringCharacterRecipe(planner, character), storageFor(planner, pointer, hints), zeroes});
+}
+
+RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hints) {
+  const model::TypeId target = planner.type(id).target;
+  const model::Type &pointee = planner.type(target);
+  const model::PointerUse &use = hints.use;
+  const Storage storage = storageFor(planner, id, hints);
+  if (pointee.kind == TypeKind::Function)
+    return callbackRecipe(planner, id, target, hints.name);
+  if (pointee.alias == "FILE" || pointee.name == "_IO_FILE")
+    return fileRecipe(planner, id,
+                      infer::mayNeedDescriptors(planner.facts)
+                          ? hold::File::Access::Stream
+                          : hold::File::Access::StreamInMemory);
+  if (const auto hidden = pointee.kind != TypeKind::Void ? std::nullopt
+                          : use.castTo                   ? use.castTo
+                                                         : infer::hiddenType(planner.facts, id)) {
+    Hints converted = hints;
+    converted.use.castTo.reset();
+    return rawPointerRecipe(planner, *hidden, converted);
+  }
+  if (pointee.kind == TypeKind::Character || (pointee.bytes == 1 && use.asString))
+    return stringRecipe(planner, id, hints);
+  if (RecipePtr handle = use.indexed && !use.backwards ? nullptr : planner.handle(id))
+    return hints.isOnlyLent ? releasedRecipe(planner, handle) : handle;
+  if (pointee.kind == TypeKind::Void || (!pointee.isComplete && !pointee.inSystemHeader))
+    return planner.addRecipe(id, planner.addRecord({}), hold::Opaque{storage, unmeasuredRoom});
+  if (use.indexed || (isByte(pointee) && (use.escapes || pointee.isConst) && use.leastLength < 2)) {
+    const bool isWritten = use.written && hints.isParameter && isScalar(pointee);
+    const std::uint32_t zeroes = std::max<std::uint64_t>(
+        use.leastLength, isWritten ? writableRoom / pointee.bytes : unmeasuredRoom);
+    return bufferRecipe(planner, id, {elementRecipe(planner, target, use), storage, zeroes},
+                        {.maxLength = unmeasuredRoom});
+  }
+  const RecipePtr one =
+      planner.recipeFor(target, {.use = {.comparedWithNull = use.pointeeComparedWithNull}});
+  if (use.leastLength > 1) {
+    const std::uint32_t length = std::min<std::uint64_t>(use.leastLength, unmeasuredRoom);
+    const std::uint32_t zeroes = use.leastLength - length;
+    return bufferRecipe(planner, id, {one, storage, zeroes},
+                        {.minLength = length, .maxLength = length});
+  }
+  return pointerRecipe(planner, id, one, storage);
+}
+
+RecipePtr validPointerRecipe(Planner &planner, model::TypeId id, const Hints &hints) {
+  const model::Type &type = planner.type(id);
+  if (type.kind == TypeKind::Pointer)
+    return rawPointerRecipe(planner, id, hints);
+  if (isSmartPointer(type))
+    return pointerRecipe(planner, id, planner.recipeFor(type.arguments[0]));
+  return callbackRecipe(planner, id, type.arguments[0], hints.name);
+}
+
+} // namespace
+
+Storage storageFor(Planner &planner, model::TypeId pointer, const Hints &hints) {
+  const bool mayBeOwned = (!hints.isParameter || hints.use.escapes) &&
+                          !planner.type(planner.type(pointer).target).isConst;
+  return hints.use.freed || (mayBeOwned && planner.facts.programReleases()) ? Storage::Heap
+                                                                            : Storage::Test;
+}
+
+RecipePtr indirectRecipe(Planner &planner, model::TypeId id, const Hints &given) {
+  const model::Type &type = planner.type(id);
+  const model::TypeId target = type.kind == TypeKind::Pointer ? type.target : type.arguments[0];
+  Hints hints = given;
+  const bool isLinked = isNode(planner.program, planner.type(target));
+  const bool endsChain =
+      !hints.isParameter && !hints.isElement && (isLinked || planner.isOpen(target));
+  hints.use.indexed &= !endsChain;
+  if (!hints.use.comparedWithNull && !endsChain)
+    return validPointerRecipe(planner, id, hints);
+  try {
+    return optionalRecipe(planner, id, validPointerRecipe(planner, id, hints));
+  } catch (const Unsupported &) {
+    return blankRecipe(planner, id);
+  }
+}
+
+RecipePtr measuredRecipe(Planner &planner, model::TypeId pointer, const Hints &hints,
+                         SequenceLimits limits, std::optional<model::TypeId> elementLengths) {
+  const model::PointerUse &use = hints.use;
+  const bool isConverted = use.castTo && !isByte(planner.type(planner.type(*use.castTo).target));
+  const model::TypeId element = planner.type(pointer).target;
+  hold::Buffer buffer{.storage = storageFor(planner, pointer, hints)};
+  // A length in bytes need not be one in whole elements, nor count elements at all.
+  buffer.zeroesAfter = isConverted ? unmeasuredRoom : use.leastLength * !use.indexed;
+  buffer.zeroesAfter = std::max<std::uint32_t>(buffer.zeroesAfter, use.asString);
+  if (elementLengths) {
+    buffer.elementLength = planner.type(planner.type(*elementLengths).target).unqualified;
+    const Hints row{.use = {.asString = isText(planner.type(planner.type(element).target))}};
+    buffer.element =
+        measuredRecipe(planner, element, row,
+                       {.maxLength = longestCountedBy(planner.type(*buffer.elementLength))});
+  } else {
+    buffer.element = elementRecipe(planner, element, use);
+  }
+  return bufferRecipe(planner, pointer, buffer, std::move(limits));
+}
+
+} // namespace rbt::plan
