@@ -21,6 +21,16 @@ foreach(part model spec instrument infer plan oracle emit execute solve generate
   endif()
 endforeach()
 
+# These two also test what is private to their parts, or needs a target: one written by hand.
+target_include_directories(search_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib/search)
+add_executable(handmade-target unit/execute/target.c)
+target_include_directories(handmade-target PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
+target_link_libraries(handmade-target PRIVATE
+  "$<LINK_LIBRARY:WHOLE_ARCHIVE,rbt_driver>" rbt_support rbt_value rbt_state_begin rbt_state_end m)
+target_link_options(handmade-target PRIVATE LINKER:--wrap=exit,--wrap=abort)
+target_compile_definitions(execute_tests PRIVATE HANDMADE_TARGET="$<TARGET_FILE:handmade-target>")
+add_dependencies(execute_tests handmade-target)
+
 # Asks the path solver about goals that no search has had the chance to cover.
 add_executable(ask-every-goal tools/AskEveryGoal.cpp)
 rbt_uses(ask-every-goal model spec solve)

@@ -42,8 +42,8 @@ std::string excessOf(const model::Unit &unit, generate::LeastSizes &sizes) {
       sizes.of(unit.validInput == model::noId ? unit.input : unit.validInput);
   if (size <= RBT_MAX_TEST_WORDS)
     return {};
-  return fmt::format("its smallest input has {}{} values, and one test can hold {}; give it a "
-                     "contract that binds only what it uses",
+  return fmt::format("its smallest input has {}{} values, and one test can hold {}; call it from a "
+                     "function that takes less, and test that",
                      size == generate::LeastSizes::beyondCounting ? "at least " : "", size,
                      +RBT_MAX_TEST_WORDS);
 }
@@ -55,6 +55,8 @@ Target::Target(const model::OutFolder &out) : Target(loadSearchable(out)) {}
 Target::Target(Tables tables)
     : program(std::move(tables.program)), probes(std::move(tables.probes)),
       units(std::move(tables.units)), specification(spec::build(program)), keys(probes) {
+  for (model::Atom &atom : probes.atoms)
+    std::ranges::sort(atom.cases, {}, &model::SwitchCase::low);
   UniqueNames names;
   generate::LeastSizes sizes(units.shapes);
   for (model::Unit &unit : units.units) {

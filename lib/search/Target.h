@@ -26,6 +26,7 @@ struct Target {
   std::vector<std::uint32_t> unitsMatching(const std::vector<std::string> &globs) const;
 
   model::Program program;
+  /// The cases of each switch are in the order of their `low`.
   model::ProbeTable probes;
   model::UnitTable units;
   spec::Specification specification;

@@ -35,15 +35,16 @@ Aims aimsFor(Campaign &campaign, const Log &log) {
       aims.differences.append({-1, 1});
     return aims;
   }
-  const auto aimAt = [&](ProbeId outcome) {
+  const auto isWanted = [&](ProbeId outcome) {
     const bool isOpen = outcome != noId && campaign.isOpen(outcome);
     aims.isOpen |= isOpen;
-    if (isOpen || campaign.context.random.below(atom.cases.size()) < coveredCasesTried)
-      aims.differences.push_back(differenceFor(atom, log, outcome));
+    return isOpen || campaign.context.random.below(atom.cases.size()) < coveredCasesTried;
   };
   for (const model::SwitchCase &label : atom.cases)
-    aimAt(label.probe);
-  aimAt(atom.whenFalse);
+    if (isWanted(label.probe))
+      aims.differences.push_back(differenceOf({.kind = log.kind, .left = label.low}));
+  if (isWanted(atom.whenFalse))
+    aims.differences.push_back(differenceFor(atom, log, atom.whenFalse));
   return aims;
 }
 

@@ -27,10 +27,12 @@ Trace traceOf(Campaign &campaign, const Words &input, std::string_view wonBy,
 ProbeId outcomeOf(const model::Atom &atom, const Log &log) {
   if (atom.op != AtomOperator::Switch)
     return log.outcome ? atom.whenTrue : atom.whenFalse;
-  for (const model::SwitchCase &label : atom.cases)
-    if (log.left - label.low <= label.high - label.low)
-      return label.probe;
-  return atom.whenFalse;
+  if (atom.cases.empty())
+    return atom.whenFalse;
+  // Only the last range can wrap around, from a negative number to a positive one.
+  const auto above = std::ranges::upper_bound(atom.cases, log.left, {}, &model::SwitchCase::low);
+  const model::SwitchCase &label = above == atom.cases.begin() ? atom.cases.back() : above[-1];
+  return log.left - label.low <= label.high - label.low ? label.probe : atom.whenFalse;
 }
 
 bool goSameWay(const model::ProbeTable &probes, const Log &a, const Log &b) {

@@ -39,7 +39,8 @@ std::size_t firstDivergence(const model::ProbeTable &probes, std::span<const Log
 /// The difference nearest to the log's own at which its atom has the outcome.
 Wide differenceFor(const model::Atom &atom, const Log &log, ProbeId outcome);
 
-/// The outcome probe of an evaluation; `noId` for a library comparison.
+/// The outcome probe of an evaluation; `noId` for a library comparison. The atom must be a
+/// Target's.
 ProbeId outcomeOf(const model::Atom &atom, const Log &log);
 
 } // namespace rbt::search

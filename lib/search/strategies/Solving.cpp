@@ -23,6 +23,8 @@ constexpr unsigned highestHazardLevel = 1;
 constexpr double secondsForHazards = 0.75;
 constexpr double shortestQuestion = 0.05;
 constexpr double secondsAtLevelZero = 0.002;
+/// To try every question for what follows from a proof would take time quadratic in the goals.
+constexpr std::size_t deductionsPerProof = 64;
 constexpr double stallBeforeSolving = 0.02;
 /// The solvers' share of the effort rises from the one to the other over a long stall.
 constexpr double leastSolverShare = 0.2;
@@ -209,7 +211,13 @@ std::vector<ProbeId> Solving::outcomesOf(const Question &question) const {
   return goals.pathOf(question.feature).outcomes;
 }
 
+void Solving::finish() {
+  if (unexploitedProofs > 0 && !context.interrupted)
+    acceptConsequences();
+}
+
 void Solving::acceptConsequences() {
+  unexploitedProofs = 0;
   for (Question &question : questions)
     while (paths && isPending(question) && !isAboutContract(question) && !isAboutHazard(question)) {
       auto proof = paths->deduce(outcomesOf(question), question.scope);
@@ -240,7 +248,7 @@ void Solving::step() {
   const bool ranOut = effort.deadline && Clock::now() >= *effort.deadline;
   if (answer.kind == Answer::Kind::Impossible) {
     acceptProof(question, std::move(answer.proof));
-    if (!isHazard)
+    if (!isHazard && ++unexploitedProofs * deductionsPerProof >= questions.size())
       acceptConsequences();
     return;
   }

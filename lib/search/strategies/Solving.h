@@ -15,6 +15,7 @@ public:
   bool isDue() override;
   void step() override;
   bool hasWorkLeft() override { return nextLevel().has_value(); }
+  void finish() override;
 
   /// The level of effort of the next question, if there is one.
   std::optional<unsigned> nextLevel();
@@ -55,6 +56,8 @@ private:
   void concludeMcdc(std::uint32_t goal);
 
   std::vector<Question> questions;
+  /// Since consequences were last sought.
+  std::size_t unexploitedProofs = 0;
   double hazardEffort = 0;
   std::map<Feature, model::Proof> impossiblePaths;
   /// The campaign refers to these by view.

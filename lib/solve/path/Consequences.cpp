@@ -12,16 +12,26 @@ Term waysTo(const Encoding &encoding, model::ProbeId probe) {
   return some;
 }
 
-Consequences::Consequences(const Encoding &encoding, const Proofs &proofs) : proofs(proofs) {
+Consequences::Consequences(const Encoding &encoding, const Proofs &proofs)
+    : encoding(encoding), proofs(proofs) {
   for (const auto &[probe, proof] : proofs)
-    if (const auto found = encoding.occurrences.find(probe); found != encoding.occurrences.end())
-      for (const Occurrence &occurrence : found->second)
-        known.emplace(occurrence.reached.id(), Causes{probe});
+    add(probe);
+}
+
+void Consequences::add(model::ProbeId probe) {
+  derived.clear();
+  asked.clear();
+  if (const auto found = encoding.occurrences.find(probe); found != encoding.occurrences.end())
+    for (const Occurrence &occurrence : found->second)
+      if (std::optional<Causes> &causes = proved[occurrence.reached.id()];
+          !causes || probe < *causes->begin())
+        causes = Causes{probe};
 }
 
 const std::optional<Consequences::Causes> &Consequences::causesOf(const Term &truth) {
-  if (const auto found = known.find(truth.id()); found != known.end())
-    return found->second;
+  for (const auto *known : {&proved, &derived})
+    if (const auto found = known->find(truth.id()); found != known->end())
+      return found->second;
   std::optional<Causes> causes;
   if (truth.is(Z3_OP_AND)) {
     for (unsigned i = 0; i < truth.num_args() && !causes; ++i)
@@ -35,7 +45,7 @@ const std::optional<Consequences::Causes> &Consequences::causesOf(const Term &tr
         causes.reset();
     }
   }
-  return known.emplace(truth.id(), std::move(causes)).first->second;
+  return derived.emplace(truth.id(), std::move(causes)).first->second;
 }
 
 std::optional<model::Proof> Consequences::refute(const Term &truth) {

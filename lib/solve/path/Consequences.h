@@ -16,6 +16,8 @@ class Consequences {
 public:
   Consequences(const Encoding &encoding, const Proofs &proofs);
 
+  /// Takes in the proof that the probe has now been given.
+  void add(model::ProbeId probe);
   /// Gives the proofs that together close every way to the truth, if there are such.
   std::optional<model::Proof> refute(const Term &truth);
 
@@ -23,9 +25,11 @@ private:
   using Causes = std::set<model::ProbeId>;
   const std::optional<Causes> &causesOf(const Term &truth);
 
+  const Encoding &encoding;
   const Proofs &proofs;
   /// By the term's id. The encoding holds these terms; `asked` holds the others.
-  std::unordered_map<unsigned, std::optional<Causes>> known;
+  std::unordered_map<unsigned, std::optional<Causes>> proved;
+  std::unordered_map<unsigned, std::optional<Causes>> derived;
   std::vector<Term> asked;
 };
 

@@ -263,7 +263,9 @@ Answer PathSolver::State::findInput(Attempt &attempt, const Request &request) {
 void PathSolver::State::remember(model::ProbeId probe, Scope scope, const model::Proof &proof) {
   proofs[scope][probe] = proof;
   proofs[Scope::InsidePre].try_emplace(probe, proof);
-  consequences.clear();
+  for (auto &[other, known] : consequences)
+    if (proofs[other].contains(probe))
+      known.add(probe);
 }
 
 /// A goal that no entry into the functions that hold it can reach needs no calling context.

@@ -1,6 +1,7 @@
 #include "rbt/generate/Keywords.h"
 #include "rbt/generate/Relations.h"
 #include "rbt/generate/Shrink.h"
+#include "rbt/model/Diagnostic.h"
 
 #include <gtest/gtest.h>
 
@@ -46,6 +47,10 @@ protected:
                                                     {"node", recordOf(members)}};
     shapes[pointer].fields = alternatives;
     return pointer;
+  }
+  /// Records of three records, with 3^levels integers in all.
+  ShapeId triples(int levels) {
+    return levels == 0 ? integer() : recordOf(std::vector(3, triples(levels - 1)));
   }
 
   void expectValid(ShapeId id, const Value &value) {
@@ -122,6 +127,50 @@ TEST_F(Generate, TreesWithManyPointersStaySmall) {
   Words buffer(capacity);
   for (int i = 0; i < 200; ++i)
     EXPECT_LE(generator.draw(buffer.data()), 256U);
+}
+
+TEST_F(Generate, LeastSizesAreThoseOfTheSimplestValues) {
+  const ShapeId mixed = recordOf({integer(), text(), sequenceOf(treeWith(2), 3), recordOf({})});
+  const ShapeId large = triples(11);
+  const ShapeId vast = triples(60);
+  LeastSizes sizes(shapes);
+  EXPECT_EQ(sizes.of(mixed), 6U);
+  EXPECT_EQ(model::encode(shapes, mixed, model::simplestValue(shapes, mixed)).size(), 6U);
+  EXPECT_EQ(sizes.of(large), 177147U);
+  EXPECT_EQ(sizes.of(vast), LeastSizes::beyondCounting);
+}
+
+TEST_F(Generate, RefusesAShapeWhoseSimplestValueExceedsTheCapacity) {
+  const ShapeId root = triples(11);
+  const Dictionary none;
+  Random stream(1);
+  EXPECT_THROW(Generator(shapes, root, none, stream, 177146), model::InputError);
+  EXPECT_EQ(Generator(shapes, root, none, stream, 177147).draw().size(), 177147U);
+}
+
+TEST_F(Generate, NeverMakesAnOptionalPartThatCannotFit) {
+  const ShapeId vast = triples(60);
+  const ShapeId pointer = add({.kind = ShapeKind::Choice,
+                               .fields = {{"nil", recordOf({})}, {"object", vast}},
+                               .isOptional = true});
+  const ShapeId root = recordOf({pointer, sequenceOf(vast), integer()});
+  const Dictionary none;
+  Random stream(1);
+  Generator generator(shapes, root, none, stream, capacity);
+  std::set<Words> made;
+  for (int i = 0; i < 200; ++i) {
+    const Input parent(shapes, root, generator.draw());
+    made.insert({parent.words, generator.mutate(parent, parent)});
+  }
+  const auto take = [&](const Value &value, std::string_view) {
+    made.insert(model::encode(shapes, root, value));
+    return true;
+  };
+  runCatalogue(shapes, root, generator, stream,
+               {[](const std::string &, const std::string &) { return 0; }, take});
+  EXPECT_GT(made.size(), 50U);
+  for (const Words &words : made)
+    EXPECT_EQ(words, (Words{0, 0, words.back()}));
 }
 
 TEST_F(Generate, DrawsMakeKeysThatAreInTheirTable) {
