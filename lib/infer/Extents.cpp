@@ -44,6 +44,12 @@ private:
                             pointeeOf(facts, *use.castTo).kind == TypeKind::Record;
     const bool isNamed =
         first([&](std::size_t i) { return isInteger(i) && namesThis(i); }).has_value();
+    // In each(visit, context, flags), the context is only for the callback.
+    if (element.kind == TypeKind::Void && position > 0 && !isNamed && !use.castTo &&
+        pointeeOf(facts, parameters[position - 1].type).kind == TypeKind::Function &&
+        (position + 1 == parameters.size() ||
+         !(limitsThis(position + 1) || isCountName(parameters[position + 1].name))))
+      return false;
     return facts.type(pointer.type).kind == TypeKind::Pointer &&
            element.kind != TypeKind::Function && element.isComplete && element.name != "_IO_FILE" &&
            !isUserData && !(isObject && use.backwards) &&
@@ -82,11 +88,11 @@ private:
 
   bool seemsLength(std::size_t i) const {
     const std::string &name = parameters[i].name;
-    return isInteger(i) &&
-           (isCountName(name) ||
-            (facts.type(parameters[i].type).alias == "size_t" && !isAmong(use.indices, i) &&
-             !suggests(name, Meaning::Index) && !suggests(name, Meaning::Cursor) &&
-             !suggests(name, Meaning::Dimension)));
+    return isInteger(i) && (isCountName(name) ||
+                            (facts.type(parameters[i].type).alias == "size_t" &&
+                             (!isAmong(use.indices, i) || (limitsThis(i) && isByte(element))) &&
+                             !suggests(name, Meaning::Index) && !suggests(name, Meaning::Cursor) &&
+                             !suggests(name, Meaning::Dimension)));
   }
 
   bool measuresAnother(std::size_t i) const {
@@ -131,12 +137,21 @@ private:
     return extent.length.has_value();
   }
 
+  /// The `last` of `i <= last` and the `high` of a quicksort are limits, but subscripts too.
+  bool isPureLimit(std::size_t i) const {
+    return (isInteger(i) || isLengthByAddress(i)) && limitsThis(i) && !isAmong(use.indices, i);
+  }
+
   /// Of several limits, the length is the one that the others are checked against.
   bool isOutermostLimit(std::size_t i) const {
-    return (isInteger(i) || isLengthByAddress(i)) && limitsThis(i) &&
-           !first([&](std::size_t other) {
+    return isPureLimit(i) && !first([&](std::size_t other) {
              return limitsThis(other) && isAmong(parameters[i].number.keptBelow, other);
            });
+  }
+
+  /// Whether it comes straight after another buffer, and limits that one.
+  bool belongsToAnother(std::size_t i) const {
+    return i > 0 && i - 1 != position && isAmong(parameters[i - 1].use.lengths, i);
   }
 
   void findLength() {
@@ -145,17 +160,25 @@ private:
           return (isInteger(i) || isLengthByAddress(i)) && namesThis(i);
         }))
       return;
+    const auto isOwnLimit = [&](std::size_t i) { return limitsThis(i) && !belongsToAnother(i); };
+    if (first([&](std::size_t i) { return belongsToAnother(i); }) && !first(isOwnLimit) &&
+        use.written && chooseLength(Rank::Convention, "is a size, and follows", [&](std::size_t i) {
+          return i == position + 1 && seemsLength(i) && !isAmong(use.indices, i) &&
+                 !measuresAnother(i);
+        }))
+      return;
     // The sides of a table are all factors, unless one stands out.
     const bool isTable = use.multiplied && element.kind != TypeKind::Void;
-    const std::string_view bounds = "is used in the subscripts of";
-    if (chooseLength(
-            Rank::Code, bounds,
-            [&](std::size_t i) { return !isTable && isOutermostLimit(i) && seemsLength(i); }) ||
-        chooseLength(Rank::Code, bounds,
-                     [&](std::size_t i) { return seemsLength(i) && isAmong(use.bounds, i); }) ||
-        chooseLength(Rank::Code, bounds,
-                     [&](std::size_t i) { return !isTable && isOutermostLimit(i); }) ||
-        (use.asString && element.isConst))
+    const auto isNext = [&](std::size_t i) {
+      return !isTable && i == position + 1 && isPureLimit(i);
+    };
+    const auto isNextSize = [&](std::size_t i) { return isNext(i) && seemsLength(i); };
+    const auto isSize = [&](std::size_t i) { return seemsLength(i) && isAmong(use.bounds, i); };
+    const auto isLimit = [&](std::size_t i) { return !isTable && isOutermostLimit(i); };
+    for (const Wanted wanted : std::initializer_list<Wanted>{isNextSize, isSize, isLimit, isNext})
+      if (chooseLength(Rank::Code, "is used in the subscripts of", wanted))
+        return;
+    if (use.asString && element.isConst)
       return;
     // In (to, from, n) the length serves both pointers.
     std::size_t next = position + 1;
@@ -226,7 +249,10 @@ private:
         extent.length && isAmong(use.elementLengths, i) && isScalar(facts.type(element.target));
     if (!isBound && !measuresRows && !isFactorByName(i))
       return;
-    Factor factor{i, Factor::Kind::Index, parameters[i].number.tested};
+    // Of two limits that nothing else tells apart, either may be the length, so both need room.
+    const bool isRival = limitsThis(i) && extent.length && isInteger(*extent.length) &&
+                         !seemsLength(*extent.length) && !namesThis(*extent.length);
+    Factor factor{i, Factor::Kind::Index, parameters[i].number.tested && !isRival};
     if (element.kind == TypeKind::Pointer)
       factor.kind = extent.length && !isBound ? Factor::Kind::Columns : Factor::Kind::Index;
     else if (isAmong(use.sides, i) || suggests(name, Meaning::Dimension) ||

@@ -8,10 +8,14 @@ Facts::Facts(const model::Program &program, std::set<model::FunctionId> stubs)
     : program(program), stubs(std::move(stubs)), remembered(std::make_unique<Memo>()) {
   Memo &index = *remembered;
   index.callers.resize(program.functions.size());
+  index.writers.resize(program.globals.size());
   for (const auto &[id, described] : llvm::enumerate(program.functions)) {
-    if (!isStub(id))
+    if (!isStub(id)) {
       for (const model::FunctionId callee : described.callees)
         index.callers[callee].push_back(id);
+      for (const model::GlobalId global : described.writtenGlobals)
+        index.writers[global].push_back(id);
+    }
     index.releases |= described.name == "free" || described.name == "realloc" ||
                       described.name.starts_with("operator delete");
     std::vector<model::TypeId> mentioned{

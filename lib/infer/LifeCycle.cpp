@@ -91,7 +91,7 @@ private:
       return;
     }
     if (releasesAllParts(facts, function) && facts.type(function.result).kind == TypeKind::Void &&
-        !ownership.isReleased)
+        !ownership.isReleased && !ownership.isAllocated)
       considerDestroyer(
           id, because(Rank::Code, function.place, "it frees all that {} owns", handle.name), 0);
     if (pointeeOf(facts, handle.type).isConst || function.isNoreturn)
@@ -112,6 +112,19 @@ private:
       cycle.destroyer = Role{id, evidence};
       destroyerMerit = merit;
     }
+  }
+
+  bool hasNothingToLend(const model::Function &function) const {
+    return llvm::all_of(function.globals,
+                        [&](model::GlobalId id) {
+                          return facts.type(facts.program.globals[id].type).isConst;
+                        }) &&
+           !function.hasMutableStaticLocals &&
+           llvm::all_of(function.parameters, [&](const model::Parameter &parameter) {
+             const model::Type &type = facts.type(parameter.type);
+             return isScalar(type) ||
+                    (type.kind == TypeKind::Pointer && isScalar(facts.type(type.target)));
+           });
   }
 
   void considerProducer(model::FunctionId id) {
@@ -140,10 +153,12 @@ private:
     else if (suggests(function.name, Meaning::Creates))
       evidence = because(Rank::Name, function.place,
                          "it gives a {}, and its name says that it makes one", record.name);
-    else if ((isEnclosed || !record.isComplete) && !needsList &&
-             mayDo(facts, id, Deed::Allocates, allocates))
-      evidence = because(Rank::Convention, function.place,
-                         "it allocates, and gives a {}, which a test cannot make up", record.name);
+    else if ((isEnclosed || !record.isComplete ||
+              (cycle.isFragile && hasNothingToLend(function))) &&
+             !needsList && mayDo(facts, id, Deed::Allocates, allocates))
+      evidence =
+          because(Rank::Convention, function.place,
+                  "it allocates, and gives a {}, which a test should not make up", record.name);
     else
       return;
     addProducer(id, evidence, isReturned ? Making::Returns : Making::Stores,

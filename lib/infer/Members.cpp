@@ -22,27 +22,29 @@ public:
     for (const Member *member : members) {
       const model::Type &type = typeOf(*member);
       byName.emplace(member->name, member);
+      if (isInteger(*member) && member->number.stepped)
+        for (const std::string &limit : member->number.keptBelow)
+          lessers.emplace(limit, member);
       if (type.kind == TypeKind::Pointer)
-        pointers.push_back(member);
-      if (type.kind == TypeKind::Pointer && suggests(member->name, Meaning::RangeEnd))
-        namedEnds.push_back(member);
-      if (type.kind == TypeKind::Integer && !member->bitWidth &&
-          llvm::any_of(std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor,
-                                  Meaning::Index, Meaning::Dimension},
-                       [&](Meaning meaning) { return suggests(member->name, meaning); }))
-        named.push_back(member);
+        pointers[facts.type(type.target).name].push_back(member);
       if (type.kind != TypeKind::Pointer && type.kind != TypeKind::Array)
         continue;
       measured.insert(member->use.bounds.begin(), member->use.bounds.end());
+      for (const std::string &length :
+           llvm::concat<const std::string>(member->use.lengths, member->use.capacities))
+        limited.emplace(length, member);
       for (std::string &stem : stemsOfPointer(member->name))
         arrays.emplace(std::move(stem), member);
     }
-    for (const Member *member : members)
+    for (const Member *member : members) {
       for (const std::string &stem : stemsOfLength(member->name))
         for (const auto &[_, array] : llvm::make_range(arrays.equal_range(stem))) {
           namedLengths.emplace(array, member);
           measured.insert(member->name);
         }
+      if (!measured.contains(member->name))
+        noteName(*member);
+    }
   }
 
   MemberRelations find() {
@@ -60,6 +62,24 @@ private:
   using Wanted = llvm::function_ref<bool(const Member &)>;
 
   const model::Type &typeOf(const Member &member) const { return facts.type(member.type); }
+
+  bool isInteger(const Member &member) const {
+    return typeOf(member).kind == TypeKind::Integer && !member.bitWidth;
+  }
+
+  /// Each array looks through these, so a struct with thousands has only its first ones judged.
+  void noteName(const Member &member) {
+    constexpr std::size_t mostNamed = 64;
+    Members *group = nullptr;
+    if (typeOf(member).kind == TypeKind::Pointer && suggests(member.name, Meaning::RangeEnd))
+      group = &namedEnds;
+    else if (isInteger(member) && suggests(member.name, Meaning::Dimension))
+      group = &namedSides;
+    else if (isInteger(member) && suggestsPosition(member.name))
+      group = &namedPositions;
+    if (group && group->size() < mostNamed)
+      group->push_back(&member);
+  }
 
   const Member *firstOf(const Members &some, Wanted wanted) const {
     const auto at = llvm::find_if(
@@ -88,12 +108,9 @@ private:
     llvm::append_range(some, membersNamed(array.use.capacities));
     for (const auto &[_, length] : llvm::make_range(namedLengths.equal_range(&array)))
       some.push_back(length);
-    for (const Member *integer : named)
-      if (!measured.contains(integer->name) && !suggests(integer->name, Meaning::Dimension))
-        some.push_back(integer);
+    llvm::append_range(some, namedPositions);
     std::erase_if(some, [&](const Member *member) {
-      return typeOf(*member).kind != TypeKind::Integer || member->bitWidth ||
-             decided.contains(member);
+      return !isInteger(*member) || decided.contains(member);
     });
     std::ranges::sort(some, {},
                       [](const Member *member) { return std::pair(member->bitOffset, member); });
@@ -116,8 +133,8 @@ private:
     if (integer.number.wraps || suggests(integer.name, Meaning::Index))
       return true;
     return lists(array.use.indices, integer) && !lists(array.use.lengths, integer) &&
-           !integer.number.tested && !suggests(integer.name, Meaning::Length) &&
-           !suggests(integer.name, Meaning::Cursor);
+           !integer.number.tested && integer.number.keptBelow.empty() &&
+           !suggests(integer.name, Meaning::Length) && !suggests(integer.name, Meaning::Cursor);
   }
 
   void relate(const Member &member) {
@@ -134,14 +151,14 @@ private:
     else if (isSameRecord(target, record))
       relateNode();
     else
-      relateHeader(member);
+      relateHeader(target);
   }
 
   void relateArray(const Member &array, std::uint64_t length) {
     const bool isString = pointeeOf(facts, array.type).kind == TypeKind::Character;
     for (const Member *position : integersOf(array)) {
       // Code that checks a subscript at both ends must be given those that fail.
-      if (position->number.testedNegative && !llvm::is_contained(named, position))
+      if (position->number.testedNegative && !suggestsPosition(position->name))
         continue;
       const bool isCapacity = suggests(position->name, Meaning::Capacity);
       const bool mayEqual = isCapacity || (!isIndexOf(*position, array) && !isString);
@@ -190,6 +207,9 @@ private:
     if (!buffer.length)
       return relateUnmeasured(pointer);
     decided.insert(buffer.length);
+    for (const auto &[_, count] : llvm::make_range(lessers.equal_range(buffer.length->name)))
+      if (!decided.contains(count) && !llvm::is_contained(integers, count))
+        buffer.counts.push_back(take(count));
     for (const Member *position : integers)
       if (position != buffer.length)
         (isIndexOf(*position, pointer) ? buffer.indices : buffer.counts).push_back(take(position));
@@ -201,26 +221,30 @@ private:
   }
 
   void relateParallel(MemberRelations::Buffer &buffer, const Members &integers) {
-    const auto lengthsOf = [&](const Member &array) {
-      return firstOf(membersNamed(array.use.elementLengths), [&](const Member &other) {
-        return typeOf(other).kind == TypeKind::Pointer &&
-               pointeeOf(facts, other.type).kind == TypeKind::Integer;
-      });
+    Members everyArray{take(buffer.pointer)};
+    const auto lengthsOf = [&](const Member &array) -> const Member * {
+      for (const Member *other : membersNamed(array.use.elementLengths))
+        if (typeOf(*other).kind == TypeKind::Pointer &&
+            pointeeOf(facts, other->type).kind == TypeKind::Integer &&
+            (!decided.contains(other) || llvm::is_contained(everyArray, other)))
+          return other;
+      return nullptr;
     };
-    for (const Member *other : pointers)
-      if (other != buffer.pointer && !decided.contains(other) && other->use.indexed &&
-          !other->use.stepped && llvm::any_of(integers, [&](const Member *integer) {
-            return lists(other->use.lengths, *integer) || lists(other->use.capacities, *integer);
-          }))
-        buffer.parallel.push_back(other);
+    for (const Member *integer : integers)
+      for (const auto &[_, other] : llvm::make_range(limited.equal_range(integer->name)))
+        if (!decided.contains(other) && typeOf(*other).kind == TypeKind::Pointer &&
+            other->use.indexed && !other->use.stepped)
+          everyArray.push_back(take(other));
     // The array that has lengths behind its elements leads, wherever it is declared.
-    for (const Member *&other : buffer.parallel)
-      if (!lengthsOf(*buffer.pointer) && lengthsOf(*other))
-        std::swap(other, buffer.pointer);
-    buffer.elementLengths = take(lengthsOf(*buffer.pointer));
-    std::erase(buffer.parallel, buffer.elementLengths);
-    decided.insert(buffer.pointer);
-    decided.insert(buffer.parallel.begin(), buffer.parallel.end());
+    if (const auto leader =
+            llvm::find_if(everyArray, [&](const Member *array) { return lengthsOf(*array); });
+        leader != everyArray.end()) {
+      buffer.pointer = *leader;
+      buffer.elementLengths = take(lengthsOf(**leader));
+    }
+    llvm::copy_if(everyArray, std::back_inserter(buffer.parallel), [&](const Member *array) {
+      return array != buffer.pointer && array != buffer.elementLengths;
+    });
   }
 
   /// A buffer that ends at another pointer, or whose size is a product such as width by height.
@@ -228,14 +252,15 @@ private:
     constexpr model::Word longestSide = 6;
     Members sides = membersNamed(pointer.use.bounds);
     if (pointer.use.indexed)
-      llvm::copy_if(named, std::back_inserter(sides),
-                    [](const Member *other) { return suggests(other->name, Meaning::Dimension); });
+      llvm::append_range(sides, namedSides);
     for (const Member *side : sides)
-      if (!decided.contains(side) && typeOf(*side).kind == TypeKind::Integer && !side->bitWidth)
+      if (!decided.contains(side) && isInteger(*side))
         found.ranges.push_back({take(side), 0, longestSide, evidenceFor(*side, pointer)});
     Members sharing = membersNamed(pointer.use.sameArrayAs);
     const Member *end = firstOf(sharing, [&](const Member &other) {
-      return &other > &pointer && lists(pointer.use.ends, other) && !other.use.stepped;
+      return (&other > &pointer || pointer.use.stepped) &&
+             typeOf(other).kind == TypeKind::Pointer && lists(pointer.use.ends, other) &&
+             !other.use.stepped;
     });
     MemberRelations::Buffer buffer{.pointer = &pointer, .end = end};
     if (!end)
@@ -284,9 +309,8 @@ private:
 
   void relateNode() {
     Members onward, backward;
-    for (const Member *link : pointers)
-      if (pointsTo(facts.program, link->type, record))
-        (leadsBack(*link, record) ? backward : onward).push_back(take(link));
+    for (const Member *link : pointers[record.name])
+      (leadsBack(*link, record) ? backward : onward).push_back(take(link));
     for (const Member *back : backward) {
       const bool isSeen = !back->link.mirrors.empty();
       MemberRelations::BackLink relation{
@@ -297,24 +321,29 @@ private:
       if (!isSeen && back != backward[0])
         continue;
       llvm::copy_if(onward, std::back_inserter(relation.links), [&](const Member *link) {
-        return !isSeen || lists(back->link.mirrors, *link) || link->link.mirrors.empty();
+        return !isSeen || lists(back->link.mirrors, *link);
       });
       found.backLinks.push_back(std::move(relation));
     }
   }
 
   /// A list's own struct: its last node and its length follow from its first node.
-  void relateHeader(const Member &first) {
-    const model::Type &node = pointeeOf(facts, first.type);
-    const auto isLast = [&](const Member &other) {
-      return pointsTo(facts.program, other.type, node) &&
-             (other.link.appendedTo || suggests(other.name, Meaning::LastNode));
-    };
-    if (onwardLinksOf(node).size() != 1 || isLast(first))
+  void relateHeader(const model::Type &node) {
+    if (onwardLinksOf(node).size() != 1)
       return;
-    const Member *last = firstOf(pointers, isLast);
-    const Member *count =
-        firstOf(named, [](const Member &other) { return suggests(other.name, Meaning::Length); });
+    const Members ends = std::exchange(pointers[node.name], {});
+    const Member *last =
+        firstOf(ends, [&](const Member &other) { return suggests(other.name, Meaning::LastNode); });
+    // Where nodes join at both ends, the later one is taken for the last.
+    for (const Member *other : llvm::reverse(ends))
+      if (!last && other->link.appendedTo)
+        last = other;
+    const Member *start = firstOf(ends, [&](const Member &other) { return &other != last; });
+    if (!start)
+      return;
+    const Member &first = *start;
+    const Member *count = firstOf(
+        namedPositions, [&](const Member &other) { return suggests(other.name, Meaning::Length); });
     const bool isNamed = last ? !last->link.appendedTo : count != nullptr;
     if (!count)
       count = firstOf(members, [&](const Member &other) { return isSteppedWith(other, first); });
@@ -400,10 +429,12 @@ private:
   const Facts &facts;
   const model::Type &record;
   const Members &members;
-  Members pointers;
-  Members namedEnds;
-  /// The integers that are named like some measure.
-  Members named;
+  /// By the name of the record that they point to.
+  std::map<std::string, Members> pointers;
+  /// What is named like a measure, and belongs to no array in particular.
+  Members namedEnds, namedSides, namedPositions;
+  /// By an integer, the arrays that it counts, and the counters that are kept below it.
+  std::multimap<std::string, const Member *> limited, lessers;
   std::map<std::string, const Member *> byName;
   std::multimap<const Member *, const Member *> namedLengths;
   /// The integers that belong to one array or another.

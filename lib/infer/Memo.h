@@ -11,7 +11,7 @@
 namespace rbt::infer {
 
 /// What a function may do, itself or through its callees.
-enum class Deed { OpensFiles, UsesDescriptors, Formats, Allocates, EndsObject };
+enum class Deed { OpensFiles, UsesDescriptors, Formats, Allocates, EndsObject, ChangesPointers };
 
 /// What the functions of one record release and allocate, by the names of its members.
 struct Ownership {
@@ -21,17 +21,15 @@ struct Ownership {
   bool hasInitialiser = false;
   /// Some initialiser does more than clear it.
   bool hasFullInitialiser = false;
+  /// The library frees the record itself, or allocates it.
   bool isReleased = false;
-};
-
-/// The public functions that work on a private variable.
-struct StateUsers {
-  std::vector<model::FunctionId> changers;
-  std::vector<Role> initialisers;
+  bool isAllocated = false;
 };
 
 struct Facts::Memo {
   std::vector<std::vector<model::FunctionId>> callers;
+  /// Of each global.
+  std::vector<std::vector<model::FunctionId>> writers;
   /// By a record's name, the functions that take it, give it, or hide it in a `void *`.
   std::map<std::string, std::vector<model::FunctionId>> users;
   /// By a typedef of `void *`, what its functions convert it to.
@@ -46,9 +44,12 @@ struct Facts::Memo {
   std::map<model::TypeId, std::vector<const model::Function *>> examples;
   std::optional<std::vector<bool>> publicGlobals;
   std::optional<bool> needsDescriptors;
-  bool hasStateUsers = false;
-  std::map<model::GlobalId, StateUsers> usersOfGlobal;
-  std::map<model::FunctionId, std::vector<model::FunctionId>> changersOfLocals;
+  std::map<model::FunctionId, bool> endsState;
+  /// By some globals, and the functions with some static locals, what can change them.
+  std::map<std::pair<std::vector<model::GlobalId>, std::vector<model::FunctionId>>,
+           std::vector<model::FunctionId>>
+      changers;
+  std::map<model::GlobalId, std::vector<Role>> initialisers;
 };
 
 /// For each function, whether it can run one for which `does` holds.

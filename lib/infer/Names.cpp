@@ -81,6 +81,12 @@ bool suggests(std::string_view name, Meaning meaning) {
   });
 }
 
+bool suggestsPosition(std::string_view name) {
+  return llvm::any_of(
+      std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},
+      [&](Meaning meaning) { return suggests(name, meaning); });
+}
+
 bool sharesWord(std::string_view one, std::string_view other) {
   for (const std::string &word : wordsOf(one))
     for (const std::string &otherWord : wordsOf(other))

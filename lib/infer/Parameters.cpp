@@ -108,6 +108,10 @@ private:
         std::ranges::count(parameters, parameters[i].type, &model::Parameter::type) == 1;
     if (parameters[i].number.asDescriptor)
       decide(i, Kind::Descriptor, Rank::Code, "is handed to the system as a descriptor");
+    else if (isOnlyInt && parameters[i].use.escapes &&
+             mayDo(facts, id, Deed::UsesDescriptors, usesOne))
+      decide(i, Kind::Descriptor, Rank::Convention,
+             "is handed on by address to code that uses a descriptor");
     else if ((suggests(parameters[i].name, Meaning::Descriptor) ||
               (isOnlyInt && function.name.ends_with("fd"))) &&
              mayDo(facts, id, Deed::UsesDescriptors, usesOne))
@@ -136,16 +140,19 @@ private:
     if (!isByAddress || targetOf(i).kind != TypeKind::Pointer || !isScalar(element) ||
         i + 1 == parameters.size())
       return std::nullopt;
+    // Or it is tested, and then counted down as the pointer moves on.
+    const auto limitsIt = [&](std::size_t other) {
+      const model::Parameter &count = parameters[other];
+      return llvm::is_contained(use.elementLengths, count.name) ||
+             (other == i + 1 && use.written && count.use.written && count.number.stepped &&
+              count.number.tested);
+    };
     const auto evidence = [&](std::string_view what) {
       const std::string &next = parameters[i + 1].name;
-      return llvm::is_contained(use.elementLengths, next)
-                 ? because(Rank::Code, function.place, "{} limits how much is used of *{}", next,
-                           pointer.name)
-                 : because(Rank::Name, function.place, "{} is named like the {} of *{}", next, what,
-                           pointer.name);
-    };
-    const auto limitsIt = [&](std::size_t other) {
-      return llvm::is_contained(use.elementLengths, parameters[other].name);
+      return limitsIt(i + 1) ? because(Rank::Code, function.place,
+                                       "{} limits how much is used of *{}", next, pointer.name)
+                             : because(Rank::Name, function.place, "{} is named like the {} of *{}",
+                                       next, what, pointer.name);
     };
     if (typeOf(i + 1).kind == TypeKind::Pointer && targetOf(i + 1).bytes == element.bytes &&
         targetOf(i + 1).kind == element.kind && !parameters[i + 1].number.measures &&

@@ -35,43 +35,71 @@ bool setsAllAfresh(const Facts &facts, const model::Function &function, const mo
          }));
 }
 
+/// As row_delete(table) does, or clear(table). Code alone cannot tell these from a destructor.
+bool isNamedForPart(const model::Function &function, const model::Type &record) {
+  return suggests(function.name, Meaning::Removes) ||
+         (sharesWord(function.name, "delete") && !sharesWord(function.name, record.name) &&
+          llvm::any_of(function.parameters[0].object.released, [&](const std::string &member) {
+            return sharesWord(function.name, member);
+          }));
+}
+
+/// As steal(builder) does, which returns the buffer that every other function needs.
+const model::Member *partTakenAway(const Facts &facts, const model::Function &function,
+                                   const model::Type &record) {
+  const model::ObjectUse &object = function.parameters[0].object;
+  if (!function.returns.pointer.borrowed || function.parameters.size() > 1)
+    return nullptr;
+  for (const model::Member &member : record.members)
+    if (facts.type(member.type).kind == TypeKind::Pointer &&
+        ownershipOf(facts, record).essential.contains(member.name) &&
+        llvm::is_contained(object.set, member.name) &&
+        !llvm::is_contained(object.allocated, member.name))
+      return &member;
+  return nullptr;
+}
+
+/// An emptied list is as good as a new one.
+bool onlyEmptiesLists(const Facts &facts, const model::ObjectUse &object,
+                      const model::Type &record) {
+  return !object.overwritten && llvm::all_of(record.members, [&](const model::Member &member) {
+    const model::Type &node = pointeeOf(facts, member.type);
+    return !llvm::is_contained(object.released, member.name) ||
+           (llvm::is_contained(object.set, member.name) &&
+            llvm::any_of(node.members, [&](const model::Member &link) {
+              return pointsTo(facts.program, link.type, node);
+            }));
+  });
+}
+
 std::optional<model::Evidence> endsHandle(const Facts &facts, const model::Function &function,
                                           const model::Type &record) {
   const model::Parameter &handle = function.parameters[0];
   const model::ObjectUse &object = handle.object;
-  const bool isNamed = suggests(function.name, Meaning::Destroys);
   if (handle.use.released)
     return because(Rank::Code, function.place, "it frees {}", handle.name);
-  if (isNamed && (!hasBody(function) || object.needsAll))
+  if (suggests(function.name, Meaning::Destroys) &&
+      (!hasBody(function) || (object.needsAll && function.parameters.size() == 1)))
     return because(Rank::Name, function.place, "its name says so, and not all of its code is seen");
+  if (const model::Member *taken = partTakenAway(facts, function, record))
+    return because(Rank::Code, function.place, "it takes {} away from {}", taken->name,
+                   handle.name);
+  // An object that only the library can make lives until the library frees it.
   const Ownership &ownership = ownershipOf(facts, record);
+  if ((ownership.isAllocated && !ownership.hasInitialiser) || object.released.empty())
+    return std::nullopt;
   const auto isLost = [&](const std::string &member) {
     return llvm::is_contained(object.released, member) &&
            !llvm::is_contained(object.allocated, member);
   };
+  if (isNamedForPart(function, record))
+    return std::nullopt;
   if (!ownership.essential.empty() && llvm::all_of(ownership.essential, isLost))
     return because(Rank::Code, function.place, "it frees all that {} is initialised with",
                    handle.name);
-  for (const model::Member &member : record.members)
-    if (facts.type(member.type).kind == TypeKind::Pointer && member.use.fresh &&
-        function.returns.pointer.borrowed && function.parameters.size() == 1 &&
-        llvm::is_contained(object.set, member.name) &&
-        !llvm::is_contained(object.allocated, member.name) &&
-        (ownership.essential.contains(member.name) || sharesWord(function.name, "steal")))
-      return because(Rank::Code, function.place, "it takes {} away from {}", member.name,
-                     handle.name);
-  // An object that only the library can make and free lives until then.
-  if (!releasesAllParts(facts, function) || (ownership.isReleased && !ownership.hasInitialiser))
-    return std::nullopt;
-  const bool leavesNothing =
-      object.overwritten || llvm::none_of(object.released, [&](const auto &member) {
-        return llvm::is_contained(object.set, member);
-      });
-  if (leavesNothing && !suggests(function.name, Meaning::Removes))
+  if (releasesAllParts(facts, function) && facts.type(function.result).kind != TypeKind::Pointer &&
+      !onlyEmptiesLists(facts, object, record))
     return because(Rank::Code, function.place, "it frees all that {} owns", handle.name);
-  if (isNamed && facts.type(function.result).kind == TypeKind::Void)
-    return because(Rank::Name, function.place, "its name says so, and it frees what {} owns",
-                   handle.name);
   return std::nullopt;
 }
 
@@ -85,6 +113,12 @@ const Ownership &ownershipOf(const Facts &facts, const model::Type &record) {
   for (const model::FunctionId id : usersOf(facts, record)) {
     const model::Function &function = facts.function(id);
     const model::Type *handle = handleOf(facts, function);
+    ownership.isAllocated |=
+        function.isExternal && function.returns.pointer.fresh &&
+        pointsTo(facts.program, function.returns.pointer.castTo.value_or(function.result), record);
+    for (const model::Parameter &parameter : function.parameters)
+      ownership.isAllocated |= function.isExternal && parameter.use.pointeeFresh &&
+                               pointsTo(facts.program, facts.type(parameter.type).target, record);
     if (!handle || !isSameRecord(*handle, record))
       continue;
     const model::ObjectUse &object = function.parameters[0].object;
@@ -125,6 +159,7 @@ std::optional<model::Evidence> initialises(const Facts &facts, model::FunctionId
                    handle.name);
   // "open" is as often said of an object that exists.
   if (suggests(function.name, Meaning::Initialises) &&
+      (handle.use.written || handle.use.escapes || !handle.use.read) &&
       (!handle.use.read || sharesWord(function.name, "init")))
     return because(Rank::Name, function.place, "its name says that it initialises {}", handle.name);
   return std::nullopt;
@@ -135,6 +170,9 @@ std::optional<model::Evidence> givesFreshObject(const Facts &facts, model::Funct
   const model::PointerUse &result = function.returns.pointer;
   if (result.fresh && !result.borrowed && !result.escapes)
     return because(Rank::Code, function.place, "it returns memory that it has allocated");
+  if (const model::Type &type = facts.type(function.result);
+      type.kind == TypeKind::Record || isStandard(type, "unique_ptr"))
+    return because(Rank::Code, function.place, "the type of its result makes the caller the owner");
   if (suggests(model::unqualifiedName(function.name), Meaning::Creates))
     return because(Rank::Name, function.place, "its name says that it makes an object");
   return std::nullopt;

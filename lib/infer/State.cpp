@@ -15,10 +15,7 @@ std::set<model::GlobalId> bookkeepingOf(const Facts &facts) {
   const auto isPosition = [&](model::GlobalId id) {
     const model::Global &global = facts.program.globals[id];
     return facts.type(global.type).kind == TypeKind::Integer &&
-           (global.number.measures ||
-            llvm::any_of(
-                std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},
-                [&](Meaning meaning) { return suggests(global.name, meaning); }));
+           (global.number.measures || suggestsPosition(global.name));
   };
   const auto isStore = [&](model::GlobalId id) {
     const model::Type &type = facts.type(facts.program.globals[id].type);
@@ -59,20 +56,34 @@ std::vector<bool> findPublicGlobals(const Facts &facts) {
   return found;
 }
 
-/// The function and what it calls, short of the operations that a history can call for itself.
-std::vector<model::FunctionId> privatePartsOf(const Facts &facts, model::FunctionId function) {
-  const auto isSimple = [&](const model::Parameter &parameter) {
-    const model::Type &type = facts.type(parameter.type);
-    return isScalar(type) || (type.kind == TypeKind::Pointer && isText(facts.type(type.target)));
-  };
-  llvm::SetVector<model::FunctionId> parts;
-  parts.insert(function);
-  for (std::size_t i = 0; i < parts.size(); ++i)
-    for (const model::FunctionId callee : facts.function(parts[i]).callees)
-      if (!facts.isStub(parts[i]) && !(isPublicOperation(facts, callee) &&
-                                       llvm::all_of(facts.function(callee).parameters, isSimple)))
-        parts.insert(callee);
-  return {parts.begin(), parts.end()};
+/// Whether a history can call it for itself, so that it need not call its callers.
+bool standsAlone(const Facts &facts, model::FunctionId id) {
+  return isPublicOperation(facts, id) &&
+         llvm::all_of(facts.function(id).parameters, [&](const model::Parameter &parameter) {
+           const model::Type &type = facts.type(parameter.type);
+           return isScalar(type) ||
+                  (type.kind == TypeKind::Pointer && isText(facts.type(type.target)));
+         });
+}
+
+/// The public functions that run one of `parts` and leave the state alive, in the Program's order.
+std::vector<model::FunctionId> operationsOver(const Facts &facts,
+                                              const std::vector<model::FunctionId> &parts,
+                                              llvm::function_ref<bool(model::FunctionId)> stopsAt) {
+  llvm::SetVector<model::FunctionId> reached(parts.begin(), parts.end());
+  std::vector<model::FunctionId> operations;
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    const model::FunctionId id = reached[i];
+    if (!stopsAt(id))
+      reached.insert(facts.memo().callers[id].begin(), facts.memo().callers[id].end());
+    const auto [ends, isNew] = facts.memo().endsState.try_emplace(id);
+    if (isNew)
+      ends->second = endsFileState(facts, id).has_value();
+    if (isPublicOperation(facts, id) && !ends->second)
+      operations.push_back(id);
+  }
+  std::ranges::sort(operations);
+  return operations;
 }
 
 bool hasPointer(const Facts &facts, model::GlobalId global) {
@@ -86,41 +97,41 @@ bool mustBeSupplied(const Facts &facts, model::GlobalId id) {
          !global.use.comparedWithNull && (global.use.read || global.use.written);
 }
 
-std::optional<model::Evidence> initialisesGlobal(const Facts &facts,
-                                                 const model::Function &operation,
-                                                 const model::Function &part,
-                                                 model::GlobalId global) {
-  const std::string &name = facts.program.globals[global].name;
-  if (mustBeSupplied(facts, global) && llvm::is_contained(part.suppliedGlobals, global) &&
-      !llvm::is_contained(part.releasedGlobals, global) &&
-      !facts.program.globals[global].use.stepped)
-    return because(Rank::Code, part.place, "it sets {}, which starts null and is used with no test",
-                   name);
-  if (hasPointer(facts, global) && !facts.program.globals[global].startsSupplied &&
-      suggests(model::unqualifiedName(operation.name), Meaning::Initialises))
-    return because(Rank::Name, operation.place,
-                   "it sets a pointer in {}, and its name says that it initialises", name);
-  return std::nullopt;
-}
-
-void findStateUsers(const Facts &facts) {
-  Facts::Memo &memo = facts.memo();
-  if (std::exchange(memo.hasStateUsers, true))
-    return;
-  for (const auto &[id, operation] : llvm::enumerate(facts.program.functions)) {
-    if (!isPublicOperation(facts, id) || endsFileState(facts, id))
-      continue;
-    for (const model::FunctionId part : privatePartsOf(facts, id)) {
-      if (facts.function(part).hasMutableStaticLocals)
-        memo.changersOfLocals[part].push_back(id);
-      for (const model::GlobalId global : facts.function(part).writtenGlobals) {
-        StateUsers &users = memo.usersOfGlobal[global];
-        users.changers.push_back(id);
-        if (auto evidence = initialisesGlobal(facts, operation, facts.function(part), global))
-          users.initialisers.push_back({static_cast<model::FunctionId>(id), std::move(*evidence)});
-      }
-    }
+/// The likeliest comes first.
+const std::vector<Role> &initialisersOf(const Facts &facts, model::GlobalId id) {
+  const model::Global &global = facts.program.globals[id];
+  const auto [known, isNew] = facts.memo().initialisers.try_emplace(id);
+  std::vector<Role> &roles = known->second;
+  if (!isNew || !hasPointer(facts, id) || global.startsSupplied)
+    return roles;
+  std::vector<model::FunctionId> suppliers = facts.memo().writers[id];
+  for (const model::FunctionId operation :
+       operationsOver(facts, suppliers, [](model::FunctionId) { return false; }))
+    if (const model::Function &named = facts.function(operation);
+        roles.size() < 2 && suggests(model::unqualifiedName(named.name), Meaning::Initialises))
+      roles.push_back(
+          {operation, because(Rank::Name, named.place,
+                              "it sets a pointer in {}, and is named for that", global.name)});
+  if (!mustBeSupplied(facts, id) || global.use.stepped)
+    return roles;
+  // What grows the memory as it goes needs nothing before it.
+  std::erase_if(suppliers, [&](model::FunctionId supplier) {
+    return !llvm::is_contained(facts.function(supplier).suppliedGlobals, id) ||
+           llvm::is_contained(facts.function(supplier).releasedGlobals, id);
+  });
+  for (const model::FunctionId operation :
+       operationsOver(facts, suppliers,
+                      [&](model::FunctionId part) { return isPublicOperation(facts, part); })) {
+    const Role seen{operation,
+                    because(Rank::Code, facts.function(operation).place,
+                            "it sets {}, which starts null and is used with no test", global.name)};
+    if (const auto named = std::ranges::find(roles, operation, &Role::function);
+        named != roles.end())
+      *named = seen;
+    else if (roles.size() < 2)
+      roles.push_back(seen);
   }
+  return roles;
 }
 
 /// The static local of a function far below is a buffer or a cache more often than it is state, and
@@ -152,15 +163,21 @@ bool isPublicOperation(const Facts &facts, model::FunctionId id) {
 
 std::optional<model::Evidence> endsFileState(const Facts &facts, model::FunctionId id) {
   const model::Function &function = facts.function(id);
+  const auto changesPointer = [&](model::FunctionId part) {
+    return !facts.function(part).releasedGlobals.empty() ||
+           llvm::any_of(facts.function(part).writtenGlobals,
+                        [&](model::GlobalId global) { return hasPointer(facts, global); });
+  };
+  if (!mayDo(facts, id, Deed::ChangesPointers, changesPointer))
+    return std::nullopt;
   std::set<model::GlobalId> lost, supplied;
-  for (const model::FunctionId part : privatePartsOf(facts, id)) {
-    for (const model::GlobalId global : facts.function(part).writtenGlobals)
+  for (const model::FunctionId reached : facts.reachedFrom({id})) {
+    const model::Function &part = facts.function(reached);
+    for (const model::GlobalId global : part.writtenGlobals)
       if (hasPointer(facts, global))
         lost.insert(global);
-    lost.insert(facts.function(part).releasedGlobals.begin(),
-                facts.function(part).releasedGlobals.end());
-    supplied.insert(facts.function(part).suppliedGlobals.begin(),
-                    facts.function(part).suppliedGlobals.end());
+    lost.insert(part.releasedGlobals.begin(), part.releasedGlobals.end());
+    supplied.insert(part.suppliedGlobals.begin(), part.suppliedGlobals.end());
   }
   for (const model::GlobalId global : lost) {
     const model::Global &pointer = facts.program.globals[global];
@@ -178,40 +195,36 @@ std::optional<model::Evidence> endsFileState(const Facts &facts, model::Function
 }
 
 PrivateState privateStateOf(const Facts &facts, model::FunctionId function) {
-  findStateUsers(facts);
-  Facts::Memo &memo = facts.memo();
-  PrivateState state;
   std::set<model::GlobalId> variables;
-  bool hasLocals = false;
+  std::vector<model::FunctionId> ownersOfLocals;
   for (const model::FunctionId id : facts.reachedFrom({function})) {
     if (facts.isStub(id))
       continue;
-    if (facts.function(id).hasMutableStaticLocals && isNear(facts, function, id)) {
-      llvm::append_range(state.mutators, memo.changersOfLocals[id]);
-      hasLocals = true;
-    }
+    if (facts.function(id).hasMutableStaticLocals && isNear(facts, function, id))
+      ownersOfLocals.push_back(id);
     for (const model::GlobalId global : facts.function(id).readGlobals)
       if (!isPublicState(facts, global) && !facts.program.globals[global].inSystemHeader &&
           !facts.type(facts.program.globals[global].type).isConst)
         variables.insert(global);
   }
-  const auto merit = [&](const Role &role) {
-    return std::tuple(!suggests(facts.function(role.function).name, Meaning::Initialises),
-                      role.evidence.rank, role.function);
-  };
-  for (const model::GlobalId global : variables) {
-    const StateUsers &users = memo.usersOfGlobal[global];
-    llvm::append_range(state.mutators, users.changers);
-    for (const Role &role : users.initialisers)
-      if (role.function != function &&
-          (!state.initialiser || merit(role) < merit(*state.initialiser)))
-        state.initialiser = role;
+  const auto [changers, isNew] =
+      facts.memo().changers.try_emplace({{variables.begin(), variables.end()}, ownersOfLocals});
+  if (isNew) {
+    std::vector<model::FunctionId> writers = ownersOfLocals;
+    for (const model::GlobalId global : variables)
+      llvm::append_range(writers, facts.memo().writers[global]);
+    changers->second = operationsOver(facts, writers,
+                                      [&](model::FunctionId id) { return standsAlone(facts, id); });
   }
-  std::ranges::sort(state.mutators);
-  state.mutators.erase(std::ranges::unique(state.mutators).begin(), state.mutators.end());
+  PrivateState state{changers->second};
+  for (const model::GlobalId global : variables)
+    for (const Role &role : initialisersOf(facts, global))
+      if (role.function != function && !state.initialiser)
+        state.initialiser = role;
   if (state.initialiser)
     std::erase(state.mutators, state.initialiser->function);
-  if (hasLocals && !facts.function(function).owner && !llvm::is_contained(state.mutators, function))
+  if (!ownersOfLocals.empty() && !facts.function(function).owner &&
+      !llvm::is_contained(state.mutators, function))
     state.mutators.push_back(function);
   return state;
 }

@@ -35,6 +35,9 @@ enum class Meaning {
 /// Whether a word of the name says so. Words end at underscores, digits and changes of case.
 bool suggests(std::string_view name, Meaning meaning);
 
+/// A length, a capacity, a cursor or an index.
+bool suggestsPosition(std::string_view name);
+
 /// Whether a word of one name starts a word of the other: "VALUE_STRING" and "str".
 bool sharesWord(std::string_view one, std::string_view other);
 

@@ -49,6 +49,8 @@ public:
       use.comparedWithNull = facts & TestedForNull;
       use.asPath = facts & AsPath;
     }
+    if (type.kind == TypeKind::Integer)
+      use.escapes = facts & Escapes;
     if (isPointer)
       describePointer(node, program.types[type.target], use);
     if (isPointer || type.kind == TypeKind::Array)
@@ -89,7 +91,7 @@ private:
   /// The declaration may have given some bounds already.
   void describeSubscripts(const std::string &node, model::PointerUse &use) const {
     const std::vector<std::string> declared = use.bounds;
-    for (std::string &bound : related(node, {Bounds, Lengths}))
+    for (std::string &bound : related(node, {Bounds, Lengths, Indices}))
       if (!llvm::is_contained(declared, bound))
         use.bounds.push_back(std::move(bound));
     use.lengths = related(node, {Lengths});
@@ -129,15 +131,25 @@ private:
 /// Plays the events of each struct parameter, with those of the functions that it is lent to.
 class ObjectSummaries {
 public:
+  /// In a long chain of calls the lists would take quadratic room.
+  static constexpr std::size_t mostListed = 128;
+
   struct Summary {
     bool overwritten = false;
     bool needsAll = false;
     NodeNames needed, set, released, allocated;
 
     void read(const std::optional<std::string> &member) {
-      needsAll |= !overwritten && !member;
-      if (!overwritten && member && !set.contains(*member))
+      if (overwritten || (member && set.contains(*member)))
+        return;
+      if (member && needed.size() < mostListed)
         needed.insert(*member);
+      else
+        needsAll = true;
+    }
+    void assign(const std::string &member) {
+      if (set.size() < mostListed)
+        set.insert(member);
     }
     void release(const std::string &member) {
       if (needed.contains(member))
@@ -167,7 +179,7 @@ private:
     case ObjectEvent::Kind::Set:
       summary.overwritten |= !event.member;
       if (event.member)
-        summary.set.insert(*event.member);
+        summary.assign(*event.member);
       if (event.member && facts & Fresh &&
           (event.node == heapNode || event.node.ends_with(resultNode(""))))
         summary.allocated.insert(*event.member);
@@ -192,7 +204,7 @@ private:
     if (!callee.released.empty() || inner & Released)
       summary.release(member);
     if (graph.at(to).facts & UseNode::Written)
-      summary.set.insert(member);
+      summary.assign(member);
     if (!callee.allocated.empty() || inner & Fresh)
       summary.allocated.insert(member);
   }
@@ -205,7 +217,8 @@ private:
     for (const std::string &member : callee.released)
       summary.release(member);
     summary.overwritten |= callee.overwritten;
-    summary.set.insert(callee.set.begin(), callee.set.end());
+    for (const std::string &member : callee.set)
+      summary.assign(member);
     summary.allocated.insert(callee.allocated.begin(), callee.allocated.end());
   }
 

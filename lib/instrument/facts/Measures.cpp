@@ -46,7 +46,9 @@ void MeasureFinder::noteComparison(const BinaryOperator &comparison) {
   const Expr &left = *comparison.getLHS(), &right = *comparison.getRHS();
   if (comparison.isRelationalOp()) {
     add(left, {&right, isLeftBelow, true});
-    add(right, {&left, !isLeftBelow, false});
+    // A counter limits nothing.
+    if (!sources.isStepped(left))
+      add(right, {&left, !isLeftBelow, false});
   } else if (sources.isStepped(left) &&
              (kind == clang::BO_NE || llvm::isa_and_nonnull<clang::FieldDecl>(variableOf(left)))) {
     add(left, {&right, true, true});
@@ -66,16 +68,25 @@ void MeasureFinder::tracePlace(const Expr &expression, As as, Trace &state) cons
   if (as == As::Length || as == As::Subscript)
     (as == As::Length ? state.found.lengths : state.found.indices)
         .merge(sources.integersAt(expression));
+  const auto found = limits.find(place);
+  const bool fallsToLimit = decreased.contains(place) && !place.getInt() &&
+                            !llvm::isa<clang::FieldDecl>(place.getPointer());
+  const llvm::ArrayRef<Limit> own = found == limits.end() || fallsToLimit
+                                        ? llvm::ArrayRef<Limit>()
+                                        : llvm::ArrayRef(found->second);
+  const unsigned before = state.found.facts;
   for (const Expr *value : sources.valuesOf(place))
     trace(*value, as == As::Counter ? As::Part : as, state);
-  const auto found = limits.find(place);
-  if (found == limits.end() || (decreased.contains(place) && !place.getInt() &&
-                                !llvm::isa<clang::FieldDecl>(place.getPointer())))
-    return;
-  for (const Limit &limit : llvm::ArrayRef(found->second).take_front(mostFollowed))
-    if (as != As::Length)
-      trace(*limit.value, limit.isExclusive ? As::Length : As::Subscript, state);
-    else if (limit.isOnRight)
+  // In `child = 2 * i + 1; if (child < n)`, the product asks for no more room.
+  if (llvm::any_of(own, [](const Limit &limit) { return limit.isOnRight && limit.isExclusive; }))
+    state.found.facts = before;
+  // A comparison is followed one way only.
+  state.limited.insert(place);
+  for (const Limit &limit : own.take_front(mostFollowed))
+    if (limit.isOnRight)
+      trace(*limit.value, limit.isExclusive || as == As::Length ? As::Length : As::Subscript,
+            state);
+    else if (as != As::Length && as != As::Part && !state.limited.contains(placeOf(*limit.value)))
       trace(*limit.value, As::Length, state);
 }
 

@@ -40,6 +40,7 @@ private:
   struct Trace {
     Measure found;
     llvm::SmallDenseSet<std::pair<Place, unsigned>, 8> seen;
+    llvm::SmallDenseSet<Place, 8> limited;
   };
 
   void noteComparison(const clang::BinaryOperator &comparison);

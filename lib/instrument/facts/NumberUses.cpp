@@ -32,6 +32,9 @@ private:
     const auto *binary = dyn_cast<clang::BinaryOperator>(&node);
     if (unary && unary->isIncrementDecrementOp())
       mark(*unary, Stepped);
+    else if (unary && unary->getOpcode() == clang::UO_AddrOf &&
+             unary->getSubExpr()->getType()->isIntegerType())
+      mark(*unary->getSubExpr(), Escapes);
     else if (binary && binary->isAssignmentOp())
       assigned(*binary);
     else if (binary && binary->isComparisonOp() && binary->getLHS()->getType()->isIntegerType())
@@ -63,6 +66,8 @@ private:
          (isZero(*choice->getTrueExpr()) || isZero(*choice->getFalseExpr()))) ||
         (isZero(value) && followsTestOfItself(assignment)))
       mark(assignment, Wraps);
+    if (kind == clang::BO_RemAssign || (operation && operation->getOpcode() == clang::BO_Rem))
+      keepBelow(assignment, kind == clang::BO_RemAssign ? value : *operation->getRHS());
   }
 
   static bool mentions(const clang::Stmt &part, const Expr &variable) {
@@ -103,8 +108,12 @@ private:
         sum && sum->getOpcode() == clang::BO_Add)
       terms = {sum->getLHS(), sum->getRHS()};
     for (const Expr *term : terms)
-      for (const std::string &node : sources.integersAt(*term))
-        graph.nodes[node].relate(UseNode::KeptBelow, sources.integersAt(right));
+      keepBelow(*term, right);
+  }
+
+  void keepBelow(const Expr &lesser, const Expr &greater) {
+    for (const std::string &node : sources.integersAt(lesser))
+      graph.nodes[node].relate(UseNode::KeptBelow, sources.integersAt(greater));
   }
 
   void markFormat(const Expr &character) {

@@ -144,7 +144,8 @@ private:
         pass(argument, releaseNode);
       } else if (isPointer) {
         const Parts parts = partsBehind(argument);
-        if (i == 0 && fillsFirst(callee) && !parts.empty() && (parts[0].member || fillsWhole(call)))
+        if (i == 0 && (fillsFirst(callee) || isOneOf(callee, "strcpy strncpy sprintf")) &&
+            !parts.empty() && (parts[0].member || fillsWhole(call)))
           add(Kind::Set, parts);
         else
           change(parts);

@@ -324,6 +324,9 @@ private:
     const auto *product = dyn_cast<clang::BinaryOperator>(size.IgnoreParenCasts());
     if (product && product->getOpcode() == clang::BO_Mul)
       return addFactors(*product->getLHS(), factors) && addFactors(*product->getRHS(), factors);
+    // realloc(b->data, b->room + more), and then b->room += more
+    if (product && product->getOpcode() == clang::BO_Add && sources.isStepped(*product->getLHS()))
+      return addFactors(*product->getLHS(), factors);
     if (placeOf(size).getPointer() && !sources.constantOf(&size))
       factors.push_back(&size);
     return placeOf(size).getPointer() || sources.constantOf(&size);

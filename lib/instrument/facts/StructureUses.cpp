@@ -19,6 +19,13 @@ const FieldDecl &fieldOf(const MemberExpr &access) {
   return *llvm::cast<FieldDecl>(access.getMemberDecl());
 }
 
+/// The same for expressions that are written the same.
+unsigned spellingOf(const Expr &expression, const Evaluation &evaluation) {
+  llvm::FoldingSetNodeID id;
+  expression.IgnoreParenCasts()->Profile(id, evaluation.function.getASTContext(), true);
+  return id.ComputeHash();
+}
+
 class LinkFinder : Definition {
 public:
   explicit LinkFinder(const Definition &definition) : Definition(definition) {}
@@ -52,12 +59,7 @@ private:
            access.getType()->getPointeeType()->getAsRecordDecl() == fieldOf(access).getParent();
   }
 
-  /// The same for expressions that are written the same.
-  unsigned keyOf(const Expr &expression) const {
-    llvm::FoldingSetNodeID id;
-    expression.IgnoreParenCasts()->Profile(id, evaluation.function.getASTContext(), true);
-    return id.ComputeHash();
-  }
+  unsigned keyOf(const Expr &expression) const { return spellingOf(expression, evaluation); }
 
   void assigned(const Expr &left, const Expr &value) {
     if (const MemberExpr *next = fieldAccessAt(value);
@@ -109,7 +111,8 @@ public:
   }
 
 private:
-  using Tag = std::pair<const FieldDecl *, std::int64_t>;
+  /// The member of the struct that is written so, and its value.
+  using Tag = std::pair<std::pair<const FieldDecl *, unsigned>, std::int64_t>;
   using Tags = std::vector<Tag>;
 
   std::optional<Tag> tagOf(const Expr &place, const Expr *value) const {
@@ -117,7 +120,9 @@ private:
     const auto constant = tag && tag->getType()->isEnumeralType()
                               ? sources.constantOf(value, INT64_MAX)
                               : std::nullopt;
-    return constant ? std::optional(Tag{&fieldOf(*tag), *constant}) : std::nullopt;
+    return constant ? std::optional(
+                          Tag{{&fieldOf(*tag), spellingOf(*tag->getBase(), evaluation)}, *constant})
+                    : std::nullopt;
   }
 
   void addTested(const Expr &condition, Tags &tags) const {
@@ -156,18 +161,23 @@ private:
     if (branch && branch->getCond())
       addTested(*branch->getCond(), tested);
     if (!tested.empty()) {
+      // What is known of other structs still holds.
+      Tags others = tags;
+      std::erase_if(others, [&](const Tag &tag) { return tag.first == tested[0].first; });
+      llvm::append_range(tested, others);
       walk(*branch->getThen(), tested);
       if (branch->getElse())
-        walk(*branch->getElse(), {});
+        walk(*branch->getElse(), others);
       return;
     }
     if (const auto *access = dyn_cast<MemberExpr>(&node);
         access && fieldAccessAt(*access) && fieldOf(*access).getParent()->isUnion())
       if (const MemberExpr *variants = fieldAccessAt(*access->getBase()))
         for (const auto &[tag, value] : tags)
-          if (tag->getParent() == fieldOf(*variants).getParent())
+          if (tag.first->getParent() == fieldOf(*variants).getParent() &&
+              tag.second == spellingOf(*variants->getBase(), evaluation))
             graph.nodes[sources.nodeOf(fieldOf(*variants))].variants.emplace(
-                tag->getName(), value, fieldOf(*access).getName());
+                tag.first->getName(), value, fieldOf(*access).getName());
     for (const clang::Stmt *child : evaluatedChildren(node))
       walk(*child, tags);
   }

@@ -18,6 +18,10 @@ bool inheritRelations(UseNode &from, const UseNode &to, const Flow &flow,
       const auto found = renaming.find(name);
       if (found == renaming.end() || relation == KeptBelow || relation == Mirrors)
         continue;
+      // What two members share with a third says little of them.
+      if (flow.stored && (relation == SameArray || relation == Ends) &&
+          flow.from.find('#') == std::string::npos)
+        continue;
       const Origins &origins = found->second;
       if (relation == Indices)
         grew |= from.relate(Indices, origins.indices);
@@ -98,7 +102,8 @@ bool UseNode::relate(Relation relation, const NodeNames &names) {
     return false;
   NodeNames &known = related[relation];
   const std::size_t before = known.size();
-  known.insert(names.begin(), names.end());
+  for (auto name = names.begin(); name != names.end() && known.size() < mostRelated; ++name)
+    known.insert(*name);
   return known.size() > before;
 }
 
@@ -149,7 +154,7 @@ void UseGraph::propagate() {
     return inherit(from, to, flow) || grew;
   });
   for (const auto &[name, node] : nodes)
-    for (const UseNode::Relation relation : {Bounds, Lengths})
+    for (const UseNode::Relation relation : {Bounds, Lengths, Indices})
       for (const std::string &measure : node.relatedBy(relation))
         nodes[measure].facts |= Measures;
 }

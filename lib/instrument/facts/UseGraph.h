@@ -26,6 +26,9 @@ std::string stateNode(const std::string &functionKey);
 inline const std::string heapNode = "(heap)";
 inline const std::string releaseNode = "(release)";
 
+/// Only generated code relates one value to more, and that would take quadratic time.
+constexpr std::size_t mostRelated = 64;
+
 struct UseNode {
   enum Fact : unsigned {
     Read = 1U << 0,

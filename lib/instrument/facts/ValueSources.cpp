@@ -14,6 +14,14 @@ using llvm::dyn_cast;
 /// A value has passed through more variables than this only in generated code.
 constexpr std::size_t maxVariablesFollowed = 64;
 
+/// In `a = b = 0`, a has nothing to do with what else b is given.
+const Expr *lastValueOf(const clang::BinaryOperator &assignment) {
+  const auto *next = dyn_cast<clang::BinaryOperator>(assignment.getRHS()->IgnoreParenCasts());
+  return next && next->getOpcode() == clang::BO_Assign && next->getType()->isIntegerType()
+             ? lastValueOf(*next)
+             : assignment.getRHS();
+}
+
 bool loadsData(const clang::Stmt &node) {
   return dereferenced(node) || llvm::any_of(evaluatedChildren(node), [](const clang::Stmt *child) {
            return loadsData(*child);
@@ -89,7 +97,7 @@ void ValueSources::note(const clang::Stmt &node) {
   const auto *binary = dyn_cast<clang::BinaryOperator>(&node);
   if (binary && binary->getOpcode() == clang::BO_Assign) {
     if (const clang::ValueDecl *left = variableOf(*binary->getLHS()))
-      assigned[left].push_back(binary->getRHS());
+      assigned[left].push_back(lastValueOf(*binary));
     handedOn.insert(variableOf(*binary->getRHS()));
     copies[variableOf(*binary->getRHS())].push_back(binary->getLHS());
   } else if (binary && binary->getLHS()->getType()->isPointerType() &&
@@ -146,6 +154,14 @@ llvm::ArrayRef<const Expr *> ValueSources::valuesOf(Place place) const {
   if (values == assigned.end() || place.getInt() || llvm::isa<clang::FieldDecl>(place.getPointer()))
     return {};
   return llvm::ArrayRef(values->second).take_front(maxVariablesFollowed);
+}
+
+llvm::ArrayRef<const Expr *> ValueSources::copiesOf(const clang::ValueDecl *variable) const {
+  constexpr std::size_t mostCopies = 8;
+  const auto *places = copies.find(variable);
+  if (!variable || places == copies.end() || places->second.size() > mostCopies)
+    return {};
+  return places->second;
 }
 
 std::optional<std::int64_t> ValueSources::constantOf(const Expr *number, std::int64_t limit) const {

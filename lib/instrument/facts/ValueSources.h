@@ -51,10 +51,8 @@ public:
 
   /// What is assigned to a variable that is no member.
   llvm::ArrayRef<const clang::Expr *> valuesOf(Place place) const;
-  /// The places that are assigned the variable as it is.
-  std::vector<const clang::Expr *> copiesOf(const clang::ValueDecl *variable) const {
-    return variable ? copies.lookup(variable) : std::vector<const clang::Expr *>();
-  }
+  /// The places that are assigned the variable as it is, unless they are too many to mean anything.
+  llvm::ArrayRef<const clang::Expr *> copiesOf(const clang::ValueDecl *variable) const;
   /// What is assigned to each variable and member.
   const Values &assignments() const { return assigned; }
 
