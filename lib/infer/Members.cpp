@@ -215,8 +215,8 @@ private:
         (isIndexOf(*position, pointer) ? buffer.indices : buffer.counts).push_back(take(position));
     buffer.isCapacity = suggests(buffer.length->name, Meaning::Capacity) ||
                         (lists(pointer.use.capacities, *buffer.length) && !buffer.counts.empty());
-    buffer.evidence = evidenceFor(*buffer.length, pointer);
     relateParallel(buffer, integers);
+    buffer.evidence = evidenceFor(*buffer.length, *buffer.pointer);
     found.buffers.push_back(std::move(buffer));
   }
 
@@ -423,6 +423,13 @@ private:
           })})
       if (choice)
         return choice;
+    // What the code uses with no value in particular is for the values that it does not name.
+    const auto isSpare = [&](const Member &choice) {
+      return !variants.variants.empty() &&
+             std::ranges::count(variants.variants, choice.name, &model::Variant::member) == 0;
+    };
+    if (std::ranges::count_if(choices, isSpare) == 1)
+      return choose(isSpare);
     return enumerators.size() == choices.size() ? &choices[index] : choose(holdsOne);
   }
 

@@ -97,7 +97,8 @@ public:
     std::set<Tag> named;
     evaluation.forEach([&](const clang::Stmt &node) {
       if (const auto *binary = dyn_cast<clang::BinaryOperator>(&node);
-          binary && (binary->isEqualityOp() || binary->getOpcode() == clang::BO_Assign))
+          binary && (binary->isEqualityOp() || binary->getOpcode() == clang::BO_Assign) &&
+          !picksBranch(*binary))
         if (const std::optional<Tag> tag = tagOf(*binary->getLHS(), binary->getRHS()))
           named.insert(*tag);
     });
@@ -123,6 +124,16 @@ private:
     return constant ? std::optional(
                           Tag{{&fieldOf(*tag), spellingOf(*tag->getBase(), evaluation)}, *constant})
                     : std::nullopt;
+  }
+
+  /// An assertion has nothing in the branch where it holds.
+  bool picksBranch(const clang::BinaryOperator &test) const {
+    const clang::Stmt *parent = evaluation.parentOf(test);
+    while (llvm::isa_and_nonnull<clang::BinaryOperator>(parent))
+      parent = evaluation.parentOf(*parent);
+    const auto *branch = llvm::dyn_cast_or_null<clang::IfStmt>(parent);
+    return test.getOpcode() == clang::BO_EQ && branch &&
+           !llvm::isa<clang::NullStmt>(branch->getThen());
   }
 
   void addTested(const Expr &condition, Tags &tags) const {

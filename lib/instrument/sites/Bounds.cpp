@@ -1,4 +1,5 @@
 // Checks of indices, of the lengths of copies, and of what the standard containers demand.
+#include "rbt/model/Containers.h"
 #include "sites/Hazards.h"
 
 #include <clang/Basic/Builtins.h>
@@ -20,8 +21,8 @@ llvm::StringRef standardClassOf(clang::QualType type) {
 }
 
 bool isStandardSequence(llvm::StringRef name) {
-  return llvm::is_contained<llvm::StringRef>(
-      {"vector", "deque", "array", "basic_string", "basic_string_view", "span"}, name);
+  const model::Container *container = model::containerNamed(name);
+  return container && container->isIndexed;
 }
 
 /// Whether the array ends a struct that is reached through a pointer.

@@ -199,7 +199,9 @@ private:
       return std::nullopt;
     for (const spec::Variable *input : process.inputs)
       if (const std::string name = codeName(*input);
-          llvm::is_contained(pointer->use.bounds, name) && suggests(name, infer::Meaning::Length))
+          (llvm::is_contained(pointer->use.lengths, name) &&
+           !llvm::is_contained(pointer->use.indices, name)) ||
+          (llvm::is_contained(pointer->use.bounds, name) && suggests(name, infer::Meaning::Length)))
         return around.find(name);
     return std::nullopt;
   }

@@ -155,6 +155,11 @@ std::optional<Path> evidentLength(const Scope &scope, const Path &pointer) {
   const std::function<bool(const Path &)> tests[] = {
       [&](const Path &path) { return infer::namesLengthOf(path.name, pointer.name); },
       [&](const Path &path) { return isBound(path) && isLength(path); },
+      [&](const Path &path) {
+        return llvm::is_contained(pointer.use.lengths, path.name) &&
+               !llvm::is_contained(pointer.use.capacities, path.name) &&
+               !suggests(path.name, infer::Meaning::Capacity);
+      },
       [&](const Path &path) { return pointer.kind != Path::Kind::Global && isLength(path); },
       [&](const Path &path) {
         return isBound(path) && !suggests(path.name, infer::Meaning::Index);

@@ -193,7 +193,8 @@ private:
                            layout.capacity.place);
     else if (!isFixed() && !isVector())
       for (const Path &integer : scope.integersBeside(target))
-        if (suggests(integer.name, infer::Meaning::Capacity) &&
+        if ((llvm::is_contained(target.use.capacities, integer.name) ||
+             suggests(integer.name, infer::Meaning::Capacity)) &&
             (!structure.count || structure.count->name != integer.name))
           capacity = integer;
     structure.isCapacityGiven = capacity && scope.claimed.contains(capacity->name);
