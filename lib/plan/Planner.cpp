@@ -70,8 +70,11 @@ model::ShapeId Planner::shapeOfOne(const std::vector<Producer> &producers) {
 
 const Repetition *Planner::history(const std::vector<model::FunctionId> &functions,
                                    std::optional<model::TypeId> object) {
-  constexpr std::uint32_t longest = 48;
+  // Units that share state share its history, so the plan grows in step with the functions.
+  if (const auto known = histories.find({functions, object}); known != histories.end())
+    return known->second;
   std::vector<const Call *> possible;
+  bool isWhole = true;
   for (const model::FunctionId id : functions) {
     const bool takesHandle = object && function(id).kind == model::FunctionKind::Free;
     try {
@@ -79,11 +82,20 @@ const Repetition *Planner::history(const std::vector<model::FunctionId> &functio
         possible.push_back(
             setUpCall(id, takesHandle ? std::optional<std::size_t>(0) : std::nullopt));
     } catch (const Unsupported &) {
-      continue;
+      isWhole = false;
     }
   }
-  // Units that share state share its history, so the plan grows in step with the functions.
-  const Repetition *&known = histories[{possible, object}];
+  const Repetition *made = repetitionOf(possible, object);
+  // A call that is still being planned may be possible later.
+  if (isWhole)
+    histories[{functions, object}] = made;
+  return made;
+}
+
+const Repetition *Planner::repetitionOf(const std::vector<const Call *> &possible,
+                                        std::optional<model::TypeId> object) {
+  constexpr std::uint32_t longest = 48;
+  const Repetition *&known = repetitions[{possible, object}];
   if (known || possible.empty())
     return known;
   Repetition made{.object = object};

@@ -92,10 +92,15 @@ public:
 
 private:
   model::Field choiceOf(const Call &call) const;
+  const Repetition *repetitionOf(const std::vector<const Call *> &possible,
+                                 std::optional<model::TypeId> object);
 
   std::multimap<model::ShapeId, model::FunctionId> calls;
-  std::map<std::pair<std::vector<const Call *>, std::optional<model::TypeId>>, const Repetition *>
-      histories;
+  template <class Step>
+  using Repetitions =
+      std::map<std::pair<std::vector<Step>, std::optional<model::TypeId>>, const Repetition *>;
+  Repetitions<model::FunctionId> histories;
+  Repetitions<const Call *> repetitions;
   std::set<std::string> names;
 };
 
