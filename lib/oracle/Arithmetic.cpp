@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 using spec::Expr;
 using spec::Op;
@@ -141,4 +141,4 @@ Term Compiler::realArithmetic(Routine &in, const Expr &expr) {
   }
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

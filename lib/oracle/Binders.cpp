@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 using spec::Expr;
 using spec::ExprPtr;
@@ -207,4 +207,4 @@ void Compiler::walk(Routine &in, const Expr &expr, const std::function<void()> &
   });
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

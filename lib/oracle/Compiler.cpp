@@ -4,13 +4,12 @@
 
 #include <utility>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
-Compiler::Compiler(model::ProbeTable *probes, std::string prefix)
-    : probes(probes), prefix(std::move(prefix)) {}
+Compiler::Compiler(model::ProbeTable *probes) : probes(probes) {}
 
 Routine &Compiler::begin(std::string_view hint, Origin origin) {
-  const std::string stem = prefix + model::identifierFrom(hint);
+  const std::string stem = "rbt_spec_" + model::identifierFrom(hint);
   std::string name = stem;
   for (unsigned number = 2; !names.insert(name).second; ++number)
     name = fmt::format("{}_{}", stem, number);
@@ -37,4 +36,4 @@ model::ProbeId Compiler::addProbe(Routine &in, model::Probe probe) const {
   return *in.probes.insert(probes->probes.size() - 1).first;
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

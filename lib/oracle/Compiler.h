@@ -6,7 +6,7 @@
 
 #include <deque>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 bool isIntegral(const spec::Type &type);
 bool isBoxed(const spec::Type &type);
@@ -16,7 +16,7 @@ Term integerTerm(spec::Integer value);
 
 class Compiler {
 public:
-  Compiler(model::ProbeTable *probes, std::string prefix);
+  explicit Compiler(model::ProbeTable *probes);
 
   /// Null for an export.
   model::ProbeTable *const probes;
@@ -114,7 +114,6 @@ private:
                        Membership depth);
   void writeParts(Routine &in, const spec::Type &type, const std::string &value, Membership depth);
 
-  std::string prefix;
   std::string definitions;
   std::set<std::string> includes;
   std::set<std::string> names;
@@ -133,4 +132,4 @@ private:
   std::map<const spec::Variable *, unsigned> widths;
 };
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

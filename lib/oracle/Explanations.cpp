@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 using model::FailureKind;
 using spec::Expr;
@@ -141,4 +141,4 @@ void Compiler::writeReason(Routine &in, const ExprPtr &predicate, unsigned depth
   }
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

@@ -11,7 +11,7 @@
 #include <cmath>
 #include <stdexcept>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 using spec::Expr;
 using spec::ExprPtr;
@@ -234,4 +234,4 @@ Term Compiler::memory(Routine &in, const Expr &expr) {
   return in.call(frame);
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

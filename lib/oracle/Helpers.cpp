@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 static bool isMemoised(const spec::Function &function) {
   const auto isWhole = [](const spec::Type &type) {
@@ -95,4 +95,4 @@ void Compiler::writeTypeCheck(Routine &in, const spec::Function &function, const
   in.line("  return {};", failing(*function.result, "rbt_undefined(" + reason + ")"));
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

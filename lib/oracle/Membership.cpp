@@ -1,7 +1,7 @@
 // Whether a value lies in its type.
 #include "Compiler.h"
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 using spec::Type;
 using spec::TypeKind;
@@ -100,4 +100,4 @@ void Compiler::writeParts(Routine &in, const Type &type, const std::string &valu
   });
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

@@ -10,7 +10,6 @@ namespace rbt::oracle {
 using model::AtomOrigin;
 using model::FailureKind;
 using model::ProbeKind;
-using oracle::Routine;
 using spec::ExprPtr;
 
 std::string
@@ -29,7 +28,7 @@ model::Probe verdictOn(const spec::Expr &clause) {
       .kind = ProbeKind::Verdict, .place = clause.place, .text = clause.text, .index = model::noId};
 }
 
-class Oracle::Writer : public oracle::Compiler {
+class Oracle::Writer : public Compiler {
 public:
   using Compiler::Compiler;
 
@@ -308,8 +307,7 @@ const Routine &Oracle::Writer::value(const ExprPtr &expression) {
   return routine;
 }
 
-Oracle::Oracle(model::ProbeTable *probes, std::string prefix)
-    : writer(std::make_unique<Writer>(probes, std::move(prefix))) {}
+Oracle::Oracle(model::ProbeTable *probes) : writer(std::make_unique<Writer>(probes)) {}
 
 Oracle::~Oracle() = default;
 

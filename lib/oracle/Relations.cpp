@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 using model::AtomOperator;
 using model::OperandKind;
@@ -161,4 +161,4 @@ Term Compiler::inclusion(Routine &in, const ExprPtr &expr) {
   return fmt::format("rbt_subset_atom({}, {:d}, {}, {})", atom, isProper, part, whole);
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

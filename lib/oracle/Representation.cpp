@@ -17,7 +17,7 @@ template <class Named> static std::string namesLiteral(const std::vector<Named> 
 std::string fieldNames(const spec::Type &record) { return namesLiteral(record.fields); }
 
 std::string representation(const spec::Type &type) {
-  if (oracle::isIntegral(type))
+  if (isIntegral(type))
     return "rbt_int";
   return type.is(TypeKind::Bool) ? "int" : type.is(TypeKind::Real) ? "double" : "rbt_value";
 }
@@ -35,27 +35,27 @@ std::string box(const spec::Type &type, const std::string &code) {
 }
 
 std::string unbox(const spec::Type &type, const std::string &code) {
-  if (oracle::isIntegral(type))
+  if (isIntegral(type))
     return "rbt_to_int(" + code + ")";
   if (type.is(TypeKind::Bool))
     return "rbt_to_bool(" + code + ")";
   return type.is(TypeKind::Real) ? "rbt_to_real(" + code + ")" : code;
 }
 
-bool oracle::isIntegral(const spec::Type &type) {
+bool isIntegral(const spec::Type &type) {
   return type.is(TypeKind::Char) || type.is(TypeKind::Integer) || type.is(TypeKind::Enumeration);
 }
 
-bool oracle::isBoxed(const spec::Type &type) {
+bool isBoxed(const spec::Type &type) {
   return !isIntegral(type) && !type.is(TypeKind::Bool) && !type.is(TypeKind::Real);
 }
 
-std::string oracle::failing(const spec::Type &type, const std::string &fault) {
+std::string failing(const spec::Type &type, const std::string &fault) {
   return isBoxed(type) ? fmt::format("({}, rbt_nil())", fault)
                        : fmt::format("({}){}", representation(type), fault);
 }
 
-oracle::Term oracle::integerTerm(spec::Integer value) {
+Term integerTerm(spec::Integer value) {
   constexpr spec::Integer longest = INT64_MAX;
   if (value >= -longest && value <= longest)
     return {spec::toString(value), value < 0};

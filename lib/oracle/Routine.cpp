@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 std::string Routine::read(Reading reading) {
   if (reading.variable->kind == spec::VariableKind::ProgramConstant)
@@ -79,4 +79,4 @@ OracleFunction Routine::describe() const {
       name, parameters, {allProbes.begin(), allProbes.end()}, {allAtoms.begin(), allAtoms.end()}};
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

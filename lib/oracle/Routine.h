@@ -9,7 +9,7 @@
 #include <optional>
 #include <set>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 /// A C expression.
 struct Term {
@@ -67,4 +67,4 @@ private:
   std::set<std::string> taken;
 };
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

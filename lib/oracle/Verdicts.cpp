@@ -8,7 +8,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
-namespace rbt::oracle::oracle {
+namespace rbt::oracle {
 
 using spec::Expr;
 using spec::ExprPtr;
@@ -114,4 +114,4 @@ Term Compiler::verdict(Routine &in, const ExprPtr &clause) {
   return in.call(own);
 }
 
-} // namespace rbt::oracle::oracle
+} // namespace rbt::oracle

@@ -11,7 +11,7 @@
 namespace rbt {
 
 /// A test with a folder of its own, whose name has a space.
-class ScratchFolder : public testing::Test {
+class ScratchFolder : public virtual testing::Test {
 protected:
   void SetUp() override {
     llvm::SmallString<128> made;

@@ -61,9 +61,8 @@ class Oracle {
 public:
   /// For a target: atoms and probes are added to `probes`, actual values are given only under
   /// RBT_DESCRIBE, and a check that a limit leaves undecided ends its test as rejected. With a null
-  /// `probes`, for an exported test. The code includes the headers that it needs, and the names of
-  /// its functions start with `prefix`.
-  explicit Oracle(model::ProbeTable *probes, std::string prefix = "rbt_spec_");
+  /// `probes`, for an exported test. The code includes the headers that it needs.
+  explicit Oracle(model::ProbeTable *probes);
   ~Oracle();
 
   /// Checks `pre`. One of ACSL's that has no verdict gives 0, and leaves why in rbt_fault.
