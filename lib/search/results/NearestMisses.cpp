@@ -52,11 +52,10 @@ void describeNearestMisses(const UnitContext &context, const Corpus &corpus,
     // The goal's own atom if it was reached; else the last obstacle before it.
     const model::Probe &probe = context.probes.probes[goal.probe];
     AtomId atom = probe.atom;
-    if (auto last = obstacles.upper_bound(
-            {probe.body, probe.body == noId ? noId : goal.place.line, goal.place.column});
-        !corpus.approachTo(atom) && last != obstacles.begin() &&
-        std::get<0>((--last)->first) == probe.body)
-      atom = last->second;
+    const auto beyond = obstacles.upper_bound(
+        {probe.body, probe.body == noId ? noId : goal.place.line, goal.place.column});
+    if (!corpus.approachTo(atom) && beyond != obstacles.lower_bound({probe.body, 0, 0}))
+      atom = std::prev(beyond)->second;
     if (const Approach *approach = corpus.approachTo(atom))
       goal.nearestMiss = missAt(context, context.probes.atoms[atom], *approach);
   }

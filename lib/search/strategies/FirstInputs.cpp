@@ -93,11 +93,12 @@ class Relations : public CampaignStrategy {
 public:
   using CampaignStrategy::CampaignStrategy;
 
-  void start() override { search.sanitizerCandidates = runCatalogue(); }
-  bool isDue() override {
-    return context.options.strategy == StrategySet::Relations &&
-           !search.sanitizerCandidates.empty() && cost() < budget.effort() / 2;
+  void start() override {
+    std::vector<Words> inputs = runCatalogue();
+    repeats = context.options.strategy == StrategySet::Relations && !inputs.empty();
+    std::ranges::move(inputs, std::back_inserter(search.sanitizerCandidates));
   }
+  bool isDue() override { return repeats && cost() < budget.effort() / 2; }
   void step() override { runCatalogue(); }
 
 private:
@@ -125,6 +126,8 @@ private:
     campaign.runEach(inputs, names);
     return inputs;
   }
+
+  bool repeats = false;
 };
 
 } // namespace

@@ -141,7 +141,7 @@ void Campaign::settleSlowInput(bool onlyForGoals) {
   const auto chosen = slowTestToSettle(onlyForGoals);
   if (chosen == slowTests.end())
     return;
-  const SlowTest slow = *chosen;
+  const SlowTest slow = std::move(slowTests[chosen - slowTests.cbegin()]);
   slowTests.erase(chosen);
   hasSettled = true;
   const Observation observation = failures.examine(slow.input, Build::Fast);
