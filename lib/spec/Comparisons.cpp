@@ -1,35 +1,17 @@
 #include "Comparisons.h"
 
 #include <algorithm>
-#include <set>
 
 namespace rbt::spec {
 namespace {
 
-/// The orders of two operands that a comparison admits.
-enum Orders : unsigned { Below = 1, Same = 2, Above = 4 };
-
 struct Comparison {
   const Expr *left;
   const Expr *right;
-  unsigned orders;
+  Orders orders;
 
-  Comparison reversed() const {
-    return {right, left, (orders & Same) | (orders & Below) << 2 | (orders & Above) >> 2};
-  }
+  Comparison reversed() const { return {right, left, mirrored(orders)}; }
 };
-
-unsigned ordersOf(Op op) {
-  switch (op) {
-  case Op::Equal: return Same;
-  case Op::NotEqual: return Below | Above;
-  case Op::Less: return Below;
-  case Op::LessEqual: return Below | Same;
-  case Op::Greater: return Above;
-  case Op::GreaterEqual: return Same | Above;
-  default: return 0;
-  }
-}
 
 /// The facts that compare `subject` with something, turned so that it is on the left.
 std::vector<Comparison> comparisonsOf(const Expr &subject, const std::vector<ExprPtr> &facts) {
@@ -69,7 +51,7 @@ bool hasNoValue(const Expr &subject, const std::vector<ExprPtr> &facts) {
     return true;
   const std::vector<Comparison> comparisons = comparisonsOf(subject, facts);
   for (const Comparison &first : comparisons) {
-    unsigned orders = first.orders;
+    Orders orders = first.orders;
     for (const Comparison &second : comparisons) {
       if (sameExpr(*first.right, *second.right))
         orders &= second.orders;
@@ -115,26 +97,38 @@ bool refuted(const ExprPtr &predicate, const std::vector<ExprPtr> &facts) {
 
 } // namespace
 
+Orders ordersOf(Op op) {
+  switch (op) {
+  case Op::Equal: return Same;
+  case Op::NotEqual: return Below | Above;
+  case Op::Less: return Below;
+  case Op::LessEqual: return Below | Same;
+  case Op::Greater: return Above;
+  case Op::GreaterEqual: return Same | Above;
+  default: return 0;
+  }
+}
+
+void Bounds::keep(Orders orders, Integer value) {
+  const bool isExcluded = !(orders & Same);
+  if (!(orders & Below) || (isExcluded && least == value))
+    atLeast(value + isExcluded);
+  if (!(orders & Above) || (isExcluded && greatest == value))
+    atMost(value - isExcluded);
+}
+
 Bounds boundsOf(const Expr &subject, const std::vector<ExprPtr> &facts) {
   Bounds bounds;
   if (subject.type->is(TypeKind::Enumeration))
     bounds = {0, static_cast<Integer>(subject.type->enumerators.size()) - 1};
-  std::set<Integer> excluded;
-  for (const Comparison &comparison : comparisonsOf(subject, facts)) {
-    if (!isWholeLiteral(*comparison.right))
-      continue;
-    const Integer value = comparison.right->integer;
-    if (!(comparison.orders & Below))
-      bounds.atLeast(value);
-    if (!(comparison.orders & Above))
-      bounds.atMost(value);
-    if (!(comparison.orders & Same))
-      excluded.insert(value);
+  const std::vector<Comparison> comparisons = comparisonsOf(subject, facts);
+  // An end that one comparison moves may come to a value that an earlier one excludes.
+  for (std::optional<Bounds> before; before != bounds;) {
+    before = bounds;
+    for (const Comparison &comparison : comparisons)
+      if (isWholeLiteral(*comparison.right))
+        bounds.keep(comparison.orders, comparison.right->integer);
   }
-  while (bounds.least && excluded.contains(*bounds.least))
-    ++*bounds.least;
-  while (bounds.greatest && excluded.contains(*bounds.greatest))
-    --*bounds.greatest;
   return bounds;
 }
 

@@ -1,5 +1,7 @@
 #include "Linear.h"
 
+#include "rbt/spec/Constants.h"
+
 #include <algorithm>
 
 namespace rbt::spec::acsl {
@@ -13,9 +15,7 @@ static bool isSmallLiteral(const Expr &expr) {
 ExprPtr arithmetic(Op op, const ExprPtr &left, const ExprPtr &right) {
   const bool isSum = op == Op::Add || op == Op::Subtract;
   if (isSmallLiteral(*left) && isSmallLiteral(*right) && (isSum || op == Op::Multiply))
-    return makeNumber(op == Op::Multiply ? left->integer * right->integer
-                      : op == Op::Add    ? left->integer + right->integer
-                                         : left->integer - right->integer);
+    return makeNumber(*calculate(op, left->integer, right->integer));
   const auto is = [](const ExprPtr &expr, Integer value) {
     return expr->op == Op::Literal && expr->integer == value;
   };

@@ -1,6 +1,7 @@
 // Literals, names and operators.
 #include "Linear.h"
 #include "Lowering.h"
+#include "rbt/spec/Constants.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -142,7 +143,7 @@ Term Lowering::calculate(Op op, const std::vector<Term> &operands, const Node &n
   for (const Term &operand : operands)
     values.push_back(as(type, operand, node));
   if (op == Op::Negate && !onReals && values[0]->op == Op::Literal)
-    return {type, makeNumber(-values[0]->integer)};
+    return {type, makeNumber(*spec::calculate(op, values[0]->integer))};
   return {type, make(op, types.held(type), std::move(values), node)};
 }
 

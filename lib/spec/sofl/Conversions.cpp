@@ -1,7 +1,5 @@
 #include "Conversions.h"
 
-#include <algorithm>
-
 namespace rbt::spec::sofl {
 namespace {
 
@@ -39,41 +37,6 @@ ExprPtr convertParts(const Expr &value, const Type *type) {
       return nullptr;
   }
   return converted;
-}
-
-std::optional<Integer> power(Integer base, Integer exponent) {
-  if (exponent < 0 || exponent > 126)
-    return std::nullopt;
-  Integer result = 1;
-  for (; exponent > 0; --exponent)
-    if (__builtin_mul_overflow(result, base, &result))
-      return std::nullopt;
-  return result;
-}
-
-/// None where the operator is not one on integers, is undefined, or overflows.
-std::optional<Integer> compute(Op op, Integer a, Integer b) {
-  Integer result = 0;
-  const auto unless = [&](bool overflows) {
-    return overflows ? std::nullopt : std::optional(result);
-  };
-  switch (op) {
-  case Op::Negate: return -a;
-  case Op::Complement: return ~a;
-  case Op::Abs: return a < 0 ? -a : a;
-  case Op::Add: return unless(__builtin_add_overflow(a, b, &result));
-  case Op::Subtract: return unless(__builtin_sub_overflow(a, b, &result));
-  case Op::Multiply: return unless(__builtin_mul_overflow(a, b, &result));
-  case Op::Divide: return b ? std::optional(a / b) : std::nullopt;
-  case Op::Remainder: return b ? std::optional(a % b) : std::nullopt;
-  case Op::Power: return power(a, b);
-  case Op::BitAnd: return a & b;
-  case Op::BitOr: return a | b;
-  case Op::BitXor: return a ^ b;
-  case Op::ShiftLeft: return power(2, b) ? compute(Op::Multiply, a, *power(2, b)) : std::nullopt;
-  case Op::ShiftRight: return b >= 0 && b < 127 ? std::optional(a >> b) : std::nullopt;
-  default: return std::nullopt;
-  }
 }
 
 } // namespace
@@ -144,25 +107,6 @@ ExprPtr convert(const ExprPtr &value, const Type *type) {
   literal->type = type;
   literal->real = static_cast<double>(value->integer);
   return literal;
-}
-
-ExprPtr fold(ExprPtr expr) {
-  const std::vector<ExprPtr> &operands = expr->operands;
-  const auto isLiteral = [](const ExprPtr &operand) { return operand->op == Op::Literal; };
-  if (operands.empty() || operands.size() > 2 || !std::ranges::all_of(operands, isLiteral))
-    return expr;
-  Expr literal{Op::Literal, expr->type, expr->place, expr->text};
-  if (expr->type->is(TypeKind::Real) && expr->op == Op::Negate) {
-    literal.real = -operands[0]->real;
-    return std::make_shared<Expr>(std::move(literal));
-  }
-  const std::optional<Integer> value =
-      compute(expr->op, operands.front()->integer, operands.back()->integer);
-  constexpr Integer limit = Integer{1} << 126;
-  if (!expr->type->is(TypeKind::Integer) || !value || *value > limit || *value < -limit)
-    return expr;
-  literal.integer = *value;
-  return std::make_shared<Expr>(std::move(literal));
 }
 
 } // namespace rbt::spec::sofl

@@ -17,7 +17,4 @@ const Type *commonType(Specification &specification, const Type *left, const Typ
 /// The value as a `type`, or null where the language has no such conversion.
 ExprPtr convert(const ExprPtr &value, const Type *type);
 
-/// An operator on integer literals as one literal with the same text; anything else as it is.
-ExprPtr fold(ExprPtr expr);
-
 } // namespace rbt::spec::sofl

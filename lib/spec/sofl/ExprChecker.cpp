@@ -1,6 +1,7 @@
 #include "ExprChecker.h"
 
 #include "Conversions.h"
+#include "rbt/spec/Constants.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -227,7 +228,7 @@ ExprPtr ExprChecker::checkArithmetic(const Node &node, Op op, Operands operands)
   }
   for (ExprPtr &operand : operands)
     operand = require(operand, common);
-  return fold(make(node, op, common, std::move(operands)));
+  return folded(make(node, op, common, std::move(operands)));
 }
 
 ExprPtr ExprChecker::checkCollection(const Node &node, const Type *hint) {
