@@ -21,49 +21,17 @@ public:
   void assume(const ExprPtr &predicate);
 
 private:
-  /// An index that runs over a sequence: from `first` to the length plus `last`.
-  struct Sweep {
-    std::vector<model::ShapeId> sequences;
-    Integer first = 0;
-    Integer last = 0;
-  };
-  /// The elements that a subscript reaches: all but so many at either end.
-  struct Reach {
-    model::ShapeId sequence = 0;
-    const Variable *index = nullptr;
-    Integer skipsFirst = 0;
-    Integer skipsLast = 0;
-
-    bool skips(int first, int last) const { return skipsFirst == first && skipsLast == last; }
-  };
+  class Reader;
 
   model::ShapeId withinType(model::ShapeId id, const Type &type);
-  std::optional<model::ShapeId> shapeOf(const Expr &expr) const;
-  /// The sequences whose length the expression is.
-  std::vector<model::ShapeId> measuredBy(const Expr &expr) const;
-  std::optional<Sweep> sweepOf(const Expr &domain) const;
-  std::optional<Reach> reachOf(const Expr &expr) const;
-  /// Null for a shape that the predicate at hand does not speak for.
-  model::Shape *narrowable(std::optional<model::ShapeId> id);
-
-  void assumeRelation(Op op, const Expr &left, const Expr &right);
-  void assumeForAll(const Expr &quantifier);
-  void assumeOfPairs(const Expr &body);
-  void assumeOrder(const Expr &relation, const Reach &earlier, bool earlierIsLeft);
-  void bound(const Expr &expr, Integer least, Integer greatest);
-  void exclude(const Expr &expr, Integer value);
 
   model::ShapeTable &shapes;
+  std::vector<model::ShapeId> added;
   std::map<const Variable *, model::ShapeId> values;
   std::map<const Variable *, std::vector<model::ShapeId>> lengths;
-  std::map<const Variable *, Sweep> sweeps;
+  /// Each stands for one part of one value, so only these may be narrowed.
   std::set<model::ShapeId> copies;
   std::set<model::ShapeId> open;
-  std::map<model::ShapeId, model::ShapeId> parents;
-  /// Inside a quantifier, the element that it ranges over. Of anything else its body says nothing
-  /// when there is no element.
-  std::optional<model::ShapeId> within;
-  unsigned callsLeft = 256;
 };
 
 } // namespace rbt::spec
