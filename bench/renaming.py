@@ -23,6 +23,7 @@ from typing import Any
 
 CACHE = Path(tempfile.gettempdir()) / "rbt-libraries"
 GREATEST_LOSS = 2.0
+SEQUENCE = 5
 KEYWORDS = set("""auto break case char const continue default defined do double else enum extern float for goto
     if inline int long register restrict return short signed sizeof static struct switch typedef union unsigned
     visibility void volatile while""".split())
@@ -129,6 +130,17 @@ def score(library: Library, root: Path, args: argparse.Namespace) -> tuple[float
     return 100 * len(covered) / len({goal["probe"] for goal in branches}), alarms
 
 
+def inputs_of(root: Path) -> list[int]:
+    """For each unit, a hash of what its inputs can be, whatever they are called."""
+    stored = json.loads((root / "out/units.json").read_text())
+    hashes: list[int] = []
+    for shape in stored["shapes"]:
+        parts = [field["shape"] for field in shape["fields"]] + [shape["element"]] * (shape["kind"] == SEQUENCE)
+        limits = [shape[key] for key in ("kind", "least", "greatest", "minLength", "maxLength")]
+        hashes.append(hash((*limits, *sorted(hashes[part] for part in parts))))
+    return [hashes[unit["input"]] for unit in stored["units"]]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--bin", type=Path, default=Path(os.environ.get("RBT_BIN", "build/bin")))
@@ -147,6 +159,8 @@ def main() -> int:
             rename(library, renamed)
             (before, known), (after, alarms) = (score(library, root, args) for root in (written, renamed))
             print(f"{name}: {before:.1f}% and {len(known)} alarms as written, {after:.1f}% and {len(alarms)} renamed")
+            same = [one == other for one, other in zip(inputs_of(written), inputs_of(renamed))]
+            print(f"  {sum(same)} of {len(same)} units get the same inputs")
             for alarm in sorted(alarms - known):
                 print(f"  added: {alarm}")
             missed |= before - after > GREATEST_LOSS or bool(alarms - known)

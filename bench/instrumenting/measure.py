@@ -3,7 +3,8 @@
 
 Building: rbt-instrument beside a plain Clang build, for --keep-main and for a search target with no
 sanitizer. Running: the --keep-main target beside the plain program, llvm-cov's and gcov's.
-Scale: a generated source and one ten times as long. Exits 1 if a ratio is above its limit.
+Scale: generated sources, and each ten times as long: functions by themselves, functions that share a
+static variable, and the members of a struct. Exits 1 if a ratio is above its limit.
 """
 
 from __future__ import annotations
@@ -32,6 +33,12 @@ int rule_{n}(const int *values, int count, int mode) {{
   return score;
 }}
 """
+# How many parts the longer source has, what comes before them, one part, and what comes after.
+GROWTH = {
+    "functions": (2000, "", FUNCTION, ""),
+    "sharers": (1000, "static int level;\n", "int step{n}(int x) {{ if (x > level) level = {n}; return level; }}\n", ""),
+    "members": (16384, "struct wide {\n", "  int m{n};\n", "};\nint pick(const struct wide *w) { return w->m7 > 3 ? w->m9 : 0; }\n"),
+}
 
 
 @dataclass
@@ -92,20 +99,21 @@ class Bench:
         for name in ("rbt", *PEERS):
             self.show(f"run {source.name}, {name}", best["plain"], best[name], RUN_LIMIT if name == "rbt" else None)
 
-    def generated(self, functions: int) -> Path:
-        source = self.work / f"rules{functions}.c"
-        source.write_text("".join(FUNCTION.format(n=n) for n in range(functions)) + "int main(void) { return 0; }\n")
+    def generated(self, kind: str, count: int) -> Path:
+        source = self.work / f"{kind}{count}.c"
+        before, part, after = GROWTH[kind][1:]
+        source.write_text(before + "".join(part.format(n=n) for n in range(count)) + after + "int main(void) { return 0; }\n")
         return source
 
-    def scale(self, functions: int) -> None:
-        tiny = self.generated(1)
+    def scale(self) -> None:
+        tiny = self.generated("functions", 1)
         self.show("build one small function", self.compile(tiny, "plain").seconds,
                   self.instrument(tiny, "searched", "--sanitize", "off").seconds, BUILD_LIMIT)
-        small, large = (self.instrument(self.generated(count), "searched", "--sanitize", "off")
-                        for count in (functions, 10 * functions))
-        self.show(f"{functions} and {10 * functions} functions, time", small.seconds, large.seconds, SCALE_LIMIT)
-        self.show(f"{functions} and {10 * functions} functions, memory", small.megabytes, large.megabytes,
-                  SCALE_LIMIT, "MB")
+        for kind, (count, *_) in GROWTH.items():
+            small, large = (self.instrument(self.generated(kind, size), "searched", "--sanitize", "off")
+                            for size in (count // 10, count))
+            self.show(f"{count // 10} and {count} {kind}, time", small.seconds, large.seconds, SCALE_LIMIT)
+            self.show(f"{count // 10} and {count} {kind}, memory", small.megabytes, large.megabytes, SCALE_LIMIT, "MB")
 
 
 def main() -> int:
@@ -113,14 +121,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--bin", type=Path, default=Path(os.environ.get("RBT_BIN", "build/bin")))
     parser.add_argument("-O", dest="level", default="2", help="the level of optimisation (default: 2)")
-    parser.add_argument("--functions", type=int, default=200, help="in the shorter generated source")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(args.bin.resolve(), f"-O{args.level}", Path(work))
         for part in args.only:
             if part == "scale":
-                bench.scale(args.functions)
+                bench.scale()
             else:
                 bench.subject(HERE / part)
     return int(bench.missed)
