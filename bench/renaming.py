@@ -4,7 +4,8 @@
 Each library comes from Debian's source package, and is tested twice: as written, and with every
 identifier of its own replaced by f1, v2 and so on. Coverage is the share of branches that some
 unit's tests take, and an alarm is a distinct line and kind among the failures. Exits 1 if renaming
-costs more than 2 points or adds an alarm.
+costs more than 2 points or adds an alarm. A unit's random choices follow from its name, so the
+coverage differs by chance even where the inputs are the same.
 """
 
 from __future__ import annotations

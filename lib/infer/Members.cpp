@@ -416,18 +416,19 @@ private:
     const auto holdsOne = [&](const Member &choice) {
       return holdsPointer(facts.program, choice.type);
     };
-    for (const Member *choice :
-         {choose([&](const Member &any) { return isUsed(any) && holdsOne(any); }), choose(isUsed),
-          choose([&](const Member &any) {
-            return any.name.size() > 1 && sharesWord(enumerators[index].name, any.name);
-          })})
-      if (choice)
-        return choice;
     // What the code uses with no value in particular is for the values that it does not name.
     const auto isSpare = [&](const Member &choice) {
-      return !variants.variants.empty() &&
-             std::ranges::count(variants.variants, choice.name, &model::Variant::member) == 0;
+      return std::ranges::count(variants.variants, choice.name, &model::Variant::member) == 0;
     };
+    const auto isNamed = [&](const Member &choice) {
+      return isSpare(choice) && choice.name.size() > 1 &&
+             sharesWord(enumerators[index].name, choice.name);
+    };
+    for (const Member *choice :
+         {choose([&](const Member &any) { return isUsed(any) && holdsOne(any); }), choose(isUsed),
+          choose(isNamed)})
+      if (choice)
+        return choice;
     if (std::ranges::count_if(choices, isSpare) == 1)
       return choose(isSpare);
     return enumerators.size() == choices.size() ? &choices[index] : choose(holdsOne);

@@ -22,6 +22,9 @@ public:
       role.extent = std::move(extents[i]);
       role.cursor = cursorAt(i);
       role.isOnlyLent = isOnlyLent(i);
+      const model::ObjectUse &object = parameters[i].object;
+      role.isOverwritten = object.overwritten && object.needed.empty() && !object.needsAll &&
+                           !parameters[i].use.freed;
       role.mayBeNull = parameters[i].use.comparedWithNull ||
                        (function.kind == model::FunctionKind::Constructor &&
                         pointsTo(facts.program, parameters[i].type, facts.type(*function.owner)));

@@ -73,6 +73,8 @@ struct ParameterRole {
   bool isOnlyLent = false;
   /// The function is ready for a null pointer, or an empty smart pointer or std::function.
   bool mayBeNull = false;
+  /// The function overwrites the whole struct before it reads any of it.
+  bool isOverwritten = false;
 };
 
 /// One for each parameter.

@@ -138,18 +138,22 @@ public:
     bool overwritten = false;
     bool needsAll = false;
     NodeNames needed, set, released, allocated;
+    /// Those of `set` that are set on every way.
+    NodeNames sure;
 
     void read(const std::optional<std::string> &member) {
-      if (overwritten || (member && set.contains(*member)))
+      if (overwritten || (member && sure.contains(*member)))
         return;
       if (member && needed.size() < mostListed)
         needed.insert(*member);
       else
         needsAll = true;
     }
-    void assign(const std::string &member) {
+    void assign(const std::string &member, bool isSure) {
       if (set.size() < mostListed)
         set.insert(member);
+      if (isSure && sure.size() < mostListed)
+        sure.insert(member);
     }
     void release(const std::string &member) {
       if (needed.contains(member))
@@ -177,9 +181,9 @@ private:
     switch (event.kind) {
     case ObjectEvent::Kind::Read: return summary.read(event.member);
     case ObjectEvent::Kind::Set:
-      summary.overwritten |= !event.member;
+      summary.overwritten |= !event.member && !event.isConditional;
       if (event.member)
-        summary.assign(*event.member);
+        summary.assign(*event.member, !event.isConditional);
       if (event.member && facts & Fresh &&
           (event.node == heapNode || event.node.ends_with(resultNode(""))))
         summary.allocated.insert(*event.member);
@@ -190,35 +194,35 @@ private:
       return;
     case ObjectEvent::Kind::Lend:
       if (const Summary &callee = of(event.node); event.member)
-        lendMember(*event.member, event.node, callee, summary);
+        lendMember(event, callee, summary);
       else if (&callee != &summary)
-        lendWhole(callee, summary);
+        lendWhole(callee, !event.isConditional, summary);
     }
   }
 
-  void lendMember(const std::string &member, const std::string &to, const Summary &callee,
-                  Summary &summary) const {
+  void lendMember(const ObjectEvent &event, const Summary &callee, Summary &summary) const {
+    const std::string &member = *event.member, &to = event.node;
     const unsigned inner = graph.at(pointeeNode(to)).facts;
     if (callee.needsAll || !callee.needed.empty())
       summary.read(member);
     if (!callee.released.empty() || inner & Released)
       summary.release(member);
     if (graph.at(to).facts & UseNode::Written)
-      summary.assign(member);
+      summary.assign(member, !event.isConditional);
     if (!callee.allocated.empty() || inner & Fresh)
       summary.allocated.insert(member);
   }
 
-  static void lendWhole(const Summary &callee, Summary &summary) {
+  static void lendWhole(const Summary &callee, bool isSure, Summary &summary) {
     if (callee.needsAll)
       summary.read(std::nullopt);
     for (const std::string &member : callee.needed)
       summary.read(member);
     for (const std::string &member : callee.released)
       summary.release(member);
-    summary.overwritten |= callee.overwritten;
+    summary.overwritten |= callee.overwritten && isSure;
     for (const std::string &member : callee.set)
-      summary.assign(member);
+      summary.assign(member, isSure && callee.sure.contains(member));
     summary.allocated.insert(callee.allocated.begin(), callee.allocated.end());
   }
 

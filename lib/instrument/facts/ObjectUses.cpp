@@ -2,6 +2,7 @@
 #include "facts/Library.h"
 
 #include <clang/AST/ExprCXX.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace rbt::instrument {
 namespace {
@@ -66,13 +67,31 @@ private:
   void add(Kind kind, const Parts &parts, const std::string &node = "") {
     for (const Part &part : parts)
       if (part.member || kind != Kind::Pass)
-        graph.events[part.object].push_back({kind, part.member, node});
+        graph.events[part.object].push_back({kind, part.member, node, isConditional});
+  }
+
+  /// What `if (object)` guards is as good as sure.
+  static bool mayBeSkipped(const clang::Stmt &child, const clang::Stmt &parent) {
+    if (const auto *branch = dyn_cast<clang::IfStmt>(&parent)) {
+      const Expr *tested = branch->getCond();
+      if (const auto *comparison = llvm::dyn_cast_or_null<clang::BinaryOperator>(tested);
+          comparison && comparison->getOpcode() == clang::BO_NE)
+        tested = comparison->getLHS();
+      const auto *guard =
+          tested ? llvm::dyn_cast_or_null<clang::ParmVarDecl>(variableOf(*tested)) : nullptr;
+      return &child == branch->getElse() ||
+             (&child == branch->getThen() && !(guard && guard->getType()->isPointerType() &&
+                                               guard->getType()->getPointeeType()->isRecordType()));
+    }
+    return llvm::isa<clang::SwitchStmt, clang::WhileStmt, clang::ForStmt>(parent);
   }
 
   /// After its children, so that `p->n = p->n + 1` reads first.
   void walk(const clang::Stmt &node) {
-    for (const clang::Stmt *child : evaluatedChildren(node))
+    for (const clang::Stmt *child : evaluatedChildren(node)) {
+      const llvm::SaveAndRestore inside(isConditional, isConditional || mayBeSkipped(*child, node));
       walk(*child);
+    }
     const auto *cast = dyn_cast<clang::ImplicitCastExpr>(&node);
     const auto *unary = dyn_cast<clang::UnaryOperator>(&node);
     const auto *binary = dyn_cast<clang::BinaryOperator>(&node);
@@ -154,6 +173,8 @@ private:
       }
     }
   }
+
+  bool isConditional = false;
 };
 
 } // namespace

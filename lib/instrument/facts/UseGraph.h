@@ -133,6 +133,8 @@ struct ObjectEvent {
   Kind kind = Kind::Read;
   std::optional<std::string> member;
   std::string node;
+  /// Later code can be reached without it.
+  bool isConditional = false;
 };
 
 struct UseGraph {

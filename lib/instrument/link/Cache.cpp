@@ -24,7 +24,7 @@ RBT_JSON(PlacedSite, name, body, atom, firstProbe, probeCount, edits)
 RBT_SPARSE_JSON(UseNode, facts, leastBytes, related, variants)
 RBT_SPARSE_JSON(Origins, all, indices, limits, lengths)
 RBT_SPARSE_JSON(Flow, from, to, moved, guarded, stored, renaming, carries)
-RBT_SPARSE_JSON(ObjectEvent, kind, member, node)
+RBT_SPARSE_JSON(ObjectEvent, kind, member, node, isConditional)
 // An object of JSON searches its keys one by one, so these maps go as lists of pairs.
 template <class Map> static model::Json pairsOf(const Map &map) {
   model::Json pairs = model::Json::array();

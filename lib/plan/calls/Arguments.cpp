@@ -142,7 +142,7 @@ private:
     const bool isOut =
         isOne && isPlainData(pointeeOf(i)) && pointeeOf(i).name != "_IO_FILE" &&
         ((isOutput(i) && pointeeOf(i).kind != TypeKind::Character && !planner.handle(value)) ||
-         (i == 0 && infer::initialises(planner.facts, id)));
+         roles[i].isOverwritten || (i == 0 && infer::initialises(planner.facts, id)));
     if (isOut) {
       const RecipePtr room = pointerRecipe(planner, value, blankRecipe(planner, type.target));
       if (use.comparedWithNull)

@@ -113,6 +113,14 @@ TEST_F(Parameters, KindsFollowFromUses) {
       ArgumentCount);
 }
 
+TEST_F(Parameters, AStructThatIsClearedFirstIsNoInput) {
+  EXPECT_TRUE(
+      firstOf({{.name = "p1", .type = handle, .object = {.overwritten = true}}}).isOverwritten);
+  EXPECT_FALSE(
+      firstOf({{.name = "p1", .type = handle, .object = {.overwritten = true, .needed = {"m1"}}}})
+          .isOverwritten);
+}
+
 TEST_F(Parameters, WhatOnlyAllocatesGivesNoString) {
   const auto room = define({.name = "f1",
                             .result = text,

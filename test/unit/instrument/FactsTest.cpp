@@ -124,6 +124,15 @@ TEST_F(Facts, MembersAreFollowedInOrderThroughCallees) {
   EXPECT_EQ(parameter("p", "g").object, (model::ObjectUse{.needed = {"c"}, .set = {"b", "c"}}));
 }
 
+TEST_F(Facts, WhatABranchSetsIsStillNeeded) {
+  read("struct s { int a, b; };\n"
+       "int f(struct s *p, int x) { if (x) memset(p, 0, sizeof *p); if (x > 1) p->b = 0; return "
+       "p->a + p->b; }\n"
+       "void g(struct s *p) { if (p) { p->a = 0; p->b = p->a; } }");
+  EXPECT_EQ(parameter("p").object, (model::ObjectUse{.needed = {"a", "b"}, .set = {"b"}}));
+  EXPECT_EQ(parameter("p", "g").object.needed, Names{});
+}
+
 TEST_F(Facts, AResultIsFreshOrBorrowed) {
   read("struct s { struct s *a; };\n"
        "static void *get(size_t n) { return malloc(n); }\n"
