@@ -52,14 +52,19 @@ int explainCommand(CommandLine &line) {
   const model::OutFolder out = existingOutFolder(operands.size() > 1 ? operands[1] : defaultOut);
   const model::Program program = model::loadProgram(out.program());
   const spec::Specification specification = spec::build(program);
-  const plan::Plan plan = plan::planIn(out, program, specification, {});
+  const std::optional<plan::Plan> stored = plan::loadPlan(out, specification);
+  if (!stored)
+    throw model::InputError({out.plan()}, "it is missing, damaged or from another release; "
+                                          "run 'rbt-instrument' or 'rbt run' again");
+  const plan::Plan &plan = *stored;
 
   std::vector<std::string> others;
   bool isFound = false;
   for (std::size_t index = 0; index < plan.table.units.size(); ++index) {
     const model::Unit &unit = plan.table.units[index];
     const bool hasPlainName =
-        unit.function != model::noId && program.functions[unit.function].name == wanted;
+        unit.function != model::noId &&
+        ("::" + program.functions[unit.function].name).ends_with("::" + wanted);
     if (unit.name != wanted && !hasPlainName && !model::matchesGlob(wanted, unit.name)) {
       others.push_back(unit.name);
       continue;

@@ -166,6 +166,9 @@ public:
         return readSequence(id, json.is_string() ? codePoints(json) : json, name);
     } else if (json.is_object() && shape.kind == ShapeKind::Record) {
       return readRecord(id, json).value;
+    } else if (json.is_array() && shape.kind == ShapeKind::Record && shape.fields.empty()) {
+      // Bytes that nothing reads are no longer an input.
+      return {};
     } else if (json.is_object()) {
       for (const auto &[index, alternative] : llvm::enumerate(shape.fields))
         if (const auto found = json.find(alternative.name); found != json.end())

@@ -154,6 +154,9 @@ private:
 Plan makePlan(const model::Program &program, const spec::Specification &specification,
               const model::ProbeTable &probes, const std::set<std::string> &alsoWanted) {
   Plan plan;
+  plan.releasesWithFree = llvm::any_of(program.functions, [](const model::Function &function) {
+    return function.name == "free" || function.name == "realloc";
+  });
   PlanMaker(program, specification, probes, plan).run(alsoWanted);
   return plan;
 }

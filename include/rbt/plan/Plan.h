@@ -97,6 +97,8 @@ struct Plan {
   std::vector<const Contract *> contracts;
   /// Whether there is any contract, schema or law.
   bool isSpecified = false;
+  /// What the code may release comes from malloc. Otherwise, in C++, it comes from `new`.
+  bool releasesWithFree = false;
   /// The `given` types that strings hold. Numbers hold the others.
   std::vector<const spec::Type *> givenAsText;
 

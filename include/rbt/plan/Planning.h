@@ -18,7 +18,7 @@ Plan makePlan(const model::Program &program, const spec::Specification &specific
 void savePlan(const model::OutFolder &out, const Plan &plan,
               const spec::Specification &specification);
 
-/// None if there is no such file, or if it was made for another reading of the specification, as
+/// None if the file is missing or damaged, or was made for another reading of the specification, as
 /// by another release. It can then be made again.
 std::optional<Plan> loadPlan(const model::OutFolder &out, const spec::Specification &specification);
 

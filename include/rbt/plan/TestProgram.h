@@ -10,7 +10,7 @@ namespace rbt::plan {
 struct Argument {
   enum class Kind {
     Value,
-    /// An out-parameter that is no input.
+    /// No input: an out-parameter, or a pointer that a `setup` block assigns.
     Blank,
     /// A va_list with nothing in it.
     NoArguments,
@@ -98,6 +98,8 @@ struct ObjectArgument {
   model::TypeId type = 0;
   /// None for a method's object.
   std::optional<std::size_t> parameter;
+  /// There is no such object after the call.
+  bool isReleased = false;
 };
 
 struct Call {

@@ -109,6 +109,8 @@ struct CodeBlock {
   std::string code;
   /// Its identifiers that no `.` or `->` selects.
   std::set<std::string> words;
+  /// Those of them that it surely assigns before it reads them.
+  std::set<std::string> assigned;
   /// It has no statement.
   bool isExpression = true;
 

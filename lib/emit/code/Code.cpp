@@ -38,7 +38,6 @@ GeneratedFiles::GeneratedFiles(const model::Program &program, const Plan &plan,
       taken.insert({function.name, function.spelling});
     if (symbols.try_emplace(function.name, function.symbol).first->second != function.symbol)
       overloaded.insert(function.name);
-    freeIsCalled |= function.name == "free" || function.name == "realloc";
   }
   for (const model::Global &global : program.globals)
     taken.insert(global.name);

@@ -75,8 +75,6 @@ public:
   bool isOverloaded(const model::Function &function) const {
     return overloaded.contains(function.name);
   }
-  /// Whether the program calls free or realloc.
-  bool callsFree() const { return freeIsCalled; }
   /// What goes before a declaration that C and C++ files share.
   std::string_view cLinkage(model::SourceId source) const;
 
@@ -93,7 +91,6 @@ private:
   std::vector<File> files;
   std::set<std::string> taken;
   std::set<std::string> overloaded;
-  bool freeIsCalled = false;
   std::map<std::string, std::string> namesByKey;
   std::map<model::SourceId, Oracle> oracles;
 };

@@ -68,7 +68,7 @@ model::Value inputOf(const model::ShapeTable &shapes, const model::Unit &unit,
   if (input.misfit.empty() && !input.absent.empty())
     input.misfit = "it has no value for " + input.absent.front();
   if (!input.misfit.empty())
-    throw Unsupported("it no longer fits, since " + input.misfit + "; run rbt-gen again");
+    throw Unsupported("it no longer fits, since " + input.misfit + "; repeat 'rbt run'");
   return std::move(input.value);
 }
 
@@ -116,7 +116,7 @@ Recording TestWriter::recordingOf(const model::Unit &unit, const TestProgram &pr
   const model::StoredValue output =
       model::readStored(files.plan.table.shapes, unit.output, test.outputs);
   if (!output.misfit.empty())
-    throw Unsupported("its output no longer fits, since " + output.misfit + "; run rbt-gen again");
+    throw Unsupported("its output no longer fits, since " + output.misfit + "; repeat 'rbt run'");
   Recording recording{output.value};
   for (const auto &[name, json] : model::show(files.plan.table.shapes, unit.output, output.value))
     if (!llvm::is_contained(output.absent, name) && !tree.isMentionedIn(json) &&

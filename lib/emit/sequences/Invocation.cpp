@@ -76,12 +76,11 @@ private:
       return objects.assign(code, planned.made[0], object);
     }
     site.result = writeCall(code, function, site.object, site.arguments);
-    if (function.kind == model::FunctionKind::Destructor)
-      objects.assign(code, planned.objectAt(std::nullopt)->object, "0");
     for (const ObjectArgument &passed : planned.objects)
-      if (passed.passing == ObjectArgument::Passing::Pointer &&
-          function.parameters[*passed.parameter].use.freed)
+      if (passed.isReleased && passed.parameter)
         objects.release(code, passed.object);
+      else if (passed.isReleased)
+        objects.assign(code, passed.object, "0");
     for (const std::size_t object : planned.made)
       objects.assign(
           code, object,

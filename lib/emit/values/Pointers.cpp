@@ -67,7 +67,8 @@ public:
     const model::Type &character = code.type(code.type(type).target);
     if (isText(character) && character.isConst && zeroesAfter == 1 && storage == Storage::Test)
       return Literal{model::stringLiteral(bytesOf(value))};
-    const bool isFreed = storage == Storage::Heap && (!code.isCxx() || code.files.callsFree());
+    const bool isFreed =
+        storage == Storage::Heap && (!code.isCxx() || code.files.plan.releasesWithFree);
     if (isText(character) && zeroesAfter == 1 && isFreed && !llvm::is_contained(bytesOf(value), 0))
       return Literal{fmt::format("rbt_heap_string({})", model::stringLiteral(bytesOf(value)))};
     return std::nullopt;

@@ -84,7 +84,7 @@ std::string allocate(Code &code, model::TypeId type, std::string_view hint,
   std::string name = code.fresh(hint);
   const std::string declared = code.declarePointer(type, name);
   const bool isDeleted =
-      storage == Storage::New || (storage == Storage::Heap && !code.files.callsFree());
+      storage == Storage::New || (storage == Storage::Heap && !code.files.plan.releasesWithFree);
   if (code.isCxx() && (isDeleted || !isPlainData(code.program(), type))) {
     const bool isArray = code.type(type).kind == model::TypeKind::Array;
     const std::string extent = !count.empty() ? "[" + count + "]" : isArray ? "[1]" : "";

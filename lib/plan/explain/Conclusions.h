@@ -16,6 +16,8 @@ public:
   const model::Program &program;
   const Plan &plan;
   std::vector<Conclusion> all;
+  /// The function whose arguments and object are being explained.
+  const model::Function *called = nullptr;
 
   /// A statement that has been made already is left out.
   void add(Topic topic, std::string statement, std::optional<model::Evidence> evidence = {},
@@ -28,6 +30,8 @@ public:
   void addRecipe(const Recipe &recipe, const std::string &name);
   /// What a stub or a callback gives.
   void addScript(const Script &script, const std::string &name, const std::string &overruling);
+  /// A contract for `called` that has only this in its `refine`.
+  std::string contractWith(const std::string &refinement) const;
   /// "a, b, c"
   std::string namesOf(const Repetition &calls) const;
 

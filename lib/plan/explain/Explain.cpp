@@ -25,13 +25,19 @@ std::string processFor(const model::Function &function, const std::vector<std::s
 class UnitExplainer : public Conclusions {
 public:
   UnitExplainer(const model::Program &program, const Plan &plan, std::size_t index)
-      : Conclusions(program, plan), unit(plan.table.units[index]), steps(plan.programs[index]) {}
+      : Conclusions(program, plan), unit(plan.table.units[index]), steps(plan.programs[index]) {
+    if (unit.function != model::noId)
+      called = &program.functions[unit.function];
+  }
 
   void run() {
     for (const Step &step : llvm::concat<const Step>(steps.start, steps.steps))
       std::visit(*this, step.what);
-    for (const SharedObject &object : steps.objects)
-      addShared(object);
+    for (const auto &[index, object] : llvm::enumerate(steps.objects))
+      if (isUsed(index))
+        addShared(object);
+    for (const Call *call : invoked)
+      addLifeTimes(*call);
     for (const Stub &stub : plan.stubs)
       if (stub.function && llvm::is_contained(unit.stubs, program.functions[*stub.function].name))
         addStub(stub);
@@ -55,7 +61,7 @@ public:
     add(Topic::State, global.name + " is an input",
         model::Evidence{model::Rank::Code, "the code reads it, and any other file may set it",
                         global.place},
-        fmt::format("var {}: ...;", global.name));
+        called ? processFor(*called, {}, fmt::format("ext wr {} pre ...", global.name)) : "");
     addRecipe(*step.recipe, global.name);
   }
 
@@ -66,7 +72,7 @@ public:
     if (step.calls->purpose == Call::Purpose::SetUp)
       add(Topic::State, "first come " + calls,
           model::Evidence{model::Rank::Code, "they change static variables that it reads"},
-          "refine setup { ... } end_refine;");
+          contractWith("setup { ... }"));
     else
       add(Topic::State, "a test is " + calls);
     if (step.calls->purpose == Call::Purpose::Sequence)
@@ -90,7 +96,11 @@ public:
                  model::Evidence{model::Rank::Code,
                                  "it sets a pointer among the static variables that the unit reads",
                                  function.place},
-                 "refine setup { ... } end_refine;");
+                 contractWith("setup { ... }"));
+    // A process would take the place of the function's ACSL contract.
+    const Contract *written = plan.contractOf(call.function);
+    called = written && !written->binding ? nullptr : &function;
+    invoked.push_back(&call);
     prefix = call.purpose == Call::Purpose::Test ? "" : "in " + function.name + ", ";
     if (call.contract)
       addContract(call);
@@ -115,10 +125,66 @@ private:
             fmt::format("{}{} lies in {}", prefix, each.variable->name, llvm::join(paths, " and ")),
             evidence);
       }
+    for (const UserCode *code :
+         call.contract->binding ? llvm::ArrayRef(call.contract->binding->blocks) : std::nullopt)
+      add(Topic::State,
+          code->block->observed ? code->block->observed->name + " is read by its observe block"
+          : code->block->kind == spec::CodeBlock::Kind::Setup ? "a setup block runs first"
+                                                              : "a teardown block runs last",
+          model::Evidence{evidence.rank, evidence.reason, code->block->place});
     for (const Block &block : call.memory ? llvm::ArrayRef(call.memory->blocks) : std::nullopt)
       if (block.count)
         add(Topic::Input, fmt::format("{} has {} elements", block.name, block.count->text),
             evidence);
+  }
+
+  void addLifeTimes(const Call &call) {
+    const model::Function &function = program.functions[call.function];
+    const auto conclude = [&](std::size_t object, const char *verb, const char *reason) {
+      if (isUsed(object))
+        add(Topic::Object,
+            fmt::format("{} is {} by {}", steps.objects[object].name, verb, function.name),
+            model::Evidence{model::Rank::Code, reason, function.place});
+    };
+    for (const std::size_t object : call.made)
+      conclude(object, "made", "it gives one");
+    for (const ObjectArgument &passed : call.objects)
+      if (passed.isReleased)
+        conclude(passed.object, "ended", "it releases it");
+  }
+
+  bool isUsed(std::size_t object) const {
+    return llvm::any_of(invoked, [&](const Call *call) {
+      return std::ranges::count(call->objects, object, &ObjectArgument::object) > 0;
+    });
+  }
+
+  /// A contract that states the argument's length, or gives it a value of the user's.
+  std::string contractOn(const model::Function &function, const Argument &argument) const {
+    const std::size_t i = argument.parameter;
+    const model::Parameter &parameter = function.parameters[i];
+    if (argument.kind == Argument::Kind::Iterators)
+      return "";
+    if (argument.end || argument.kind == Argument::Kind::Cursor)
+      return contractWith(fmt::format(
+          "setup {{ {} = ...; {} = ...; }}", parameter.name,
+          function.parameters[argument.end ? *argument.end : argument.lengths[0]].name));
+    if (program.types[parameter.type].kind != model::TypeKind::Pointer)
+      return processFor(function, {i}, "pre ...");
+    if (argument.recipe && std::holds_alternative<hold::File>(present(argument.recipe)->how))
+      return contractWith(fmt::format("setup {{ {} = ...; }}", parameter.name));
+    const std::optional<std::size_t> measure =
+        argument.lengths.empty() ? argument.promise.length : argument.lengths[0];
+    const std::string length = measure ? function.parameters[*measure].name : "...";
+    std::vector<std::size_t> inputs(measure.has_value(), measure.value_or(0));
+    if (argument.kind == Argument::Kind::Room)
+      return processFor(function, inputs, fmt::format("{}[{}]", parameter.name, length));
+    if (!parameter.use.written)
+      inputs.insert(inputs.begin(), i);
+    return processFor(function, inputs,
+                      fmt::format("{}pre len({}) = {}",
+                                  parameter.use.written ? "ext wr " + parameter.name + " " : "",
+                                  parameter.name, length));
   }
 
   static std::string measureOf(const model::Function &function, const Argument &argument) {
@@ -175,7 +241,7 @@ private:
     const auto conclude = [&](const std::string &words, std::optional<model::Evidence> evidence,
                               const std::string &overruling = "") {
       add(Topic::Input, fmt::format("{}{} {}", prefix, name, words), std::move(evidence),
-          overruling);
+          called ? overruling : "");
     };
     const auto inCode = [&](const char *reason) {
       return model::Evidence{model::Rank::Code, reason, function.place};
@@ -184,21 +250,15 @@ private:
         program.types[function.parameters[i].type].kind == model::TypeKind::Pointer;
     if (argument.kind == Argument::Kind::NoArguments) {
       conclude("is an empty list", {});
+    } else if (argument.kind == Argument::Kind::Blank && argument.evidence) {
+      conclude("is what the setup block assigns", argument.evidence);
     } else if (argument.kind == Argument::Kind::Blank) {
       conclude("points to a zeroed object", inCode("the function only sets it up"),
-               processFor(function, {i}, "pre ..."));
+               contractWith(fmt::format("setup {{ {} = ...; }}", name)));
     } else if (argument.kind != Argument::Kind::Value) {
-      const std::optional<std::size_t> length =
-          argument.lengths.empty() ? argument.promise.length : argument.lengths[0];
-      conclude(measureOf(function, argument), argument.evidence,
-               length ? processFor(function, {i, *length},
-                                   fmt::format("pre len({}) = {}", name,
-                                               function.parameters[*length].name))
-                      : processFor(function, {i}, fmt::format("pre len({}) = ...", name)));
+      conclude(measureOf(function, argument), argument.evidence, contractOn(function, argument));
     } else if (const auto words = valueOf(argument)) {
-      conclude(*words, argument.evidence,
-               processFor(function, {i},
-                          isPointer ? fmt::format("pre len({}) = ...", name) : "pre ..."));
+      conclude(*words, argument.evidence, contractOn(function, argument));
     }
     if (isPointer &&
         (argument.isNullable || (argument.recipe && present(argument.recipe) != argument.recipe)))
@@ -242,6 +302,7 @@ private:
 
   const model::Unit &unit;
   const TestProgram &steps;
+  std::vector<const Call *> invoked;
   /// Tells apart the parameters of a sequence's functions.
   std::string prefix;
 };

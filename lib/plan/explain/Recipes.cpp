@@ -34,19 +34,20 @@ public:
   void operator()(const hold::SharedFromThis &how) { part(how.object, name); }
   void operator()(const hold::Optional &how) { part(how.present, name); }
   void operator()(const hold::Callback &how) {
-    conclusions.addScript(*how.script, "the callback " + name, "");
+    conclusions.addScript(*how.script, "the callback " + name, overrulingWith("..."));
   }
 
   void operator()(const hold::Opaque &how) {
     conclusions.add(Topic::Object, fmt::format("{} is {} zeroed bytes", name, how.bytes),
                     model::Evidence{model::Rank::Convention,
                                     "nothing shows what it points to, or what makes one"},
-                    setUpBlock("..."));
+                    overrulingWith("..."));
   }
 
   void operator()(const hold::Mock &how) {
     for (const Script *method : how.methods)
-      conclusions.addScript(*method, program.functions[*method->function].name, "");
+      conclusions.addScript(*method, program.functions[*method->function].name,
+                            overrulingWith("..."));
   }
 
   void operator()(const hold::Union &how) {
@@ -62,7 +63,7 @@ public:
     }
     for (const Agreement &agreement : how.agreements)
       conclusions.add(Topic::Input, fmt::format("in {}, {}", shown(type), wordsFor(agreement)),
-                      agreement.evidence);
+                      agreement.evidence, precondition());
   }
 
   void operator()(const hold::Constructed &how) {
@@ -92,12 +93,8 @@ public:
   void operator()(const hold::Released &how) {
     part(how.handle, name);
     const std::string &destroyer = program.functions[how.destroyer].name;
-    conclusions.add(
-        Topic::Object, fmt::format("{} is ended by {}", name, destroyer), how.evidence,
-        isVariable()
-            ? fmt::format("refine setup {{ {0} = ...; }} teardown {{ {1}({0}); }} end_refine;",
-                          name, destroyer)
-            : "");
+    conclusions.add(Topic::Object, fmt::format("{} is ended by {}", name, destroyer), how.evidence,
+                    overrulingWith("...", fmt::format(" teardown {{ {}({}); }}", destroyer, name)));
   }
 
 private:
@@ -106,11 +103,33 @@ private:
       conclusions.addRecipe(*recipe, partName);
   }
 
-  /// Only a parameter can be named by a block of code.
-  bool isVariable() const { return name != "this" && name == model::identifierFrom(name); }
+  /// The parameter or global that the object is, or lies in.
+  std::string variable() const { return name.substr(0, name.find_first_of(".[")); }
 
-  std::string setUpBlock(const std::string &value) const {
-    return isVariable() ? fmt::format("refine setup {{ {} = {}; }} end_refine;", name, value) : "";
+  const model::Parameter *parameter() const {
+    for (const model::Parameter &each :
+         conclusions.called ? llvm::ArrayRef(conclusions.called->parameters) : std::nullopt)
+      if (each.name == variable())
+        return &each;
+    return nullptr;
+  }
+
+  /// A contract that names the variable. An object of a class is built from the members it names.
+  std::string precondition() const {
+    if (!conclusions.called || variable() != model::identifierFrom(variable()))
+      return "";
+    return fmt::format("process {}{} pre ... end_process;", conclusions.called->name,
+                       parameter()            ? "(" + variable() + ")"
+                       : variable() == "this" ? "() ext wr MEMBER"
+                                              : "() ext wr " + variable());
+  }
+
+  /// For a pointer that is a parameter, a contract that assigns it.
+  std::string overrulingWith(const std::string &value, const std::string &teardown = "") const {
+    if (variable() != name || !parameter() ||
+        program.types[parameter()->type].kind != model::TypeKind::Pointer)
+      return precondition();
+    return conclusions.contractWith(fmt::format("setup {{ {} = {}; }}{}", name, value, teardown));
   }
 
   void addMember(const MemberRecipe &member) {
@@ -125,10 +144,11 @@ private:
       statement += ", whose own lengths are in " + member.elementLengthsMember;
     conclusions.add(Topic::Input, fmt::format("in {}, {} {}", shown(type), member.name, statement),
                     member.evidence,
-                    length.empty() || !isVariable()
-                        ? ""
-                        : fmt::format("refine {0} ==> {0}.{1} as array({2}); end_refine;", name,
-                                      member.name, length));
+                    length.empty() || variable() != name || !parameter()
+                        ? precondition()
+                        : fmt::format("process {0}({1}: seq of ...) end_process; "
+                                      "refine {1} ==> {1}.{2} as array({3}); end_refine;",
+                                      conclusions.called->name, name, member.name, length));
   }
 
   static std::string wordsFor(const Agreement &agreement) {
@@ -153,8 +173,8 @@ private:
       conclusions.add(Topic::Object, fmt::format("{} is made by {}", name, function.name),
                       producer.evidence,
                       producer.making == model::Making::Returns && !function.owner
-                          ? setUpBlock(function.name + "(...)")
-                          : setUpBlock("..."));
+                          ? overrulingWith(function.name + "(...)")
+                          : overrulingWith("..."));
     }
   }
 
@@ -164,7 +184,8 @@ private:
                       fmt::format("{} then gets up to {} calls of {}", name,
                                   conclusions.plan.table.shapes[history->shape].maxLength,
                                   conclusions.namesOf(*history)),
-                      model::Evidence{model::Rank::Code, "they can change it, and leave it alive"});
+                      model::Evidence{model::Rank::Code, "they can change it, and leave it alive"},
+                      overrulingWith("..."));
   }
 
   Conclusions &conclusions;
@@ -195,6 +216,12 @@ void Conclusions::addScript(const Script &script, const std::string &name,
                                        : function.parameters[slot.lengthParameter].name,
                       slot.name, script.countsBytes ? ", and returns how many" : ""),
           slot.evidence, overruling);
+}
+
+std::string Conclusions::contractWith(const std::string &refinement) const {
+  return called ? fmt::format("process {}() end_process; refine {} end_refine;", called->name,
+                              refinement)
+                : fmt::format("refine {} end_refine;", refinement);
 }
 
 std::string Conclusions::namesOf(const Repetition &calls) const {

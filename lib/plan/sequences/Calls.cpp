@@ -262,7 +262,8 @@ void SequenceCalls::shareObject(Call &call) {
   if (function.kind == FunctionKind::Constructor)
     call.made.push_back(object);
   else
-    call.objects.push_back({object, Passing::Object, type});
+    call.objects.push_back(
+        {object, Passing::Object, type, std::nullopt, function.kind == FunctionKind::Destructor});
 }
 
 void SequenceCalls::add(const spec::Call &call) {
@@ -288,9 +289,11 @@ void SequenceCalls::add(const spec::Call &call) {
   planned.number = llvm::find(names, function.name) - names.begin();
   shareState(planned);
   std::set<std::size_t> taken;
-  for (const ObjectArgument &argument : planned.objects) {
+  for (ObjectArgument &argument : planned.objects) {
     taken.insert(*argument.parameter);
-    objects[argument.object].isReleased |= function.parameters[*argument.parameter].use.freed;
+    const bool isFreed = function.parameters[*argument.parameter].use.freed;
+    objects[argument.object].isReleased |= isFreed;
+    argument.isReleased = isFreed && argument.passing == Passing::Pointer;
   }
   if (hasObject(function))
     shareObject(planned);

@@ -9,7 +9,7 @@
 namespace rbt::plan {
 
 /// Raise it when a stored plan would mean something else. Such a plan is then made again.
-inline constexpr int planVersion = 1;
+inline constexpr int planVersion = 2;
 
 #define RBT_FIELD(member) visit(#member, value.member);
 #define RBT_FIELDS(Type, ...)                                                                      \
@@ -103,7 +103,7 @@ RBT_FIELDS(Argument, kind, parameter, recipe, isNullable, lengths, end, elementL
            stride, promise, evidence)
 RBT_FIELDS(Output, kind, index, observer)
 RBT_FIELDS(SharedObject, name, type, source, origin, isReleased, recipe, isInput)
-RBT_FIELDS(ObjectArgument, object, passing, type, parameter)
+RBT_FIELDS(ObjectArgument, object, passing, type, parameter, isReleased)
 RBT_FIELDS(Call::Breach, parameter, file)
 RBT_FIELDS(Call, function, purpose, contract, handle, arguments, shape, outputs, number, breaches,
            memory, objects, made, wanted)
@@ -134,7 +134,7 @@ RBT_FIELDS(Script, function, signature, name, shape, slots, countsBytes, allocat
            repeatsLast)
 RBT_FIELDS(Stub, kind, function, symbol, script, least, greatest)
 RBT_FIELDS(Plan, programs, stubs, missingGlobals, wrappedSymbols, contracts, isSpecified,
-           givenAsText)
+           givenAsText, releasesWithFree)
 
 #undef RBT_FIELDS
 #undef RBT_FIELD

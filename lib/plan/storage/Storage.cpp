@@ -190,9 +190,7 @@ void savePlan(const model::OutFolder &out, const Plan &plan,
 std::optional<Plan> loadPlan(const model::OutFolder &out,
                              const spec::Specification &specification) {
   std::optional<Plan> plan;
-  if (!std::filesystem::exists(out.plan()))
-    return plan;
-  model::readJsonFile(out.plan(), [&](const Json &json) {
+  const auto read = [&](const Json &json) {
     Loader loader(specification);
     if (json.at("version") != planVersion || json.at("specification") != loader.parts.fingerprint())
       return;
@@ -200,17 +198,19 @@ std::optional<Plan> loadPlan(const model::OutFolder &out,
     forEachTable(plan->nodes,
                  [&](const char *key, auto &table) { table.resize(json.at(key).size()); });
     loader.addNodes(*plan);
-    try {
-      forEachTable(plan->nodes,
-                   [&](const char *key, auto &table) { loader.readAll(json.at(key), table); });
-      loader.read(json, *plan);
-    } catch (const std::out_of_range &) {
-      throw model::InputError(
-          {out.plan()}, "it refers to something that it does not have; run rbt instrument again");
-    }
-    if (plan->programs.size() != plan->table.units.size())
-      plan.reset();
-  });
+    forEachTable(plan->nodes,
+                 [&](const char *key, auto &table) { loader.readAll(json.at(key), table); });
+    loader.read(json, *plan);
+  };
+  try {
+    model::readJsonFile(out.plan(), read);
+  } catch (const model::InputError &) {
+    return std::nullopt;
+  } catch (const std::out_of_range &) {
+    return std::nullopt;
+  }
+  if (plan && plan->programs.size() != plan->table.units.size())
+    plan.reset();
   return plan;
 }
 

@@ -113,6 +113,16 @@ void addBreaches(Planner &planner, const Contract &contract, ContractInputs &inp
       add({.file = file->name}, file->name + " is missing");
 }
 
+void addAssigned(const Planner &planner, const Binding &binding, ContractInputs &inputs) {
+  std::set<std::size_t> met = inputs.parameters;
+  for (const UserCode *code : binding.blocks)
+    for (const Path &root : code->roots)
+      if (code->block->kind == spec::CodeBlock::Kind::Setup && root.kind == Path::Kind::Parameter &&
+          met.insert(root.index).second && code->block->assigned.contains(root.name) &&
+          planner.type(root.type).kind == model::TypeKind::Pointer)
+        inputs.assigned.emplace(root.index, code->block->place);
+}
+
 ContractInputs soflInputs(Planner &planner, const Contract &contract) {
   ContractInputs inputs;
   for (const Path &path : builtPathsOf(*contract.binding)) {
@@ -128,6 +138,7 @@ ContractInputs soflInputs(Planner &planner, const Contract &contract) {
   });
   addVariables(planner, contract, inputs);
   addBreaches(planner, contract, inputs);
+  addAssigned(planner, *contract.binding, inputs);
   return inputs;
 }
 

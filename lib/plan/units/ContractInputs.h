@@ -3,6 +3,8 @@
 
 #include "../sofl/Binder.h"
 
+#include <map>
+
 namespace rbt::plan {
 
 struct ContractInputs {
@@ -14,6 +16,8 @@ struct ContractInputs {
   /// What it gives values to. Other globals and members keep their first values.
   std::set<std::size_t> parameters;
   std::set<model::GlobalId> globals;
+  /// The pointer parameters that a `setup` block assigns, with that block.
+  std::map<std::size_t, model::Place> assigned;
   /// Whether it sets state. An object then starts default-constructed or zeroed if it can, and has
   /// no earlier calls.
   bool setsState = false;

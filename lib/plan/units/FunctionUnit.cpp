@@ -102,7 +102,16 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
   const spec::Process *process = contracts.binder.specification.processOf(id);
   const Contract *contract = process ? &contracts.of(*process) : nullptr;
   ContractInputs given = contract ? inputsOf(contracts.binder, *contract) : ContractInputs{};
+  for (const auto &[parameter, place] : given.assigned)
+    given.parameters.insert(parameter);
   PlannedCall planned = planCall(planner, id, given.parameters);
+  for (const auto &[parameter, place] : given.assigned)
+    planned.call.arguments.push_back(
+        {.kind = Argument::Kind::Blank,
+         .parameter = parameter,
+         .recipe =
+             blankRecipe(planner, valueType(planner.program, function.parameters[parameter].type)),
+         .evidence = {{model::Rank::Contract, "the contract says so", place}}});
 
   Steps own;
   if (!given.setsState)

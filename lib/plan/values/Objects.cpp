@@ -1,6 +1,7 @@
 
 #include "Objects.h"
 #include "Scripts.h"
+#include "rbt/infer/Names.h"
 #include "rbt/infer/Objects.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -58,12 +59,20 @@ RecipePtr producedRecipe(Planner &planner, model::TypeId id, const Producers &ma
   return planner.addRecipe(id, planner.shapeOfOne(makers), hold::Constructed{makers});
 }
 
+/// A cursor or a snapshot, which tells little of an owner that has had no earlier calls.
+bool givesView(const Planner &planner, const model::Function &function) {
+  return function.kind == FunctionKind::Method &&
+         planner.type(function.result).kind == model::TypeKind::Record &&
+         !infer::suggests(model::unqualifiedName(function.name), infer::Meaning::Creates);
+}
+
 /// A free function, or a method of another class, that makes a new object. Or null.
-RecipePtr factoryRecipe(Planner &planner, model::TypeId id) {
+template <bool TakesViews> RecipePtr factoryRecipe(Planner &planner, model::TypeId id) {
   const model::Type &type = planner.type(id);
   for (const auto &[index, function] : llvm::enumerate(planner.program.functions)) {
     if (function.inSystemHeader || !function.isExternal || !gives(planner, function, type) ||
-        !infer::givesFreshObject(planner.facts, index))
+        !infer::givesFreshObject(planner.facts, index) ||
+        givesView(planner, function) != TakesViews)
       continue;
     const Producers maker =
         makersAmong(planner, type, {static_cast<model::FunctionId>(index)}, function.kind);
@@ -183,7 +192,8 @@ RecipePtr constructedRecipe(Planner &planner, model::TypeId qualified) {
     return blankRecipe(planner, id);
   if (planner.sought.insert(id).second) {
     const auto end = llvm::make_scope_exit([&] { planner.sought.erase(id); });
-    for (const auto way : {factoryRecipe, implementationRecipe, partRecipe})
+    for (const auto way :
+         {factoryRecipe<false>, implementationRecipe, partRecipe, factoryRecipe<true>})
       if (RecipePtr recipe = way(planner, id))
         return recipe;
   }

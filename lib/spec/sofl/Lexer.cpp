@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 namespace rbt::spec::sofl {
 namespace {
@@ -287,6 +288,8 @@ private:
     take(1);
     const StringRef start = rest;
     std::size_t depth = 1;
+    bool startsStatement = true;
+    std::string assigning;
     while (depth && !rest.empty()) {
       if (skipComment())
         continue;
@@ -295,13 +298,22 @@ private:
         const StringRef word =
             take(rest.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; })
                      .size());
-        if (!before.ends_with(".") && !before.ends_with("->"))
-          token.codeWords.insert(word.str());
+        const bool isSelected = before.ends_with(".") || before.ends_with("->");
+        const bool isNew = !isSelected && token.codeWords.insert(word.str()).second;
+        if (!isSelected && word == assigning)
+          token.assignedWords.erase(assigning);
+        if (std::exchange(startsStatement, false) && isNew && rest.ltrim().starts_with("=") &&
+            !token.codeWords.contains("return") && !token.codeWords.contains("goto"))
+          token.assignedWords.insert(assigning = word.str());
         continue;
       }
       const char byte = take(llvm::isDigit(rest[0]) ? numberLength() : 1)[0];
       token.hasStatements |= byte == ';';
       depth += (byte == '{') - (byte == '}');
+      if (!llvm::isSpace(byte))
+        startsStatement = depth == 1 && (byte == ';' || byte == '}');
+      if (byte == ';')
+        assigning.clear();
       if (byte == '"' || byte == '\'')
         skipCodeLiteral(byte);
     }

@@ -38,6 +38,7 @@ struct Token {
   double real = 0;
   /// Of a block of code: its identifiers that no `.` or `->` selects.
   std::set<std::string> codeWords;
+  std::set<std::string> assignedWords;
   bool hasStatements = false;
 };
 

@@ -23,6 +23,7 @@ void Parser::parseRefineItem() {
   const Token &body = next();
   code.block.code = body.value;
   code.block.words = body.codeWords;
+  code.block.assigned = body.assignedWords;
   code.block.isExpression = !body.hasStatements;
   document.codeBlocks.push_back(std::move(code));
 }
