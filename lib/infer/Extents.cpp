@@ -86,13 +86,18 @@ private:
     return isAmong(use.lengths, i) || isAmong(use.capacities, i);
   }
 
+  bool isConstantString() const { return use.asString && element.isConst; }
+
   bool seemsLength(std::size_t i) const {
     const std::string &name = parameters[i].name;
-    return isInteger(i) && (isCountName(name) ||
-                            (facts.type(parameters[i].type).alias == "size_t" &&
-                             (!isAmong(use.indices, i) || (limitsThis(i) && isByte(element))) &&
-                             !suggests(name, Meaning::Index) && !suggests(name, Meaning::Cursor) &&
-                             !suggests(name, Meaning::Dimension)));
+    const bool isMostOutput =
+        i == position + 1 && use.written && !use.read && sharesWord(name, "max");
+    return isInteger(i) &&
+           (isCountName(name) ||
+            (facts.type(parameters[i].type).alias == "size_t" &&
+             (!isAmong(use.indices, i) || isMostOutput || (limitsThis(i) && isByte(element))) &&
+             !suggests(name, Meaning::Index) && !suggests(name, Meaning::Cursor) &&
+             !suggests(name, Meaning::Dimension)));
   }
 
   bool measuresAnother(std::size_t i) const {
@@ -154,6 +159,12 @@ private:
     return i > 0 && i - 1 != position && isAmong(parameters[i - 1].use.lengths, i);
   }
 
+  /// As in digits(text, most): the text may well go on.
+  bool onlyCutsText(std::size_t i) const {
+    return isConstantString() ||
+           (isText(element) && element.isConst && sharesWord(parameters[i].name, "max"));
+  }
+
   void findLength() {
     // In copy(to, to_size, from, n), code that never looks at to_size has the very fault to find.
     if (chooseLength(Rank::Name, "is named as the length of", [&](std::size_t i) {
@@ -173,12 +184,19 @@ private:
       return !isTable && i == position + 1 && isPureLimit(i);
     };
     const auto isNextSize = [&](std::size_t i) { return isNext(i) && seemsLength(i); };
-    const auto isSize = [&](std::size_t i) { return seemsLength(i) && isAmong(use.bounds, i); };
-    const auto isLimit = [&](std::size_t i) { return !isTable && isOutermostLimit(i); };
-    for (const Wanted wanted : std::initializer_list<Wanted>{isNextSize, isSize, isLimit, isNext})
+    const auto isSize = [&](std::size_t i) {
+      return seemsLength(i) && isAmong(use.bounds, i) &&
+             !(isConstantString() && (belongsToAnother(i) || measuresAnother(i)));
+    };
+    const auto isLimit = [&](std::size_t i) {
+      return !isTable && isOutermostLimit(i) && !onlyCutsText(i);
+    };
+    const auto isNextLimit = [&](std::size_t i) { return isNext(i) && !onlyCutsText(i); };
+    for (const Wanted wanted :
+         std::initializer_list<Wanted>{isNextSize, isSize, isLimit, isNextLimit})
       if (chooseLength(Rank::Code, "is used in the subscripts of", wanted))
         return;
-    if (use.asString && element.isConst)
+    if (isConstantString())
       return;
     // In (to, from, n) the length serves both pointers.
     std::size_t next = position + 1;
@@ -250,9 +268,12 @@ private:
     if (!isBound && !measuresRows && !isFactorByName(i))
       return;
     // Of two limits that nothing else tells apart, either may be the length, so both need room.
-    const bool isRival = limitsThis(i) && extent.length && isInteger(*extent.length) &&
+    // In search(a, low, high), a test against high alone is no check of low.
+    const model::NumberUse &number = parameters[i].number;
+    const bool isStart = facts.type(parameters[i].type).isSigned && !number.testedNegative;
+    const bool isRival = (limitsThis(i) || isStart) && extent.length && isInteger(*extent.length) &&
                          !seemsLength(*extent.length) && !namesThis(*extent.length);
-    Factor factor{i, Factor::Kind::Index, parameters[i].number.tested && !isRival};
+    Factor factor{i, Factor::Kind::Index, number.tested && !isRival};
     if (element.kind == TypeKind::Pointer)
       factor.kind = extent.length && !isBound ? Factor::Kind::Columns : Factor::Kind::Index;
     else if (isAmong(use.sides, i) || suggests(name, Meaning::Dimension) ||
@@ -313,10 +334,10 @@ std::vector<Extent> extentsOf(const Facts &facts, const model::Function &functio
     parts.insert({extents[i].end, extents[i].length, extents[i].capacity});
   }
   // What measures another buffer says nothing of one that has a length of its own.
-  for (Extent &extent : extents)
-    std::erase_if(extent.factors, [&](const Factor &factor) {
-      return extent.length && parts.contains(factor.parameter);
-    });
+  for (const auto &[parameter, extent] : llvm::zip(function.parameters, extents))
+    if (extent.length || (parameter.use.asString && !parameter.use.written))
+      std::erase_if(extent.factors,
+                    [&](const Factor &factor) { return parts.contains(factor.parameter); });
   findSources(facts, function, extents);
   return extents;
 }

@@ -72,8 +72,8 @@ bool onlyEmptiesLists(const Facts &facts, const model::ObjectUse &object,
   });
 }
 
-std::optional<model::Evidence> endsHandle(const Facts &facts, const model::Function &function,
-                                          const model::Type &record) {
+std::optional<model::Evidence> showsEnd(const Facts &facts, const model::Function &function,
+                                        const model::Type &record) {
   const model::Parameter &handle = function.parameters[0];
   const model::ObjectUse &object = handle.object;
   if (handle.use.released)
@@ -100,6 +100,24 @@ std::optional<model::Evidence> endsHandle(const Facts &facts, const model::Funct
   if (releasesAllParts(facts, function) && facts.type(function.result).kind != TypeKind::Pointer &&
       !onlyEmptiesLists(facts, object, record))
     return because(Rank::Code, function.place, "it frees all that {} owns", handle.name);
+  return std::nullopt;
+}
+
+/// As close(writer) does. Code alone cannot tell whether the object may be used without the
+/// pointer.
+std::optional<model::Evidence> isNamedAsEnd(const Facts &facts, const model::Function &function,
+                                            const model::Type &record) {
+  const model::ObjectUse &object = function.parameters[0].object;
+  if (function.parameters.size() > 1 || !suggests(function.name, Meaning::Destroys) ||
+      isNamedForPart(function, record))
+    return std::nullopt;
+  for (const model::Member &member : record.members)
+    if (facts.type(member.type).kind == TypeKind::Pointer &&
+        !llvm::is_contained(object.allocated, member.name) &&
+        (object.overwritten || llvm::is_contained(object.set, member.name) ||
+         llvm::is_contained(object.released, member.name)))
+      return because(Rank::Name, function.place, "it gives up {}, and its name says that it ends",
+                     member.name);
   return std::nullopt;
 }
 
@@ -154,7 +172,7 @@ std::optional<model::Evidence> initialises(const Facts &facts, model::FunctionId
       !record->isAggregate)
     return std::nullopt;
   const model::Parameter &handle = function.parameters[0];
-  if (setsAllAfresh(facts, function, *record))
+  if (setsAllAfresh(facts, function, *record) && !isNamedAsEnd(facts, function, *record))
     return because(Rank::Code, function.place, "it sets all of *{} and needs nothing of it",
                    handle.name);
   // "open" is as often said of an object that exists.
@@ -180,11 +198,12 @@ std::optional<model::Evidence> givesFreshObject(const Facts &facts, model::Funct
 
 std::optional<model::Evidence> endsObject(const Facts &facts, model::FunctionId id) {
   const model::Function &function = facts.function(id);
-  if (const model::Type *record = handleOf(facts, function))
-    if (auto evidence = endsHandle(facts, function, *record))
-      return evidence;
+  if (const model::Type *record = handleOf(facts, function)) {
+    const auto evidence = showsEnd(facts, function, *record);
+    return evidence ? evidence : isNamedAsEnd(facts, function, *record);
+  }
   if (function.kind != model::FunctionKind::Method)
-    return handleOf(facts, function) ? std::nullopt : endsFileState(facts, id);
+    return endsFileState(facts, id);
   if (suggests(model::unqualifiedName(function.name), Meaning::Destroys))
     return because(Rank::Name, function.place, "its name says that it ends the object");
   return std::nullopt;

@@ -168,6 +168,15 @@ std::optional<model::Evidence> endsFileState(const Facts &facts, model::Function
            llvm::any_of(facts.function(part).writtenGlobals,
                         [&](model::GlobalId global) { return hasPointer(facts, global); });
   };
+  const bool isNamed = function.parameters.empty() &&
+                       suggests(model::unqualifiedName(function.name), Meaning::Destroys);
+  for (const model::GlobalId global :
+       isNamed ? function.writtenGlobals : std::vector<model::GlobalId>{})
+    for (const model::FunctionId writer : facts.memo().writers[global])
+      if (suggests(facts.function(writer).name, Meaning::Initialises) && changesPointer(writer))
+        return because(Rank::Name, function.place,
+                       "it undoes what {} sets, and its name says that it ends",
+                       facts.function(writer).name);
   if (!mayDo(facts, id, Deed::ChangesPointers, changesPointer))
     return std::nullopt;
   std::set<model::GlobalId> lost, supplied;
@@ -186,8 +195,7 @@ std::optional<model::Evidence> endsFileState(const Facts &facts, model::Function
     if (mustBeSupplied(facts, global) && !pointer.use.stepped)
       return because(Rank::Code, function.place,
                      "it frees or clears {}, which is used with no test", pointer.name);
-    if (function.parameters.empty() &&
-        suggests(model::unqualifiedName(function.name), Meaning::Destroys))
+    if (isNamed)
       return because(Rank::Name, function.place,
                      "it frees or clears {}, and its name says that it ends", pointer.name);
   }
