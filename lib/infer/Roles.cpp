@@ -219,9 +219,13 @@ std::optional<model::Evidence> needsPartOfObject(const Facts &facts, model::Func
     if (facts.type(part.type).kind != TypeKind::Pointer || node.kind != TypeKind::Record ||
         node.isConst)
       continue;
+    // In merge(tree, other), the links of `other` lead down into a tree of its own.
+    const bool isPeer = function.parameters[0].name != part.name &&
+                        pointsTo(facts.program, function.parameters[0].type, node);
     for (const model::Member &link : node.members)
       if (pointsTo(facts.program, link.type, node) &&
           llvm::is_contained(part.object.needed, link.name) &&
+          (part.use.released || !isPeer || !link.link.mirrors.empty()) &&
           (part.use.released || llvm::is_contained(part.object.set, link.name) ||
            !part.use.escapes))
         return because(Rank::Code, function.place, "it follows {}->{} to the neighbours", part.name,

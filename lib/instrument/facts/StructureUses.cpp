@@ -97,9 +97,9 @@ public:
     std::set<Tag> named;
     evaluation.forEach([&](const clang::Stmt &node) {
       if (const auto *binary = dyn_cast<clang::BinaryOperator>(&node);
-          binary && (binary->isEqualityOp() || binary->getOpcode() == clang::BO_Assign) &&
-          !picksBranch(*binary))
-        if (const std::optional<Tag> tag = tagOf(*binary->getLHS(), binary->getRHS()))
+          binary && (binary->isEqualityOp() || binary->getOpcode() == clang::BO_Assign))
+        if (const std::optional<Tag> tag = tagOf(*binary->getLHS(), binary->getRHS());
+            tag && !picksBranch(*binary))
           named.insert(*tag);
     });
     Tags throughout;

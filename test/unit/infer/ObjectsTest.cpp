@@ -81,7 +81,8 @@ TEST_F(Objects, FailureIsWhatDiffersFromTheUsualResult) {
 }
 
 TEST_F(Objects, ANodeWhoseLinksAreFollowedMustBeInTheList) {
-  program.types[record].members = {{"m1", handle}};
+  program.types[record].members = {{.name = "m1", .type = handle, .link = {.mirrors = {"m2"}}},
+                                   {"m3", handle}};
   const auto with = [&](model::ObjectUse node) {
     return define({.name = "f1",
                    .parameters = {{"p1", handle},
@@ -90,6 +91,8 @@ TEST_F(Objects, ANodeWhoseLinksAreFollowedMustBeInTheList) {
   const auto unlinks = with({.needed = {"m1"}, .set = {"m1"}}), links = with({.set = {"m1"}});
   EXPECT_TRUE(needsPartOfObject(facts(), unlinks));
   EXPECT_FALSE(needsPartOfObject(facts(), links));
+  const auto descends = with({.needed = {"m3"}});
+  EXPECT_FALSE(needsPartOfObject(facts(), descends));
 }
 
 TEST_F(Objects, APointerThatStartsNullIsSuppliedFirstAndNeverTakenAway) {
