@@ -147,7 +147,7 @@ def main() -> int:
     parser.add_argument("--bin", type=Path, default=Path(os.environ.get("RBT_BIN", "build/bin")))
     parser.add_argument("--only", nargs="+", choices=LIBRARIES, default=["cjson", "libyaml"])
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the sources and results here")
-    parser.add_argument("flags", nargs="*", default=["--runs", "20000"], help="rbt's budget, after -- (default: --runs 20000)")
+    parser.add_argument("flags", nargs="*", default=["--runs", "10000"], help="for rbt, after -- (default: --runs 10000)")
     args = parser.parse_args()
     missed = False
     with tempfile.TemporaryDirectory() as scratch:

@@ -159,9 +159,10 @@ private:
     return i > 0 && i - 1 != position && isAmong(parameters[i - 1].use.lengths, i);
   }
 
-  /// As in digits(text, most): the text may well go on.
+  /// As in digits(text, most): the text may well go on. A length that may be negative, to ask for
+  /// strlen, is a length all the same.
   bool onlyCutsText(std::size_t i) const {
-    return isConstantString() ||
+    return (isConstantString() && !(i == position + 1 && parameters[i].number.testedNegative)) ||
            (isText(element) && element.isConst && sharesWord(parameters[i].name, "max"));
   }
 

@@ -44,6 +44,18 @@ TEST_F(Parameters, ALimitThatIsASubscriptTooIsNoLength) {
   EXPECT_EQ(extent.factors.size(), 1U);
 }
 
+TEST_F(Parameters, TheLimitOfAStringIsItsLengthOnlyIfItMayBeNegative) {
+  const auto constant = add({.kind = model::TypeKind::Character, .isConst = true, .bytes = 1});
+  const model::Parameter string{
+      "p1",
+      pointerTo(constant),
+      {.read = true, .indexed = true, .asString = true, .bounds = {"p2"}, .lengths = {"p2"}}};
+  EXPECT_FALSE(firstOf({string, {"p2", integer}}).extent.length);
+  EXPECT_EQ(firstOf({string, {.name = "p2", .type = integer, .number = {.testedNegative = true}}})
+                .extent.length,
+            1U);
+}
+
 TEST_F(Parameters, ANameServesWhereTheCodeIsSilent) {
   const Extent extent = firstOf({{"p1", text}, {"count", integer}}).extent;
   EXPECT_EQ(extent.length, 1U);
