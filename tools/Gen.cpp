@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Threading.h>
 
+#include <chrono>
 #include <csignal>
 
 namespace rbt::tools {
@@ -29,14 +30,17 @@ void setShard(const std::string &text, search::Options &options) {
     throw BadValue{"K/N with K from 1 to N"};
 }
 
-std::string planText(std::size_t units, const search::Options &options) {
-  const std::string budget = options.runs && !options.seconds
-                                 ? counted(*options.runs, "run")
-                                 : fmt::format("{} s", options.seconds.value_or(10));
+std::string planText(std::size_t units, std::optional<double> totalSeconds,
+                     const search::Options &options) {
+  const std::string budget =
+      totalSeconds ? fmt::format("for up to {} s in all", *totalSeconds)
+      : options.runs && !options.seconds
+          ? "each for up to " + counted(*options.runs, "run")
+          : fmt::format("each for up to {} s",
+                        options.seconds.value_or(search::defaultUnitSeconds));
   const std::size_t jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count();
-  return fmt::format(
-      "searching {} units, {} at a time, each for up to {}; Ctrl-C keeps what is found", units,
-      std::min(jobs, units), budget);
+  return fmt::format("searching {} units, {} at a time, {}; Ctrl-C keeps what is found", units,
+                     std::min(jobs, units), budget);
 }
 
 std::string progressText(const search::Progress &progress) {
@@ -88,11 +92,17 @@ void addSearchOptions(CommandLine &line, search::Options &options) {
   using search::StrategySet;
   line.heading("The search");
   line.list("unit", "GLOB", "search only these units", options.unitGlobs);
-  line.add({"time", "SECONDS", "each unit's budget (default 10)",
+  line.add({"budget", "SECONDS",
+            "the budget of all the units together, which goes where goals are open (default 120, "
+            "unless --time or --runs is given)",
+            [&](const std::string &text) { options.totalSeconds = positiveNumber(text); }});
+  line.add({"time", "SECONDS", "each unit's budget (default 10, unless --budget is given)",
             [&](const std::string &text) { options.seconds = positiveNumber(text); }});
   line.add({"runs", "N",
             "each unit's budget in executions; without --time, a run can be repeated exactly",
             [&](const std::string &text) { options.runs = wholeNumber(text, 1, INT64_MAX); }});
+  line.list("corpus", "DIR", "sample files, to try wherever a unit takes a string or bytes",
+            options.corpora);
   line.number("seed", "N", "the seed of the random choices (default 1)", options.seed);
   line.number("jobs", "N", "search N units at once (default: one for each core)", options.jobs, 1);
   line.add({"shard", "K/N", "search the Kth of N shares of the units",
@@ -114,28 +124,29 @@ void addSearchOptions(CommandLine &line, search::Options &options) {
 }
 
 model::Report searchUnits(const search::Options &options) {
-  constexpr double secondsBetweenPlainLines = 30;
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::seconds betweenPlainLines(30);
   const StatusLine status;
   std::size_t total = 0;
   std::size_t done = 0;
-  double lastPlainLine = 0;
+  Clock::time_point lastPlainLine = Clock::now();
   search::Observer observer;
-  observer.started = [&](std::size_t units) {
+  observer.started = [&](std::size_t units, std::optional<double> totalSeconds) {
     total = units;
     if (units > 1)
-      status.print(planText(units, options));
+      status.print(planText(units, totalSeconds, options));
   };
   observer.progressed = [&](const search::Progress &progress) {
     const std::string text =
         fmt::format("[{}/{}] {}: {}", done, total, progress.unit, progressText(progress));
     status.show(text);
-    if (!status.isLive() && progress.seconds > lastPlainLine + secondsBetweenPlainLines) {
-      lastPlainLine = progress.seconds;
+    if (!status.isLive() && Clock::now() > lastPlainLine + betweenPlainLines) {
+      lastPlainLine = Clock::now();
       status.print(text);
     }
   };
   observer.finished = [&](const model::UnitReport &unit) {
-    lastPlainLine = 0;
+    lastPlainLine = Clock::now();
     status.print(fmt::format("[{}/{}] {}: {}", ++done, total, unit.name, outcomeText(unit)));
   };
   stopAtSignals();

@@ -19,10 +19,8 @@ inline Clock::time_point after(double seconds) {
 /// seconds that the work would take.
 class Budget {
 public:
-  static constexpr double defaultSeconds = 10;
-
   Budget(const Options &options, const std::atomic<bool> &interrupted)
-      : seconds(options.seconds || options.runs ? options.seconds : defaultSeconds),
+      : seconds(options.seconds || options.runs ? options.seconds : defaultUnitSeconds),
         runs(options.runs.value_or(~std::uint64_t{0})), interrupted(interrupted),
         end(seconds ? after(*seconds) : Clock::time_point::max()) {}
 
@@ -45,8 +43,11 @@ public:
 
   /// The end of a task that may take a share of the whole budget, even once that is spent.
   Clock::time_point allowance(double share, double leastSeconds) const {
-    return isTimed() ? after(std::max(total() * share, leastSeconds)) : Clock::time_point::max();
+    return isTimed() ? std::min(after(std::max(total() * share, leastSeconds)), latestAllowance)
+                     : Clock::time_point::max();
   }
+  /// For a unit whose overtime is taken from others.
+  void limitOvertime(double overtime) { latestAllowance = after(total() + overtime); }
 
   void chargeBatch(std::uint64_t tests, bool traced) {
     executed += tests;
@@ -63,6 +64,7 @@ private:
   const std::atomic<bool> &interrupted;
   Clock::time_point start = Clock::now();
   Clock::time_point end;
+  Clock::time_point latestAllowance = Clock::time_point::max();
   std::uint64_t executed = 0;
   double estimate = 0;
 };

@@ -1,6 +1,8 @@
 #include "rbt/search/Search.h"
 
 #include "ResultStore.h"
+#include "Samples.h"
+#include "Schedule.h"
 #include "UnitKinds.h"
 #include "sequences/Sequences.h"
 
@@ -14,11 +16,48 @@
 namespace rbt::search {
 namespace {
 
+/// For confirming and shrinking, beyond a visit's own seconds.
+constexpr double shareOfOvertime = 0.2;
+constexpr double leastOvertime = 0.1;
+
 model::UnitReport skipped(const model::Unit &unit, std::string reason) {
   model::UnitReport report = blankReport(unit);
   report.stop = model::Stop::Skipped;
   report.reason = std::move(reason);
   return report;
+}
+
+/// None where each unit has a budget of its own, and the default total leaves room for those.
+std::optional<Schedule::Limits> sharedLimits(const Options &options, std::size_t units,
+                                             std::size_t jobs) {
+  const bool hasOwn = options.seconds || options.runs;
+  if (options.totalSeconds)
+    return {{*options.totalSeconds, jobs, options.seconds, !hasOwn}};
+  if (hasOwn || static_cast<double>(units) * defaultUnitSeconds <=
+                    defaultTotalSeconds * static_cast<double>(jobs))
+    return std::nullopt;
+  return {{defaultTotalSeconds, jobs, defaultUnitSeconds}};
+}
+
+/// A later visit starts from the tests of the one before, but may lack the time for its proofs.
+model::UnitReport afterRevisit(model::UnitReport earlier, model::UnitReport later) {
+  for (model::CoveragePoint point : later.progress)
+    if (earlier.progress.empty() || point.covered > earlier.progress.back().covered)
+      earlier.progress.push_back(
+          {point.seconds + earlier.seconds, point.executions + earlier.executions, point.covered});
+  for (const auto &[before, now] : llvm::zip(earlier.goals, later.goals))
+    if (before.status == model::GoalStatus::Covered && now.status == before.status)
+      std::tie(now.wonBy, now.wonAfter) = std::tie(before.wonBy, before.wonAfter);
+    else if (now.status == model::GoalStatus::Covered)
+      now.wonAfter += earlier.executions;
+  earlier.seconds = later.seconds += earlier.seconds;
+  earlier.executions = later.executions += earlier.executions;
+  later.progress = earlier.progress;
+  const auto meritOf = [](const model::UnitReport &report) {
+    return std::tuple(report.stop != model::Stop::Skipped, report.failures.size(),
+                      -llvm::count_if(report.goals, keepsUnitOpen));
+  };
+  return meritOf(later) >= meritOf(earlier) ? std::move(later) : std::move(earlier);
 }
 
 class Run {
@@ -32,21 +71,31 @@ public:
     for (const std::uint32_t index : target.unitsMatching(options.unitGlobs))
       if (position++ % options.shards == options.shard - 1)
         chosen.push_back(index);
+    for (const std::string &folder : options.corpora)
+      samples.addFolder(folder);
+    givenSamples = samples.all().size();
   }
 
   model::Report finish() {
-    if (observer.started)
-      observer.started(chosen.size());
     const std::size_t jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count();
+    const std::optional<Schedule::Limits> limits = sharedLimits(options, chosen.size(), jobs);
+    if (limits)
+      schedule.emplace(chosen.size(), *limits);
+    if (observer.started)
+      observer.started(chosen.size(), limits ? std::optional(limits->seconds) : std::nullopt);
     std::vector<std::future<void>> workers(std::min(jobs, chosen.size()));
     for (std::future<void> &worker : workers)
       worker = std::async(std::launch::async, [&] {
         // When one worker ends in an error, the others take no further unit.
-        const auto stopOthers = llvm::make_scope_exit([&] { next = chosen.size(); });
-        work();
+        auto stopOthers = llvm::make_scope_exit([&] { hasFailed = true; });
+        while (const std::optional<Schedule::Visit> visit = nextVisit())
+          pay(*visit);
+        stopOthers.release();
       });
     for (std::future<void> &worker : workers)
       worker.get();
+    for (const auto &[position, waiting] : unfinished)
+      tellFinished(waiting);
     model::Report report = store.report(interrupted);
     model::justify(justifications, target.keys, report);
     linkHistories(target, report);
@@ -57,45 +106,87 @@ public:
   }
 
 private:
-  void work() {
-    for (std::size_t position = next++; position < chosen.size(); position = next++) {
-      const model::UnitReport report = reportOn(chosen[position]);
+  std::optional<Schedule::Visit> nextVisit() {
+    const std::lock_guard lock(mutex);
+    if (hasFailed || ((interrupted || !schedule) && visited == chosen.size()))
+      return std::nullopt;
+    const std::size_t position = visited;
+    visited = std::min(visited + 1, chosen.size());
+    return schedule ? schedule->next(Seconds(Clock::now() - start).count())
+                    : Schedule::Visit{position};
+  }
+
+  void pay(const Schedule::Visit &visit) {
+    auto [report, wasCut] = outcomeOf(visit);
+    const std::lock_guard lock(mutex);
+    if (const auto earlier = unfinished.extract(visit.unit))
+      report = afterRevisit(std::move(earlier.mapped()), std::move(report));
+    store.update(chosen[visit.unit], report, /*isWhole=*/!interrupted);
+    if (schedule && report.kind == model::UnitKind::Function)
+      samples.addTests(target.units.shapes, target.units.units[chosen[visit.unit]], report.tests);
+    if (schedule && schedule->finish(visit, report, wasCut))
+      unfinished.emplace(visit.unit, std::move(report));
+    else
+      tellFinished(report);
+  }
+
+  void tellFinished(const model::UnitReport &report) const {
+    if (observer.finished && !(interrupted && report.stop == model::Stop::Skipped))
+      observer.finished(report);
+  }
+
+  /// The user's samples, and then the latest that units have found.
+  UnitTask taskFor(const Schedule::Visit &visit) {
+    const std::uint32_t index = chosen[visit.unit];
+    const std::lock_guard lock(mutex);
+    UnitTask task{.stored = visit.number ? unfinished.at(visit.unit).tests
+                                         : store.storedTests(target.units.units[index]),
+                  .justifications = justifications,
+                  .samples = samples.all()};
+    std::ranges::reverse(llvm::drop_begin(task.samples, givenSamples));
+    task.progressed = [this](const Progress &progress) {
       const std::lock_guard lock(mutex);
-      store.update(chosen[position], report, /*isWhole=*/!interrupted);
-      if (observer.finished && !(interrupted && report.stop == model::Stop::Skipped))
-        observer.finished(report);
-    }
-  }
-
-  model::UnitReport reportOn(std::uint32_t index) {
-    const model::Unit &unit = target.units.units[index];
-    if (!unit.skipped.empty())
-      return skipped(unit, unit.skipped);
-    if (interrupted)
-      return skipped(unit, "the run was interrupted before its turn");
-    const UnitTask task{
-        .stored = store.storedTests(unit),
-        .justifications = justifications,
-        .progressed =
-            [&](const Progress &progress) {
-              const std::lock_guard lock(mutex);
-              if (observer.progressed)
-                observer.progressed(progress);
-            },
-        .checkpoint =
-            [&](const model::UnitReport &report) {
-              const std::lock_guard lock(mutex);
-              store.update(index, report, /*isWhole=*/false);
-            },
+      if (observer.progressed)
+        observer.progressed(progress);
     };
+    if (visit.number == 0)
+      task.checkpoint = [this, index](const model::UnitReport &report) {
+        const std::lock_guard lock(mutex);
+        store.update(index, report, /*isWhole=*/false);
+      };
+    return task;
+  }
+
+  struct Outcome {
+    model::UnitReport report;
+    bool wasCut = false;
+  };
+
+  Outcome outcomeOf(const Schedule::Visit &visit) {
+    const model::Unit &unit = target.units.units[chosen[visit.unit]];
+    if (!unit.skipped.empty())
+      return {skipped(unit, unit.skipped)};
+    if (interrupted)
+      return {skipped(unit, "the run was interrupted before its turn")};
+    if (schedule && visit.seconds == 0)
+      return {skipped(unit, "the budget ended before its turn; give a larger --budget")};
+    const UnitTask task = taskFor(visit);
+    Options own = options;
+    own.seed += visit.number;
+    if (schedule)
+      own.seconds = visit.seconds;
     try {
-      UnitContext context(options, target, index, interrupted);
-      return searchUnit(context, task);
+      UnitContext context(own, target, chosen[visit.unit], interrupted);
+      if (schedule)
+        context.budget.limitOvertime(std::max(visit.seconds * shareOfOvertime, leastOvertime));
+      model::UnitReport report = searchUnit(context, task);
+      return {std::move(report), context.budget.isSpent()};
     } catch (const execute::StartFailure &failure) {
-      return skipped(unit, failure.reason);
+      return {skipped(unit, failure.reason)};
     }
   }
 
+  const Clock::time_point start = Clock::now();
   const Options &options;
   const Observer &observer;
   const std::atomic<bool> &interrupted;
@@ -103,7 +194,13 @@ private:
   ResultStore store;
   model::Justifications justifications;
   std::vector<std::uint32_t> chosen;
-  std::atomic<std::size_t> next = 0;
+  std::size_t visited = 0;
+  std::optional<Schedule> schedule;
+  /// The best reports of the units that may have another visit, by their positions.
+  std::map<std::size_t, model::UnitReport> unfinished;
+  Samples samples;
+  std::size_t givenSamples = 0;
+  std::atomic<bool> hasFailed = false;
   std::mutex mutex;
 };
 

@@ -24,6 +24,7 @@ model::UnitReport searchCode(UnitSearch &search) {
   }
   if (context.isGuided() && context.hasContract())
     search.add(vibration(campaign, solving));
+  search.add(sampleRuns(campaign));
   search.add(std::move(owned));
   if (context.isGuided() && context.hasSanitizers())
     search.add(hazards(campaign));

@@ -16,12 +16,19 @@ enum class Criterion { Sb, Mcdc };
 /// Which strategies search. All but the first are baselines.
 enum class StrategySet { Guided, Relations, Random };
 
+inline constexpr double defaultUnitSeconds = 10;
+inline constexpr double defaultTotalSeconds = 120;
+
 struct Options {
   model::OutFolder out;
   std::vector<std::string> unitGlobs;
-  /// Each unit's budget. With neither, 10 seconds.
+  /// Each unit's budget. With none of these and no total, `defaultUnitSeconds`.
   std::optional<double> seconds;
   std::optional<std::uint64_t> runs;
+  /// For all the units together. With none of the three, `defaultTotalSeconds`.
+  std::optional<double> totalSeconds;
+  /// Folders of sample files.
+  std::vector<std::string> corpora;
   std::uint64_t seed = 1;
   /// 0 uses every core.
   unsigned jobs = 0;
@@ -55,7 +62,8 @@ struct Progress {
 
 /// Calls come from any thread, one at a time. Each may be empty.
 struct Observer {
-  std::function<void(std::size_t units)> started;
+  /// With the seconds that the units share, if they do.
+  std::function<void(std::size_t units, std::optional<double> totalSeconds)> started;
   /// Several times a second for each running unit.
   std::function<void(const Progress &)> progressed;
   std::function<void(const model::UnitReport &)> finished;

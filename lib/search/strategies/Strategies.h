@@ -31,6 +31,8 @@ StrategyPtr relations(Campaign &campaign);
 /// Inputs that keep each guard of the contract true, at many distances from its boundary.
 StrategyPtr vibration(Campaign &campaign, Solving &solving);
 
+/// Puts the run's samples into kept inputs.
+StrategyPtr sampleRuns(Campaign &campaign);
 /// Steers at the operations that can go wrong.
 StrategyPtr hazards(Campaign &campaign);
 /// Seeks the faults that no atom sees: an access outside a block, a leak, a use of unset memory.

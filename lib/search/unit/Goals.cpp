@@ -1,5 +1,7 @@
 #include "Goals.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <algorithm>
 
 namespace rbt::search {

@@ -14,6 +14,8 @@ struct UnitTask {
   std::function<void(const Progress &)> progressed;
   /// Takes what has been found so far, now and then, so that a kill loses little.
   std::function<void(const model::UnitReport &)> checkpoint;
+  /// Strings of bytes to try, the likeliest first.
+  std::vector<std::string> samples;
 };
 
 /// What a kind of unit is searched for.
