@@ -18,7 +18,7 @@ namespace {
 
 /// For confirming and shrinking, beyond a visit's own seconds.
 constexpr double shareOfOvertime = 0.2;
-constexpr double leastOvertime = 0.1;
+constexpr double usualOvertime = 0.1;
 
 model::UnitReport skipped(const model::Unit &unit, std::string reason) {
   model::UnitReport report = blankReport(unit);
@@ -79,8 +79,14 @@ public:
   model::Report finish() {
     const std::size_t jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count();
     const std::optional<Schedule::Limits> limits = sharedLimits(options, chosen.size(), jobs);
-    if (limits)
+    if (limits) {
       schedule.emplace(chosen.size(), *limits);
+      // If time runs out it is the small that miss their turn, and the large have the most to
+      // share.
+      std::ranges::sort(chosen, std::greater(), [&](std::uint32_t index) {
+        return std::pair(target.units.units[index].goalBodies.size(), ~index);
+      });
+    }
     if (observer.started)
       observer.started(chosen.size(), limits ? std::optional(limits->seconds) : std::nullopt);
     std::vector<std::future<void>> workers(std::min(jobs, chosen.size()));
@@ -178,7 +184,8 @@ private:
     try {
       UnitContext context(own, target, chosen[visit.unit], interrupted);
       if (schedule)
-        context.budget.limitOvertime(std::max(visit.seconds * shareOfOvertime, leastOvertime));
+        context.budget.limitOvertime(
+            std::max(visit.seconds * shareOfOvertime, std::min(2 * visit.seconds, usualOvertime)));
       model::UnitReport report = searchUnit(context, task);
       return {std::move(report), context.budget.isSpent()};
     } catch (const execute::StartFailure &failure) {
@@ -186,7 +193,6 @@ private:
     }
   }
 
-  const Clock::time_point start = Clock::now();
   const Options &options;
   const Observer &observer;
   const std::atomic<bool> &interrupted;
@@ -194,6 +200,7 @@ private:
   ResultStore store;
   model::Justifications justifications;
   std::vector<std::uint32_t> chosen;
+  const Clock::time_point start = Clock::now();
   std::size_t visited = 0;
   std::optional<Schedule> schedule;
   /// The best reports of the units that may have another visit, by their positions.
