@@ -31,6 +31,8 @@ void addProjectOptions(CommandLine &line, prepare::Options &options) {
             "take only these units (default: those specified, or with no contracts every external "
             "function but main)",
             options.settings.unitGlobs);
+  line.list("exclude", "GLOB", "leave out these units, or the functions of these files",
+            options.settings.excludedGlobs);
   line.number("jobs", "N", "work on N things at once (default: one for each core)", options.jobs,
               1);
 }

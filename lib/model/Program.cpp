@@ -36,8 +36,8 @@ RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, in
 RBT_JSON(MemoryRegion, address, bytes)
 RBT_JSON(Constant, kind, text)
 RBT_JSON(SpecificationFile, path, text)
-RBT_JSON(HarnessSettings, unitGlobs, stubs, allowedCalls, sanitize, keepMain, memory, sequences,
-         automaticTactics)
+RBT_JSON(HarnessSettings, unitGlobs, excludedGlobs, stubs, allowedCalls, sanitize, keepMain, memory,
+         sequences, automaticTactics)
 RBT_JSON(Program, sources, types, functions, globals, constants, typedefs, annotations,
          specifications, linkFlags, settings)
 

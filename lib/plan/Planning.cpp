@@ -30,6 +30,7 @@ public:
     const Selection selection =
         selectUnits(facts, contracts.functions(), std::move(sequenceUnits), alsoWanted);
 
+    unitFunctions = selection.excluded;
     for (const Selection::Function &function : selection.functions) {
       model::Unit &unit = add(function.name, model::UnitKind::Function,
                               [&] { return functionUnit(contracts, stubs, function.id); });
@@ -146,6 +147,7 @@ private:
   Catalogue planner;
   Contracts contracts;
   std::map<std::string, model::BodyId> bodies;
+  /// With those that --exclude names.
   std::set<model::FunctionId> unitFunctions;
 };
 

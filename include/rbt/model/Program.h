@@ -405,6 +405,8 @@ enum class Sanitize { Replay, Search, Off };
 /// The choices of rbt-instrument that the later commands must repeat.
 struct HarnessSettings {
   std::vector<std::string> unitGlobs;
+  /// Of units, and of files whose functions are no units.
+  std::vector<std::string> excludedGlobs;
   /// Defined functions to replace with stubs.
   std::vector<std::string> stubs;
   /// Calls that delete files, start programs or open sockets, and may really be made.

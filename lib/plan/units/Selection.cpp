@@ -103,6 +103,50 @@ bool hasUnit(const Selection &selection, const infer::Module &module) {
   });
 }
 
+/// Whether the glob fits the path or a folder on it, from the start of any of its parts.
+bool matchesPath(const std::string &glob, llvm::StringRef path) {
+  const std::string pattern = llvm::StringRef(glob).rtrim('/').str();
+  for (; !path.empty(); path = path.split('/').second)
+    if (model::matchesGlob(pattern, path) || model::matchesGlob(pattern + "/*", path))
+      return true;
+  return false;
+}
+
+void exclude(const infer::Facts &facts, Selection &selection) {
+  std::set<std::string> dropped;
+  for (const std::string &glob : facts.program.settings.excludedGlobs) {
+    std::vector<std::string> names = selection.sequenceUnits;
+    for (const infer::Module &module : selection.modules)
+      names.push_back(module.name);
+    std::set<std::string> matched;
+    for (const std::string &name : names)
+      if (model::matchesGlob(glob, name))
+        matched.insert(name);
+    for (const Selection::Function &candidate : selection.functions) {
+      const model::Function &function = facts.function(candidate.id);
+      names.push_back(candidate.name);
+      if (model::matchesGlob(glob, candidate.name) || model::matchesGlob(glob, function.name) ||
+          (glob.find_first_of("./") != std::string::npos &&
+           matchesPath(glob, function.place.file))) {
+        matched.insert(candidate.name);
+        selection.excluded.insert(candidate.id);
+      }
+    }
+    if (matched.empty()) {
+      const auto nearest = model::closestName(glob, names);
+      throw model::InputError(
+          fmt::format("--exclude {} matches no unit and no file with a function{}", glob,
+                      nearest ? "; did you mean '" + *nearest + "'?" : ""));
+    }
+    dropped.merge(matched);
+  }
+  const auto isDropped = [&](const auto &unit) { return dropped.contains(unit.name); };
+  std::erase_if(selection.functions, isDropped);
+  std::erase_if(selection.modules, isDropped);
+  std::erase_if(selection.sequenceUnits,
+                [&](const std::string &name) { return dropped.contains(name); });
+}
+
 } // namespace
 
 Selection selectUnits(const infer::Facts &facts, const std::vector<model::FunctionId> &specified,
@@ -111,9 +155,10 @@ Selection selectUnits(const infer::Facts &facts, const std::vector<model::Functi
   Selection selection{definedFunctions(facts), std::move(sequenceUnits)};
   if (facts.program.settings.sequences > 0)
     selection.modules = infer::modulesOf(facts);
+  const bool isSpecified = !specified.empty() || !selection.sequenceUnits.empty();
+  exclude(facts, selection);
   const std::vector<std::string> &globs = facts.program.settings.unitGlobs;
   if (globs.empty()) {
-    const bool isSpecified = !specified.empty() || !selection.sequenceUnits.empty();
     std::erase_if(selection.functions, [&](const Selection::Function &candidate) {
       const model::Function &function = facts.function(candidate.id);
       return isSpecified ? !llvm::is_contained(specified, candidate.id)

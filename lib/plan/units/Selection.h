@@ -17,11 +17,13 @@ struct Selection {
   std::vector<std::string> sequenceUnits;
   /// Under --sequences, those that are named or have a function that is a unit.
   std::vector<infer::Module> modules;
+  /// What --exclude names. They are neither units nor goals of their callers.
+  std::set<model::FunctionId> excluded;
 };
 
 /// `specified` are the functions that have a contract, and `sequenceUnits` the names of the schemas
 /// and laws. --unit does not leave out those named in `alsoWanted`. Throws InputError for a --unit
-/// that matches nothing.
+/// or an --exclude that matches nothing.
 Selection selectUnits(const infer::Facts &facts,
                       const std::vector<model::FunctionId> &specified = {},
                       std::vector<std::string> sequenceUnits = {},
