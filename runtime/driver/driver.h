@@ -25,6 +25,13 @@ void rbt_release_allocations(void);
 /* results.c: ends the current test, and keeps its result if it is wanted. */
 void rbt_finish_test(void);
 
+/* blame.c: a test that fails after its call has begun is run a second time, without that call. */
+void rbt_prepare_blame(void);
+int rbt_has_begun_call(void);
+int rbt_is_second_run(void);
+/* After each run. If it gives 0 the test is to run again; else `current` is its result. */
+int rbt_settle_blame(void);
+
 /* statics.c: whether the saved state owns heap memory, which restoring does not bring back. */
 int rbt_save_statics(void);
 void rbt_restore_statics(void);

@@ -48,7 +48,17 @@ void rbt_stop_test(void) {
   rbt_end_test();
 }
 
+/* A call that has refused by an exception has ended cleanly, but its test can still fail. */
+static void forget_thrown_refusal(void) {
+  const struct rbt_failure *failure = &rbt_shared->current.failure;
+  if (rbt_has_failed() && failure->is_refusal && failure->kind == RBT_EXCEPTION) {
+    rbt_shared->current.status = RBT_CLEAN;
+    rbt_refusal = 0;
+  }
+}
+
 static _Noreturn void die(enum rbt_failure_kind kind, const char *clause, const char *detail) {
+  forget_thrown_refusal();
   if (rbt_shared->running && !rbt_has_failed()) {
     rbt_fail(kind, clause, NULL, 0, detail);
     rbt_record_stack(kind == RBT_CRASH);
@@ -113,6 +123,7 @@ __attribute__((weak)) void __assert_fail(const char *text, const char *file, uns
     fprintf(stderr, "%s:%u: %s: %s failed\n", file, line, function, clause);
     abort();
   }
+  forget_thrown_refusal();
   if (rbt_obey_refusal(1))
     rbt_drop();
   else

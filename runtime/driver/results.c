@@ -85,6 +85,8 @@ static void keep_result(uint8_t *ceilings) {
 }
 
 void rbt_finish_test(void) {
+  if (!rbt_settle_blame())
+    return;
   struct rbt_shared *shared = rbt_shared;
   struct rbt_result *current = &shared->current;
   uint8_t *ceilings = shared->ceilings[current->status % RBT_STATUSES];

@@ -63,7 +63,7 @@ static int run_batch(void) {
   if (_setjmp(rbt_test_exit))
     end_test();
   while (shared->next_test < shared->test_count &&
-         !__atomic_load_n(&shared->stop, __ATOMIC_RELAXED)) {
+         (!__atomic_load_n(&shared->stop, __ATOMIC_RELAXED) || rbt_is_second_run())) {
     if (used && needs_fresh)
       return 0;
     if (used && restores)
@@ -135,6 +135,7 @@ void rbt_serve(void) {
   prctl(PR_SET_PDEATHSIG, SIGHUP);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   statics_own_heap = rbt_shared->changes_statics && rbt_save_statics();
+  rbt_prepare_blame();
   rbt_catch_faults();
   limit_resources();
   rbt_keep_first_blocks();

@@ -71,6 +71,15 @@ void rbt_hand_over(const volatile void *object, __SIZE_TYPE__ size);
 #define RBT_HAND_OVER(variable) ((void)0)
 #endif
 
+/* A harness asks this when all is ready for the call under test. A test that fails is run again
+ * without that call, to learn whether the failure needs it. */
+int rbt_skips_call(void) __attribute__((__nothrow__));
+#ifdef RBT_PROOF
+#define RBT_SKIPS_CALL() 0
+#else
+#define RBT_SKIPS_CALL() rbt_skips_call()
+#endif
+
 /* The harness: one entry for each unit, null where the unit is skipped. An entry reads its input
  * from rbt_input, makes the call and returns. */
 typedef void (*rbt_entry)(void);
@@ -113,6 +122,7 @@ enum rbt_omission {
   RBT_LATE_CALL,
   RBT_UNKNOWN_MEMORY,
   RBT_OTHER_THREAD,
+  RBT_FAILED_CLEAN_UP,
   RBT_OMISSIONS
 };
 void rbt_omit(enum rbt_omission omission);

@@ -28,6 +28,7 @@ public:
       underSofl(input);
     else {
       counts = buildArguments(code, call, site, input);
+      offerToSkip();
       makeCall();
     }
   }
@@ -48,6 +49,11 @@ public:
 
 private:
   bool constructs() const { return function.kind == model::FunctionKind::Constructor; }
+
+  void offerToSkip(const std::string &leave = "return;") {
+    if (!code.exporting())
+      code.line("if (RBT_SKIPS_CALL())\n{}", leave);
+  }
 
   void makeCall() {
     (constructs() ? site.object : site.result) =
@@ -73,6 +79,7 @@ private:
     buildMemory(code, checks, *call.memory, input, site);
     code.line("if (!rbt_admit({}))\nreturn;",
               checks.holds(code, AcslChecks::Clauses::Admission, site));
+    offerToSkip();
     if (call.contract->hasMonitor)
       bypassMonitor(code, call.function);
     makeCall();
@@ -100,9 +107,10 @@ private:
     if (!isOutsidePre.empty() && !code.exporting())
       code.line("if (({}) && rbt_is_judging())\nreturn;", isOutsidePre);
     const SoflChecks checks(*call.contract, SoflChecks::Caller::Test);
-    const std::string kept = checks.beginOwnCall(
-        code, site, teardown.empty() ? "return;" : "{ " + teardown + " return; }",
-        SoflChecks::State::Built, isOutsidePre);
+    const std::string leave = teardown.empty() ? "return;" : "{ " + teardown + " return; }";
+    const std::string kept =
+        checks.beginOwnCall(code, site, leave, SoflChecks::State::Built, isOutsidePre);
+    offerToSkip(leave);
     makeCall();
     if (code.exporting())
       code.line("rbt_require({});", checks.after(code, kept, site));

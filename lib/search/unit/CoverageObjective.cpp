@@ -77,7 +77,9 @@ private:
         {RBT_LATE_CALL, "with more nested calls than are checked"},
         {RBT_UNKNOWN_MEMORY, "with a nested call on unknown memory, which was not checked"},
         {RBT_OTHER_THREAD,
-         "with nested calls in other threads or processes, which were not checked"}};
+         "with nested calls in other threads or processes, which were not checked"},
+        {RBT_FAILED_CLEAN_UP,
+         "dropped because a destructor or destroyer fails after them without this call too"}};
     static_assert(std::size(omissions) == RBT_OMISSIONS);
     for (const auto &[kind, words] : omissions)
       if (const std::uint64_t count = executor.testsWith(kind))
