@@ -193,6 +193,8 @@ void Executor::collectResults() {
         (isRefusal || std::ranges::any_of(settings.allowedExceptions, [&](const std::string &glob) {
            return model::matchesGlob(glob, text(raw.failure.clause));
          }));
+    const bool jumped = isRefusal && !mayThrow && text(raw.failure.clause) == RBT_JUMP_CLAUSE;
+    const std::optional<int> endValue = raw.failure.line;
     const Result result{
         .test = raw.test,
         .status = mayThrow || isRefusal ? Status::Clean : static_cast<Status>(raw.status),
@@ -208,9 +210,13 @@ void Executor::collectResults() {
         .outOfMemory = std::ranges::find(outOfMemory, raw.test) != outOfMemory.end(),
         .cutInSetUp = raw.cut_in_set_up != 0,
         .thrown = mayThrow ? text(raw.failure.clause) : std::string_view(),
-        .exitStatus = isRefusal && !mayThrow ? std::optional<int>(raw.failure.line) : std::nullopt,
+        .exitStatus = isRefusal && !mayThrow && !jumped ? endValue : std::nullopt,
+        .jumpValue = jumped ? endValue : std::nullopt,
         .raw = &raw,
     };
+    if (jumped && result.newCause)
+      if (model::Place place = placeOfFrames(result); !std::ranges::count(jumps, place))
+        jumps.push_back(std::move(place));
     const auto isProbe = [&](const Hit &hit) { return hit.probe < probes.probes.size(); };
     const auto isAtom = [&](const Log &log) { return log.atom < probes.atoms.size(); };
     if (std::ranges::all_of(result.hits, isProbe) && std::ranges::all_of(result.logs, isAtom))

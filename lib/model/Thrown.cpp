@@ -9,6 +9,14 @@ namespace {
 constexpr const char *thrownName = "throw";
 /// Nor has any a name with a space.
 constexpr const char *exitName = "exit status";
+constexpr const char *jumpName = "longjmp value";
+
+std::optional<int> onlyOutput(const Test &test, const char *name) {
+  if (test.outputs.size() != 1 || test.outputs.front().name != name)
+    return std::nullopt;
+  const Json number = Json::parse(test.outputs.front().json);
+  return number.is_number_integer() ? std::optional(number.get<int>()) : std::nullopt;
+}
 
 } // namespace
 
@@ -23,11 +31,10 @@ std::optional<std::string> thrownBy(const Test &test) {
 
 ShownValue exitOutput(int status) { return {exitName, dump(status)}; }
 
-std::optional<int> exitedWith(const Test &test) {
-  if (test.outputs.size() != 1 || test.outputs.front().name != exitName)
-    return std::nullopt;
-  const Json status = Json::parse(test.outputs.front().json);
-  return status.is_number_integer() ? std::optional(status.get<int>()) : std::nullopt;
-}
+std::optional<int> exitedWith(const Test &test) { return onlyOutput(test, exitName); }
+
+ShownValue jumpOutput(int value) { return {jumpName, dump(value)}; }
+
+std::optional<int> jumpedWith(const Test &test) { return onlyOutput(test, jumpName); }
 
 } // namespace rbt::model

@@ -2,6 +2,7 @@
 
 #include "Paths.h"
 #include "rbt/model/Installation.h"
+#include "rbt/model/Thrown.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -54,7 +55,7 @@ std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
     flavours.push_back(sanitizedFlavour(out.sanitizedTarget(), "-O0"));
   for (Flavour &flavour : flavours) {
     flavour.compileFlags.emplace_back("-Dmain=rbt_user_main");
-    flavour.linkFlags.emplace_back("-Wl,--wrap=exit,--wrap=abort");
+    llvm::append_values(flavour.linkFlags, "-Wl,--wrap=exit,--wrap=abort", model::jumpLinkFlag);
   }
   return flavours;
 }

@@ -1,6 +1,7 @@
 /* Whether a failure needs the call under test. Earlier calls can leave an object so that its
  * destructor fails whatever follows, and then it is for their own units to report that. */
 #include "driver.h"
+#include "rbt_jumps.h"
 #include "rbt_support.h"
 
 #include <string.h>
@@ -27,6 +28,7 @@ int rbt_has_begun_call(void) { return trial && trial->has_begun_call; }
 int rbt_is_second_run(void) { return trial->is_second_run; }
 
 int rbt_skips_call(void) {
+  rbt_start_call_at(__builtin_frame_address(0));
   if (!trial)
     return 0;
   trial->has_begun_call = 1;

@@ -8,6 +8,10 @@
 #include <setjmp.h>
 #include <stddef.h>
 
+void *__asan_get_current_fake_stack(void) __attribute__((weak));
+void *__asan_addr_is_in_fake_stack(void *stack, void *address, void **begin, void **end)
+    __attribute__((weak));
+
 #pragma GCC visibility push(hidden)
 
 extern struct rbt_shared *rbt_shared;
@@ -64,6 +68,8 @@ int rbt_obey_refusal(int aborts);
 /* leaks.c: the blocks that exist when the server starts are roots for good. */
 void rbt_keep_first_blocks(void);
 void rbt_forget_blocks(void);
+/* Whether the address lies in a heap block that the running call has made. */
+int rbt_is_block_of_call(const void *address);
 
 /* unset.c */
 void rbt_forget_unset(void);

@@ -4,6 +4,7 @@
  * harness. So blocks are listed here as they are made, and those that calls made are sought from
  * everything else, likeliest places first. */
 #include "driver.h"
+#include "rbt_jumps.h"
 #include "rbt_support.h"
 
 #include <link.h>
@@ -14,9 +15,6 @@
 
 const void *__sanitizer_get_allocated_begin(const void *address) __attribute__((weak));
 size_t __asan_get_alloc_stack(const void *address, void **trace, size_t size, int *thread)
-    __attribute__((weak));
-void *__asan_get_current_fake_stack(void) __attribute__((weak));
-void *__asan_addr_is_in_fake_stack(void *stack, void *address, void **begin, void **end)
     __attribute__((weak));
 extern char rbt_data_begin[], rbt_data_end[], rbt_bss_begin[], rbt_bss_end[];
 extern void *__libc_stack_end;
@@ -37,6 +35,8 @@ static struct block {
   uint32_t next_in_bucket, next_to_scan;
   /* A call made it, and must keep it within reach or free it. */
   uint8_t is_owed, is_reached;
+  /* The rbt_call_serial when it was made. */
+  uint32_t call;
 } *blocks;
 static uint32_t *buckets;
 /* Those up to `lasting` were made before any test. */
@@ -90,7 +90,8 @@ void __sanitizer_malloc_hook(const volatile void *memory, size_t size) {
   is_overfull |= count == MAX_BLOCKS;
   if (!is_overfull) {
     uint32_t *bucket = bucket_of(address);
-    blocks[++count] = (struct block){address, size, *bucket, .is_owed = in_call};
+    blocks[++count] =
+        (struct block){address, size, *bucket, .is_owed = in_call, .call = rbt_call_serial};
     *bucket = count;
     owed += in_call;
   }
@@ -113,6 +114,11 @@ static struct block *block_around(uintptr_t address) {
       *link_to((uintptr_t)__sanitizer_get_allocated_begin((const void *)address));
   /* The sanitizer also gives the block for an address in its red zone. */
   return index && address - blocks[index].address <= blocks[index].size ? &blocks[index] : NULL;
+}
+
+int rbt_is_block_of_call(const void *address) {
+  const struct block *block = blocks ? block_around((uintptr_t)address) : NULL;
+  return block && block->call == (uint32_t)rbt_call_serial;
 }
 
 static void release(struct block *block) {

@@ -28,6 +28,7 @@ static struct outcome {
 static pid_t test_process;
 static int watches_leaks;
 
+int rbt_awaited_jump;
 const rbt_word *rbt_input;
 unsigned rbt_mode = RBT_DESCRIBE;
 
@@ -163,6 +164,8 @@ static _Noreturn void run_in(const char *folder, rbt_entry body) {
   atexit(leave_folder);
   catch_signals();
   rbt_run_body(body);
+  if (rbt_awaited_jump)
+    rbt_fail(RBT_EXPECT, "the call to end by longjmp", NULL, 0, "but it returned");
   rbt_end_test();
 }
 

@@ -37,6 +37,9 @@ int rbt_expect_string(const char *actual, const char *expected, const char *text
 int rbt_call_throws(const char *type, rbt_entry call);
 /* The rest of the test must end the process with this status. */
 void rbt_expect_exit(int status);
+/* The rest of the test must end in a longjmp with this value, to a buffer that it has not set. */
+void rbt_expect_jump(int value);
+extern int rbt_awaited_jump;
 /* From here on, the test fails if it loses memory, however it ends, and not if it throws. */
 void rbt_watch_for_leaks(void);
 /* Looks for them now, while the test's variables still hold what the call gave back. */

@@ -37,6 +37,7 @@ enum {
 };
 
 #define RBT_LEAK_CLAUSE "memory leak"
+#define RBT_JUMP_CLAUSE "longjmp"
 #define RBT_UNSET_CLAUSE "use of an unset value"
 
 enum rbt_status { RBT_CLEAN, RBT_REJECTED, RBT_FAILED, RBT_OUTSIDE, RBT_CUT, RBT_STATUSES };
@@ -95,7 +96,8 @@ struct rbt_failed_operation {
 
 struct rbt_failure {
   uint32_t kind, line, frame_count;
-  /* The unit ended its call on purpose, by this exception or with the exit status in `line`. */
+  /* The unit ended its call on purpose, by this exception, or with the exit status or the
+   * value of longjmp in `line`. */
   uint32_t is_refusal;
   struct rbt_failed_operation operation;
   struct rbt_span clause, file, detail;

@@ -123,6 +123,7 @@ enum rbt_omission {
   RBT_UNKNOWN_MEMORY,
   RBT_OTHER_THREAD,
   RBT_FAILED_CLEAN_UP,
+  RBT_JUMP_OUT,
   RBT_OMISSIONS
 };
 void rbt_omit(enum rbt_omission omission);

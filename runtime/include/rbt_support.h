@@ -24,7 +24,13 @@ extern unsigned rbt_setting_up;
 extern unsigned rbt_blamed;
 enum { RBT_ANY_FUNCTION = 0x7fffffff };
 
-RBT_SMALL void rbt_begin_set_up(unsigned function) {
+/* The function that calls this is about to call the code under test; see rbt_jumps.h. */
+void rbt_note_call(void) __attribute__((__nothrow__));
+
+RBT_SMALL __attribute__((__always_inline__)) void rbt_begin_set_up(unsigned function) {
+#ifndef RBT_PROOF
+  rbt_note_call();
+#endif
   rbt_setting_up = rbt_blamed != RBT_ANY_FUNCTION && rbt_blamed != function;
 }
 

@@ -55,6 +55,8 @@ struct Result {
   std::string_view thrown;
   /// The status with which a clean test ended the process, in refusing its input.
   std::optional<int> exitStatus;
+  /// The value with which a clean test left by longjmp, to a buffer that is for its caller to set.
+  std::optional<int> jumpValue;
   const rbt_result *raw = nullptr;
 
   bool isNew() const { return newCounts || newOperands || newCause || newPath; }
@@ -159,6 +161,8 @@ public:
   }
   /// By its index in model::Body::refusals.
   bool hasSeenRefusal(std::size_t index) const { return shared->refusals_seen[index] != 0; }
+  /// Where tests have left by longjmp since it started. A place outside the probed code is empty.
+  const std::vector<model::Place> &jumpPlaces() const { return jumps; }
   /// How many variables and blocks the last test under RBT_ZERO_UNSET left unset.
   std::uint32_t unsetPieces() const { return shared->unset_pieces; }
 
@@ -184,6 +188,7 @@ private:
   std::vector<std::uint32_t> starts;
   std::vector<std::uint32_t> outOfMemory;
   std::vector<Result> results;
+  std::vector<model::Place> jumps;
   std::uint32_t testCount = 0;
   std::uint32_t wordCount = 0;
   std::uint32_t executedCount = 0;

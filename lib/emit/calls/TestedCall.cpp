@@ -21,7 +21,7 @@ public:
       : code(code), call(call), function(code.function(call.function)),
         site{object, std::vector<std::string>(function.parameters.size())} {}
 
-  void write(Datum &input) {
+  void write(Datum &input, const Recording *recording) {
     if (call.memory)
       underAcsl(input);
     else if (call.contract)
@@ -29,6 +29,8 @@ public:
     else {
       counts = buildArguments(code, call, site, input);
       offerToSkip();
+      if (recording && recording->jumpValue)
+        code.line("rbt_expect_jump({});", *recording->jumpValue);
       makeCall();
     }
   }
@@ -180,7 +182,7 @@ private:
 void writeTestedCall(Code &code, const model::Unit &unit, const Call &call,
                      const std::string &object, Datum &input, const Recording *recording) {
   TestedCall tested(code, call, object);
-  tested.write(input);
+  tested.write(input, recording);
   tested.observeOutputs(unit, recording);
 }
 

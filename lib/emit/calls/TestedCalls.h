@@ -12,6 +12,8 @@ struct Recording {
   model::Value value;
   /// The fields that came out the same in every run.
   std::set<std::string> stableFields;
+  /// The call ends in a longjmp to its caller, with this value.
+  std::optional<int> jumpValue;
 };
 
 /// `object` is a method's lvalue. `recording` is null in a harness, and for a test that failed.

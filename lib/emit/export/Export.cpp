@@ -8,6 +8,7 @@
 #include "rbt/model/Files.h"
 #include "rbt/model/Installation.h"
 #include "rbt/model/Literals.h"
+#include "rbt/model/Thrown.h"
 #include "rbt/plan/Planning.h"
 #include "rbt/spec/Specification.h"
 
@@ -54,6 +55,7 @@ void sortAsPlanned(model::Suite &suite, const Plan &plan) {
 void countTest(const model::Test &test, Showing showing, ExportSummary &summary,
                ExportedProject &project) {
   ++summary.tests;
+  project.expectsJumps |= model::jumpedWith(test).has_value();
   if (test.verdict != model::Verdict::Failed)
     return;
   ++(showing == Showing::OnlyInReplay ? summary.replayOnlyTests : summary.failingTests);
@@ -122,7 +124,8 @@ void addTestFiles(const GeneratedFiles &generated, const SourceTree &tree, Expor
   }
 }
 
-std::vector<std::string> frameworkSources(const GeneratedFiles &generated, ExportFormat format) {
+std::vector<std::string> frameworkSources(const GeneratedFiles &generated,
+                                          const ExportedProject &project) {
   const model::Program &program = generated.program;
   const bool hasCxx =
       std::ranges::count(program.sources, model::Language::Cxx, &model::SourceFile::language) > 0;
@@ -133,12 +136,14 @@ std::vector<std::string> frameworkSources(const GeneratedFiles &generated, Expor
                                    "surroundings.c",
                                    "writes.c",
                                    hasCxx ? "guard.cpp" : "guard.c",
-                                   format == ExportFormat::Plain ? "plain_main.c"
-                                                                 : "googletest_main.cpp"};
+                                   project.format == ExportFormat::Plain ? "plain_main.c"
+                                                                         : "googletest_main.cpp"};
   if (!program.settings.stubs.empty())
     sources.emplace_back("redirect.c");
   if (generated.usesStreams)
     sources.emplace_back("streams.cpp");
+  if (project.expectsJumps)
+    llvm::append_values(sources, "expected_jump.c", "jumps.c", "jump_wrappers.c");
   return sources;
 }
 
@@ -211,9 +216,11 @@ ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
   project.needsSanitizers |=
       summary.failingTests > 0 && std::ranges::count(specification.processes, spec::Notation::Acsl,
                                                      &spec::Process::notation) > 0;
+  if (project.expectsJumps)
+    project.linkFlags.emplace_back(model::jumpLinkFlag);
   ProjectFiles files;
   addTestFiles(generated, tree, project, files);
-  addRuntime(frameworkSources(generated, format), plan.isSpecified, project, files);
+  addRuntime(frameworkSources(generated, project), plan.isSpecified, project, files);
   addMacroGuard(files);
   files["CMakeLists.txt"] = cmakeLists(program, tree, project);
   llvm::append_range(summary.warnings, replaceProject(folder, files));

@@ -19,6 +19,7 @@ struct ExportedProject {
   /// Whether some test shows its failure only under a sanitizer.
   bool needsSanitizers = false;
   bool looksForLeaks = false;
+  bool expectsJumps = false;
 };
 
 /// How a test file includes the source.

@@ -111,8 +111,9 @@ const std::string &TestWriter::suiteOf(const model::Unit &unit) {
 Recording TestWriter::recordingOf(const model::Unit &unit, const TestProgram &program,
                                   const model::Test &test) {
   const llvm::Regex dateOrTime("[A-Z][a-z]{2} [ 0-9][0-9] [0-9]{4}|[0-9]{2}:[0-9]{2}:[0-9]{2}");
-  if (model::thrownBy(test) || model::exitedWith(test))
-    return {model::simplestValue(files.plan.table.shapes, unit.output)};
+  if (model::thrownBy(test) || model::exitedWith(test) || model::jumpedWith(test))
+    return {.value = model::simplestValue(files.plan.table.shapes, unit.output),
+            .jumpValue = model::jumpedWith(test)};
   const model::StoredValue output =
       model::readStored(files.plan.table.shapes, unit.output, test.outputs);
   if (!output.misfit.empty())
@@ -130,9 +131,10 @@ void TestWriter::write(const model::Unit &unit, const TestProgram &program, cons
   const model::Value input = inputOf(files.plan.table.shapes, unit, test);
   const auto thrown = model::thrownBy(test);
   const auto status = model::exitedWith(test);
+  const bool endsEarly = thrown || status || model::jumpedWith(test);
   const std::string varying =
       program.varyingCall ? files.program.functions[*program.varyingCall].name : "";
-  if (!varying.empty() && (thrown || status))
+  if (!varying.empty() && endsEarly)
     throw Unsupported("how it ends may depend on " + varying);
   // Where a contract leaves the outcome open, a mended program may change it.
   std::optional<Recording> recording;
@@ -151,7 +153,7 @@ void TestWriter::write(const model::Unit &unit, const TestProgram &program, cons
   if (showing == Showing::UnderLeakSanitizer)
     code.line("rbt_expect_no_leak();");
 
-  const bool expectsOutput = thrown || status || (recording && !recording->stableFields.empty());
+  const bool expectsOutput = endsEarly || (recording && !recording->stableFields.empty());
   const std::string meaning = test.verdict == Verdict::Failed
                                   ? meaningOfFailure(showing)
                                   : meaningOfPass(test, expectsOutput, varying);

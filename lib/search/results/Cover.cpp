@@ -156,6 +156,8 @@ private:
       test.outputs = {model::thrownOutput(first.thrown)};
     } else if (first.exitStatus) {
       test.outputs = {model::exitOutput(*first.exitStatus)};
+    } else if (first.jumpValue) {
+      test.outputs = {model::jumpOutput(*first.jumpValue)};
     } else if (first.outputs && second.outputs) {
       const auto again = model::show(context.shapes, context.unit.output, *second.outputs);
       test.outputs = model::show(context.shapes, context.unit.output, *first.outputs);

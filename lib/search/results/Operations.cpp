@@ -49,6 +49,11 @@ void describeAssumptions(const UnitContext &context, const execute::Executor &ex
       report.assumptions.push_back(
           {refusal.precondition.empty() ? "" : "pre " + refusal.precondition, evidenceFor(refusal),
            refusal.place});
+  std::vector<model::Place> jumps = executor.jumpPlaces();
+  std::ranges::sort(jumps, {}, [](const model::Place &at) { return std::tie(at.file, at.line); });
+  for (const model::Place &place : jumps)
+    report.assumptions.push_back({"", "the caller has set the buffer that `longjmp` goes to",
+                                  place.line ? place : context.unit.place});
 }
 
 } // namespace rbt::search

@@ -74,6 +74,8 @@ Observation Checker::observe(execute::Executor &executor, const Result &result,
     observation.thrown = result.thrown;
   else if (result.exitStatus)
     observation.exitStatus = result.exitStatus;
+  else if (result.jumpValue)
+    observation.jumpValue = result.jumpValue;
   else if (check.fresh || check.described)
     observation.outputs = model::decode(context.shapes, context.unit.output, result.outputs);
   return observation;

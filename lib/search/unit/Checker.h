@@ -16,6 +16,7 @@ struct Observation {
   /// As in Result.
   std::string thrown;
   std::optional<int> exitStatus;
+  std::optional<int> jumpValue;
 
   /// A test that is cut has hung only if it was given the whole timeout.
   TestRank rank() const;

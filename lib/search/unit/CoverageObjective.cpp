@@ -79,7 +79,9 @@ private:
         {RBT_OTHER_THREAD,
          "with nested calls in other threads or processes, which were not checked"},
         {RBT_FAILED_CLEAN_UP,
-         "dropped because a destructor or destroyer fails after them without this call too"}};
+         "dropped because a destructor or destroyer fails after them without this call too"},
+        {RBT_JUMP_OUT, "dropped because a call ended by longjmp to a buffer that is for its caller "
+                       "to set"}};
     static_assert(std::size(omissions) == RBT_OMISSIONS);
     for (const auto &[kind, words] : omissions)
       if (const std::uint64_t count = executor.testsWith(kind))
