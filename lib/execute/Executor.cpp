@@ -49,6 +49,16 @@ void listChunks(rbt_shared &shared, const model::Unit &unit, const model::ProbeT
   }
 }
 
+/// The calls of a recursion, in an order that does not depend on where the stack ended.
+std::vector<std::uint32_t> repeatedAmong(std::span<const std::uint32_t> frames) {
+  std::vector<std::uint32_t> repeated;
+  for (const std::uint32_t frame : frames)
+    if (std::ranges::count(frames, frame) > 1)
+      repeated.push_back(frame);
+  std::ranges::sort(repeated);
+  return repeated;
+}
+
 std::vector<model::Step> parseSteps(llvm::StringRef bytes) {
   llvm::SmallVector<llvm::StringRef> texts;
   bytes.split(texts, '\0');
@@ -92,8 +102,10 @@ void Executor::runAll(std::span<const model::Words> inputs, const RunOptions &op
                       const std::function<bool(const Batch &)> &take) {
   const std::size_t last = std::min<std::uint64_t>(inputs.size(), options.mostTests);
   for (std::size_t first = 0; first < last && Clock::now() < options.deadline;) {
-    for (std::size_t i = first; i < last && !isFull() && inputs[i].size() <= RBT_MAX_TEST_WORDS;
-         ++i) {
+    const auto fits = [&](const model::Words &input) {
+      return !isFull() && input.size() <= (testCount ? RBT_MAX_TEST_WORDS : options.mostWords);
+    };
+    for (std::size_t i = first; i < last && fits(inputs[i]); ++i) {
       std::ranges::copy(inputs[i], nextInput());
       commit(inputs[i].size());
     }
@@ -212,6 +224,7 @@ void Executor::collectResults() {
         .thrown = mayThrow ? text(raw.failure.clause) : std::string_view(),
         .exitStatus = isRefusal && !mayThrow && !jumped ? endValue : std::nullopt,
         .jumpValue = jumped ? endValue : std::nullopt,
+        .stackBytes = raw.stack_bytes,
         .raw = &raw,
     };
     if (jumped && result.newCause)
@@ -239,7 +252,11 @@ model::Place Executor::placeOfFrames(const Result &result) {
     return {};
   if (!symbolizer)
     symbolizer = std::make_unique<Symbolizer>(settings.executable, probes);
-  return symbolizer->userPlace(checkedSpan(raw.frames, {0, raw.frame_count}));
+  const std::span<const std::uint32_t> frames = checkedSpan(raw.frames, {0, raw.frame_count});
+  if (result.status == Status::Failed && text(raw.clause) == RBT_OVERFLOW_CLAUSE)
+    if (model::Place place = symbolizer->userPlace(repeatedAmong(frames)); place.line)
+      return place;
+  return symbolizer->userPlace(frames);
 }
 
 model::Failure Executor::failureOf(const Result &result) {

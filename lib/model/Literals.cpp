@@ -1,5 +1,7 @@
 #include "rbt/model/Literals.h"
 
+#include "rbt/model/Runs.h"
+
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -27,6 +29,28 @@ std::string nanLiteral(Word bits, bool isFloat) {
   const Word payload = (bits & (quietBit - 1)) >> (isFloat ? bitsThatFloatLacks : 0);
   return fmt::format("__builtin_nan{}{}(\"{}\")", (bits & quietBit) || isFloat ? "" : "s",
                      isFloat ? "f" : "", payload ? fmt::format("{:#x}", payload) : "");
+}
+
+std::string spelledOut(std::string_view bytes) {
+  std::string text = "\"";
+  std::size_t lineStart = 0;
+  for (const char byte : bytes) {
+    if (text.size() - lineStart > literalWidth) {
+      text += "\"\n\"";
+      lineStart = text.size();
+    }
+    // Two question marks could start a trigraph.
+    text += byte == '?' && text.back() == '?' ? "\\?" : escaped(byte, '"');
+  }
+  return text + '"';
+}
+
+/// `times` is a power of two.
+std::string repeatedLiteral(std::string literal, std::size_t times) {
+  for (const std::size_t factor : {1024, 32, 2})
+    for (; times >= factor; times /= factor)
+      literal = fmt::format("RBT_TIMES_{}({})", factor, literal);
+  return literal;
 }
 
 } // namespace
@@ -61,17 +85,16 @@ std::string characterLiteral(Word code) {
 }
 
 std::string stringLiteral(std::string_view bytes) {
-  std::string text = "\"";
-  std::size_t lineStart = 0;
-  for (const char byte : bytes) {
-    if (text.size() - lineStart > literalWidth) {
-      text += "\"\n\"";
-      lineStart = text.size();
-    }
-    // Two question marks could start a trigraph.
-    text += byte == '?' && text.back() == '?' ? "\\?" : escaped(byte, '"');
-  }
-  return text + '"';
+  if (bytes.size() <= unboundedLength)
+    return spelledOut(bytes);
+  std::vector<std::string> parts;
+  for (const Run &run : runsOf(std::vector<Word>(bytes.begin(), bytes.end())))
+    for (std::size_t left = run.times; left > 0; left -= std::bit_floor(left))
+      parts.push_back(
+          repeatedLiteral(spelledOut(bytes.substr(run.at, run.length)), std::bit_floor(left)));
+  // Callers know a literal by the quotes at its ends.
+  const std::string text = llvm::join(parts, "\n");
+  return (text.starts_with('"') ? "" : "\"\" ") + text + (text.ends_with('"') ? "" : " \"\"");
 }
 
 std::string bracedList(const std::vector<std::string> &items) {

@@ -1,5 +1,6 @@
 // Values as JSON that a person can read and that reads back exactly.
 #include "rbt/model/Json.h"
+#include "rbt/model/Runs.h"
 #include "rbt/model/StoredValue.h"
 
 #include <fmt/core.h>
@@ -17,6 +18,8 @@ namespace {
 constexpr Word infinityBits = 0x7ff0000000000000;
 constexpr Word quietNanBits = 0x7ff8000000000000;
 constexpr Word signBit = Word{1} << 63;
+/// No test holds more.
+constexpr std::size_t mostElementsInRuns = 1 << 21;
 
 /// JSON has no number for NaN and the infinities.
 Json realToJson(Word bits) {
@@ -43,7 +46,7 @@ std::optional<Word> realFromJson(const Json &json) {
 }
 
 /// None when some character is no Unicode code point.
-std::optional<std::string> asText(const std::vector<Value> &characters) {
+std::optional<std::string> asText(std::span<const Value> characters) {
   std::string text;
   for (const Value &character : characters) {
     char bytes[UNI_MAX_UTF8_BYTES_PER_CODE_POINT];
@@ -72,7 +75,7 @@ Json scalarToJson(const Shape &shape, const Value &value) {
   if (shape.kind == ShapeKind::Real)
     return realToJson(value.word);
   if (shape.kind == ShapeKind::Character)
-    if (const auto text = asText({value}))
+    if (const auto text = asText({&value, 1}))
       return *text;
   for (const NamedInteger &enumerator : shape.enumerators)
     if (enumerator.value == value.word)
@@ -80,19 +83,42 @@ Json scalarToJson(const Shape &shape, const Value &value) {
   return shape.isSigned ? Json(static_cast<std::int64_t>(value.word)) : Json(value.word);
 }
 
+bool mayHaveRuns(const ShapeTable &shapes, const Shape &sequence) {
+  return sequence.maxLength == unboundedLength && shapes[sequence.element].isScalar();
+}
+
+Json valueToJson(const ShapeTable &shapes, ShapeId id, const Value &value);
+
+Json elementsToJson(const ShapeTable &shapes, ShapeId element, std::span<const Value> items) {
+  if (shapes[element].kind == ShapeKind::Character)
+    if (const auto text = asText(items))
+      return *text;
+  Json elements = Json::array();
+  for (const Value &item : items)
+    elements.push_back(valueToJson(shapes, element, item));
+  return elements;
+}
+
+Json runsToJson(const ShapeTable &shapes, ShapeId element, std::span<const Value> items) {
+  Words words(items.size());
+  std::ranges::transform(items, words.begin(), &Value::word);
+  Json runs = Json::array();
+  for (const Run &run : runsOf(words))
+    runs.push_back(Json::array(
+        {elementsToJson(shapes, element, items.subspan(run.at, run.length)), run.times}));
+  Json object = Json::object();
+  object[runsKey] = std::move(runs);
+  return object;
+}
+
 Json valueToJson(const ShapeTable &shapes, ShapeId id, const Value &value) {
   const Shape &shape = shapes[id];
   if (shape.isScalar())
     return scalarToJson(shape, value);
-  if (shape.kind == ShapeKind::Sequence) {
-    if (shapes[shape.element].kind == ShapeKind::Character)
-      if (const auto text = asText(value.items))
-        return *text;
-    Json elements = Json::array();
-    for (const Value &item : value.items)
-      elements.push_back(valueToJson(shapes, shape.element, item));
-    return elements;
-  }
+  if (shape.kind == ShapeKind::Sequence)
+    return value.items.size() > unboundedLength && mayHaveRuns(shapes, shape)
+               ? runsToJson(shapes, shape.element, value.items)
+               : elementsToJson(shapes, shape.element, value.items);
   Json object = Json::object();
   if (shape.kind == ShapeKind::Choice) {
     const Field &alternative = shape.fields[value.word];
@@ -164,6 +190,9 @@ public:
     } else if (shape.kind == ShapeKind::Sequence) {
       if (json.is_string() || json.is_array())
         return readSequence(id, json.is_string() ? codePoints(json) : json, name);
+      if (json.contains(runsKey) && mayHaveRuns(shapes, shape))
+        if (std::optional<Value> whole = readRuns(shape, json[runsKey], name))
+          return std::move(*whole);
     } else if (json.is_object() && shape.kind == ShapeKind::Record) {
       return readRecord(id, json).value;
     } else if (json.is_array() && shape.kind == ShapeKind::Record && shape.fields.empty()) {
@@ -217,6 +246,23 @@ private:
     for (std::size_t i = 0; i < count; ++i)
       value.items[i] = read(shape.element, elements[i], name);
     return value;
+  }
+
+  std::optional<Value> readRuns(const Shape &shape, const Json &runs, const std::string &name) {
+    Value whole;
+    for (const Json &run : runs) {
+      if (!run.is_array() || run.size() != 2 || !run[1].is_number_unsigned())
+        return std::nullopt;
+      std::vector<Value> part;
+      for (const Json &element : run[0].is_string() ? codePoints(run[0]) : run[0])
+        part.push_back(read(shape.element, element, name));
+      const auto times = run[1].get<std::size_t>();
+      if (part.empty() || times > (mostElementsInRuns - whole.items.size()) / part.size())
+        return std::nullopt;
+      for (std::size_t i = 0; i < times; ++i)
+        llvm::append_range(whole.items, part);
+    }
+    return whole.items.size() > unboundedLength ? std::optional(std::move(whole)) : std::nullopt;
   }
 
   static std::vector<std::string> unknownKeys(const std::vector<Field> &fields,

@@ -2,6 +2,7 @@
 
 #include "Coverage.h"
 #include "rbt/model/Json.h"
+#include "rbt/model/Runs.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -54,10 +55,21 @@ bool isPair(const Json &value) {
   return value.is_object() && value.size() == 2 && value.contains("key") && value.contains("value");
 }
 
+/// `"(" * 524288 + "x"`
+std::string runsText(const Json &runs) {
+  std::vector<std::string> parts;
+  for (const Json &run : runs)
+    if (run.is_array() && run.size() == 2)
+      parts.push_back(valueText(run[0], false) + (run[1] == 1 ? "" : " * " + dump(run[1])));
+  return llvm::join(parts, " + ");
+}
+
 /// An element that chooses one record of arguments is a call: `push(item = 1)`.
 std::string valueText(const Json &value, bool isElement) {
   if (!value.is_structured())
     return dump(value);
+  if (value.contains(model::runsKey))
+    return runsText(value[model::runsKey]);
   if (isElement && isPair(value))
     return valueText(value["key"]) + " -> " + valueText(value["value"]);
   if (isElement && value.is_object() && value.size() == 1 && value.front().is_object())

@@ -60,7 +60,7 @@ std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &che
   if (test.verdict == model::Verdict::OutsidePre)
     return std::nullopt;
   std::optional<model::Failure> failure = checker.run(input, {.fresh = true}).failure;
-  if (!failure && context.hasSanitizedBuild())
+  if (!failure && context.hasSanitizedBuild() && !isPumped(input))
     failure = checker.run(input, {.build = Build::Sanitized, .fresh = true}).failure;
   if (failure) {
     failure->inputs = test.inputs;

@@ -21,6 +21,10 @@ using ResultHandler = std::function<void(const Result &)>;
 
 enum class Build { Fast, Sanitized };
 
+/// Whether it was pumped up to overflow the stack. Such an input is only run alone and as it is,
+/// and is not judged under the sanitizers, whose frames are larger than the program's.
+inline bool isPumped(const Words &input) { return input.size() > RBT_MAX_TEST_WORDS; }
+
 struct UnitContext {
   UnitContext(const Options &options, const Target &target, std::uint32_t unitIndex,
               const std::atomic<bool> &interrupted);

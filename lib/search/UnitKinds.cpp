@@ -32,6 +32,8 @@ model::UnitReport searchCode(UnitSearch &search) {
     search.add(sanitizedRuns(campaign));
   if (context.hasContract())
     search.add(outsidePre(campaign, solving));
+  if (context.isGuided() && context.unit.kind == model::UnitKind::Function)
+    search.add(deepInputs(campaign));
   search.add(slowInputs(campaign));
   search.add(mainExplorer(campaign));
   return search.run(*coverageObjective(campaign));

@@ -49,6 +49,8 @@ void rbt_load_statics(const uintptr_t *copy);
 int rbt_is_sanitized(void);
 void rbt_catch_faults(void);
 void rbt_record_death(int wait_status);
+/* Zeroes the stack below its caller, and gives how many bytes were used since it last did. */
+uint32_t rbt_wipe_stack(void);
 /* Gives the current result those of the return addresses that lie in the target. */
 void rbt_record_frames(void *const *addresses, size_t count, int after_signal);
 /* The same for the caller's own stack. */

@@ -76,7 +76,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   }
   const uintptr_t depth = stack_top - (uintptr_t)info->si_addr;
   if (number == SIGSEGV && depth > stack_size / 2 && depth < 2 * stack_size)
-    die(RBT_CRASH, "stack overflow", NULL);
+    die(RBT_CRASH, RBT_OVERFLOW_CLAUSE, NULL);
   const int is_null = number == SIGSEGV && info->si_code == SEGV_MAPERR &&
                       (uintptr_t)info->si_addr < (uintptr_t)getpagesize();
   die(RBT_CRASH, sigdescr_np(number), is_null ? "through a null pointer" : NULL);
@@ -195,6 +195,21 @@ void rbt_catch_faults(void) {
   on_exit(on_exit_call, NULL);
   first_thread = pthread_self();
   catching = 1;
+}
+
+/* Every frame leaves at least a return address, so the used part ends where the zeroes begin. */
+__attribute__((noinline)) uint32_t rbt_wipe_stack(void) {
+  enum { OWN_WORDS = 64, LARGEST_FRAME_WORDS = 1 << 12, SPARE_BYTES = 1 << 20, MOST = 1 << 30 };
+  volatile uintptr_t *const top = (uintptr_t *)__builtin_frame_address(0) - OWN_WORDS;
+  /* The arguments and the environment lie above the first frame, and count towards the limit. */
+  const size_t room = rbt_lesser(stack_size - rbt_lesser(stack_size / 4, SPARE_BYTES), MOST);
+  size_t used = 0;
+  for (size_t i = 0; i < used + LARGEST_FRAME_WORDS && i < room / sizeof *top; i++)
+    if (*(top - i)) {
+      *(top - i) = 0;
+      used = i;
+    }
+  return used * sizeof *top;
 }
 
 void rbt_record_death(int wait_status) {

@@ -51,7 +51,7 @@ static int replay(const char *unit, const char *mode, const char *flags, const c
     perror(path);
     return 2;
   }
-  (void)fread(rbt_shared->input, sizeof(rbt_word), RBT_MAX_TEST_WORDS, file);
+  (void)fread(rbt_shared->input, sizeof(rbt_word), RBT_MAX_LONG_TEST_WORDS, file);
   fclose(file);
   rbt_confine();
   rbt_input = rbt_shared->input;

@@ -41,6 +41,8 @@ static void await_request(void) {
 static void end_test(void) {
   if (rbt_in_foreign_process)
     _exit(0);
+  if (rbt_shared->flags & RBT_MEASURE_STACK)
+    rbt_shared->current.stack_bytes = rbt_wipe_stack();
   rbt_release_allocations();
   rbt_forget_refusal();
   if (rbt_is_sanitized()) {
@@ -71,6 +73,8 @@ static int run_batch(void) {
     used = 1;
     rbt_input = shared->input + shared->test_starts[shared->next_test];
     rbt_begin_contracts();
+    if (shared->flags & RBT_MEASURE_STACK)
+      rbt_wipe_stack();
     *error_number = 0;
     shared->serial++;
     __atomic_store_n(&shared->running, 1, __ATOMIC_RELEASE);

@@ -21,6 +21,8 @@ enum {
   RBT_MAX_BATCH = 4096,
   RBT_MAX_TEST_WORDS = 1 << 16,
   RBT_INPUT_WORDS = 1 << 19,
+  /* For a test that is to overflow the stack. It has a batch to itself. */
+  RBT_MAX_LONG_TEST_WORDS = 1 << 21,
   RBT_MAX_TEST_LOGS = 1 << 16,
   RBT_LOGS = 1 << 19,
   RBT_MAX_OPERAND_BYTES = 64,
@@ -38,6 +40,7 @@ enum {
 
 #define RBT_LEAK_CLAUSE "memory leak"
 #define RBT_JUMP_CLAUSE "longjmp"
+#define RBT_OVERFLOW_CLAUSE "stack overflow"
 #define RBT_UNSET_CLAUSE "use of an unset value"
 
 enum rbt_status { RBT_CLEAN, RBT_REJECTED, RBT_FAILED, RBT_OUTSIDE, RBT_CUT, RBT_STATUSES };
@@ -54,7 +57,8 @@ enum {
   RBT_CHECK_LEAKS = 16,
   /* The first `zeroed_pieces` variables and blocks that a test leaves unset hold zeroes. The frames
    * of a clean result then say where the last of those was made. */
-  RBT_ZERO_UNSET = 32
+  RBT_ZERO_UNSET = 32,
+  RBT_MEASURE_STACK = 64
 };
 
 /* The bits of rbt_watch. */
@@ -119,6 +123,8 @@ struct rbt_result {
   uint8_t status, judged, new_counts, new_operands, new_cause, new_path;
   /* It was cut in a call that only prepares the unit's input. */
   uint8_t cut_in_set_up;
+  /* Under RBT_MEASURE_STACK, about how much stack a test used that did not end its process. */
+  uint32_t stack_bytes;
   struct rbt_span hits, logs, outputs, steps;
   /* Of the whole state after a sequence, or 0 where that is not known. */
   uint64_t digest;
@@ -164,7 +170,7 @@ struct rbt_shared {
 
   uint32_t test_starts[RBT_MAX_BATCH];
   uint32_t chunks[RBT_MAX_PROBES / (int)RBT_CHUNK];
-  rbt_word input[RBT_INPUT_WORDS];
+  rbt_word input[RBT_MAX_LONG_TEST_WORDS];
 
   struct rbt_result results[RBT_MAX_BATCH];
   struct rbt_hit hit_list[2 * RBT_MAX_PROBES];

@@ -151,6 +151,11 @@ RBT_SMALL void rbt_output_real(double real) {
 RBT_SMALL __SIZE_TYPE__ rbt_greater(__SIZE_TYPE__ a, __SIZE_TYPE__ b) { return a > b ? a : b; }
 RBT_SMALL __SIZE_TYPE__ rbt_lesser(__SIZE_TYPE__ a, __SIZE_TYPE__ b) { return a < b ? a : b; }
 
+/* A string literal, so many times over. */
+#define RBT_TIMES_2(text) text text
+#define RBT_TIMES_32(text) RBT_TIMES_2(RBT_TIMES_2(RBT_TIMES_2(RBT_TIMES_2(RBT_TIMES_2(text)))))
+#define RBT_TIMES_1024(text) RBT_TIMES_32(RBT_TIMES_32(text))
+
 #define rbt_copy(to, from, size) __builtin_memcpy((void *)(to), from, size)
 #define rbt_zero(to, size) __builtin_memset((void *)(to), 0, size)
 

@@ -57,6 +57,8 @@ struct Result {
   std::optional<int> exitStatus;
   /// The value with which a clean test left by longjmp, to a buffer that is for its caller to set.
   std::optional<int> jumpValue;
+  /// Under RBT_MEASURE_STACK.
+  std::uint32_t stackBytes = 0;
   const rbt_result *raw = nullptr;
 
   bool isNew() const { return newCounts || newOperands || newCause || newPath; }
@@ -77,6 +79,8 @@ struct RunOptions {
   std::optional<Seconds> batchLimit;
   /// For `runAll`, over all its batches.
   std::uint64_t mostTests = ~std::uint64_t{0};
+  /// For `runAll`: a longer input is not run. At most RBT_MAX_LONG_TEST_WORDS.
+  std::size_t mostWords = RBT_MAX_TEST_WORDS;
   /// For RBT_ZERO_UNSET.
   std::uint32_t zeroedPieces = 0;
 };

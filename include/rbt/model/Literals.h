@@ -17,7 +17,7 @@ std::string realLiteral(Word bits, bool isFloat);
 /// 'a' or '\n' for a code below 256, else the number.
 std::string characterLiteral(Word code);
 
-/// In quotes, in ASCII, for any bytes.
+/// In quotes, in ASCII, for any bytes. A very long one may use the macros of rbt_support.h.
 std::string stringLiteral(std::string_view bytes);
 
 /// "{a, b}". This and a string literal break into lines when they are long.

@@ -61,6 +61,8 @@ void countTest(const model::Test &test, Showing showing, ExportSummary &summary,
   ++(showing == Showing::OnlyInReplay ? summary.replayOnlyTests : summary.failingTests);
   project.needsSanitizers |= showing != Showing::Always;
   project.looksForLeaks |= showing == Showing::UnderLeakSanitizer;
+  project.overflowsStack |=
+      !test.purposes.empty() && test.purposes.front().ends_with("failure: stack overflow");
 }
 
 ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const SourceTree &tree,

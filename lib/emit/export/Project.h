@@ -19,6 +19,7 @@ struct ExportedProject {
   /// Whether some test shows its failure only under a sanitizer.
   bool needsSanitizers = false;
   bool looksForLeaks = false;
+  bool overflowsStack = false;
   bool expectsJumps = false;
 };
 

@@ -126,6 +126,9 @@ std::string bytesOf(const model::Value &sequence) {
 
 std::optional<std::string> listLiteral(Code &code, const Recipe &element,
                                        const model::Value &sequence) {
+  // Filled from a string literal, it takes a line.
+  if (sequence.items.size() > model::unboundedLength && isByte(code.type(element.type)))
+    return std::nullopt;
   std::vector<std::string> items;
   for (const model::Value &item : sequence.items) {
     const auto literal = literalOf(code, element, item);

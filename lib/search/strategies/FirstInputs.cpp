@@ -35,8 +35,9 @@ private:
       if (test.verdict == model::Verdict::OutsidePre)
         search.outsideCandidates.push_back(input);
       if (test.failure && !context.interrupted && failures.admits(input))
-        failures.examine(input,
-                         test.failure == model::FailureKind::Hang ? Build::Fast : Build::Sanitized);
+        failures.examine(input, test.failure == model::FailureKind::Hang || isPumped(input)
+                                    ? Build::Fast
+                                    : Build::Sanitized);
     }
     if (campaign)
       campaign->runRegardless(inputs, "stored suite");

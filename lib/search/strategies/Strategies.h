@@ -41,6 +41,8 @@ StrategyPtr sanitizedRuns(Campaign &campaign);
 StrategyPtr outsidePre(Campaign &campaign, Solving &solving);
 /// Gives the whole timeout to inputs that were cut early.
 StrategyPtr slowInputs(Campaign &campaign);
+/// Repeats parts of texts until a recursion overflows the stack.
+StrategyPtr deepInputs(Campaign &campaign);
 
 // An Explorer shares its turns among these three.
 

@@ -45,6 +45,8 @@ execute::RunOptions Checker::optionsFor(const Check &check) const {
       .testLimit = Seconds(check.seconds.value_or(context.options.timeoutSeconds) *
                            (sanitized ? sanitizerSlowdown : 1)),
   };
+  if (context.unit.kind == model::UnitKind::Function)
+    options.mostWords = RBT_MAX_LONG_TEST_WORDS;
   if (check.fresh || check.described)
     options.mode |= RBT_DESCRIBE;
   if (check.fresh)
@@ -99,7 +101,7 @@ std::vector<Observation> Checker::runAll(std::span<const Words> inputs, const Ch
 Observation Checker::run(const Words &input, const Check &check) {
   Observation observation = std::move(runAll({&input, 1}, check).front());
   if (observation.status == Status::Clean && check.build == Build::Sanitized &&
-      context.hasSanitizers() &&
+      context.hasSanitizers() && !isPumped(input) &&
       (observation.failure =
            unsetValues.failureOf(input, check.fresh, optionsFor(check).testLimit)))
     observation.status = Status::Failed;

@@ -25,23 +25,14 @@ bool isSanitizerReport(const model::Failure &failure) {
 
 } // namespace
 
-model::BodyId Failures::bodyAt(const model::Place &place) const {
-  for (const model::BodyId id : context.unit.reachedBodies) {
-    const model::Body &body = context.probes.bodies[id];
-    if (body.place.file == place.file && body.place.line <= place.line &&
-        place.line <= body.endLine)
-      return id;
-  }
-  return noId;
-}
-
 bool Failures::haveSameCause(const model::Failure &a, const model::Failure &b) const {
   // A hang is caught at any line of its loop, or of a function that the loop calls.
   if (a.kind == FailureKind::Hang && b.kind == FailureKind::Hang)
     return true;
   const bool samePlace = a.place.file == b.place.file && a.place.line == b.place.line;
+  // The stack can end in any function of a recursion, or in one that it calls.
   if (a.kind == b.kind && a.clause == b.clause)
-    return samePlace || (a.clause == "stack overflow" && bodyAt(a.place) == bodyAt(b.place));
+    return samePlace || a.clause == RBT_OVERFLOW_CLAUSE;
   // What is a signal in one build is a sanitizer's report in the other.
   return samePlace && a.place.line != 0 &&
          ((isFatalSignal(a) && isSanitizerReport(b)) || (isSanitizerReport(a) && isFatalSignal(b)));
@@ -82,6 +73,11 @@ Words Failures::shrunk(const Words &input, const model::Failure &failure, Build 
 
 void Failures::keep(const Words &input, const Observation &first, Build build) {
   FoundFailure kept{*first.failure, input, build, first.features};
+  if (isPumped(input)) {
+    kept.failure.inputs = context.show(input);
+    found.push_back(std::move(kept));
+    return;
+  }
   if (Words simpler = shrunk(input, kept.failure, build); simpler != input) {
     const Observation again = checker.run(simpler, {.build = build, .fresh = true});
     if (again.failure && haveSameCause(*again.failure, kept.failure))

@@ -33,7 +33,6 @@ public:
 private:
   Words shrunk(const Words &input, const model::Failure &failure, Build build);
   void keep(const Words &input, const Observation &first, Build build);
-  model::BodyId bodyAt(const model::Place &place) const;
 
   UnitContext &context;
   Checker &checker;
