@@ -97,8 +97,14 @@ private:
     const model::Function &maker = code.function(producer.call->function);
     const model::Type &result = code.type(maker.result);
     if (maker.kind == FunctionKind::Constructor || result.kind == TypeKind::Record) {
+      // What the object owns is then a leak if the call that deletes it leaves that behind.
+      const bool isTracked = storage == Storage::New && !code.exporting();
+      if (isTracked)
+        code.line("RBT_BEGIN_CALL();");
       code.line("{} = new {};", pointer,
                 maker.kind == FunctionKind::Constructor ? call : "auto(" + call + ")");
+      if (isTracked)
+        code.line("RBT_HAND_OVER({}); RBT_END_CALL();", pointer);
       deleteLater(code, pointer, storage);
       return dereferenced(pointer);
     }
