@@ -46,11 +46,11 @@ void addInstrumentOptions(CommandLine &line, prepare::Options &options) {
   line.list("link", "FLAGS", "libraries and linker flags, such as -lz", options.linkFlags);
   line.list("stub", "NAME", "replace a defined function with a stub whose results are inputs",
             settings.stubs);
-  line.list(
-      "allow", "NAME",
-      "really make a call that deletes files, starts programs, opens sockets or reads the "
-      "clock, the environment or an id; 'write' lets tests write outside their scratch folder",
-      settings.allowedCalls);
+  line.list("allow", "NAME",
+            "really make a call that deletes files, starts programs, opens sockets or reads the "
+            "clock, the environment or an id; 'write' lets tests write outside their scratch "
+            "folder; 'malloc' lets no allocation fail",
+            settings.allowedCalls);
   line.add({"memory", "ADDRESS:BYTES",
             "memory at a fixed address, such as device registers, that becomes an input; may be "
             "repeated",

@@ -11,7 +11,15 @@
 namespace rbt::infer {
 
 /// What a function may do, itself or through its callees.
-enum class Deed { OpensFiles, UsesDescriptors, Formats, Allocates, EndsObject, ChangesPointers };
+enum class Deed {
+  OpensFiles,
+  UsesDescriptors,
+  Formats,
+  Allocates,
+  RunsOutOfMemory,
+  EndsObject,
+  ChangesPointers
+};
 
 /// What the functions of one record release and allocate, by the names of its members.
 struct Ownership {
@@ -44,6 +52,7 @@ struct Facts::Memo {
   std::map<model::TypeId, std::vector<const model::Function *>> examples;
   std::optional<std::vector<bool>> publicGlobals;
   std::optional<bool> needsDescriptors;
+  std::optional<bool> hasAllocator;
   std::map<model::FunctionId, bool> endsState;
   /// By some globals, and the functions with some static locals, what can change them.
   std::map<std::pair<std::vector<model::GlobalId>, std::vector<model::FunctionId>>,

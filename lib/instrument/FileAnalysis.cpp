@@ -21,8 +21,8 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
     const Evaluation evaluation(*definition);
     findReferences(evaluation, declarations);
     const ValueSources sources(evaluation, declarations);
-    for (const auto find :
-         {findPointerUses, findNumberUses, findObjectUses, findStructureUses, findResultUses})
+    for (const auto find : {findPointerUses, findNumberUses, findObjectUses, findStructureUses,
+                            findResultUses, findNullChecks})
       find({evaluation, declarations, sources, analysis.uses});
     BodySites &found = bodies[file.offsetOf(writtenBody(*definition)->getBeginLoc())];
     findSites(file, *definition, settings.probing, found);

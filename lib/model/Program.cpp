@@ -17,6 +17,7 @@ RBT_SPARSE_JSON(ObjectUse, overwritten, needsAll, needed, set, released, allocat
 RBT_JSON(Variant, tag, value, member)
 RBT_SPARSE_JSON(LinkUse, followed, appendedTo, mirrors)
 RBT_SPARSE_JSON(ResultUse, pointer, usual, afterNull, member, tested, kept)
+RBT_SPARSE_JSON(NullCheck, kind, callee)
 RBT_SPARSE_JSON(Member, name, type, bitOffset, bitWidth, access, use, number, link, variants)
 RBT_JSON(Enumerator, name, spelling, value)
 RBT_JSON(Type, kind, spelling, nameOffset, name, alias, isConst, isVolatile, unqualified, bytes,
@@ -29,7 +30,7 @@ RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, pl
          isConst, isVirtual, isPure, isDefaulted, isRvalueQualified, isNoexcept, isNoreturn,
          isConstexpr, inSystemHeader, hasMutableStaticLocals, callees, globals, writtenGlobals,
          readGlobals, fixedAddresses, suppliedGlobals, releasedGlobals, members, writtenMembers,
-         returns, usesTimeOfBuild)
+         returns, usesTimeOfBuild, nullChecks)
 RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader,
          isThreadLocal, use, number, startsSupplied)
 RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, inBody)

@@ -130,6 +130,8 @@ Json valueToJson(const ShapeTable &shapes, ShapeId id, const Value &value) {
   }
   for (std::size_t i = 0; i < shape.fields.size(); ++i) {
     const Field &field = shape.fields[i];
+    if (field.role == Role::Mishap && value.items[i].word == 0)
+      continue;
     object[field.name] = valueToJson(shapes, field.shape, value.items[i]);
     if (!field.lengthName.empty()) {
       const bool nullable = shapes[field.shape].kind == ShapeKind::Choice;
@@ -216,7 +218,8 @@ public:
       const auto found = object.find(
           object.contains(field.name) ? field.name : takeFormerName(field, object, spare));
       if (found == object.end()) {
-        stored.absent.push_back(field.name);
+        if (field.role != Role::Mishap)
+          stored.absent.push_back(field.name);
         continue;
       }
       item = read(field.shape, *found, field.name);

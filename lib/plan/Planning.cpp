@@ -1,6 +1,7 @@
 
 #include "rbt/plan/Planning.h"
 #include "Catalogue.h"
+#include "calls/Allocations.h"
 #include "rbt/infer/SystemCalls.h"
 #include "units/Selection.h"
 #include "units/Units.h"
@@ -57,6 +58,7 @@ public:
       if (unit.function != model::noId)
         findGoals(unit);
     stubs.complete(planner);
+    wrapAllocators(planner);
   }
 
 private:
@@ -115,7 +117,8 @@ private:
         unit.kind != model::UnitKind::Function ||
         llvm::any_of(planner.shapes[unit.input].fields, [](const model::Field &field) {
           return field.role != model::Role::Parameter && field.role != model::Role::Object &&
-                 field.role != model::Role::Stub && field.role != model::Role::Member;
+                 field.role != model::Role::Stub && field.role != model::Role::Member &&
+                 field.role != model::Role::Mishap;
         });
     bool opensAny = false;
     for (const model::FunctionId id : reached) {

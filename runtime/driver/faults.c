@@ -66,14 +66,22 @@ static _Noreturn void die(enum rbt_failure_kind kind, const char *clause, const 
   _exit(!rbt_shared->running);
 }
 
+static int is_excused(unsigned end) { return rbt_allocation_has_failed && rbt_excused & end; }
+
+static _Noreturn void die_dropped(void) {
+  rbt_drop();
+  _exit(0);
+}
+
 static void on_signal(int number, siginfo_t *info, void *context) {
   (void)context;
   if (!can_catch())
     _exit(128 + number);
-  if ((number == SIGABRT || number == SIGILL || number == SIGTRAP) && rbt_obey_refusal(1)) {
-    rbt_drop();
-    _exit(0);
-  }
+  if ((number == SIGABRT || number == SIGILL || number == SIGTRAP) && rbt_obey_refusal(1))
+    die_dropped();
+  if (((number == SIGILL || number == SIGTRAP) && is_excused(RBT_ASSERTION)) ||
+      (number == SIGSEGV && is_excused(RBT_NULL_ACCESS)))
+    die_dropped();
   const uintptr_t depth = stack_top - (uintptr_t)info->si_addr;
   if (number == SIGSEGV && depth > stack_size / 2 && depth < 2 * stack_size)
     die(RBT_CRASH, RBT_OVERFLOW_CLAUSE, NULL);
@@ -99,7 +107,7 @@ static int refuses_by_exit(int status) {
   /* To end with success is no way to refuse. */
   if (status == 0)
     rbt_refusal = 0;
-  if (!rbt_refusal || !rbt_shared->running || rbt_has_failed())
+  if (!(rbt_refusal || rbt_allocation_has_failed) || !rbt_shared->running || rbt_has_failed())
     return 0;
   rbt_fail(RBT_EXIT, "exit was called", NULL, status & 255, NULL);
   return 1;
@@ -124,7 +132,7 @@ __attribute__((weak)) void __assert_fail(const char *text, const char *file, uns
     abort();
   }
   forget_thrown_refusal();
-  if (rbt_obey_refusal(1))
+  if (is_excused(RBT_ASSERTION) || rbt_obey_refusal(1))
     rbt_drop();
   else
     rbt_fail(RBT_CRASH, clause, file, line, NULL);
@@ -144,7 +152,8 @@ __attribute__((weak)) void __wrap_exit(int status) {
 }
 
 __attribute__((weak)) void __wrap_abort(void) {
-  if (can_catch() && rbt_obey_refusal(1)) {
+  /* To abort is a fair answer to a lack of memory, but no test can expect it. */
+  if (can_catch() && (rbt_allocation_has_failed || rbt_obey_refusal(1))) {
     rbt_drop();
     rbt_stop_test();
   }
@@ -168,6 +177,8 @@ void __ubsan_on_report(void) {
   if (!can_catch())
     return;
   __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
+  if (is_excused(RBT_NULL_ACCESS) && strstr(kind, "null"))
+    die_dropped();
   die(RBT_UNDEFINED, kind, message);
 }
 

@@ -22,9 +22,9 @@ static struct block {
 } *blocks;
 
 static void *allocate_block(size_t size) {
-  struct block *block = malloc(sizeof *block);
+  struct block *block = rbt_spared_calloc(sizeof *block);
   /* AddressSanitizer lets one byte of an empty block be read, so give the end of a block. */
-  char *memory = calloc(size ? size : ALIGNMENT, 1);
+  char *memory = rbt_spared_calloc(size ? size : ALIGNMENT);
   if (!block || !memory) {
     rbt_reject();
     rbt_end_test();
@@ -116,7 +116,9 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
   failure->line = line;
   failure->frame_count = 0;
   failure->operation = (struct rbt_failed_operation){0};
-  failure->is_refusal = (kind == RBT_EXCEPTION || kind == RBT_EXIT) && rbt_obey_refusal(0);
+  /* To throw or to exit is a fair answer to a lack of memory. */
+  failure->is_refusal = (kind == RBT_EXCEPTION || kind == RBT_EXIT) &&
+                        (rbt_allocation_has_failed || rbt_obey_refusal(0));
   failure->clause = keep_text(clause);
   failure->file = keep_text(file);
   failure->detail = keep_text(detail);

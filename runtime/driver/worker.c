@@ -1,6 +1,7 @@
 /* The server, which runs no test and so stays pristine, and the workers that it forks. */
 #include "driver.h"
 #include "rbt_monitors.h"
+#include "rbt_support.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,6 +44,9 @@ static void end_test(void) {
     _exit(0);
   if (rbt_shared->flags & RBT_MEASURE_STACK)
     rbt_shared->current.stack_bytes = rbt_wipe_stack();
+  rbt_allow_allocations();
+  rbt_allocation_has_failed = 0;
+  rbt_excused = 0;
   rbt_release_allocations();
   rbt_forget_refusal();
   if (rbt_is_sanitized()) {

@@ -90,6 +90,17 @@ enum rbt_id {
 };
 void rbt_set_id(enum rbt_id id, long value);
 
+/* Of the allocations that this thread makes from here on, that one fails. The first is 1. */
+void rbt_fail_allocation(unsigned ordinal);
+void rbt_allow_allocations(void);
+/* The test's own allocations are not counted, and never made to fail. */
+void *rbt_spared_calloc(__SIZE_TYPE__ size);
+void *rbt_spared_realloc(void *block, __SIZE_TYPE__ size);
+extern int rbt_allocation_has_failed;
+/* What is no failure after that, since the code has allocations whose results it never tests. */
+enum { RBT_NULL_ACCESS = 1, RBT_ASSERTION = 2, RBT_LOST_BLOCK = 4 };
+extern unsigned rbt_excused;
+
 /* Zeroed memory at that very address. */
 void *rbt_map_memory(rbt_word address, __SIZE_TYPE__ size);
 

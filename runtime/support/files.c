@@ -72,7 +72,7 @@ static ssize_t write_memory(void *cookie, const char *from, size_t count) {
   struct memory_file *file = cookie;
   const size_t end = file->at + count;
   if (end > file->size) {
-    char *grown = end <= MOST_FILE_BYTES ? realloc(file->bytes, end) : NULL;
+    char *grown = end <= MOST_FILE_BYTES ? rbt_spared_realloc(file->bytes, end) : NULL;
     if (!grown)
       return 0;
     memset(grown + file->size, 0, end - file->size);

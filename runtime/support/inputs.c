@@ -49,7 +49,7 @@ void rbt_own(const volatile void *object) {
 }
 
 void *rbt_heap(size_t size) {
-  void *memory = calloc(size ? size : 1, 1);
+  void *memory = rbt_spared_calloc(size ? size : 1);
   if (!memory)
     rbt_abandon();
   rbt_own(memory);
@@ -58,7 +58,8 @@ void *rbt_heap(size_t size) {
 
 void rbt_defer(void (*release)(void *), void *object) {
   if (rbt_deferred_count == deferred_capacity) {
-    struct deferred *grown = realloc(deferred, (2 * deferred_capacity + 16) * sizeof *grown);
+    struct deferred *grown =
+        rbt_spared_realloc(deferred, (2 * deferred_capacity + 16) * sizeof *grown);
     if (!grown)
       rbt_abandon();
     deferred = grown;
@@ -68,6 +69,7 @@ void rbt_defer(void (*release)(void *), void *object) {
 }
 
 void rbt_clean_up(void) {
+  rbt_allow_allocations();
   while (rbt_deferred_count) {
     const struct deferred last = deferred[--rbt_deferred_count];
     last.release(last.object);

@@ -189,6 +189,24 @@ struct ResultUse {
   bool operator==(const ResultUse &) const = default;
 };
 
+/// How a function treats a pointer that one of its calls gives.
+struct NullCheck {
+  enum class Kind {
+    Tested,
+    /// With no test before it, the pointer is followed, or handed to a library.
+    Followed,
+    /// With no test before it, the pointer is asserted, stored or handed to the program's own code.
+    Trusted,
+    /// It is only returned, for the caller to test.
+    Returned,
+  };
+  Kind kind = Kind::Tested;
+  /// None for a call through a function pointer.
+  std::optional<FunctionId> callee;
+
+  auto operator<=>(const NullCheck &) const = default;
+};
+
 enum class Access { Public, Protected, Private };
 
 struct Member {
@@ -343,6 +361,7 @@ struct Function {
   ResultUse returns;
   /// It, or a global that it mentions, holds __DATE__, __TIME__ or __TIMESTAMP__.
   bool usesTimeOfBuild = false;
+  std::vector<NullCheck> nullChecks;
 };
 
 struct Global {

@@ -47,6 +47,8 @@ enum class Role {
   Stub,
   /// Memory at a fixed address.
   Memory,
+  /// An optional mishap, such as an allocation that fails. With none, it is not shown or stored.
+  Mishap,
 };
 
 struct Field {

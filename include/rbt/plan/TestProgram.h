@@ -102,6 +102,17 @@ struct ObjectArgument {
   bool isReleased = false;
 };
 
+/// One of the allocations that a call makes may fail. The input's next field says which.
+struct FailingAllocation {
+  /// A function that tests the result of one.
+  model::FunctionId tester = 0;
+  /// What may come of a null that the code never tests, and so is no failure: an access through it,
+  /// a failed assertion, or the loss of the block that could not be resized.
+  bool excusesNullAccess = false;
+  bool excusesAssertion = false;
+  bool excusesLostBlock = false;
+};
+
 struct Call {
   enum class Purpose {
     /// On the way to the call under test. The test is dropped if it is outside `pre`, or crashes
@@ -137,6 +148,7 @@ struct Call {
   /// For a Test.
   std::vector<Breach> breaches;
   std::optional<MemoryInputs> memory;
+  std::optional<FailingAllocation> failingAllocation;
 
   /// For a Sequence: the shared objects that it takes, and those that its result, or the object
   /// that it constructs, becomes.

@@ -31,7 +31,10 @@ public:
       offerToSkip();
       if (recording && recording->jumpValue)
         code.line("rbt_expect_jump({});", *recording->jumpValue);
+      const bool mayFail = call.failingAllocation && failAllocation(input.next());
       makeCall();
+      if (mayFail)
+        code.line("rbt_allow_allocations();");
     }
   }
 
@@ -60,6 +63,24 @@ private:
   void makeCall() {
     (constructs() ? site.object : site.result) =
         writeCall(code, function, site.object, site.arguments, constructs() ? "object" : "result");
+  }
+
+  /// False if the test is known to have none that fails.
+  bool failAllocation(Datum choice) {
+    const FailingAllocation &failing = *call.failingAllocation;
+    std::vector<std::string> excused;
+    for (const auto &[isExcused, name] : {std::pair(failing.excusesNullAccess, "RBT_NULL_ACCESS"),
+                                          std::pair(failing.excusesAssertion, "RBT_ASSERTION"),
+                                          std::pair(failing.excusesLostBlock, "RBT_LOST_BLOCK")})
+      if (isExcused)
+        excused.emplace_back(name);
+    choice.choose(code, 2, [&](std::size_t fails, Datum ordinal) {
+      if (fails && !code.exporting() && !excused.empty())
+        code.line("rbt_excused = {};", llvm::join(excused, " | "));
+      if (fails)
+        code.line("rbt_fail_allocation({});", ordinal.signedNumber());
+    });
+    return !choice.value() || choice.value()->word;
   }
 
   void observeOne(const Output &output, Datum recorded) {

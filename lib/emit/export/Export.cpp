@@ -65,6 +65,12 @@ void countTest(const model::Test &test, Showing showing, ExportSummary &summary,
       !test.purposes.empty() && test.purposes.front().ends_with("failure: stack overflow");
 }
 
+bool hasMishap(const model::Shape &input, const model::Test &test) {
+  const auto field = std::ranges::find(input.fields, model::Role::Mishap, &model::Field::role);
+  return field != input.fields.end() &&
+         std::ranges::count(test.inputs, field->name, &model::ShownValue::name) > 0;
+}
+
 ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const SourceTree &tree,
                          GeneratedFiles &files, ExportedProject &project) {
   ExportSummary summary;
@@ -89,6 +95,7 @@ ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const Sour
                                     fmt::format("{} is left out: {}", test.name, reason.what())});
         continue;
       }
+      project.failsAllocations |= hasMishap(plan.table.shapes[unit->input], test);
       countTest(test, showingOf(test, kept.tests), summary, project);
     }
   }
@@ -134,6 +141,7 @@ std::vector<std::string> frameworkSources(const GeneratedFiles &generated,
   std::vector<std::string> sources{"expectations.c",
                                    "isolation.c",
                                    "inputs.c",
+                                   "allocations.c",
                                    "files.c",
                                    "surroundings.c",
                                    "writes.c",

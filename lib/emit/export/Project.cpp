@@ -151,9 +151,10 @@ private:
         llvm::append_values(words, "-Wno-implicit-function-declaration", "-Wno-implicit-int",
                             "-Wno-int-conversion", "-Wno-incompatible-pointer-types");
       // A function can be redirected to its stub only where it is really called, and the optimiser
-      // drops both a block that is lost and a variable that keeps one. It may make a loop of a
-      // recursion.
-      if (!program.settings.stubs.empty() || project.looksForLeaks || project.overflowsStack)
+      // drops a block that is lost, a variable that keeps one, and allocations that a test counts.
+      // It may make a loop of a recursion.
+      if (!program.settings.stubs.empty() || project.looksForLeaks || project.failsAllocations ||
+          project.overflowsStack)
         words.emplace_back("-O0");
       const std::string file = compiledFile(id);
       if (!project.testFiles.contains(id))

@@ -21,6 +21,7 @@ struct ExportedProject {
   bool looksForLeaks = false;
   bool overflowsStack = false;
   bool expectsJumps = false;
+  bool failsAllocations = false;
 };
 
 /// How a test file includes the source.

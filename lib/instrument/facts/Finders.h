@@ -22,6 +22,8 @@ void findObjectUses(const Definition &definition);
 void findStructureUses(const Definition &definition);
 /// What is returned, and what becomes of the results of calls.
 void findResultUses(const Definition &definition);
+/// Whether the pointers that calls give are tested for null before they are used.
+void findNullChecks(const Definition &definition);
 
 /// Follows what is given to the function pointer `node`, and to those in a list that initialises
 /// it.

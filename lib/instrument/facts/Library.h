@@ -11,6 +11,9 @@ bool isOneOf(const clang::FunctionDecl *callee, llvm::StringRef names);
 inline bool releasesFirst(const clang::FunctionDecl *callee) {
   return isOneOf(callee, "free realloc reallocarray");
 }
+inline bool allocates(const clang::FunctionDecl *callee) {
+  return isOneOf(callee, "malloc calloc realloc reallocarray aligned_alloc strdup strndup wcsdup");
+}
 /// It writes through its first argument, and does not read there.
 inline bool fillsFirst(const clang::FunctionDecl *callee) {
   return isOneOf(callee, "memset bzero memcpy snprintf vsnprintf fread");

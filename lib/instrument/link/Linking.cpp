@@ -48,6 +48,9 @@ struct Relocation {
     if (function.returns.pointer.castTo)
       *function.returns.pointer.castTo += firstType;
     relocateFunctions(function.callees);
+    for (model::NullCheck &check : function.nullChecks)
+      if (check.callee)
+        check.callee = functions[*check.callee];
     shift(function.globals, firstGlobal);
     shift(function.writtenGlobals, firstGlobal);
     shift(function.readGlobals, firstGlobal);

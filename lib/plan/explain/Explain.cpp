@@ -106,6 +106,13 @@ public:
       addContract(call);
     for (const Argument &argument : call.arguments)
       addArgument(function, argument);
+    if (call.failingAllocation) {
+      const model::Function &tester = program.functions[call.failingAllocation->tester];
+      add(Topic::Input, "one of its allocations may fail",
+          model::Evidence{model::Rank::Code, tester.name + " tests the result of one",
+                          tester.place},
+          "--allow malloc");
+    }
     for (const auto &[output, field] :
          llvm::zip(call.outputs, plan.table.shapes[unit.output].fields))
       add(Topic::Output, field.name + " is recorded");

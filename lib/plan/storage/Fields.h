@@ -9,7 +9,7 @@
 namespace rbt::plan {
 
 /// Raise it when a stored plan would mean something else. Such a plan is then made again.
-inline constexpr int planVersion = 2;
+inline constexpr int planVersion = 3;
 
 #define RBT_FIELD(member) visit(#member, value.member);
 #define RBT_FIELDS(Type, ...)                                                                      \
@@ -105,8 +105,9 @@ RBT_FIELDS(Output, kind, index, observer)
 RBT_FIELDS(SharedObject, name, type, source, origin, isReleased, recipe, isInput)
 RBT_FIELDS(ObjectArgument, object, passing, type, parameter, isReleased)
 RBT_FIELDS(Call::Breach, parameter, file)
+RBT_FIELDS(FailingAllocation, tester, excusesNullAccess, excusesAssertion, excusesLostBlock)
 RBT_FIELDS(Call, function, purpose, contract, handle, arguments, shape, outputs, number, breaches,
-           memory, objects, made, wanted)
+           memory, failingAllocation, objects, made, wanted)
 RBT_FIELDS(GivenArgument, parameter, expression, shape, constant)
 RBT_FIELDS(step::LoadStub, function)
 RBT_FIELDS(step::SetId, id)

@@ -1,5 +1,6 @@
 // The unit of one function, with or without a contract.
 
+#include "../calls/Allocations.h"
 #include "../calls/Arguments.h"
 #include "../values/Objects.h"
 #include "../values/Observers.h"
@@ -119,6 +120,7 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
   addObject(planner, function, given.setsState, own);
   llvm::append_range(own.fields, given.fields);
   llvm::append_range(own.fields, planned.inputs);
+  addFailingAllocation(contracts, planned.call, own);
   PlannedUnit result{.program = {.source = function.source}, .roots = {id}};
   llvm::append_range(result.roots, planner.callsToBuild(own.fields));
   if (result.roots.size() > 1)
