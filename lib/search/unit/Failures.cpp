@@ -84,10 +84,13 @@ void Failures::keep(const Words &input, const Observation &first, Build build) {
       kept = {*again.failure, std::move(simpler), build, again.features};
   }
   // A wild index shrinks only to the edge of mapped memory, but the sanitizer knows the bound.
+  // It also names the double free at which the C library only aborts.
   if (build == Build::Fast && isFatalSignal(kept.failure) && context.hasSanitizedBuild())
     if (const Observation closer = checker.run(
             kept.input, {.build = Build::Sanitized, .fresh = true, .seconds = attemptSeconds});
-        closer.failure && closer.failure->clause == "out-of-bounds-index" &&
+        closer.failure &&
+        (closer.failure->clause == "out-of-bounds-index" ||
+         closer.failure->clause == "double-free") &&
         haveSameCause(*closer.failure, kept.failure) && !hasCauseOf(*closer.failure))
       return keep(kept.input, closer, Build::Sanitized);
   kept.failure.inputs = context.show(kept.input);
