@@ -24,13 +24,20 @@ constexpr std::size_t testsSanitizedAlone = 64;
 class Cover {
 public:
   Cover(UnitSearch &search, Clock::time_point simplifyUntil)
-      : search(search), simplifyUntil(simplifyUntil) {}
+      : search(search), simplifyUntil(simplifyUntil) {
+    for (const auto &[index, field] : llvm::enumerate(context.shapes[context.unit.input].fields))
+      if (field.role == model::Role::Mishap)
+        mishapField = index;
+  }
 
   std::vector<KeptTest> run() {
+    // A call that runs out of memory shows less of its work, so it gets only what is left.
+    if (mishapField)
+      coverWith(withoutMishaps(entriesOf(TestRank::Passing)), TestRank::Passing);
     for (const TestRank rank : {TestRank::Passing, TestRank::Failing, TestRank::OutsidePre}) {
       while (rank != TestRank::Passing && failuresAdded < failures.found.size())
         tests.push_back(testOfFailure(failures, failuresAdded++));
-      coverWith(rank);
+      coverWith(entriesOf(rank), rank);
     }
     dropRedundant();
     return std::move(tests);
@@ -65,11 +72,43 @@ private:
     return {needed.begin(), needed.end()};
   }
 
-  void coverWith(TestRank rank) {
+  std::vector<EntryPtr> entriesOf(TestRank rank) const {
     std::vector<EntryPtr> candidates;
     for (const Corpus *corpus : search.corpora)
       llvm::copy_if(corpus->entries, std::back_inserter(candidates),
                     [&](const EntryPtr &entry) { return entry->rank == rank; });
+    return candidates;
+  }
+
+  bool hasMishap(const Words &input) const {
+    return mishapField && context.decode(input).items[*mishapField].word != 0;
+  }
+
+  /// The entries that have none, and the others with theirs taken out, if they then pass.
+  std::vector<EntryPtr> withoutMishaps(std::span<const EntryPtr> entries) {
+    const model::Field &field = context.shapes[context.unit.input].fields[*mishapField];
+    std::vector<EntryPtr> found;
+    std::set<Words> mended;
+    for (const EntryPtr &entry : entries) {
+      model::Value input = context.decode(entry->input.words);
+      if (std::exchange(input.items[*mishapField],
+                        model::simplestValue(context.shapes, field.shape))
+              .word)
+        mended.insert(context.encode(input));
+      else if (!entry->isSlow)
+        found.push_back(entry);
+    }
+    const std::vector<Words> inputs(mended.begin(), mended.end());
+    const std::vector<Observation> observations =
+        checker.runAll(inputs, {.seconds = simplifyAttemptSeconds}, simplifyUntil);
+    for (const auto &[input, seen] : llvm::zip(inputs, observations))
+      if (seen.rank() == TestRank::Passing)
+        found.push_back(std::make_shared<Entry>(
+            Entry{{context.shapes, context.unit.input, input}, TestRank::Passing, seen.features}));
+    return found;
+  }
+
+  void coverWith(std::span<const EntryPtr> candidates, TestRank rank) {
     const auto take = [&](Entry &entry, const Features &purpose) {
       KeptTest test = realise(entry, purpose);
       if (test.rank == rank)
@@ -170,12 +209,19 @@ private:
 
   /// A greedy cover's early choices may be made needless by its later ones.
   void dropRedundant() {
-    std::map<Feature, std::array<unsigned, 4>> showings;
-    for (const KeptTest &test : tests)
+    // A passing test with a mishap ranks just below those with none.
+    const auto rankOf = [&](const KeptTest &test) {
+      return static_cast<int>(test.rank) +
+             (test.rank == TestRank::Passing && !hasMishap(test.input));
+    };
+    std::map<Feature, std::array<unsigned, 5>> showings;
+    for (const KeptTest &test : tests) {
+      const int rank = rankOf(test);
       for (const Feature feature : test.features)
-        ++showings[feature][static_cast<int>(test.rank)];
+        ++showings[feature][rank];
+    }
     std::erase_if(tests, [&](const KeptTest &test) {
-      const int rank = static_cast<int>(test.rank);
+      const int rank = rankOf(test);
       const auto isShownByAnother = [&](Feature feature) {
         const auto &counts = showings[feature];
         return std::accumulate(counts.begin() + rank, counts.end(), 0U) > 1;
@@ -196,6 +242,7 @@ private:
   const Clock::time_point simplifyUntil;
   std::vector<KeptTest> tests;
   std::size_t failuresAdded = 0;
+  std::optional<std::size_t> mishapField;
 };
 
 } // namespace
