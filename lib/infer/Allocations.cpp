@@ -6,6 +6,8 @@
 namespace rbt::infer {
 namespace {
 
+using Check = model::NullCheck::Kind;
+
 bool isAllocator(const model::Function &function) {
   return function.inSystemHeader && !hasBody(function) &&
          llvm::is_contained(allocatorSymbols(), function.symbol);
@@ -35,6 +37,20 @@ bool mayRunOutOfMemory(const Facts &facts, const model::NullCheck &check) {
   return *known;
 }
 
+void addUntested(const Facts &facts, const model::Function &function, AllocationChecks &found) {
+  if (isOnlyLinked(function))
+    found.followsUntested = found.trustsUntested = found.resizesUntested = true;
+  for (const model::NullCheck &check : function.nullChecks) {
+    if (check.kind == Check::Tested || check.kind == Check::Returned ||
+        !mayRunOutOfMemory(facts, check))
+      continue;
+    found.followsUntested = true;
+    found.trustsUntested |= check.kind == Check::Trusted;
+    found.resizesUntested |=
+        !check.callee || isLibraryFunction(facts.function(*check.callee), "realloc reallocarray");
+  }
+}
+
 } // namespace
 
 llvm::ArrayRef<llvm::StringLiteral> allocatorSymbols() {
@@ -48,26 +64,23 @@ llvm::ArrayRef<llvm::StringLiteral> allocatorSymbols() {
 
 AllocationChecks allocationChecksIn(const Facts &facts,
                                     const std::vector<model::FunctionId> &functions) {
-  using Kind = model::NullCheck::Kind;
   AllocationChecks found;
+  bool usesHook = false;
   for (const model::FunctionId id : functions) {
     if (facts.isStub(id))
       continue;
-    if (isOnlyLinked(facts.function(id)))
-      found.followsUntested = found.trustsUntested = found.resizesUntested = true;
+    addUntested(facts, facts.function(id), found);
     for (const model::NullCheck &check : facts.function(id).nullChecks) {
-      if (check.kind == Kind::Returned || !mayRunOutOfMemory(facts, check))
-        continue;
-      if (check.kind == Kind::Tested) {
-        found.tester = found.tester.value_or(id);
-        continue;
-      }
-      found.followsUntested = true;
-      found.trustsUntested |= check.kind == Kind::Trusted;
-      found.resizesUntested |=
-          !check.callee || isLibraryFunction(facts.function(*check.callee), "realloc reallocarray");
+      usesHook |= !check.callee;
+      if (!found.tester && check.kind == Check::Tested && mayRunOutOfMemory(facts, check))
+        found.tester = id;
     }
   }
+  // An earlier call may have put one of the program's own allocators in the function pointer.
+  if (usesHook && found.tester)
+    for (const model::Function &function : facts.program.functions)
+      if (hasBody(function) && pointsToVoid(facts.program, function.result))
+        addUntested(facts, function, found);
   return found;
 }
 

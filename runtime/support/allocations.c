@@ -40,7 +40,9 @@ void *rbt_spared_realloc(void *block, size_t size) {
 }
 
 static int fails(void) {
-  if (!countdown || !rbt_in_test || --countdown)
+  if (!countdown || !rbt_in_test)
+    return 0;
+  if (--countdown)
     return 0;
   rbt_allocation_has_failed = 1;
   errno = ENOMEM;
