@@ -22,7 +22,8 @@ std::string passed(Code &code, const model::Function &function, model::TypeId pa
   if (isIndirect && code.files.isOverloaded(function) && code.type(type.target).isConst &&
       !type.spelling.empty())
     return fmt::format("static_cast<{}>({})", code.declare(parameter), variable);
-  const bool isLiteral = variable.ends_with('"') || variable.starts_with("std::");
+  const bool isLiteral =
+      variable.find_first_of("\"{") != std::string::npos || variable.starts_with("std::");
   return isIndirect || isLiteral ? variable : code.moved(parameter, variable);
 }
 
