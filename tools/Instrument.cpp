@@ -28,9 +28,13 @@ void addProjectOptions(CommandLine &line, prepare::Options &options) {
             options.database, 'p');
   line.list("spec", "FILE", "contracts in a .sofl file", options.specifications);
   line.list("unit", "GLOB",
-            "take only these units (default: those specified, or with no contracts every external "
-            "function but main)",
+            "take only these units (default: those specified, or with no contracts the public "
+            "interface)",
             options.settings.unitGlobs);
+  line.list("api", "GLOB",
+            "these headers or functions are the public interface (default: found from visibility, "
+            "export macros and who includes what)",
+            options.settings.apiGlobs);
   line.list("exclude", "GLOB", "leave out these units, or the functions of these files",
             options.settings.excludedGlobs);
   line.number("jobs", "N", "work on N things at once (default: one for each core)", options.jobs,

@@ -34,6 +34,13 @@ struct Ownership {
   bool isAllocated = false;
 };
 
+struct Interface {
+  std::set<std::string> publicHeaders;
+  std::map<model::FunctionId, model::Evidence> internal;
+  /// The static functions of public headers.
+  std::set<model::FunctionId> offeredInlines;
+};
+
 struct Facts::Memo {
   std::vector<std::vector<model::FunctionId>> callers;
   /// Of each global.
@@ -44,6 +51,7 @@ struct Facts::Memo {
   std::map<model::TypeId, std::vector<model::TypeId>> conversions;
   bool releases = false;
 
+  std::optional<Interface> interface;
   std::map<Deed, std::vector<bool>> doers;
   std::map<model::FunctionId, std::vector<ParameterRole>> parameters;
   std::map<model::TypeId, LifeCycle> lifeCycles;

@@ -32,6 +32,8 @@ llvm::StringRef vocabularyOf(Meaning meaning) {
   case Meaning::Reads: return "read recv receive fill";
   case Meaning::Writes: return "write send transmit put print log emit dump output sink";
   case Meaning::Format: return "fmt format";
+  case Meaning::Private: return "private priv internal internals impl detail details hidden";
+  case Meaning::PublicFolder: return "include inc api public";
   }
   return "";
 }
@@ -60,10 +62,6 @@ std::vector<std::string> wordsOf(std::string_view name) {
   return words;
 }
 
-bool isWordFor(llvm::StringRef word, Meaning meaning) {
-  return llvm::is_contained(llvm::split(vocabularyOf(meaning), ' '), word);
-}
-
 std::string squeezed(std::string_view name) {
   std::string text = llvm::StringRef(name).lower();
   std::erase(text, '_');
@@ -71,6 +69,10 @@ std::string squeezed(std::string_view name) {
 }
 
 } // namespace
+
+bool isWordFor(std::string_view word, Meaning meaning) {
+  return llvm::is_contained(llvm::split(vocabularyOf(meaning), ' '), llvm::StringRef(word));
+}
 
 bool suggests(std::string_view name, Meaning meaning) {
   return llvm::any_of(wordsOf(name), [&](llvm::StringRef word) {

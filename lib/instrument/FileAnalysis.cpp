@@ -11,6 +11,7 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
                          const std::vector<Deviation> &deviations) {
   ParsedFile file(source, expansion);
   FileAnalysis analysis;
+  analysis.declared.inclusions = expansion.inclusions;
   Declarations declarations(file, settings.scope, analysis);
   // By where the text is, which all the instantiations of a template share.
   std::map<std::uint32_t, BodySites> bodies;

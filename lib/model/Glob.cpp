@@ -9,4 +9,14 @@ bool matchesGlob(std::string_view glob, std::string_view name) {
   return glob == name || (pattern && pattern->match(name));
 }
 
+bool matchesPath(std::string_view glob, std::string_view path) {
+  const std::string pattern = llvm::StringRef(glob).rtrim('/').str();
+  if (glob.find_first_of("./") == std::string_view::npos)
+    return false;
+  for (llvm::StringRef rest = path; !rest.empty(); rest = rest.split('/').second)
+    if (matchesGlob(pattern, rest) || matchesGlob(pattern + "/*", rest))
+      return true;
+  return false;
+}
+
 } // namespace rbt::model

@@ -8,7 +8,7 @@ namespace rbt::model {
 
 RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain)
 RBT_SPARSE_JSON(PointerUse, read, written, indexed, comparedWithNull, pointeeComparedWithNull,
-                freed, released, asString, backwards, escapes, fresh, pointeeFresh, borrowed,
+                freed, released, asString, backwards, escapes, kept, fresh, pointeeFresh, borrowed,
                 stepped, strided, multiplied, asPath, asFormat, leastLength, bounds, lengths,
                 indices, sides, capacities, elementLengths, sameArrayAs, ends, castTo)
 RBT_SPARSE_JSON(NumberUse, tested, testedNegative, stepped, wraps, measures, asDescriptor,
@@ -30,17 +30,17 @@ RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, pl
          isConst, isVirtual, isPure, isDefaulted, isRvalueQualified, isNoexcept, isNoreturn,
          isConstexpr, inSystemHeader, hasMutableStaticLocals, callees, globals, writtenGlobals,
          readGlobals, fixedAddresses, suppliedGlobals, releasedGlobals, members, writtenMembers,
-         returns, usesTimeOfBuild, nullChecks)
+         returns, usesTimeOfBuild, nullChecks, variableArguments, headers, visibility, marker)
 RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader,
          isThreadLocal, use, number, startsSupplied)
 RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, inBody)
 RBT_JSON(MemoryRegion, address, bytes)
 RBT_JSON(Constant, kind, text)
 RBT_JSON(SpecificationFile, path, text)
-RBT_JSON(HarnessSettings, unitGlobs, excludedGlobs, stubs, allowedCalls, sanitize, keepMain, memory,
-         sequences, automaticTactics)
-RBT_JSON(Program, sources, types, functions, globals, constants, typedefs, annotations,
-         specifications, linkFlags, settings)
+RBT_JSON(HarnessSettings, unitGlobs, excludedGlobs, apiGlobs, stubs, allowedCalls, sanitize,
+         keepMain, memory, sequences, automaticTactics)
+RBT_JSON(Program, sources, types, functions, globals, constants, typedefs, annotations, inclusions,
+         includedByOthers, specifications, linkFlags, settings)
 
 std::string declare(const Type &type, const std::string &name) {
   std::string text = type.spelling;

@@ -37,7 +37,7 @@ RBT_JSON(Proof::Premise, place, text)
 RBT_JSON(Proof, premises, assumptions)
 RBT_JSON(NearestMiss, inputs, text, place)
 RBT_JSON(Goal, kind, status, key, probe, place, text, label, tests, vectors, wonBy, wonAfter,
-         outsidePre, proof, nearestMiss, justification)
+         coveredBy, outsidePre, proof, nearestMiss, justification)
 RBT_JSON(Gap, kind, place, text, inputs, proved)
 RBT_JSON(Counts, total, covered, infeasible, justified)
 RBT_JSON(SequenceCounts::Operation, name, calls)
@@ -46,9 +46,8 @@ RBT_JSON(TacticNode, depth, text, pruned, goal)
 RBT_JSON(CoveragePoint, seconds, executions, covered)
 RBT_JSON(Operation, hazard, status, place, text, proof)
 RBT_JSON(OperationCounts, total, safe, searched, notReached, failed)
-RBT_JSON(Assumption, text, evidence, place)
-RBT_JSON(UnitReport, name, kind, place, stop, reason, seconds, executions, hasContract, failures,
-         gaps, assumptions, goals, tactics, progress, stubs, notes, internalErrors)
+RBT_JSON(UnitReport, name, kind, place, stop, reason, seconds, executions, hasContract, isInternal,
+         failures, gaps, assumptions, goals, tactics, progress, stubs, notes, internalErrors)
 
 namespace {
 

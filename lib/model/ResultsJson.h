@@ -58,9 +58,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Hazard, {{Hazard::None, "none"},
                                       {Hazard::MissingResult, "missing-result"},
                                       {Hazard::Assertion, "assertion"}})
 
+RBT_JSON(Assumption, text, evidence, place)
 RBT_JSON(Step, call, state)
+RBT_JSON(Frame, function, place)
 RBT_JSON(Failure, kind, clause, place, detail, inputs, steps, test, suggestedPrecondition, history,
-         sequences, foundAfter)
+         sequences, foundAfter, stack, alsoIn, reproducer)
 RBT_JSON(Test, name, verdict, purposes, inputs, outputs, failure)
 
 } // namespace rbt::model

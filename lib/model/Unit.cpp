@@ -10,9 +10,9 @@ RBT_JSON(Shape, kind, bits, isSigned, least, greatest, finite, enumerators, elem
          maxLength, uniqueness, order, unorderedTail, fields, isOptional)
 RBT_JSON(CallPattern, words, freeFields)
 RBT_JSON(BoundInput, variable, field, nonNullParameter, count)
-RBT_JSON(Unit, name, bindings, kind, calls, operations, place, skipped, doubt, function, process,
-         input, output, validInput, goalBodies, contractProbes, contractAtoms, changesStatics,
-         stubs, notes)
+RBT_JSON(Unit, name, bindings, kind, calls, operations, place, skipped, doubt, function, isInternal,
+         headers, process, input, output, validInput, goalBodies, contractProbes, contractAtoms,
+         changesStatics, stubs, notes, assumptions)
 
 namespace {
 
@@ -42,17 +42,22 @@ UnitTable loadUnits(const std::string &path) {
   UnitTable table;
   readJsonFile(path, [&](const Json &json) {
     json.at("shapes").get_to(table.shapes);
-    for (const Json &unit : json.at("units"))
-      table.units.emplace_back(unit.get<Unit>()).reachedBodies =
-          idsIn(unit.value("reachedBodies", Json::array()));
+    for (const Json &stored : json.at("units")) {
+      Unit &unit = table.units.emplace_back(stored.get<Unit>());
+      unit.calledBodies = idsIn(stored.value("calledBodies", Json::array()));
+      unit.reachedBodies = idsIn(stored.value("reachedBodies", Json::array()));
+    }
   });
   return table;
 }
 
 void saveUnits(const std::string &path, const UnitTable &table) {
   Json units = Json::array();
-  for (const Unit &unit : table.units)
-    units.emplace_back(unit)["reachedBodies"] = runsOf(unit.reachedBodies);
+  for (const Unit &unit : table.units) {
+    Json &stored = units.emplace_back(unit);
+    stored["calledBodies"] = runsOf(unit.calledBodies);
+    stored["reachedBodies"] = runsOf(unit.reachedBodies);
+  }
   writeJsonFile(path, {{"shapes", table.shapes}, {"units", std::move(units)}});
 }
 

@@ -2,6 +2,7 @@
 #include "rbt/plan/Planning.h"
 #include "Catalogue.h"
 #include "calls/Allocations.h"
+#include "rbt/infer/Interface.h"
 #include "rbt/infer/SystemCalls.h"
 #include "units/Selection.h"
 #include "units/Units.h"
@@ -39,7 +40,11 @@ public:
       unit.function = function.id;
       if (!function.note.empty())
         unit.notes.push_back(function.note);
-      if (unit.skipped.empty())
+      unit.isInternal = function.whyInternal.has_value();
+      if (unit.isInternal)
+        unit.notes.push_back("it is no part of the public interface, because " +
+                             function.whyInternal->reason);
+      if (unit.skipped.empty() && !unit.isInternal)
         unitFunctions.insert(function.id);
     }
     for (const std::string &name : selection.sequenceUnits)
@@ -75,6 +80,11 @@ private:
     unit.name = name;
     const std::vector<model::FunctionId> reached = facts.reachedFrom(planned.roots);
     unit.reachedBodies = bodiesOf(reached);
+    std::set<std::string> headers;
+    for (const model::FunctionId root : planned.roots)
+      headers.insert(infer::publicHeaderOf(facts, root));
+    headers.erase("");
+    unit.headers.assign(headers.begin(), headers.end());
     // The calls of a history are the last field of its input.
     if (kind == model::UnitKind::Histories && !reached.empty())
       unit.goalBodies = bodiesOf(
@@ -109,6 +119,7 @@ private:
           own.insert(callee);
       }
     unit.goalBodies = bodiesOf(own.getArrayRef());
+    unit.calledBodies = bodiesOf(facts.reachedFrom({unit.function}));
   }
 
   void findEffects(model::Unit &unit, TestProgram &program,

@@ -25,6 +25,7 @@ model::Program programOf(const Project &project, const Options &options) {
   model::Program program;
   program.sources = project.instrumented;
   program.specifications = spec::readFiles(options.specifications);
+  program.includedByOthers = namesIncludedBy(project.others);
   program.linkFlags = project.linkFlags;
   program.settings = options.settings;
   return program;

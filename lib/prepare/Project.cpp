@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
@@ -254,6 +255,21 @@ private:
 };
 
 } // namespace
+
+std::set<std::string> namesIncludedBy(const std::vector<OtherSource> &files) {
+  static const llvm::Regex include("^[ \t]*#[ \t]*include[ \t]*[<\"]([^>\"]+)");
+  std::set<std::string> names;
+  for (const OtherSource &file : files) {
+    const std::string bytes = model::readBytes(file.source.path);
+    llvm::StringRef text = bytes;
+    text.consume_front("\xEF\xBB\xBF");
+    for (const llvm::StringRef line : llvm::split(text, '\n'))
+      if (llvm::SmallVector<llvm::StringRef> parts;
+          line.contains("include") && include.match(line, &parts))
+        names.insert(llvm::sys::path::filename(parts[1]).str());
+  }
+  return names;
+}
 
 Project readProject(const Options &options, std::vector<model::Diagnostic> &warnings) {
   return ProjectReader(options, warnings).read();

@@ -21,6 +21,9 @@ struct Project {
   std::vector<std::string> linkFlags;
 };
 
+/// The file names, with no folder, in their #include lines.
+std::set<std::string> namesIncludedBy(const std::vector<OtherSource> &files);
+
 Project readProject(const Options &options, std::vector<model::Diagnostic> &warnings);
 
 } // namespace rbt::prepare

@@ -30,7 +30,13 @@ enum class Meaning {
   Reads,
   Writes,
   Format,
+  /// Of a header, a namespace or a macro that is not for a library's users.
+  Private,
+  PublicFolder,
 };
+
+/// Whether the whole of the name is one such word.
+bool isWordFor(std::string_view word, Meaning meaning);
 
 /// Whether a word of the name says so. Words end at underscores, digits and changes of case.
 bool suggests(std::string_view name, Meaning meaning);

@@ -33,6 +33,11 @@ struct Step {
   std::string state;
 };
 
+struct Frame {
+  std::string function;
+  Place place;
+};
+
 struct Failure {
   FailureKind kind = FailureKind::Crash;
   /// The clause that broke, or what happened. With the kind and the place it is the cause.
@@ -52,6 +57,12 @@ struct Failure {
   std::uint64_t sequences = 0;
   /// Seconds from the start of the unit until it was confirmed. With --runs alone, an estimate.
   double foundAfter = 0;
+  /// The calls in the user's code that led to it, the innermost first.
+  std::vector<Frame> stack;
+  /// The other units in which the same cause was seen.
+  std::vector<std::string> alsoIn;
+  /// The path of a stand-alone program that shows it, from OUT. Empty when there is none.
+  std::string reproducer;
 };
 
 } // namespace rbt::model

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -73,6 +74,8 @@ struct PointerUse {
   bool backwards = false;
   /// Stored or returned, so more may be done with it than is known here.
   bool escapes = false;
+  /// Stored in a member or a global, where it outlasts the call.
+  bool kept = false;
   /// It gets new memory: a result that is allocated, or a member that is assigned such a one.
   bool fresh = false;
   /// It points to a pointer, which is given new memory.
@@ -306,6 +309,8 @@ enum class Definition {
   Missing,
 };
 
+enum class Visibility { Unstated, Exported, Hidden };
+
 struct Function {
   /// Qualified, without parameters: "Atm::withdraw".
   std::string name;
@@ -362,6 +367,14 @@ struct Function {
   /// It, or a global that it mentions, holds __DATE__, __TIME__ or __TIMESTAMP__.
   bool usesTimeOfBuild = false;
   std::vector<NullCheck> nullChecks;
+  /// The types that its own body takes from a list of variable arguments.
+  std::vector<TypeId> variableArguments;
+  /// The user's headers that declare it.
+  std::vector<std::string> headers;
+  /// By an attribute, its own or its class's.
+  Visibility visibility = Visibility::Unstated;
+  /// The macro that a header puts before its declaration, or before the name of its class.
+  std::string marker;
 };
 
 struct Global {
@@ -426,6 +439,8 @@ struct HarnessSettings {
   std::vector<std::string> unitGlobs;
   /// Of units, and of files whose functions are no units.
   std::vector<std::string> excludedGlobs;
+  /// Of the headers and the functions that are the public interface.
+  std::vector<std::string> apiGlobs;
   /// Defined functions to replace with stubs.
   std::vector<std::string> stubs;
   /// Calls that delete files, start programs or open sockets, and may really be made.
@@ -450,6 +465,10 @@ struct Program {
   std::map<std::string, TypeId> typedefs;
   /// In the order of the text.
   std::vector<Annotation> annotations;
+  /// For each of the user's files, the user's headers that it names in an #include.
+  std::map<std::string, std::set<std::string>> inclusions;
+  /// The file names, with no folder, that the database's other files include.
+  std::set<std::string> includedByOthers;
   std::vector<SpecificationFile> specifications;
   std::vector<std::string> linkFlags;
   HarnessSettings settings;

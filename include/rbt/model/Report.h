@@ -71,6 +71,8 @@ struct Goal {
   /// The relation or strategy that first reached it, and after how many executions.
   std::string wonBy;
   std::uint64_t wonAfter = 0;
+  /// The unit whose test covers it, if that is another one.
+  std::string coveredBy;
   /// Covered only by an input outside `pre`.
   bool outsidePre = false;
   /// For an infeasible goal; for one covered outside `pre`, that none inside reaches it.
@@ -159,14 +161,6 @@ struct OperationCounts {
 
 OperationCounts countOperations(const std::vector<Operation> &operations);
 
-/// A rule that rbt obeyed though no contract states it. It fails no run and supports no proof.
-struct Assumption {
-  /// In the syntax of a contract.
-  std::string text;
-  std::string evidence;
-  Place place;
-};
-
 enum class Stop { Met, Budget, Skipped };
 
 struct UnitReport {
@@ -179,6 +173,8 @@ struct UnitReport {
   double seconds = 0;
   std::uint64_t executions = 0;
   bool hasContract = false;
+  /// As in Unit.
+  bool isInternal = false;
   /// Whether MC/DC was asked for.
   bool mcdc = false;
   /// The kept tests. The key "tests" has their number, and "suite" the list.

@@ -1,6 +1,7 @@
 // What the harness can drive: the search's whole view of the target.
 #pragma once
 
+#include "rbt/model/Assumption.h"
 #include "rbt/model/Probes.h"
 #include "rbt/model/Shape.h"
 
@@ -50,6 +51,11 @@ struct Unit {
   std::string doubt;
   /// Its FunctionId, if it is a function.
   std::uint32_t function = noId;
+  /// No part of the public interface. It is called only for goals that the others leave open, and
+  /// what goes wrong in such a call is no failure.
+  bool isInternal = false;
+  /// The public headers that declare the functions which its tests call.
+  std::vector<std::string> headers;
   /// The name of its process in the specification; empty when it has no contract.
   std::string process;
   /// Records. The output is what the harness observes after the call: result, out-parameters.
@@ -65,7 +71,9 @@ struct Unit {
   std::vector<std::string> operations;
   /// The bodies that hold its goals.
   std::vector<BodyId> goalBodies;
-  /// Every body that it can reach, those of other units too.
+  /// The bodies that the call under test can reach, those of other units too.
+  std::vector<BodyId> calledBodies;
+  /// The same, with those of the calls that make its inputs.
   std::vector<BodyId> reachedBodies;
   /// The probes and atoms of its own contract and of the invariants and helpers that it uses.
   std::vector<ProbeId> contractProbes;
@@ -76,6 +84,8 @@ struct Unit {
   std::vector<std::string> stubs;
   /// What the reader of its results must know, such as a clause that is not checked.
   std::vector<std::string> notes;
+  /// The rules of ownership and call order that its tests keep.
+  std::vector<Assumption> assumptions;
 };
 
 /// A unit's index here is its index in the target's rbt_entries.

@@ -77,6 +77,10 @@ private:
 /// Qualified; the typedef's name where it has none of its own.
 std::string recordName(const clang::TagDecl &tag);
 
+/// Fills in which headers declare the function, and how they mark it.
+void describeExport(const ParsedFile &file, const clang::FunctionDecl &function,
+                    model::Function &described);
+
 /// Fills in what a definition calls, and which globals and fixed addresses it touches.
 void findReferences(const Evaluation &evaluation, Declarations &declarations);
 

@@ -155,6 +155,8 @@ model::Function Declarations::describe(const clang::FunctionDecl &function) {
     described.definition = model::Definition::Linked;
   }
   describeSpecifiers(function, described);
+  if (!described.inSystemHeader)
+    describeExport(file, function, described);
   describeSignature(function, described);
   return described;
 }

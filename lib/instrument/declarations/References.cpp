@@ -44,6 +44,7 @@ public:
     function.suppliedGlobals.assign(supplied.begin(), supplied.end());
     function.members.assign(members.begin(), members.end());
     function.writtenMembers.assign(writtenMembers.begin(), writtenMembers.end());
+    function.variableArguments.assign(variableArguments.begin(), variableArguments.end());
     function.hasMutableStaticLocals = hasMutableStaticLocals;
     function.usesTimeOfBuild =
         usesTimeOfBuild || declarations.holdsTimeOfBuild(evaluation.function);
@@ -184,6 +185,8 @@ private:
     }
     if (const auto *cast = dyn_cast<clang::CastExpr>(&node))
       noteAddress(*cast);
+    if (const auto *taken = dyn_cast<clang::VAArgExpr>(&node))
+      variableArguments.insert(declarations.typeId(taken->getType()));
     if (const auto *statement = dyn_cast<clang::DeclStmt>(&node))
       for (const clang::Decl *declaration : statement->decls())
         if (const auto *local = dyn_cast<clang::VarDecl>(declaration);
@@ -196,6 +199,7 @@ private:
   Declarations &declarations;
   llvm::SetVector<model::FunctionId> callees;
   llvm::SetVector<model::GlobalId> globals, read, written, supplied;
+  llvm::SetVector<model::TypeId> variableArguments;
   std::set<std::string> members, writtenMembers;
   std::set<std::uint64_t> addresses;
   llvm::DenseSet<const clang::Decl *> followed;

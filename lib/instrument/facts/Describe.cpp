@@ -73,6 +73,7 @@ public:
     use.released = facts & Released;
     use.asString = facts & AsString;
     use.escapes = facts & Escapes;
+    use.kept = facts & Stored;
     use.fresh = facts & Fresh;
     use.stepped = facts & Stepped;
     use.asPath = facts & AsPath;

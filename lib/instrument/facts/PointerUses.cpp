@@ -282,7 +282,9 @@ private:
   }
 
   void assign(const Expr &place, const Expr &value) {
-    store(variableOf(place), value);
+    const Expr *pointer = dereferenced(place);
+    store(variableOf(place), value,
+          pointer && llvm::isa_and_nonnull<clang::ParmVarDecl>(variableOf(*pointer)));
     if (!value.getType()->isPointerType())
       return;
     if (!variableOf(place))
@@ -305,15 +307,16 @@ private:
       }
   }
 
-  void store(const clang::ValueDecl *variable, const Expr &value) {
+  void store(const clang::ValueDecl *variable, const Expr &value, bool isOutParameter = false) {
     if (!value.getType()->isPointerType())
       return;
     if (!variable)
-      return mark(value, Escapes);
+      return mark(value, Escapes | (isOutParameter ? 0U : Stored));
     const std::string node = sources.nodeOf(*variable);
     if (node.empty() || llvm::isa<clang::ParmVarDecl>(variable))
       return;
     flow(value, node, true, storedInMembers());
+    mark(value, Stored);
     noteAllocation(node, value);
     if (value.getType()->isFunctionPointerType())
       findHooks(node, value, declarations, graph);

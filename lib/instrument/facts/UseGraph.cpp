@@ -42,7 +42,7 @@ bool inherit(UseNode &from, const UseNode &to, const Flow &flow) {
   if (!flow.guarded)
     passed |= NeedsObject;
   if (!flow.stored)
-    passed |= Released | Strided | Multiplied | AsFormat | CountsArguments;
+    passed |= Released | Stored | Strided | Multiplied | AsFormat | CountsArguments;
   if (!flow.moved && !flow.stored && !(to.facts & NeedsObject))
     passed |= TestedForNull;
   if (!flow.moved && !flow.stored && !(to.facts & MovedForward))

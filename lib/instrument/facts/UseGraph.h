@@ -68,6 +68,8 @@ struct UseNode {
     Kept = 1U << 29,
     /// A result that its function also stores or hands on.
     Shared = 1U << 30,
+    /// As PointerUse::kept.
+    Stored = 1U << 31,
   };
   enum Relation {
     Bounds,

@@ -47,6 +47,7 @@ struct Relocation {
     }
     if (function.returns.pointer.castTo)
       *function.returns.pointer.castTo += firstType;
+    shift(function.variableArguments, firstType);
     relocateFunctions(function.callees);
     for (model::NullCheck &check : function.nullChecks)
       if (check.callee)
@@ -86,6 +87,8 @@ public:
     for (model::Annotation &annotation : declared.annotations)
       addAnnotation(std::move(annotation), relocation);
     program.constants.merge(declared.constants);
+    for (auto &[includer, included] : declared.inclusions)
+      program.inclusions[includer].merge(included);
     program.sources[source].definesMain |= file.definesMain;
     uses.merge(std::move(file.uses));
   }
@@ -115,11 +118,15 @@ private:
     return ids;
   }
 
-  /// The first definition describes a function. Any file may add overriders to its callees.
+  /// The first definition describes a function. Any file may add overriders to its callees, and
+  /// headers that declare it.
   void addFunction(model::FunctionId id, model::Function function) {
     model::Function &known = program.functions[id];
     if (known.symbol.empty() || function.definition < known.definition)
       std::swap(known, function);
+    for (std::string &header : function.headers)
+      if (!llvm::is_contained(known.headers, header))
+        known.headers.push_back(std::move(header));
     llvm::DenseSet<model::FunctionId> present(known.callees.begin(), known.callees.end());
     for (const model::FunctionId callee : function.callees)
       if (present.insert(callee).second)

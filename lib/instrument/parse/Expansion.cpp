@@ -48,6 +48,33 @@ private:
   Expansion &expansion;
 };
 
+std::string pathOf(clang::FileEntryRef file, const clang::SourceManager &sources) {
+  llvm::SmallString<256> path = file.getName();
+  sources.getFileManager().makeAbsolutePath(path);
+  llvm::sys::path::remove_dots(path, true);
+  return path.str().str();
+}
+
+/// It also sees the directives that a header's guard makes void.
+class InclusionWatcher : public clang::PPCallbacks {
+public:
+  InclusionWatcher(Expansion &expansion, const clang::SourceManager &sources)
+      : expansion(expansion), sources(sources) {}
+
+  void InclusionDirective(clang::SourceLocation hash, const clang::Token &, llvm::StringRef, bool,
+                          clang::CharSourceRange, clang::OptionalFileEntryRef included,
+                          llvm::StringRef, llvm::StringRef, const clang::Module *, bool,
+                          clang::SrcMgr::CharacteristicKind kind) override {
+    const auto includer = sources.getFileEntryRefForID(sources.getFileID(hash));
+    if (includer && included && kind == clang::SrcMgr::C_User)
+      expansion.inclusions[pathOf(*includer, sources)].insert(pathOf(*included, sources));
+  }
+
+private:
+  Expansion &expansion;
+  const clang::SourceManager &sources;
+};
+
 /// Prints the expanded text, and notes each token's origin just before it is printed.
 class ExpandAction : public clang::PreprocessorFrontendAction, clang::CommentHandler {
 public:
@@ -63,6 +90,8 @@ public:
     });
     preprocessor.addCommentHandler(this);
     preprocessor.addPPCallbacks(std::make_unique<TimeOfBuildWatcher>(expansion));
+    preprocessor.addPPCallbacks(
+        std::make_unique<InclusionWatcher>(expansion, preprocessor.getSourceManager()));
     applyInUserFiles(preprocessor, changes, folders, expansion.changedMacros);
     llvm::raw_string_ostream stream(expansion.text);
     clang::PreprocessorOutputOptions options;
@@ -135,11 +164,9 @@ private:
     const auto entry = isNew ? sources.getFileEntryRefForID(file) : std::nullopt;
     if (!entry || sources.isInSystemHeader(sources.getLocForStartOfFile(file)))
       return known->second;
-    llvm::SmallString<256> path = entry->getName();
-    sources.getFileManager().makeAbsolutePath(path);
-    llvm::sys::path::remove_dots(path, true);
     const llvm::StringRef text = sources.getBufferData(file);
-    UserFile user{path.str().str(), {text.starts_with("\xEF\xBB\xBF") ? 3U : 0U}, text.str()};
+    UserFile user{
+        pathOf(*entry, sources), {text.starts_with("\xEF\xBB\xBF") ? 3U : 0U}, text.str()};
     for (std::size_t at = 0; (at = text.find('\n', at)) != llvm::StringRef::npos;)
       user.lineStarts.push_back(++at);
     expansion.files.push_back(std::move(user));
@@ -197,7 +224,8 @@ Expansion expand(const model::SourceFile &source, const std::vector<std::string>
   // A file system of its own has its own working directory, so that files can be read in parallel.
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(
       clang::FileSystemOptions(), llvm::vfs::createPhysicalFileSystem().release());
-  Expansion expansion{.changedMacros = macrosMentioned(llvm::join(source.flags, " "), changes)};
+  Expansion expansion{.mainFile = source.path,
+                      .changedMacros = macrosMentioned(llvm::join(source.flags, " "), changes)};
   ErrorCollector errors;
   clang::tooling::ToolInvocation invocation(
       command, std::make_unique<ExpandAction>(expansion, macroNames, changes, folders),

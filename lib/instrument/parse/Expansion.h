@@ -54,10 +54,14 @@ struct AnnotationComment {
 };
 
 struct Expansion {
+  /// The source's own path.
+  std::string mainFile;
   std::string text;
   std::vector<TokenOrigin> tokens;
   /// One for each inclusion of a file that is no system header.
   std::vector<UserFile> files;
+  /// As in model::Program.
+  std::map<std::string, std::set<std::string>> inclusions;
   std::vector<AnnotationComment> comments;
   /// What the macros that were asked for expand to at the end of the file.
   std::map<std::string, std::string> macros;

@@ -1,5 +1,6 @@
 
 #include "Selection.h"
+#include "rbt/infer/Interface.h"
 #include "rbt/model/Glob.h"
 
 #include <fmt/core.h>
@@ -103,15 +104,6 @@ bool hasUnit(const Selection &selection, const infer::Module &module) {
   });
 }
 
-/// Whether the glob fits the path or a folder on it, from the start of any of its parts.
-bool matchesPath(const std::string &glob, llvm::StringRef path) {
-  const std::string pattern = llvm::StringRef(glob).rtrim('/').str();
-  for (; !path.empty(); path = path.split('/').second)
-    if (model::matchesGlob(pattern, path) || model::matchesGlob(pattern + "/*", path))
-      return true;
-  return false;
-}
-
 void exclude(const infer::Facts &facts, Selection &selection) {
   std::set<std::string> dropped;
   for (const std::string &glob : facts.program.settings.excludedGlobs) {
@@ -126,8 +118,7 @@ void exclude(const infer::Facts &facts, Selection &selection) {
       const model::Function &function = facts.function(candidate.id);
       names.push_back(candidate.name);
       if (model::matchesGlob(glob, candidate.name) || model::matchesGlob(glob, function.name) ||
-          (glob.find_first_of("./") != std::string::npos &&
-           matchesPath(glob, function.place.file))) {
+          model::matchesPath(glob, function.place.file)) {
         matched.insert(candidate.name);
         selection.excluded.insert(candidate.id);
       }
@@ -160,11 +151,12 @@ Selection selectUnits(const infer::Facts &facts, const std::vector<model::Functi
   const std::vector<std::string> &globs = facts.program.settings.unitGlobs;
   if (globs.empty()) {
     std::erase_if(selection.functions, [&](const Selection::Function &candidate) {
-      const model::Function &function = facts.function(candidate.id);
       return isSpecified ? !llvm::is_contained(specified, candidate.id)
-                         : !function.isExternal || !function.isPublic || function.name == "main" ||
-                               (function.owner && !facts.type(*function.owner).isPublic);
+                         : !infer::isCallable(facts, candidate.id);
     });
+    for (Selection::Function &function : selection.functions)
+      if (!isSpecified)
+        function.whyInternal = infer::whyInternal(facts, function.id);
     std::erase_if(selection.modules,
                   [&](const infer::Module &module) { return !hasUnit(selection, module); });
     return selection;

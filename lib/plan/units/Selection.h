@@ -11,6 +11,8 @@ struct Selection {
     /// Unique: with template arguments, parameter types or its file where the plain name is not.
     std::string name;
     std::string note;
+    /// None for a function that --unit or a contract names.
+    std::optional<model::Evidence> whyInternal;
   };
   /// In the order of their files and lines.
   std::vector<Function> functions;

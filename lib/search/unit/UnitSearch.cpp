@@ -108,6 +108,7 @@ model::UnitReport blankReport(const model::Unit &unit) {
           .kind = unit.kind,
           .place = unit.place,
           .hasContract = !unit.process.empty(),
+          .isInternal = unit.isInternal,
           .stubs = unit.stubs,
           .notes = unit.notes};
 }

@@ -1,0 +1,62 @@
+// How the user's headers offer a function.
+#include "declarations/Declarations.h"
+
+#include <clang/AST/DeclCXX.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::instrument {
+namespace {
+
+llvm::StringRef leadingIdentifier(llvm::StringRef text) {
+  return text.ltrim().take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+/// The user's macro that gave the token, or that gave nothing just before it on its line.
+std::string macroAt(const ParsedFile &file, clang::SourceLocation location) {
+  if (!file.isUserCode(location))
+    return "";
+  const TokenOrigin &token = file.originOf(file.offsetOf(location));
+  const llvm::StringRef text = file.expansion.files[token.file].text;
+  std::size_t from = text.rfind('\n', token.written.begin) + 1;
+  if (&token != file.expansion.tokens.data() && (&token)[-1].file == token.file)
+    from = std::max<std::size_t>(from, (&token)[-1].written.end);
+  const llvm::StringRef before = text.slice(from, token.written.begin).trim();
+  if (!before.empty() && leadingIdentifier(before) == before)
+    return before.str();
+  const llvm::StringRef written = leadingIdentifier(text.substr(token.written.begin));
+  return token.fromSystemMacro || token.spelling == written ? "" : written.str();
+}
+
+/// A class has it between its keyword and its name.
+std::string markerOf(const ParsedFile &file, const clang::FunctionDecl &declared) {
+  const auto *method = llvm::dyn_cast<clang::CXXMethodDecl>(&declared);
+  if (std::string own = macroAt(file, declared.getBeginLoc()); !own.empty() || !method)
+    return own;
+  const clang::CXXRecordDecl &owner = *method->getParent();
+  return owner.getIdentifier() ? macroAt(file, owner.getLocation()) : "";
+}
+
+} // namespace
+
+void describeExport(const ParsedFile &file, const clang::FunctionDecl &function,
+                    model::Function &described) {
+  const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern(false);
+  const std::string &source = file.expansion.mainFile;
+  for (const clang::FunctionDecl *declared : (pattern ? *pattern : function).redecls()) {
+    std::string header = file.placeOf(declared->getLocation()).file;
+    // A file that is included for its definitions offers nothing by them.
+    const bool onlyDefines =
+        declared->isThisDeclarationADefinition() && declared->getPreviousDecl() != nullptr;
+    if (header.empty() || header == source || onlyDefines)
+      continue;
+    if (described.marker.empty())
+      described.marker = markerOf(file, *declared);
+    if (!llvm::is_contained(described.headers, header))
+      described.headers.push_back(std::move(header));
+  }
+  if (const auto stated = function.getExplicitVisibility(clang::NamedDecl::VisibilityForValue))
+    described.visibility = *stated == clang::HiddenVisibility ? model::Visibility::Hidden
+                                                              : model::Visibility::Exported;
+}
+
+} // namespace rbt::instrument
