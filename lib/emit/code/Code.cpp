@@ -172,31 +172,39 @@ std::string Code::asRvalue(const std::string &variable) { return "rbt_move(" + v
 
 std::string_view Code::null() const { return isCxx() ? "nullptr" : "0"; }
 
-std::string Code::callInSource(model::SourceId other, std::string_view result,
-                               std::string_view hint, const std::function<void(Code &)> &body) {
+std::string Code::withPointerInSource(model::SourceId other, std::string_view hint,
+                                      const std::string &pointer, const PointerUser &body) {
+  if (other == source)
+    return body(*this, pointer);
   const std::string name = files.freshName(hint);
   Code inner(files, other, Locals::Vanish);
-  body(inner);
-  files.add(other, fmt::format("\n{}{}{}(void) {{\n{}}}\n", files.cLinkage(other), result, name,
-                               inner.text()));
-  files.add(source, fmt::format("\n{}{}{}(void);\n", files.cLinkage(source), result, name));
-  return name + "()";
+  const std::string given = pointer.empty() ? "" : inner.fresh("given");
+  const std::string result = body(inner, given);
+  if (!result.empty())
+    inner.line("return (void *){};", result);
+  const std::string head = fmt::format("void {}{}({})", result.empty() ? "" : "*", name,
+                                       given.empty() ? "void" : "void *" + given);
+  files.add(other, fmt::format("\n{}{} {{\n{}}}\n", files.cLinkage(other), head, inner.text()));
+  files.add(source, fmt::format("\n{}{};\n", files.cLinkage(source), head));
+  std::string call = fmt::format("{}({}{})", name, pointer.empty() ? "" : "(void *)", pointer);
+  if (!result.empty())
+    return call;
+  line("{};", call);
+  return "";
 }
 
 void Code::inSource(model::SourceId other, std::string_view hint,
                     const std::function<void(Code &)> &body) {
-  if (other == source)
-    body(*this);
-  else
-    line("{};", callInSource(other, "void ", hint, body));
+  withPointerInSource(other, hint, "", [&](Code &there, const std::string &) {
+    body(there);
+    return std::string();
+  });
 }
 
 std::string Code::pointerFromSource(model::SourceId other, std::string_view hint,
                                     const std::function<std::string(Code &)> &body) {
-  if (other == source)
-    return body(*this);
-  return callInSource(other, "void *", hint,
-                      [&](Code &inner) { inner.line("return (void *){};", body(inner)); });
+  return withPointerInSource(other, hint, "",
+                             [&](Code &there, const std::string &) { return body(there); });
 }
 
 void Code::defineHelper(const std::string &head, const std::function<void(Code &)> &body) {

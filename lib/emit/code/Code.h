@@ -159,6 +159,11 @@ public:
   /// The same for a body that gives a pointer. The result is an expression of type void *.
   std::string pointerFromSource(model::SourceId other, std::string_view hint,
                                 const std::function<std::string(Code &)> &body);
+  /// The same for a body that is given `pointer`, as a void *. It may give no pointer, and neither
+  /// does this then.
+  using PointerUser = std::function<std::string(Code &, const std::string &pointer)>;
+  std::string withPointerInSource(model::SourceId other, std::string_view hint,
+                                  const std::string &pointer, const PointerUser &body);
 
   /// Calls a function of this file that takes `object`'s address, or nothing when `object` is
   /// empty. `body` writes it, the first time that the file needs `name`. It may recurse.
@@ -176,8 +181,6 @@ public:
 private:
   void addLine(const std::string &text);
   void defineHelper(const std::string &head, const std::function<void(Code &)> &body);
-  std::string callInSource(model::SourceId other, std::string_view result, std::string_view hint,
-                           const std::function<void(Code &)> &body);
 
   Locals locals;
   std::string lines;
