@@ -60,31 +60,60 @@ std::optional<model::UnitReport> storedFailuresOf(const model::UnitSuite &stored
   return unit->failures.empty() ? std::nullopt : unit;
 }
 
+/// For each unit, the goals that the report says its passing tests cover.
+std::map<std::string, std::set<model::ProbeId>> goalsShownIn(const model::Report &report,
+                                                             const Target &target) {
+  std::map<std::string, std::set<model::ProbeId>> shown;
+  for (const model::UnitReport &unit : report.units)
+    for (const model::Goal &goal : unit.goals) {
+      if (goal.probe >= target.probes.probes.size() || !isCommonGoal(goal))
+        continue;
+      if (!goal.coveredBy.empty())
+        shown[goal.coveredBy].insert(goal.probe);
+      else if (!goal.outsidePre &&
+               llvm::any_of(goal.tests, [&](auto test) { return !unit.tests[test].failure; }))
+        shown[unit.name].insert(goal.probe);
+    }
+  return shown;
+}
+
+LeftOut leftOutOf(model::Report earlier, const std::set<std::string> &chosen,
+                  const Target &target) {
+  LeftOut leftOut;
+  auto shown = goalsShownIn(earlier, target);
+  for (model::UnitReport &unit : earlier.units) {
+    for (model::Failure &failure : unit.failures)
+      std::erase_if(failure.alsoIn, [&](const std::string &name) { return chosen.contains(name); });
+    const std::set<model::ProbeId> &own = shown[unit.name];
+    if (chosen.contains(unit.name))
+      llvm::append_range(leftOut.sharedFailures, unit.failures);
+    else if (!earlier.interrupted || unit.stop != model::Stop::Skipped)
+      leftOut.units.push_back({std::move(unit), {own.begin(), own.end()}});
+  }
+  return leftOut;
+}
+
 } // namespace
 
-std::vector<model::UnitReport> leftOutUnits(const Options &options, const Target &target,
-                                            const model::Suite &stored) {
-  std::vector<model::UnitReport> units;
+LeftOut leftOutUnits(const Options &options, const Target &target, const model::Suite &stored) {
+  LeftOut leftOut;
   // The other units of a shard are in other folders.
   if ((options.unitGlobs.empty() && target.program.settings.unitGlobs.empty()) ||
       options.shards > 1)
-    return units;
+    return leftOut;
   std::set<std::string> accounted;
   for (const std::uint32_t index : target.unitsMatching(options.unitGlobs))
     accounted.insert(target.units.units[index].name);
   // A new target takes the old report away.
-  if (!options.unitGlobs.empty() && llvm::sys::fs::exists(options.out.report())) {
-    model::Report earlier = model::loadReport(options.out.report());
-    for (model::UnitReport &unit : earlier.units)
-      if ((!earlier.interrupted || unit.stop != model::Stop::Skipped) &&
-          accounted.insert(unit.name).second)
-        units.push_back(std::move(unit));
-  }
+  if (!options.unitGlobs.empty() && llvm::sys::fs::exists(options.out.report()))
+    leftOut = leftOutOf(model::loadReport(options.out.report()), accounted, target);
+  for (const UnitResult &result : leftOut.units)
+    accounted.insert(result.report.name);
   for (const model::UnitSuite &suite : stored.units)
     if (!accounted.contains(suite.unit))
       if (auto unit = storedFailuresOf(suite, target))
-        units.push_back(std::move(*unit));
-  return units;
+        leftOut.units.push_back({std::move(*unit)});
+  return leftOut;
 }
 
 } // namespace rbt::search

@@ -1,6 +1,7 @@
 #include "ResultStore.h"
 
-#include "LeftOut.h"
+#include "library/Causes.h"
+#include "library/Settlement.h"
 #include "rbt/model/StoredValue.h"
 
 #include <fmt/core.h>
@@ -89,12 +90,16 @@ void ResultStore::setAsideMisfits(const model::Unit &unit, model::UnitReport &re
     addTests(misfits[unit.name], found);
 }
 
-void ResultStore::update(std::uint32_t unitIndex, model::UnitReport unit, bool isWhole) {
+void ResultStore::update(std::uint32_t unitIndex, UnitResult result, bool isWhole) {
   if (isWhole)
     wholeUnits.insert(unitIndex);
-  if (!unit.tests.empty())
-    setAsideMisfits(target.units.units[unitIndex], unit);
-  units[unitIndex] = std::move(unit);
+  if (!result.report.tests.empty())
+    setAsideMisfits(target.units.units[unitIndex], result.report);
+  for (model::Failure &failure : result.report.failures)
+    for (const model::Failure &before : leftOut.sharedFailures)
+      if (haveSameCauseAcrossUnits(target.probes, before, failure))
+        llvm::append_range(failure.alsoIn, before.alsoIn);
+  units[unitIndex] = std::move(result);
   const Clock::time_point start = Clock::now();
   if (start < nextSave)
     return;
@@ -102,24 +107,57 @@ void ResultStore::update(std::uint32_t unitIndex, model::UnitReport unit, bool i
   nextSave = after(shortestPause + Seconds(Clock::now() - start).count() * pausePerSecondOfWriting);
 }
 
+void ResultStore::enterLeftOut(Ledger &ledger) const {
+  const auto indexOf = [&](const std::string &name) -> std::uint32_t {
+    const model::Unit *unit = target.unitNamed(name);
+    return unit ? unit - target.units.units.data() : model::noId;
+  };
+  std::set<std::string> names;
+  for (const UnitResult &result : leftOut.units)
+    if (names.insert(result.report.name); indexOf(result.report.name) != model::noId)
+      ledger.enter(indexOf(result.report.name), {.shown = result.shown});
+  for (const UnitResult &result : leftOut.units)
+    for (const model::Goal &goal : result.report.goals)
+      if (indexOf(goal.coveredBy) != model::noId && !names.contains(goal.coveredBy) &&
+          goal.probe < target.probes.probes.size())
+        ledger.oblige(indexOf(goal.coveredBy), goal.probe);
+}
+
 model::Report ResultStore::report(bool interrupted) const {
   model::Report report{.seed = options.seed,
                        .shard = options.shard,
                        .shards = options.shards,
                        .interrupted = interrupted};
-  for (const auto &[index, unit] : units)
-    report.units.push_back(unit);
+  std::vector<UnitResult> results;
+  llvm::append_range(results, llvm::make_second_range(units));
+  llvm::append_range(results, leftOut.units);
+  report.units = settle(target, std::move(results));
   return report;
 }
 
-std::vector<model::Test> ResultStore::testsToKeep(std::uint32_t unitIndex) const {
-  const auto ran = units.find(unitIndex);
-  const model::UnitSuite *stored = storedSuite(target.units.units[unitIndex].name);
-  if (ran == units.end() || ran->second.tests.empty())
-    return stored ? stored->tests : std::vector<model::Test>();
-  std::vector<model::Test> tests = ran->second.tests;
+std::vector<model::Test> ResultStore::testsToKeep(const model::UnitReport &settled) const {
+  const model::UnitSuite *stored = storedSuite(settled.name);
+  const model::Unit *unit = target.unitNamed(settled.name);
+  if (!stored || !unit)
+    return stored ? stored->tests : settled.tests;
+  const auto index = static_cast<std::uint32_t>(unit - target.units.units.data());
+  const auto ran = units.find(index);
+  if (ran == units.end()) {
+    const auto before = std::ranges::find(leftOut.units, settled.name,
+                                          [](const UnitResult &each) { return each.report.name; });
+    std::vector<model::Test> tests = stored->tests;
+    // Another unit may have taken over a failure of its.
+    for (const model::Failure &failure : before->report.failures)
+      if (!std::ranges::count(settled.failures, failure.test, &model::Failure::test))
+        std::erase_if(tests, [&](const model::Test &test) { return test.name == failure.test; });
+    return tests;
+  }
+  const bool isWhole = wholeUnits.contains(index);
+  if (ran->second.report.tests.empty() && !(unit->isInternal && isWhole))
+    return stored->tests;
+  std::vector<model::Test> tests = settled.tests;
   // A search that was cut short may not have tried what failed before.
-  if (stored && !wholeUnits.contains(unitIndex) && !options.fresh) {
+  if (!isWhole && !options.fresh && !unit->isInternal) {
     std::vector<model::Test> failing = stored->tests;
     std::erase_if(failing, [](const model::Test &test) { return !test.failure; });
     addTests(tests, failing);
@@ -128,18 +166,22 @@ std::vector<model::Test> ResultStore::testsToKeep(std::uint32_t unitIndex) const
 }
 
 void ResultStore::save(model::Report report) const {
+  std::map<std::string, std::vector<model::Test>> tests;
+  for (const model::UnitSuite &stored : earlier.units)
+    tests[stored.unit] = stored.tests;
+  for (const model::UnitReport &unit : report.units)
+    tests[unit.name] = testsToKeep(unit);
   model::Suite suite;
   std::map<std::string, std::size_t> positions;
   for (const auto &[index, unit] : llvm::enumerate(target.units.units)) {
     positions[unit.name] = index + 1;
-    if (std::vector<model::Test> tests = testsToKeep(index); !tests.empty())
-      suite.units.push_back({unit.name, std::move(tests)});
+    if (!tests[unit.name].empty())
+      suite.units.push_back({unit.name, std::move(tests[unit.name])});
   }
   // A unit that this target lacks may be in the next one.
   for (const model::UnitSuite &stored : earlier.units)
     if (!positions.contains(stored.unit))
       suite.units.push_back(stored);
-  llvm::append_range(report.units, leftOut);
   std::ranges::sort(report.units, {}, [&](const model::UnitReport &unit) {
     return std::tie(positions[unit.name], unit.name);
   });

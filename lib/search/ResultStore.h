@@ -3,7 +3,8 @@
 #pragma once
 
 #include "Budget.h"
-#include "Target.h"
+#include "LeftOut.h"
+#include "library/Ledger.h"
 
 namespace rbt::search {
 
@@ -18,23 +19,25 @@ public:
 
   /// Takes a unit's result. Only that of a whole search replaces the stored failing tests. The
   /// files follow soon.
-  void update(std::uint32_t unitIndex, model::UnitReport unit, bool isWhole);
-  /// Of the units that this run has taken.
+  void update(std::uint32_t unitIndex, UnitResult result, bool isWhole);
+  /// What the left-out units cover, and what they count on the units of this run for.
+  void enterLeftOut(Ledger &ledger) const;
+  /// Settled. The units that this run has taken come first, then those that --unit leaves out.
   model::Report report(bool interrupted) const;
-  /// The tests of units that did not run stay in the suite. What is known of those that --unit
-  /// leaves out stays in the report.
+  std::size_t unitsTaken() const { return units.size(); }
+  /// The tests of units that did not run stay in the suite.
   void save(model::Report report) const;
 
 private:
   const model::UnitSuite *storedSuite(const std::string &unit) const;
   void setAsideMisfits(const model::Unit &unit, model::UnitReport &report);
-  std::vector<model::Test> testsToKeep(std::uint32_t unitIndex) const;
+  std::vector<model::Test> testsToKeep(const model::UnitReport &settled) const;
 
   const Options &options;
   const Target &target;
   model::Suite earlier;
-  std::vector<model::UnitReport> leftOut;
-  std::map<std::uint32_t, model::UnitReport> units;
+  LeftOut leftOut;
+  std::map<std::uint32_t, UnitResult> units;
   std::set<std::uint32_t> wholeUnits;
   /// The stored tests that no longer fit and are about to be replaced, by unit.
   std::map<std::string, std::vector<model::Test>> misfits;

@@ -20,11 +20,10 @@ namespace {
 constexpr double shareOfOvertime = 0.2;
 constexpr double usualOvertime = 0.1;
 
-model::UnitReport skipped(const model::Unit &unit, std::string reason) {
-  model::UnitReport report = blankReport(unit);
-  report.stop = model::Stop::Skipped;
-  report.reason = std::move(reason);
-  return report;
+UnitResult skipped(UnitResult result, std::string reason) {
+  result.report.stop = model::Stop::Skipped;
+  result.report.reason = std::move(reason);
+  return result;
 }
 
 /// None where each unit has a budget of its own, and the default total leaves room for those.
@@ -40,7 +39,9 @@ std::optional<Schedule::Limits> sharedLimits(const Options &options, std::size_t
 }
 
 /// A later visit starts from the tests of the one before, but may lack the time for its proofs.
-model::UnitReport afterRevisit(model::UnitReport earlier, model::UnitReport later) {
+UnitResult afterRevisit(UnitResult first, UnitResult second) {
+  model::UnitReport &earlier = first.report;
+  model::UnitReport &later = second.report;
   for (model::CoveragePoint point : later.progress)
     if (earlier.progress.empty() || point.covered > earlier.progress.back().covered)
       earlier.progress.push_back(
@@ -57,7 +58,7 @@ model::UnitReport afterRevisit(model::UnitReport earlier, model::UnitReport late
     return std::tuple(report.stop != model::Stop::Skipped, report.failures.size(),
                       -llvm::count_if(report.goals, keepsUnitOpen));
   };
-  return meritOf(later) >= meritOf(earlier) ? std::move(later) : std::move(earlier);
+  return meritOf(later) >= meritOf(earlier) ? std::move(second) : std::move(first);
 }
 
 class Run {
@@ -87,6 +88,11 @@ public:
         return std::pair(target.units.units[index].goalBodies.size(), ~index);
       });
     }
+    std::ranges::sort(chosen, {}, [&, order = chosen](std::uint32_t index) {
+      return std::pair(target.units.units[index].isInternal, std::ranges::find(order, index));
+    });
+    ledger.emplace(target, chosen, false);
+    store.enterLeftOut(*ledger);
     if (observer.started)
       observer.started(chosen.size(), limits ? std::optional(limits->seconds) : std::nullopt);
     std::vector<std::future<void>> workers(std::min(jobs, chosen.size()));
@@ -100,12 +106,19 @@ public:
       });
     for (std::future<void> &worker : workers)
       worker.get();
-    for (const auto &[position, waiting] : unfinished)
-      tellFinished(waiting);
     model::Report report = store.report(interrupted);
+    const auto firstLeftOut = report.units.begin() + store.unitsTaken();
+    std::vector<model::UnitReport> leftOut(std::move_iterator(firstLeftOut),
+                                           std::move_iterator(report.units.end()));
+    report.units.erase(firstLeftOut, report.units.end());
     model::justify(justifications, target.keys, report);
     linkHistories(target, report);
-    store.save(report);
+    for (const model::UnitReport &unit : report.units)
+      if (!told.contains(unit.name))
+        tellFinished(unit);
+    model::Report whole = report;
+    llvm::append_range(whole.units, leftOut);
+    store.save(std::move(whole));
     // It stays if another run is using it.
     std::ignore = llvm::sys::fs::remove(options.out.scratch());
     return report;
@@ -113,7 +126,13 @@ public:
 
 private:
   std::optional<Schedule::Visit> nextVisit() {
-    const std::lock_guard lock(mutex);
+    std::unique_lock lock(mutex);
+    // An internal unit waits for what the public ones cover.
+    while (!schedule && !hasFailed && visited < chosen.size() && publicRunning > 0 &&
+           target.units.units[chosen[visited]].isInternal)
+      changed.wait_for(lock, Seconds(0.1));
+    if (visited < chosen.size() && !schedule)
+      publicRunning += !target.units.units[chosen[visited]].isInternal;
     if (hasFailed || ((interrupted || !schedule) && visited == chosen.size()))
       return std::nullopt;
     const std::size_t position = visited;
@@ -123,20 +142,27 @@ private:
   }
 
   void pay(const Schedule::Visit &visit) {
-    auto [report, wasCut] = outcomeOf(visit);
+    auto [result, wasCut] = outcomeOf(visit);
+    const model::UnitReport &report = result.report;
     const std::lock_guard lock(mutex);
     if (const auto earlier = unfinished.extract(visit.unit))
-      report = afterRevisit(std::move(earlier.mapped()), std::move(report));
-    store.update(chosen[visit.unit], report, /*isWhole=*/!interrupted);
+      result = afterRevisit(std::move(earlier.mapped()), std::move(result));
+    store.update(chosen[visit.unit], result, /*isWhole=*/!interrupted);
+    // Otherwise one internal unit's result would depend on when another ended.
+    if (schedule || !report.isInternal)
+      ledger->enter(chosen[visit.unit], result);
+    publicRunning -= !schedule && !report.isInternal;
+    changed.notify_all();
     if (schedule && report.kind == model::UnitKind::Function)
       samples.addTests(target.units.shapes, target.units.units[chosen[visit.unit]], report.tests);
     if (schedule && schedule->finish(visit, report, wasCut))
-      unfinished.emplace(visit.unit, std::move(report));
-    else
+      unfinished.emplace(visit.unit, std::move(result));
+    else if (!report.isInternal)
       tellFinished(report);
   }
 
-  void tellFinished(const model::UnitReport &report) const {
+  void tellFinished(const model::UnitReport &report) {
+    told.insert(report.name);
     if (observer.finished && !(interrupted && report.stop == model::Stop::Skipped))
       observer.finished(report);
   }
@@ -145,7 +171,7 @@ private:
   UnitTask taskFor(const Schedule::Visit &visit) {
     const std::uint32_t index = chosen[visit.unit];
     const std::lock_guard lock(mutex);
-    UnitTask task{.stored = visit.number ? unfinished.at(visit.unit).tests
+    UnitTask task{.stored = visit.number ? unfinished.at(visit.unit).report.tests
                                          : store.storedTests(target.units.units[index]),
                   .justifications = justifications,
                   .samples = samples.all()};
@@ -156,40 +182,56 @@ private:
         observer.progressed(progress);
     };
     if (visit.number == 0)
-      task.checkpoint = [this, index](const model::UnitReport &report) {
+      task.checkpoint = [this, index](const UnitResult &result) {
         const std::lock_guard lock(mutex);
-        store.update(index, report, /*isWhole=*/false);
+        store.update(index, result, /*isWhole=*/false);
       };
     return task;
   }
 
   struct Outcome {
-    model::UnitReport report;
+    UnitResult result;
     bool wasCut = false;
   };
 
   Outcome outcomeOf(const Schedule::Visit &visit) {
     const model::Unit &unit = target.units.units[chosen[visit.unit]];
-    if (!unit.skipped.empty())
-      return {skipped(unit, unit.skipped)};
+    if (!unit.skipped.empty() && !unit.isInternal)
+      return {skipped({blankReport(unit)}, unit.skipped)};
     if (interrupted)
-      return {skipped(unit, "the run was interrupted before its turn")};
-    if (schedule && visit.seconds == 0)
-      return {skipped(unit, "the budget ended before its turn; give a larger --budget")};
+      return {skipped({blankReport(unit)}, "the run was interrupted before its turn")};
     const UnitTask task = taskFor(visit);
     Options own = options;
     own.seed += visit.number;
     if (schedule)
       own.seconds = visit.seconds;
+    UnitContext context(own, target, chosen[visit.unit], interrupted);
+    context.share = [&] {
+      const std::lock_guard lock(mutex);
+      return GoalShare(*ledger, chosen[visit.unit]);
+    }();
+    if (context.budget.isTimed())
+      context.knownCauses = &causes;
+    UnitResult unsearched{blankReport(unit)};
+    if (unit.isInternal) {
+      const Goals goals(context, justifications);
+      unsearched = unsearchedResult(context, goals);
+      if (goals.areMet() && visit.number == 0)
+        return {std::move(unsearched)};
+    }
+    if (!unit.skipped.empty())
+      return {skipped(std::move(unsearched), unit.skipped)};
+    if (schedule && visit.seconds == 0)
+      return {skipped(std::move(unsearched),
+                      "the budget ended before its turn; give a larger --budget")};
     try {
-      UnitContext context(own, target, chosen[visit.unit], interrupted);
       if (schedule)
         context.budget.limitOvertime(
             std::max(visit.seconds * shareOfOvertime, std::min(2 * visit.seconds, usualOvertime)));
-      model::UnitReport report = searchUnit(context, task);
-      return {std::move(report), context.budget.isSpent()};
+      UnitResult result = searchUnit(context, task);
+      return {std::move(result), context.budget.isSpent()};
     } catch (const execute::StartFailure &failure) {
-      return {skipped(unit, failure.reason)};
+      return {skipped(std::move(unsearched), failure.reason)};
     }
   }
 
@@ -204,7 +246,12 @@ private:
   std::size_t visited = 0;
   std::optional<Schedule> schedule;
   /// The best reports of the units that may have another visit, by their positions.
-  std::map<std::size_t, model::UnitReport> unfinished;
+  std::map<std::size_t, UnitResult> unfinished;
+  std::optional<Ledger> ledger;
+  KnownCauses causes{target.probes};
+  std::set<std::string> told;
+  std::size_t publicRunning = 0;
+  std::condition_variable changed;
   Samples samples;
   std::size_t givenSamples = 0;
   std::atomic<bool> hasFailed = false;

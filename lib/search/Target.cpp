@@ -59,11 +59,26 @@ Target::Target(Tables tables)
     std::ranges::sort(atom.cases, {}, &model::SwitchCase::low);
   UniqueNames names;
   generate::LeastSizes sizes(units.shapes);
+  for (model::BodyId body = 0; body < probes.bodies.size(); ++body)
+    bodiesByKey.emplace(probes.bodies[body].key, body);
   for (model::Unit &unit : units.units) {
+    unitsByName.emplace(unit.name, testPrefixes.size());
     testPrefixes.push_back(names.take(identifierFor(unit.name)));
     if (unit.skipped.empty())
       unit.skipped = excessOf(unit, sizes);
   }
+}
+
+const model::Unit *Target::unitNamed(const std::string &name) const {
+  const auto found = unitsByName.find(name);
+  return found == unitsByName.end() ? nullptr : &units.units[found->second];
+}
+
+model::BodyId Target::ownBodyOf(const model::Unit &unit) const {
+  if (unit.function == model::noId)
+    return model::noId;
+  const auto found = bodiesByKey.find(program.functions[unit.function].bodyKey);
+  return found == bodiesByKey.end() ? model::noId : found->second;
 }
 
 std::vector<std::uint32_t> Target::unitsMatching(const std::vector<std::string> &globs) const {

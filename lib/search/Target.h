@@ -24,6 +24,10 @@ struct Target {
   /// The indices of the units that any glob names; with no glob, all. One that names none is an
   /// InputError.
   std::vector<std::uint32_t> unitsMatching(const std::vector<std::string> &globs) const;
+  /// Null when there is none.
+  const model::Unit *unitNamed(const std::string &name) const;
+  /// `noId` unless the unit is a function.
+  model::BodyId ownBodyOf(const model::Unit &unit) const;
 
   model::Program program;
   /// The cases of each switch are in the order of their `low`.
@@ -33,6 +37,10 @@ struct Target {
   model::GoalKeys keys;
   /// For each unit, the identifier with which its tests' names begin.
   std::vector<std::string> testPrefixes;
+
+private:
+  std::map<std::string, std::uint32_t> unitsByName;
+  std::map<std::string, model::BodyId> bodiesByKey;
 };
 
 class UniqueNames {

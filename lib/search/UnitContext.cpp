@@ -56,11 +56,8 @@ bool UnitContext::hasSanitizers() const {
 }
 
 const model::Body *UnitContext::refusingBody() const {
-  if (unit.kind != model::UnitKind::Function || !unit.process.empty() || unit.function == noId)
-    return nullptr;
-  const auto body = std::ranges::find(
-      probes.bodies, target.program.functions[unit.function].bodyKey, &model::Body::key);
-  return body == probes.bodies.end() ? nullptr : &*body;
+  const model::BodyId body = target.ownBodyOf(unit);
+  return hasContract() || body == noId ? nullptr : &probes.bodies[body];
 }
 
 std::unique_ptr<execute::Executor> UnitContext::startExecutor(Build build) {

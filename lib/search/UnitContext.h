@@ -3,6 +3,8 @@
 
 #include "Budget.h"
 #include "Target.h"
+#include "library/Causes.h"
+#include "library/Ledger.h"
 #include "rbt/generate/Generator.h"
 
 namespace rbt::search {
@@ -30,6 +32,10 @@ struct UnitContext {
               const std::atomic<bool> &interrupted);
 
   bool hasContract() const { return !unit.process.empty(); }
+  /// Otherwise its only failing tests are those of its failures.
+  bool coversGoalsByFailing() const {
+    return hasContract() || unit.kind != model::UnitKind::Function;
+  }
   bool isGuided() const { return options.strategy == StrategySet::Guided; }
   /// A schema or a law is judged by its sequences, and its goals only steer the search.
   bool reportsGoals() const {
@@ -68,6 +74,9 @@ struct UnitContext {
   const model::ProbeTable &probes;
   const std::atomic<bool> &interrupted;
   Budget budget;
+  GoalShare share{unit};
+  /// Null where a result must not depend on what other units have found by then.
+  KnownCauses *knownCauses = nullptr;
   /// Seeded by the unit's name, so that neither --jobs nor --shard changes a result.
   generate::Random random;
   /// The atoms of the code that it can reach, and of its contract.

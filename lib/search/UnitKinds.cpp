@@ -10,7 +10,7 @@ namespace rbt::search {
 namespace {
 
 /// A function, or the histories of a class or module.
-model::UnitReport searchCode(UnitSearch &search) {
+UnitResult searchCode(UnitSearch &search) {
   const UnitContext &context = search.context;
   Campaign campaign(search, Region::InsidePre);
   auto owned = std::make_unique<Solving>(campaign);
@@ -26,20 +26,23 @@ model::UnitReport searchCode(UnitSearch &search) {
     search.add(vibration(campaign, solving));
   search.add(sampleRuns(campaign));
   search.add(std::move(owned));
-  if (context.isGuided() && context.hasSanitizers())
+  // What goes wrong in an internal unit is no failure, so none is sought.
+  const bool hunts = context.isGuided() && !context.unit.isInternal;
+  if (hunts && context.hasSanitizers())
     search.add(hazards(campaign));
   if (context.hasSanitizers())
     search.add(sanitizedRuns(campaign));
   if (context.hasContract())
     search.add(outsidePre(campaign, solving));
-  if (context.isGuided() && context.unit.kind == model::UnitKind::Function)
+  if (hunts && context.unit.kind == model::UnitKind::Function)
     search.add(deepInputs(campaign));
-  search.add(slowInputs(campaign));
+  if (!context.unit.isInternal)
+    search.add(slowInputs(campaign));
   search.add(mainExplorer(campaign));
   return search.run(*coverageObjective(campaign));
 }
 
-model::UnitReport searchLaw(UnitSearch &search) {
+UnitResult searchLaw(UnitSearch &search) {
   SequenceRunner runner(search);
   Campaign campaign(search, Region::InsidePre);
   search.add(storedSuite(search, nullptr));
@@ -49,7 +52,7 @@ model::UnitReport searchLaw(UnitSearch &search) {
   return search.run(*lawObjective(runner, campaign));
 }
 
-model::UnitReport searchSchema(UnitSearch &search) {
+UnitResult searchSchema(UnitSearch &search) {
   SchemaTrials trials(search);
   search.add(storedSuite(search, nullptr));
   search.add(schemaWalk(trials));
@@ -59,7 +62,7 @@ model::UnitReport searchSchema(UnitSearch &search) {
 
 } // namespace
 
-model::UnitReport searchUnit(UnitContext &context, const UnitTask &task) {
+UnitResult searchUnit(UnitContext &context, const UnitTask &task) {
   UnitSearch search(context, task);
   switch (context.unit.kind) {
   case model::UnitKind::Schema: return searchSchema(search);

@@ -6,6 +6,6 @@
 namespace rbt::search {
 
 /// Throws execute::StartFailure.
-model::UnitReport searchUnit(UnitContext &context, const UnitTask &task);
+UnitResult searchUnit(UnitContext &context, const UnitTask &task);
 
 } // namespace rbt::search

@@ -33,6 +33,10 @@ public:
   Answer reach(const std::vector<model::ProbeId> &goal, Scope scope, const model::Value &nearest,
                const Effort &effort);
 
+  /// A proof that rests on nothing that this unit or any other passes to the goal's function.
+  std::optional<model::Proof> proveForAnyCaller(const std::vector<model::ProbeId> &goal,
+                                                const Effort &effort);
+
   /// Seeks an input that goes the way of `nearest`, whose outcomes are `trail`, until it turns to
   /// the goal. This reaches deeper into loops than `reach` does, and never proves anything.
   Answer follow(const std::vector<model::ProbeId> &goal, Scope scope, const model::Value &nearest,

@@ -35,9 +35,11 @@ public:
     if (mishapField)
       coverWith(withoutMishaps(entriesOf(TestRank::Passing)), TestRank::Passing);
     for (const TestRank rank : {TestRank::Passing, TestRank::Failing, TestRank::OutsidePre}) {
-      while (rank != TestRank::Passing && failuresAdded < failures.found.size())
+      while (rank != TestRank::Passing && failuresAdded < failures.found.size() &&
+             !context.unit.isInternal)
         tests.push_back(testOfFailure(failures, failuresAdded++));
-      coverWith(entriesOf(rank), rank);
+      if (rank != TestRank::Failing || context.coversGoalsByFailing())
+        coverWith(entriesOf(rank), rank);
     }
     dropRedundant();
     return std::move(tests);
@@ -66,9 +68,13 @@ private:
           kind != model::GoalKind::OutsidePre)
         continue;
       for (const Feature feature : goals.witnessesOf(goal, available))
-        if (!shown.contains(feature))
+        if (!shown.contains(feature) && goals.needs(feature))
           needed.insert(feature);
     }
+    for (const ProbeId probe : goals.ofOtherUnits())
+      if (rank == TestRank::Passing && offered.contains(probe) && !shown.contains(probe) &&
+          goals.needs(probe))
+        needed.insert(probe);
     return {needed.begin(), needed.end()};
   }
 
@@ -224,7 +230,8 @@ private:
       const int rank = rankOf(test);
       const auto isShownByAnother = [&](Feature feature) {
         const auto &counts = showings[feature];
-        return std::accumulate(counts.begin() + rank, counts.end(), 0U) > 1;
+        return std::accumulate(counts.begin() + rank, counts.end(), 0U) > 1 ||
+               !goals.needs(feature);
       };
       if (test.witnessOf || !std::ranges::all_of(test.features, isShownByAnother))
         return false;

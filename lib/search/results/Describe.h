@@ -10,7 +10,7 @@ void describeTests(const UnitContext &context, const Failures &failures,
                    std::vector<KeptTest> tests, model::UnitReport &report);
 
 /// Fills in the report's goals, and gives each test the name and the purposes of those it serves.
-void describeGoals(const UnitContext &context, const Goals &goals, std::vector<KeptTest> &tests,
+void describeGoals(const UnitSearch &search, std::vector<KeptTest> &tests,
                    model::UnitReport &report);
 
 /// How the executor's tests ended, and the calls that they made.

@@ -47,7 +47,7 @@ void describeNearestMisses(const UnitContext &context, const Corpus &corpus,
                            model::UnitReport &report) {
   const std::map<Position, AtomId> obstacles = obstaclesIn(context, corpus);
   for (model::Goal &goal : report.goals) {
-    if (!keepsUnitOpen(goal))
+    if (!keepsUnitOpen(goal) || goal.nearestMiss || !context.share.seeks(goal.probe))
       continue;
     // The goal's own atom if it was reached; else the last obstacle before it.
     const model::Probe &probe = context.probes.probes[goal.probe];

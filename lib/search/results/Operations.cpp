@@ -1,6 +1,7 @@
 #include "Describe.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace rbt::search {
 namespace {
@@ -43,6 +44,7 @@ void describeOperations(const UnitContext &context, const Goals &goals, const Co
 
 void describeAssumptions(const UnitContext &context, const execute::Executor &executor,
                          model::UnitReport &report) {
+  llvm::append_range(report.assumptions, context.unit.assumptions);
   const model::Body *body = context.refusingBody();
   for (std::size_t i = 0; body && i < body->refusals.size(); ++i)
     if (const model::Refusal &refusal = body->refusals[i]; executor.hasSeenRefusal(i))

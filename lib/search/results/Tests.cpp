@@ -1,6 +1,9 @@
 #include "Describe.h"
 
+#include "../unit/UnitSearch.h"
+
 #include <fmt/core.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
@@ -77,7 +80,7 @@ void noteBrokenProof(Goal &goal, model::UnitReport &report) {
 
 /// Sets each goal's status and tests from what the kept tests showed.
 void settleGoals(const Goals &goals, const std::vector<KeptTest> &tests,
-                 model::UnitReport &report) {
+                 const std::vector<const Entry *> &failingWays, model::UnitReport &report) {
   struct Showing {
     TestRank best = TestRank::None;
     std::vector<std::uint32_t> tests;
@@ -96,14 +99,10 @@ void settleGoals(const Goals &goals, const std::vector<KeptTest> &tests,
     Goal &goal = report.goals[index];
     const Features witnesses = goals.witnessesOf(index, shown);
     if (witnesses.empty()) {
-      lost += goal.status == GoalStatus::Covered && model::isCounted(goal.kind);
-      if (goal.status == GoalStatus::Covered)
-        goal = {.kind = goal.kind,
-                .key = goal.key,
-                .probe = goal.probe,
-                .place = goal.place,
-                .text = goal.text,
-                .label = goal.label};
+      if (goal.status != GoalStatus::Covered)
+        continue;
+      lost += model::isCounted(goal.kind) && goals.seeks(goal) && !failingWays[index];
+      reopen(goal);
       continue;
     }
     goal.status = GoalStatus::Covered;
@@ -129,10 +128,10 @@ void settleGoals(const Goals &goals, const std::vector<KeptTest> &tests,
 }
 
 /// The goals that each test is kept for: its scenario, and what no earlier test covers.
-std::vector<std::vector<const Goal *>> goalsServed(const std::vector<Goal> &goals,
+std::vector<std::vector<const Goal *>> goalsServed(const std::vector<const Goal *> &goals,
                                                    std::size_t tests) {
   std::vector<std::vector<const Goal *>> byTest(tests);
-  for (const Goal &goal : goals) {
+  for (const Goal &goal : llvm::make_pointee_range(goals)) {
     const bool namesEveryTest = goal.kind == GoalKind::Scenario || goal.kind == GoalKind::Mcdc ||
                                 goal.kind == GoalKind::OutsidePre;
     for (const std::uint32_t test : goal.tests)
@@ -142,7 +141,7 @@ std::vector<std::vector<const Goal *>> goalsServed(const std::vector<Goal> &goal
   }
   for (std::vector<const Goal *> &served : byTest) {
     std::ranges::sort(served, {}, [](const Goal *goal) {
-      return std::tuple(prominence(goal->kind), goal->tests.size(), goal);
+      return std::tuple(prominence(goal->kind), goal->tests.size(), goal->key.empty(), goal);
     });
     const auto isStatement = [](const Goal *goal) { return goal->kind == GoalKind::Statement; };
     if (!served.empty() && !isStatement(served.front()))
@@ -151,12 +150,63 @@ std::vector<std::vector<const Goal *>> goalsServed(const std::vector<Goal> &goal
   return byTest;
 }
 
+/// For each goal, an input that covers it and fails, if no test can be kept of such an input and
+/// there is no other.
+std::vector<const Entry *> failingWaysTo(const UnitSearch &search) {
+  const Goals &goals = search.goals;
+  std::vector<const Entry *> ways(goals.all().size());
+  if (search.context.coversGoalsByFailing())
+    return ways;
+  llvm::DenseSet<Feature> passes;
+  llvm::DenseMap<Feature, const Entry *> fails;
+  for (const Corpus *corpus : search.corpora)
+    for (const EntryPtr &entry : corpus->entries)
+      for (const Feature feature : entry->features)
+        if (entry->rank == TestRank::Passing)
+          passes.insert(feature);
+        else if (entry->rank == TestRank::Failing)
+          fails.try_emplace(feature, entry.get());
+  for (const auto &[feature, entry] : fails)
+    if (!passes.contains(feature))
+      for (const std::uint32_t goal : goals.goalsOn(feature))
+        ways[goal] = entry;
+  return ways;
+}
+
+/// Those of other units' goals that the tests are kept for.
+std::vector<Goal> goalsCoveredForOthers(const UnitContext &context, const Goals &goals,
+                                        const std::vector<KeptTest> &tests) {
+  std::map<ProbeId, Goal> covered;
+  for (const auto &[index, test] : llvm::enumerate(tests))
+    for (const Feature feature : test.features)
+      if (feature < context.probes.probes.size() && goals.isOfOtherUnit(feature) &&
+          goals.needs(feature)) {
+        if (!covered.contains(feature))
+          covered.emplace(feature, goalOn(context.probes, feature));
+        covered[feature].tests.push_back(index);
+      }
+  const auto values = llvm::make_second_range(covered);
+  return {values.begin(), values.end()};
+}
+
 } // namespace
 
-void describeGoals(const UnitContext &context, const Goals &goals, std::vector<KeptTest> &tests,
+void describeGoals(const UnitSearch &search, std::vector<KeptTest> &tests,
                    model::UnitReport &report) {
-  settleGoals(goals, tests, report);
-  for (auto &&[test, served] : llvm::zip(tests, goalsServed(report.goals, tests.size()))) {
+  const UnitContext &context = search.context;
+  const Goals &goals = search.goals;
+  const std::vector<const Entry *> failingWays = failingWaysTo(search);
+  settleGoals(goals, tests, failingWays, report);
+  std::vector<const Goal *> purposes;
+  for (auto &&[goal, failingWay] : llvm::zip(report.goals, failingWays)) {
+    if (failingWay && keepsUnitOpen(goal))
+      goal.nearestMiss = {context.show(failingWay->input.words), onlyFailingInputs, goal.place};
+    if (goal.kind == GoalKind::Mcdc || goal.kind == GoalKind::Boundary || goals.needs(goal.probe))
+      purposes.push_back(&goal);
+  }
+  const std::vector<Goal> ofOthers = goalsCoveredForOthers(context, goals, tests);
+  llvm::append_range(purposes, llvm::make_pointer_range(ofOthers));
+  for (auto &&[test, served] : llvm::zip(tests, goalsServed(purposes, tests.size()))) {
     for (const Goal *goal : served | std::views::take(maxPurposes))
       test.purposes.push_back(purposeOf(*goal, context.probes.probes[goal->probe]));
     if (!served.empty())
@@ -166,6 +216,9 @@ void describeGoals(const UnitContext &context, const Goals &goals, std::vector<K
 
 void describeTests(const UnitContext &context, const Failures &failures,
                    std::vector<KeptTest> tests, model::UnitReport &report) {
+  if (context.unit.isInternal)
+    for (const FoundFailure &found : failures.found)
+      report.failures.push_back(found.failure);
   UniqueNames names;
   for (KeptTest &kept : tests) {
     const std::string name = kept.witnessOf ? model::nameOf(*kept.failure) + "_failure" : kept.name;

@@ -104,7 +104,7 @@ SequenceOutcome SequenceRunner::causeOf(const Result &result, std::span<const Wo
     return inconclusive;
   }
   const auto found = std::ranges::find_if(failures.found, [&](const FoundFailure &known) {
-    return failures.haveSameCause(known.failure, *again.failure);
+    return haveSameCause(known.failure, *again.failure);
   });
   return cause->second = firstCause + (found - failures.found.begin());
 }

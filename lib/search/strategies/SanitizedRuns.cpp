@@ -25,7 +25,10 @@ class SanitizedRuns : public CampaignStrategy {
 public:
   using CampaignStrategy::CampaignStrategy;
 
-  bool isDue() override { return context.isGuided() && search.isOwed(cost(), sanitizedShares); }
+  bool isDue() override {
+    return context.isGuided() && (!context.unit.isInternal || hasNewEntries()) &&
+           search.isOwed(cost(), sanitizedShares);
+  }
 
   void step() override {
     const Clock::time_point deadline =
@@ -56,7 +59,8 @@ public:
     const Clock::time_point deadline = budget.allowance(0.1, 0.5);
     while (hasNewEntries() && Clock::now() < deadline && !context.interrupted)
       checkEntries(deadline);
-    run(search.sanitizerCandidates, deadline);
+    if (!context.unit.isInternal)
+      run(search.sanitizerCandidates, deadline);
   }
 
 private:

@@ -103,6 +103,10 @@ bool Solving::isAboutHazard(const Question &question) const {
   return question.goal != noId && goals.all()[question.goal].kind == GoalKind::Hazard;
 }
 
+bool Solving::mustHoldForAnyCaller(const Question &question) const {
+  return context.share.standsInAt(context.probes.probes[lastProbeOf(question)].body);
+}
+
 bool Solving::isReached(AtomId atom) const {
   return campaign.corpus.hasReached(context.probes.atoms[atom].whenTrue) ||
          campaign.corpus.hasReached(context.probes.atoms[atom].whenFalse);
@@ -125,7 +129,7 @@ bool Solving::isPending(const Question &question) const {
   if (goal.outsidePre)
     return question.scope == Scope::InsidePre && !isAboutContract(question) &&
            model::isCounted(goal.kind) && question.level <= highestDefensiveLevel;
-  if (goal.status != GoalStatus::Open)
+  if (goal.status != GoalStatus::Open || !goals.seeks(goal))
     return false;
   if (model::isCounted(goal.kind))
     return question.level <= highestLevel;
@@ -219,7 +223,8 @@ void Solving::finish() {
 void Solving::acceptConsequences() {
   unexploitedProofs = 0;
   for (Question &question : questions)
-    while (paths && isPending(question) && !isAboutContract(question) && !isAboutHazard(question)) {
+    while (paths && isPending(question) && !isAboutContract(question) && !isAboutHazard(question) &&
+           !mustHoldForAnyCaller(question)) {
       auto proof = paths->deduce(outcomesOf(question), question.scope);
       if (!proof)
         break;
@@ -248,6 +253,9 @@ void Solving::step() {
   const bool ranOut = effort.deadline && Clock::now() >= *effort.deadline;
   if (answer.kind == Answer::Kind::Impossible) {
     acceptProof(question, std::move(answer.proof));
+    if (mustHoldForAnyCaller(question) && context.unit.doubt.empty())
+      if (auto proof = paths->proveForAnyCaller(outcomesOf(question), effort))
+        recordProof(question, std::move(*proof));
     if (!isHazard && ++unexploitedProofs * deductionsPerProof >= questions.size())
       acceptConsequences();
     return;
@@ -269,8 +277,12 @@ void Solving::step() {
 
 void Solving::acceptProof(Question &question, model::Proof proof) {
   question.isClosed = true;
-  if (question.goal == noId || !context.unit.doubt.empty())
+  if (question.goal == noId || !context.unit.doubt.empty() || mustHoldForAnyCaller(question))
     return;
+  recordProof(question, std::move(proof));
+}
+
+void Solving::recordProof(Question &question, model::Proof proof) {
   model::Goal &goal = goals.edit(question.goal);
   if (goal.kind == GoalKind::Mcdc) {
     impossiblePaths[question.feature] = std::move(proof);

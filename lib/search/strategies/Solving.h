@@ -43,6 +43,7 @@ private:
   void addQuestions(std::uint32_t goal, solve::Scope scope);
   bool isAboutContract(const Question &question) const;
   bool isAboutHazard(const Question &question) const;
+  bool mustHoldForAnyCaller(const Question &question) const;
   bool isReached(AtomId atom) const;
   bool isPending(const Question &question) const;
   Question *next();
@@ -53,6 +54,7 @@ private:
   void acceptConsequences();
   solve::Answer followNearest(const Question &question, const solve::Effort &effort);
   void acceptProof(Question &question, model::Proof proof);
+  void recordProof(Question &question, model::Proof proof);
   void concludeMcdc(std::uint32_t goal);
 
   std::vector<Question> questions;

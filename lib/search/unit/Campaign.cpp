@@ -278,13 +278,19 @@ EntryPtr Campaign::takeNewEntry() {
   return entry;
 }
 
+bool Campaign::isSoughtGoal(ProbeId outcome) const {
+  return (goals.goalOf(outcome) || goals.isOfOtherUnit(outcome)) && goals.seeks(outcome);
+}
+
 bool Campaign::isOpen(ProbeId outcome) const {
   const model::Goal *goal = goals.goalOf(outcome);
   if ((context.probes.probes[outcome].kind == model::ProbeKind::Fault) !=
       (focus == Focus::Operations))
     return false;
-  if (!goal)
+  if (!isSoughtGoal(outcome))
     return !reached[outcome];
+  if (!goal)
+    return goals.rankOf(outcome) < TestRank::Passing;
   if (goal->kind == model::GoalKind::Hazard)
     return region == Region::InsidePre && goal->status == model::GoalStatus::Open;
   if (goal->status == model::GoalStatus::Infeasible || goal->status == model::GoalStatus::Justified)
@@ -316,7 +322,7 @@ void Campaign::refreshFrontier() {
                                  goals.rankOf(goals.boundaryFeature(outcome)) < TestRank::Passing;
       watched |= lacksBoundary || isOpen(outcome);
       if (isReached && isOpen(outcome))
-        openOutcomes.push_back({id, outcome, goals.goalOf(outcome) != nullptr});
+        openOutcomes.push_back({id, outcome, isSoughtGoal(outcome)});
     }
     executor->watch(id, RBT_WATCH_DISTANCE, watched);
   }

@@ -104,6 +104,7 @@ private:
   void noteSlow(const Result &result, std::string_view wonBy);
   void judge(Entry &entry, const Result &result);
   bool claim(Entry &entry, std::string_view wonBy);
+  bool isSoughtGoal(ProbeId outcome) const;
   void refreshFrontier();
 
   Goals &goals = search.goals;

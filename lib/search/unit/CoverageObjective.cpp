@@ -18,7 +18,8 @@ public:
   explicit CoverageObjective(Campaign &campaign) : campaign(campaign) {}
 
   bool isReached() override {
-    if (context.options.keepGoing || !goals.areMet() || !campaign.sawValidInput)
+    if ((context.options.keepGoing && !context.unit.isInternal) || !goals.areMet() ||
+        !campaign.sawValidInput)
       return false;
     if (!search.huntStart)
       search.huntStart = {budget.executions(), budget.effort()};
@@ -41,7 +42,7 @@ public:
     if (const auto missed = std::ranges::count_if(tests, &KeptTest::missedSanitizers))
       report.notes.push_back(
           fmt::format("kept tests that were too slow to run under the sanitizers: {}", missed));
-    describeGoals(context, goals, tests, report);
+    describeGoals(search, tests, report);
     describeOperations(context, goals, campaign.corpus, report);
     describeAssumptions(context, executor, report);
     describeGaps(search, campaign.corpus, tests, report);

@@ -19,24 +19,7 @@ bool endsTheProcess(FailureKind kind) {
 
 bool isFatalSignal(const model::Failure &failure) { return failure.kind == FailureKind::Crash; }
 
-bool isSanitizerReport(const model::Failure &failure) {
-  return failure.kind == FailureKind::Memory || failure.kind == FailureKind::Undefined;
-}
-
 } // namespace
-
-bool Failures::haveSameCause(const model::Failure &a, const model::Failure &b) const {
-  // A hang is caught at any line of its loop, or of a function that the loop calls.
-  if (a.kind == FailureKind::Hang && b.kind == FailureKind::Hang)
-    return true;
-  const bool samePlace = a.place.file == b.place.file && a.place.line == b.place.line;
-  // The stack can end in any function of a recursion, or in one that it calls.
-  if (a.kind == b.kind && a.clause == b.clause)
-    return samePlace || a.clause == RBT_OVERFLOW_CLAUSE;
-  // What is a signal in one build is a sanitizer's report in the other.
-  return samePlace && a.place.line != 0 &&
-         ((isFatalSignal(a) && isSanitizerReport(b)) || (isSanitizerReport(a) && isFatalSignal(b)));
-}
 
 bool Failures::hasCauseOf(const model::Failure &failure) const {
   return std::ranges::any_of(
@@ -50,7 +33,10 @@ Observation Failures::examine(const Words &input, Build build, std::optional<dou
   if (observation.failure && !hasCauseOf(*observation.failure)) {
     const double foundAfter = context.budget.effort();
     keep(input, observation, build);
-    found.back().failure.foundAfter = foundAfter;
+    FoundFailure &kept = found.back();
+    kept.failure.foundAfter = foundAfter;
+    if (context.knownCauses && !context.unit.isInternal)
+      context.knownCauses->add(kept.failure, costOf(kept.input, kept.failure));
   }
   return observation;
 }
@@ -71,9 +57,23 @@ Words Failures::shrunk(const Words &input, const model::Failure &failure, Build 
                                 admits});
 }
 
+WitnessCost Failures::costOf(const Words &input, const model::Failure &failure) const {
+  return witnessCost(context.target, context.unit, failure, context.decode(input));
+}
+
+bool Failures::isWorthShrinking(const Words &input, const model::Failure &failure) const {
+  if (isPumped(input) || context.unit.isInternal)
+    return false;
+  if (!context.knownCauses || context.coversGoalsByFailing())
+    return true;
+  const std::optional<WitnessCost> known = context.knownCauses->costOf(failure);
+  const WitnessCost own = costOf(input, failure);
+  return !known || own < *known || own.isInCallee < known->isInCallee;
+}
+
 void Failures::keep(const Words &input, const Observation &first, Build build) {
   FoundFailure kept{*first.failure, input, build, first.features};
-  if (isPumped(input)) {
+  if (!isWorthShrinking(input, kept.failure)) {
     kept.failure.inputs = context.show(input);
     found.push_back(std::move(kept));
     return;

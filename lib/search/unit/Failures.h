@@ -19,10 +19,10 @@ public:
   Failures(UnitContext &context, Checker &checker) : context(context), checker(checker) {}
 
   /// Runs an input that seems to fail in a fresh process, and gives what it did there. A cause
-  /// that is new is shrunk and kept. A sanitized run that is cut gives Status::Cut and no failure.
+  /// that is new is kept, and shrunk unless another unit shows it as well already. A sanitized run
+  /// that is cut gives Status::Cut and no failure.
   Observation examine(const Words &input, Build build, std::optional<double> seconds = {});
   bool hasCauseOf(const model::Failure &failure) const;
-  bool haveSameCause(const model::Failure &a, const model::Failure &b) const;
 
   /// Whether an input is one that the unit's tests may have. Shrinking keeps to those.
   std::function<bool(const Words &)> admits = [](const Words &) { return true; };
@@ -32,6 +32,8 @@ public:
 
 private:
   Words shrunk(const Words &input, const model::Failure &failure, Build build);
+  bool isWorthShrinking(const Words &input, const model::Failure &failure) const;
+  WitnessCost costOf(const Words &input, const model::Failure &failure) const;
   void keep(const Words &input, const Observation &first, Build build);
 
   UnitContext &context;

@@ -1,7 +1,5 @@
 #include "Goals.h"
 
-#include <llvm/ADT/ArrayRef.h>
-
 #include <algorithm>
 
 namespace rbt::search {
@@ -50,21 +48,44 @@ bool isOfOperation(const model::ProbeTable &probes, const model::Atom &atom) {
   return atom.whenTrue != noId && probes.probes[atom.whenTrue].kind == ProbeKind::Fault;
 }
 
+model::Goal goalOn(const model::ProbeTable &probes, ProbeId probe) {
+  const model::Probe &source = probes.probes[probe];
+  return {.kind = goalKindOf(source.kind).value_or(GoalKind::Hazard),
+          .probe = probe,
+          .place = source.place,
+          .text = source.text,
+          .label = source.label};
+}
+
 Goals::Goals(const UnitContext &context, const model::Justifications &justifications)
     : context(context), probeCount(context.probes.probes.size()) {
   if (context.options.criterion == Criterion::Mcdc)
-    decisions = Decisions(context.probes, context.unit.goalBodies);
+    decisions = Decisions(context.probes, context.share.listedBodies());
   ranks.resize(pathFeature(decisions.paths.size()));
   wanted.resize(ranks.size());
   const std::vector<ProbeId> faults = addProbeGoals();
   if (context.options.boundaries)
     addBoundaries();
   addMcdcGoals();
-  addHazards(faults);
+  if (!context.unit.isInternal)
+    addHazards(faults);
+  addGoalsOfOtherUnits();
   context.target.keys.assign(context.unit.name, list);
   model::UnitReport report{.goals = std::move(list)};
   model::justify(justifications, report);
   list = std::move(report.goals);
+}
+
+void Goals::addGoalsOfOtherUnits() {
+  isForeign.resize(probeCount);
+  for (const ProbeId probe : context.share.goalsInReach()) {
+    if (!wanted[probe]) {
+      wanted[probe] = isForeign[probe] = true;
+      foreign.push_back(probe);
+    }
+    if (context.share.isShared() && context.probes.probes[probe].kind != ProbeKind::Comparison)
+      sought.push_back(probe);
+  }
 }
 
 void Goals::addMcdcGoals() {
@@ -102,11 +123,7 @@ void Goals::addHazards(const std::vector<ProbeId> &faults) {
 
 void Goals::add(GoalKind kind, ProbeId probe) {
   const model::Probe &source = context.probes.probes[probe];
-  list.push_back({.kind = kind,
-                  .probe = probe,
-                  .place = source.place,
-                  .text = source.text,
-                  .label = source.label});
+  list.emplace_back(goalOn(context.probes, probe)).kind = kind;
   if (source.neverRuns && context.unit.doubt.empty()) {
     beyondAnyInput.insert(list.size() - 1);
     list.back().status = GoalStatus::Infeasible;
@@ -124,7 +141,7 @@ std::vector<ProbeId> Goals::addProbeGoals() {
   std::vector<ProbeId> faults;
   std::vector<ProbeId> candidates = context.unit.contractProbes;
   std::vector<bool> isGoalBody(context.probes.bodies.size());
-  for (const model::BodyId body : context.unit.goalBodies)
+  for (const model::BodyId body : context.share.listedBodies())
     isGoalBody[body] = true;
   for (ProbeId id = 0; id < probeCount; ++id)
     if (const model::BodyId body = context.probes.probes[id].body; body != noId && isGoalBody[body])
@@ -267,10 +284,18 @@ ProbeId Goals::clauseWithoutVerdict() const {
   return found == verdictProbes.end() ? noId : *found;
 }
 
+bool Goals::lacksPassingTest(ProbeId probe) const {
+  const model::Goal *goal = goalOf(probe);
+  return ranks[probe] < TestRank::Passing && seeks(probe) &&
+         (!goal || goal->status < GoalStatus::Infeasible);
+}
+
 bool Goals::areMet() const {
-  while (firstOpen < list.size() && !keepsUnitOpen(list[firstOpen]))
+  while (firstOpen < list.size() && !(keepsUnitOpen(list[firstOpen]) && seeks(list[firstOpen])))
     ++firstOpen;
-  return firstOpen == list.size() && clauseWithoutVerdict() == noId;
+  while (!sought.empty() && !lacksPassingTest(sought.back()))
+    sought.pop_back();
+  return firstOpen == list.size() && sought.empty() && clauseWithoutVerdict() == noId;
 }
 
 } // namespace rbt::search

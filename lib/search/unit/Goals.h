@@ -3,6 +3,7 @@
 
 #include "Decisions.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -26,6 +27,19 @@ std::vector<ProbeId> outcomesOf(const model::Atom &atom);
 inline bool keepsUnitOpen(const model::Goal &goal) {
   return model::isCounted(goal.kind) && goal.status == model::GoalStatus::Open;
 }
+
+/// Forgets all that a search has said of it.
+inline void reopen(model::Goal &goal) {
+  goal = {.kind = goal.kind,
+          .key = std::move(goal.key),
+          .probe = goal.probe,
+          .place = std::move(goal.place),
+          .text = std::move(goal.text),
+          .label = std::move(goal.label)};
+}
+
+/// The open goal on a probe that is one.
+model::Goal goalOn(const model::ProbeTable &probes, ProbeId probe);
 
 class Goals {
 public:
@@ -65,9 +79,24 @@ public:
   /// Null unless the probe is itself a goal.
   const model::Goal *goalOf(ProbeId probe) const;
 
+  /// The goals in its reach that only other units list.
+  const std::vector<ProbeId> &ofOtherUnits() const { return foreign; }
+  bool isOfOtherUnit(ProbeId probe) const { return isForeign[probe]; }
+  /// Whether the unit is to keep a test that shows it, and whether it is to search for one.
+  bool needs(Feature feature) const {
+    return feature >= probeCount || context.share.needs(feature);
+  }
+  bool seeks(Feature feature) const {
+    return feature >= probeCount || context.share.seeks(feature);
+  }
+  /// The same as `seeks`, for one of `all`.
+  bool seeks(const model::Goal &goal) const {
+    return goal.kind == model::GoalKind::Mcdc || seeks(goal.probe);
+  }
+
   /// The probe of a clause of the contract that was due and that no test has evaluated, or `noId`.
   ProbeId clauseWithoutVerdict() const;
-  /// Whether no goal that decides the unit's result is open.
+  /// Whether no goal that decides the unit's result is open, nor one that it seeks for others.
   bool areMet() const;
 
   /// The goals whose proofs do not rest on `pre`.
@@ -83,6 +112,8 @@ private:
   void update(std::uint32_t goal, std::string_view wonBy);
   /// Gives the probes that are faults to hunt, which come last among the goals.
   std::vector<ProbeId> addProbeGoals();
+  void addGoalsOfOtherUnits();
+  bool lacksPassingTest(ProbeId probe) const;
   void addBoundaries();
   void addMcdcGoals();
   void addHazards(const std::vector<ProbeId> &faults);
@@ -91,6 +122,10 @@ private:
   std::uint32_t probeCount;
   std::vector<TestRank> ranks;
   std::vector<bool> wanted;
+  std::vector<ProbeId> foreign;
+  std::vector<bool> isForeign;
+  /// Where goals are shared, those that it may still have to find a passing test for.
+  mutable std::vector<ProbeId> sought;
   std::vector<ProbeId> verdictProbes;
   bool sawFailure = false;
   std::vector<model::Goal> list;

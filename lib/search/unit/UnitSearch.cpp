@@ -21,7 +21,7 @@ constexpr double checkpointInterval = 2;
 UnitSearch::UnitSearch(UnitContext &context, const UnitTask &task)
     : context(context), task(task), goals(context, task.justifications) {}
 
-model::UnitReport UnitSearch::run(Objective &sought) {
+UnitResult UnitSearch::run(Objective &sought) {
   objective = &sought;
   for (const StrategyPtr &strategy : strategies)
     strategy->perform(&Strategy::start);
@@ -36,11 +36,11 @@ model::UnitReport UnitSearch::run(Objective &sought) {
     strategy->perform(&Strategy::finish);
   objective->finish();
 
-  model::UnitReport report = describe(budget.allowance(0.05, 0.05));
+  UnitResult result = describe(budget.allowance(0.05, 0.05));
   const Yield described = yield();
   for (const StrategyPtr &strategy : strategies)
     strategy->perform(&Strategy::amend);
-  return yield() == described ? std::move(report) : describe(budget.allowance(0.05, 0.05));
+  return yield() == described ? std::move(result) : describe(budget.allowance(0.05, 0.05));
 }
 
 bool UnitSearch::isDone(const Strategy *ignored) {
@@ -51,7 +51,8 @@ bool UnitSearch::isDone(const Strategy *ignored) {
 
 bool UnitSearch::hasTimeToHunt() const {
   const double forSuite = secondsPerKeptTest * static_cast<double>(goals.gains());
-  return huntStart && budget.effort() - huntStart->effort <= longestHuntSeconds &&
+  return huntStart && !context.unit.isInternal &&
+         budget.effort() - huntStart->effort <= longestHuntSeconds &&
          (!budget.isTimed() || budget.effort() + forSuite < budget.total());
 }
 
@@ -87,10 +88,17 @@ void UnitSearch::recordTurn() {
   }
 }
 
-model::UnitReport UnitSearch::describe(Clock::time_point simplifyUntil) {
+UnitResult UnitSearch::describe(Clock::time_point simplifyUntil) {
   model::UnitReport report = blankReport(context.unit);
   llvm::append_range(report.notes, notes);
-  describeTests(context, failures, objective->describe(report, simplifyUntil), report);
+  std::vector<KeptTest> tests = objective->describe(report, simplifyUntil);
+  std::set<ProbeId> shown;
+  for (const KeptTest &test : tests)
+    for (const Feature feature : test.features)
+      if (test.rank == TestRank::Passing && feature < context.probes.probes.size() &&
+          isGoalOfCode(context.probes.probes[feature]))
+        shown.insert(feature);
+  describeTests(context, failures, std::move(tests), report);
   if (failures.unconfirmed > 0)
     report.notes.push_back(
         fmt::format("{} failures did not show again in a fresh process, and are not reported",
@@ -100,7 +108,15 @@ model::UnitReport UnitSearch::describe(Clock::time_point simplifyUntil) {
   report.progress = curve;
   report.executions = budget.executions();
   report.seconds = budget.elapsed();
-  return report;
+  return {std::move(report), {shown.begin(), shown.end()}, context.share.isShared()};
+}
+
+UnitResult unsearchedResult(const UnitContext &context, const Goals &goals) {
+  UnitResult result{.report = blankReport(context.unit), .sharesGoals = true};
+  result.report.mcdc = context.options.criterion == Criterion::Mcdc;
+  llvm::copy_if(goals.all(), std::back_inserter(result.report.goals),
+                [](const model::Goal &goal) { return goal.kind != model::GoalKind::Hazard; });
+  return result;
 }
 
 model::UnitReport blankReport(const model::Unit &unit) {

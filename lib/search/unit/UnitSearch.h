@@ -13,7 +13,7 @@ struct UnitTask {
   const model::Justifications &justifications;
   std::function<void(const Progress &)> progressed;
   /// Takes what has been found so far, now and then, so that a kill loses little.
-  std::function<void(const model::UnitReport &)> checkpoint;
+  std::function<void(const UnitResult &)> checkpoint;
   /// Strings of bytes to try, the likeliest first.
   std::vector<std::string> samples;
 };
@@ -46,7 +46,7 @@ public:
   /// in the reverse order. One must be due for as long as the objective is not reached.
   void add(StrategyPtr strategy) { strategies.push_back(std::move(strategy)); }
   /// Throws execute::StartFailure.
-  model::UnitReport run(Objective &objective);
+  UnitResult run(Objective &objective);
 
   /// Whether the objective is reached, and no strategy but `ignored` has work left.
   bool isDone(const Strategy *ignored = nullptr);
@@ -82,7 +82,7 @@ private:
 
   Yield yield() const { return {goals.covered(), failures.found.size()}; }
   void recordTurn();
-  model::UnitReport describe(Clock::time_point simplifyUntil);
+  UnitResult describe(Clock::time_point simplifyUntil);
 
   Budget &budget = context.budget;
   Objective *objective = nullptr;
@@ -95,5 +95,8 @@ private:
 
 /// A report with the unit's name and notes, and nothing found yet.
 model::UnitReport blankReport(const model::Unit &unit);
+
+/// The result of a unit that has run no test, with the goals that other units' tests may cover.
+UnitResult unsearchedResult(const UnitContext &context, const Goals &goals);
 
 } // namespace rbt::search

@@ -317,6 +317,22 @@ Answer PathSolver::reach(const std::vector<model::ProbeId> &goal, Scope scope,
   }
 }
 
+std::optional<model::Proof> PathSolver::proveForAnyCaller(const std::vector<model::ProbeId> &goal,
+                                                          const Effort &effort) {
+  const model::Value any = model::simplestValue(state->shapes, state->unit.input);
+  const State::Request request{goal, state->probes.probes[goal.back()].body, Scope::AnyInput, any,
+                               Budget(effort)};
+  try {
+    if (!state->load(request.budget) || state->code->hasOtherCopies(goal.back()))
+      return std::nullopt;
+    Answer answer = state->proveInEachHolder(request);
+    return answer.kind == Answer::Kind::Impossible ? std::optional(std::move(answer.proof))
+                                                   : std::nullopt;
+  } catch (const OutOfBudget &) {
+    return std::nullopt;
+  }
+}
+
 Answer PathSolver::follow(const std::vector<model::ProbeId> &goal, Scope scope,
                           const model::Value &nearest, const std::vector<model::ProbeId> &trail,
                           const Effort &effort) {

@@ -64,7 +64,7 @@ protected:
 TEST_F(LifeCycle, EachTurnGoesToTheFirstStrategyThatIsDue) {
   add("a").dueTurns = 2;
   add("b").shows = {{0}, {1}};
-  const model::UnitReport report = search->run(*this);
+  const model::UnitReport report = search->run(*this).report;
   EXPECT_EQ(log, "start-a start-b a a b b finish-b finish-a describe ");
   EXPECT_EQ(report.stop, model::Stop::Met);
   EXPECT_EQ(report.executions, 40U);
@@ -77,13 +77,13 @@ TEST_F(LifeCycle, GoesOnForAStrategyThatHasWorkLeft) {
   Scripted &strategy = add("a");
   strategy.shows = {{0, 1}};
   strategy.neededTurns = 3;
-  EXPECT_EQ(search->run(*this).executions, 30U);
+  EXPECT_EQ(search->run(*this).report.executions, 30U);
 }
 
 TEST_F(LifeCycle, EndsOpenWhenTheBudgetIsSpent) {
   options.runs = 20;
   add("a").shows = {{0}};
-  EXPECT_EQ(search->run(*this).stop, model::Stop::Budget);
+  EXPECT_EQ(search->run(*this).report.stop, model::Stop::Budget);
   EXPECT_EQ(log, "start-a a a finish-a describe ");
 }
 
@@ -97,13 +97,13 @@ TEST_F(LifeCycle, AnInterruptedSearchStillFinishesAndIsDescribed) {
 TEST_F(LifeCycle, AReasonKeepsACoveredUnitFromBeingMet) {
   reason = "no input gave a verdict";
   add("a").shows = {{0, 1}};
-  EXPECT_EQ(search->run(*this).stop, model::Stop::Budget);
+  EXPECT_EQ(search->run(*this).report.stop, model::Stop::Budget);
 }
 
 TEST_F(LifeCycle, TheSuiteIsChosenAgainWhenAnAmendmentShowsMore) {
   options.runs = 10;
   add("a").showsLate = {0, 1};
-  EXPECT_EQ(search->run(*this).stop, model::Stop::Met);
+  EXPECT_EQ(search->run(*this).report.stop, model::Stop::Met);
   EXPECT_EQ(log, "start-a a finish-a describe describe ");
 }
 

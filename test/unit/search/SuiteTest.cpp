@@ -137,7 +137,7 @@ TEST_F(HandmadeUnit, TheReportClaimsOnlyWhatKeptTestsShowed) {
   std::vector<KeptTest> tests = {{.input = {5}, .rank = TestRank::Passing, .features = {1, 2}},
                                  {.input = {9}, .rank = TestRank::Passing, .features = {1, 3}}};
   model::UnitReport report;
-  describeGoals(search.context, search.goals, tests, report);
+  describeGoals(search, tests, report);
   describeTests(search.context, search.failures, tests, report);
 
   EXPECT_EQ(report.goals[0].status, GoalStatus::Open);

@@ -1,0 +1,44 @@
+// When two failures have one cause, and which of them shows it best.
+#pragma once
+
+#include "../Target.h"
+
+#include <mutex>
+
+namespace rbt::search {
+
+/// Of two failures of one unit.
+bool haveSameCause(const model::Failure &a, const model::Failure &b);
+
+/// Of the failures of two units. Only what goes wrong at a known place in the code can be shared:
+/// two functions that break one invariant have a fault each.
+bool haveSameCauseAcrossUnits(const model::ProbeTable &probes, const model::Failure &a,
+                              const model::Failure &b);
+
+/// What it takes to understand a failing test. Less is better.
+struct WitnessCost {
+  /// Beside the one under test. A failing allocation counts as one.
+  std::size_t calls = 0;
+  bool isInCallee = false;
+
+  auto operator<=>(const WitnessCost &) const = default;
+};
+WitnessCost witnessCost(const Target &target, const model::Unit &unit,
+                        const model::Failure &failure, const model::Value &input);
+
+/// The causes that some unit of the run has a shrunk test of. For any thread.
+class KnownCauses {
+public:
+  explicit KnownCauses(const model::ProbeTable &probes) : probes(probes) {}
+
+  void add(const model::Failure &failure, WitnessCost cost);
+  /// That of its best test. None for a cause that is new.
+  std::optional<WitnessCost> costOf(const model::Failure &failure) const;
+
+private:
+  const model::ProbeTable &probes;
+  mutable std::mutex mutex;
+  std::vector<std::pair<model::Failure, WitnessCost>> causes;
+};
+
+} // namespace rbt::search

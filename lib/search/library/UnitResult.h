@@ -1,0 +1,26 @@
+#pragma once
+
+#include "rbt/model/Report.h"
+
+namespace rbt::search {
+
+/// What one unit's search gives, before it is settled with what the others have found.
+struct UnitResult {
+  /// An internal unit's failures are here too, without tests.
+  model::UnitReport report;
+  /// The goals of the code that its passing tests cover, those that other units list too.
+  std::vector<model::ProbeId> shown;
+  /// Whether another unit's test may cover its goals.
+  bool sharesGoals = false;
+};
+
+/// Whether one test of any unit can cover it for all.
+inline bool isCommonGoal(const model::Goal &goal) {
+  return goal.kind == model::GoalKind::Statement || goal.kind == model::GoalKind::Branch ||
+         goal.kind == model::GoalKind::Comparison;
+}
+
+/// The text of the nearest miss of a goal that no passing input was found for.
+inline constexpr const char *onlyFailingInputs = "only inputs that fail were found to reach it";
+
+} // namespace rbt::search
