@@ -14,15 +14,15 @@ import argparse
 import json
 import os
 import re
-import shutil
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-CACHE = Path(tempfile.gettempdir()) / "rbt-libraries"
+from libraries import debian
+from libraries.debian import shell
+
 GREATEST_LOSS = 2.0
 SEQUENCE = 5
 KEYWORDS = set("""auto break case char const continue default defined do double else enum extern float for goto
@@ -52,29 +52,8 @@ LIBRARIES = {
 }
 
 
-def shell(command: str, folder: Path, check: bool = True) -> str:
-    done = subprocess.run(command, shell=True, cwd=folder, text=True, errors="replace", capture_output=True)
-    if check and done.returncode:
-        sys.exit(f"{command}\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
 def unpack(library: Library, into: Path) -> None:
-    """Uses package lists of its own, so that the system's stay as they are."""
-    parts, lists = CACHE / "parts", CACHE / "lists"
-    apt = (f"apt-get -qq -o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts={parts}"
-           f" -o Dir::State::lists={lists} -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=")
-    if not any(lists.glob("*Sources*")):
-        (lists / "partial").mkdir(parents=True, exist_ok=True)
-        parts.mkdir(exist_ok=True)
-        binary = Path("/etc/apt/sources.list.d/debian.sources").read_text()
-        (parts / "debian.sources").write_text(re.sub(r"(?m)^Types:.*", "Types: deb-src", binary))
-        shell(f"{apt} update", CACHE)
-    if not any(CACHE.glob(f"{library.package}_*.dsc")):
-        shell(f"{apt} source --download-only {library.package}", CACHE)
-    shutil.rmtree(into, ignore_errors=True)
-    shell(f"dpkg-source --no-copy -x {library.package}_*.dsc {into}", CACHE)
-    shell(library.configure, into)
+    shell(library.configure, debian.unpack(library.package, into))
 
 
 def declared_in(headers: str) -> set[str]:
