@@ -76,8 +76,9 @@ std::vector<model::Step> parseSteps(llvm::StringRef bytes) {
 Executor::Executor(TargetSettings targetSettings, const model::Unit &unit,
                    const model::ProbeTable &probes)
     : settings(std::move(targetSettings)), unit(unit), probes(probes),
-      server(std::make_unique<ServerProcess>(settings)), shared(&server->memory()),
-      starts(RBT_MAX_BATCH + 1) {
+      server(std::make_unique<ServerProcess>(settings)),
+      symbolizer(std::make_unique<Symbolizer>(settings.executable, probes)),
+      shared(&server->memory()), starts(RBT_MAX_BATCH + 1) {
   for (const model::Decision &decision : probes.decisions)
     if (std::ranges::find(unit.goalBodies, decision.body) != unit.goalBodies.end())
       for (const model::Decision::Condition &condition : decision.conditions)
@@ -248,10 +249,6 @@ std::string_view Executor::operand(std::uint64_t word) const {
 
 model::Place Executor::placeOfFrames(const Result &result) {
   const rbt_failure &raw = result.raw->failure;
-  if (raw.frame_count == 0)
-    return {};
-  if (!symbolizer)
-    symbolizer = std::make_unique<Symbolizer>(settings.executable, probes);
   const std::span<const std::uint32_t> frames = checkedSpan(raw.frames, {0, raw.frame_count});
   if (result.status == Status::Failed && text(raw.clause) == RBT_OVERFLOW_CLAUSE)
     if (model::Place place = symbolizer->userPlace(repeatedAmong(frames)); place.line)
@@ -280,8 +277,11 @@ model::Failure Executor::failureOf(const Result &result) {
     failure.kind = model::FailureKind::Hang;
     failure.clause = "the call did not end within the timeout";
   }
-  if (failure.place.file.empty())
+  // Only a described exception has frames, and a cause must be the same in every run.
+  if (failure.place.file.empty() && failure.kind != model::FailureKind::Exception)
     failure.place = placeOfFrames(result);
+  if (shared->mode & RBT_DESCRIBE)
+    failure.stack = symbolizer->userStack(checkedSpan(raw.frames, {0, raw.frame_count}));
   failure.steps = parseSteps(text(result.raw->steps));
   return failure;
 }

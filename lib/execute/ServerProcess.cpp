@@ -27,7 +27,7 @@ std::string sanitizerOptions(const TargetSettings &settings) {
   return fmt::format("ASAN_OPTIONS=symbolize=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:"
                      "use_sigaltstack=0:quarantine_size_mb=8:detect_odr_violation=0:"
                      "malloc_context_size={}:max_allocation_size_mb={}",
-                     int{RBT_MAX_FRAMES}, settings.memoryMegabytes);
+                     int{RBT_CAUSE_FRAMES}, settings.memoryMegabytes);
 }
 
 /// Waits for each to end: they are not our children, and rbt must not exit before they have.

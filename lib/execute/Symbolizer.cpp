@@ -3,6 +3,8 @@
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Support/Path.h>
 
+#include <algorithm>
+
 namespace rbt::execute {
 
 Symbolizer::Symbolizer(std::string executable, const model::ProbeTable &probes)
@@ -12,28 +14,44 @@ Symbolizer::Symbolizer(std::string executable, const model::ProbeTable &probes)
 Symbolizer::~Symbolizer() = default;
 
 model::Place Symbolizer::userPlace(std::span<const std::uint32_t> frames) {
-  for (const std::uint32_t offset : frames) {
-    const auto [entry, isNew] = known.try_emplace(offset);
-    if (isNew)
-      entry->second = lookUp(offset);
-    if (entry->second.line)
-      return entry->second;
-  }
+  for (const std::uint32_t offset : frames)
+    if (const std::vector<model::Frame> &found = framesAt(offset); !found.empty())
+      return found.front().place;
   return {};
 }
 
-model::Place Symbolizer::lookUp(std::uint32_t offset) {
+std::vector<model::Frame> Symbolizer::userStack(std::span<const std::uint32_t> frames) {
+  std::vector<model::Frame> stack;
+  for (const std::uint32_t offset : frames)
+    for (const model::Frame &frame : framesAt(offset))
+      if (!std::ranges::count(stack, frame.place, &model::Frame::place))
+        stack.push_back(frame);
+  return stack;
+}
+
+const std::vector<model::Frame> &Symbolizer::framesAt(std::uint32_t offset) {
+  const auto [entry, isNew] = known.try_emplace(offset);
+  if (!isNew)
+    return entry->second;
   const auto inlined = llvm::expectedToOptional(debugInfo->symbolizeInlinedCode(
       executable, {offset, llvm::object::SectionedAddress::UndefSection}));
   for (std::uint32_t i = 0; inlined && i < inlined->getNumberOfFrames(); ++i) {
     const llvm::DILineInfo &frame = inlined->getFrame(i);
-    const llvm::StringRef name = llvm::sys::path::filename(frame.FileName);
-    for (const model::Body &body : probes.bodies)
-      if (body.place.line <= frame.Line && frame.Line <= body.endLine &&
-          llvm::sys::path::filename(body.place.file) == name)
-        return {body.place.file, frame.Line};
+    if (const model::Body *body = bodyAt(llvm::sys::path::filename(frame.FileName), frame.Line))
+      entry->second.push_back({body->name, {body->place.file, frame.Line}});
   }
-  return {};
+  return entry->second;
+}
+
+/// The innermost, since a function may hold a class with methods of its own.
+const model::Body *Symbolizer::bodyAt(std::string_view fileName, std::uint32_t line) const {
+  const model::Body *found = nullptr;
+  for (const model::Body &body : probes.bodies)
+    if (line && body.place.line <= line && line <= body.endLine &&
+        std::string_view(llvm::sys::path::filename(body.place.file)) == fileName &&
+        (!found || (body.place.file == found->place.file && body.place.line > found->place.line)))
+      found = &body;
+  return found;
 }
 
 } // namespace rbt::execute

@@ -1,6 +1,7 @@
-// From the frames of a crash to the place in the user's code.
+// From the frames of a crash to their places in the user's code.
 #pragma once
 
+#include "rbt/model/Failure.h"
 #include "rbt/model/Probes.h"
 
 #include <map>
@@ -20,14 +21,17 @@ public:
 
   /// The innermost place that lies in an instrumented function; empty if there is none.
   model::Place userPlace(std::span<const std::uint32_t> frames);
+  /// All such places, those of inlined calls too. One that a recursion repeats is listed once.
+  std::vector<model::Frame> userStack(std::span<const std::uint32_t> frames);
 
 private:
-  model::Place lookUp(std::uint32_t offset);
+  const std::vector<model::Frame> &framesAt(std::uint32_t offset);
+  const model::Body *bodyAt(std::string_view fileName, std::uint32_t line) const;
 
   std::string executable;
   const model::ProbeTable &probes;
   std::unique_ptr<llvm::symbolize::LLVMSymbolizer> debugInfo;
-  std::map<std::uint32_t, model::Place> known;
+  std::map<std::uint32_t, std::vector<model::Frame>> known;
 };
 
 } // namespace rbt::execute

@@ -55,11 +55,18 @@ uint32_t rbt_wipe_stack(void);
 void rbt_record_frames(void *const *addresses, size_t count, int after_signal);
 /* The same for the caller's own stack. */
 static inline __attribute__((always_inline)) void rbt_record_stack(int after_signal) {
-  void *addresses[2 * RBT_MAX_FRAMES];
-  rbt_record_frames(addresses, backtrace(addresses, 2 * RBT_MAX_FRAMES), after_signal);
+  enum { DEEPEST = 16 * RBT_MAX_FRAMES };
+  void *addresses[DEEPEST];
+  const int depth = rbt_mode & RBT_DESCRIBE ? DEEPEST : 2 * RBT_CAUSE_FRAMES;
+  rbt_record_frames(addresses, backtrace(addresses, depth), after_signal);
 }
+/* For a failure whose place is known without a stack, so that the search does not pay for one. */
+void rbt_describe_stack(void);
 /* Ends the running test from any thread. In a foreground replay it returns. */
 void rbt_stop_test(void);
+
+/* throws.c: gives the current result the frames of the last throw. */
+void rbt_record_throw(void);
 
 /* refusals.c: counting from 1, the check at which the unit is ending its call; else 0. */
 extern unsigned rbt_refusal;

@@ -28,16 +28,33 @@ int rbt_is_sanitized(void) { return __asan_get_report_description != NULL; }
 
 static int can_catch(void) { return catching && !rbt_in_foreign_process; }
 
+static int has_frame_twice(const struct rbt_failure *failure, uint32_t frame) {
+  unsigned count = 0;
+  for (uint32_t i = 0; i < failure->frame_count; i++)
+    count += failure->frames[i] == frame;
+  return count >= 2;
+}
+
 void rbt_record_frames(void *const *addresses, size_t count, int after_signal) {
   struct rbt_failure *failure = &rbt_shared->current.failure;
+  const int is_described = (rbt_mode & RBT_DESCRIBE) != 0;
+  const uint32_t most = is_described ? RBT_MAX_FRAMES : RBT_CAUSE_FRAMES;
   failure->frame_count = 0;
-  for (size_t i = 0; i < count && failure->frame_count < RBT_MAX_FRAMES; i++) {
+  for (size_t i = 0; i < count && failure->frame_count < most; i++) {
     const char *address = addresses[i];
     /* A return address lies after its call, but a signal's lies on the instruction. */
     const int interrupted = after_signal && i > 0 && i <= 3 && (char *)addresses[i - 1] >= etext;
-    if (address >= __executable_start && address < etext)
-      failure->frames[failure->frame_count++] = address - __executable_start - !interrupted;
+    const uint32_t frame = address - __executable_start - !interrupted;
+    /* Two rounds show a recursion, and leave room for the calls that led to it. */
+    if (address >= __executable_start && address < etext &&
+        !(is_described && has_frame_twice(failure, frame)))
+      failure->frames[failure->frame_count++] = frame;
   }
+}
+
+void rbt_describe_stack(void) {
+  if (rbt_mode & RBT_DESCRIBE && rbt_has_failed())
+    rbt_record_stack(0);
 }
 
 void rbt_stop_test(void) {
@@ -132,10 +149,12 @@ __attribute__((weak)) void __assert_fail(const char *text, const char *file, uns
     abort();
   }
   forget_thrown_refusal();
-  if (is_excused(RBT_ASSERTION) || rbt_obey_refusal(1))
+  if (is_excused(RBT_ASSERTION) || rbt_obey_refusal(1)) {
     rbt_drop();
-  else
+  } else if (!rbt_has_failed()) {
     rbt_fail(RBT_CRASH, clause, file, line, NULL);
+    rbt_describe_stack();
+  }
   rbt_stop_test();
   abort();
 }

@@ -74,6 +74,7 @@ void rbt_note_operation(unsigned atom, unsigned probe, int operation, rbt_word l
     rbt_fail(fault->kind, fault->clause, NULL, 0, NULL);
     rbt_shared->current.failure.operation =
         (struct rbt_failed_operation){probe + 1, operation, left, right};
+    rbt_describe_stack();
   }
   if (!fault->is_survived || !rbt_has_failed())
     rbt_stop_test();

@@ -123,6 +123,8 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
   failure->file = keep_text(file);
   failure->detail = keep_text(detail);
   rbt_shared->current.status = RBT_FAILED;
+  if (kind == RBT_EXCEPTION)
+    rbt_record_throw();
 }
 
 void rbt_end_test(void) { _longjmp(rbt_test_exit, 1); }

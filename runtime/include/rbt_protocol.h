@@ -14,7 +14,7 @@
 
 enum {
   /* Rises with each change here, so that an older target is refused. */
-  RBT_PROTOCOL = 3,
+  RBT_PROTOCOL = 4,
   RBT_SHARED_DESCRIPTOR = 3,
   /* Asks the worker to give up test number `cut_serial`. */
   RBT_CUT_SIGNAL = SIGPWR,
@@ -28,7 +28,9 @@ enum {
   RBT_MAX_OPERAND_BYTES = 64,
   RBT_BYTES = 1 << 23,
   RBT_OUTPUT_WORDS = 1 << 20,
-  RBT_MAX_FRAMES = 24,
+  /* The frames that are kept under RBT_DESCRIBE, and those that are enough to tell causes apart. */
+  RBT_MAX_FRAMES = 64,
+  RBT_CAUSE_FRAMES = 24,
   /* Counters are scanned in chunks of this many. */
   RBT_CHUNK = 16,
   RBT_CAUSES = 1 << 12,

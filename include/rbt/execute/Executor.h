@@ -172,7 +172,8 @@ public:
 
   /// A string operand of a log of the last run.
   std::string_view operand(std::uint64_t word) const;
-  /// The kind, clause, place, detail and steps of a failed or cut result of the last run.
+  /// The kind, clause, place, detail and steps of a failed or cut result of the last run. Under
+  /// RBT_DESCRIBE, its stack too.
   model::Failure failureOf(const Result &result);
   /// The innermost of the result's frames that lies in the user's code.
   model::Place placeOfFrames(const Result &result);
