@@ -123,8 +123,8 @@ int exitStatus(const Report &report) {
   const auto &units = report.units;
   if (std::ranges::any_of(units, [](const UnitReport &unit) { return !unit.failures.empty(); }))
     return 1;
-  const bool met =
-      std::ranges::all_of(units, [](const UnitReport &unit) { return unit.stop == Stop::Met; });
+  const bool met = std::ranges::all_of(
+      units, [](const UnitReport &unit) { return unit.isInternal || unit.stop == Stop::Met; });
   // A shard may rightly get no unit.
   return met && !report.interrupted && (!units.empty() || report.shards > 1) ? 0 : 3;
 }

@@ -1,5 +1,7 @@
 #include "Coverage.h"
 
+#include "Totals.h"
+
 #include <algorithm>
 #include <set>
 
@@ -8,20 +10,11 @@ namespace {
 
 using namespace model;
 
-void tally(Counts &counts, GoalStatus status) {
-  add(counts, {1, status == GoalStatus::Covered, status == GoalStatus::Infeasible,
-               status == GoalStatus::Justified});
-}
-
-/// For each probe that is a goal, a unit's account of it: one that leaves it open, if any does,
-/// since a proof holds only for the unit that it was made for.
-std::map<ProbeId, const Goal *> accountsOf(const Report &report) {
-  std::map<ProbeId, const Goal *> accounts;
-  for (const UnitReport &unit : report.units)
-    for (const Goal &goal : unit.goals)
-      if (goal.kind == GoalKind::Statement || goal.kind == GoalKind::Branch)
-        if (const Goal *&known = accounts[goal.probe]; !known || goal.status == GoalStatus::Open)
-          known = &goal;
+std::map<ProbeId, Goal> accountsOf(const Results &results) {
+  std::map<ProbeId, Goal> accounts;
+  for (CountedGoal &each : goalsOnce(results))
+    if (each.goal.kind == GoalKind::Statement || each.goal.kind == GoalKind::Branch)
+      accounts[each.goal.probe] = std::move(each.goal);
   return accounts;
 }
 
@@ -45,6 +38,11 @@ void add(Counts &sum, const Counts &more) {
   sum.covered += more.covered;
   sum.infeasible += more.infeasible;
   sum.justified += more.justified;
+}
+
+void tally(Counts &counts, GoalStatus status) {
+  add(counts, {1, status == GoalStatus::Covered, status == GoalStatus::Infeasible,
+               status == GoalStatus::Justified});
 }
 
 Counts countedGoals(const UnitReport &unit) {
@@ -81,7 +79,7 @@ std::size_t FileCoverage::linesHit() const {
 Coverage coverageByFile(const Results &results) {
   Coverage coverage;
   addFunctions(coverage, results);
-  const std::map<ProbeId, const Goal *> accounts = accountsOf(results.report);
+  const std::map<ProbeId, Goal> accounts = accountsOf(results);
   for (ProbeId id = 0; id < results.hits.size(); ++id) {
     const std::uint64_t hits = results.hits[id];
     std::optional<Goal> goal = goalOf(results.probes, id, hits > 0);
@@ -92,7 +90,7 @@ Coverage coverageByFile(const Results &results) {
       continue;
     FileCoverage &file = coverage[goal->place.file];
     if (const auto account = accounts.find(id); !hits && account != accounts.end())
-      goal = *account->second;
+      goal = account->second;
     LineCoverage &line = file.lines[goal->place.line];
     line.hits = std::max(line.hits, hits);
     if (goal->kind == GoalKind::Branch)

@@ -10,6 +10,7 @@
 namespace rbt::report {
 
 void add(model::Counts &sum, const model::Counts &more);
+void tally(model::Counts &counts, model::GoalStatus status);
 
 /// The goals of all five counted kinds together.
 model::Counts countedGoals(const model::UnitReport &unit);
@@ -26,7 +27,7 @@ struct LineCoverage {
 struct FileCoverage {
   std::map<std::uint32_t, LineCoverage> lines;
   std::vector<model::BodyId> bodies;
-  /// Each statement and branch, with the best status that any unit gives it.
+  /// Each statement and branch, with its status over all the units.
   std::vector<model::Goal> goals;
   model::Counts functions;
   model::Counts statements;

@@ -1,9 +1,11 @@
 #include "rbt/report/Formats.h"
 
 #include "Coverage.h"
+#include "Totals.h"
 #include "Wording.h"
 #include "Writers.h"
 #include "rbt/model/Files.h"
+#include "rbt/model/Json.h"
 
 #include <fmt/format.h>
 
@@ -26,29 +28,25 @@ Report filesAsUnits(const Results &results) {
   return report;
 }
 
+std::string toJsonWithTotals(const Results &results) {
+  Json json = Json::parse(toJsonText(results.measured ? filesAsUnits(results) : results.report));
+  Totals totals = totalsOf(results);
+  for (const CountedKind &each : countedKinds)
+    json["totals"][each.key] = toJson(totals.byKind[each.kind]);
+  return dump(json, 1) + "\n";
+}
+
 std::string render(const Results &results, const Options &options) {
   if (!options.baseline.empty())
     return toComparison(loadResults(options.baseline), results);
   switch (options.format) {
-  case Format::Json: return toJsonText(results.measured ? filesAsUnits(results) : results.report);
+  case Format::Json: return toJsonWithTotals(results);
   case Format::Lcov: return toLcov(results);
   case Format::Cobertura: return toCobertura(results);
   case Format::Junit: return toJunit(results);
   case Format::Sarif: return toSarif(results);
   default: return toText(results, options.brief);
   }
-}
-
-/// A unit without goals must still weigh: a skipped function as much as its own code, and
-/// anything else as one goal.
-Counts weightOf(const UnitReport &unit, const Coverage &coverage, const ProbeTable &table) {
-  Counts counts = countedGoals(unit);
-  if (const auto file = coverage.find(unit.place.file);
-      unit.stop == Stop::Skipped && !counts.total && file != coverage.end())
-    counts.total = std::ranges::count_if(file->second.goals, [&](const Goal &goal) {
-      return table.bodies[table.probes[goal.probe].body].place.line == unit.place.line;
-    });
-  return counts.total ? counts : Counts{1, unit.stop == Stop::Met};
 }
 
 } // namespace
@@ -73,14 +71,14 @@ std::string publish(const Results &results, const Options &options) {
 }
 
 std::optional<std::string> shortfall(const Results &results, double percent) {
-  const Coverage coverage = coverageByFile(results);
-  Counts goals;
-  if (results.measured) {
-    goals = totalOf(coverage).statements;
-    add(goals, totalOf(coverage).branches);
+  Counts goals = totalsOf(results).all;
+  // A schema, a law or anything else without goals must still weigh.
+  for (const UnitReport &unit : results.report.units) {
+    const auto skipped = results.unsearchedBodies.find(unit.name);
+    if (!unit.isInternal && !countedGoals(unit).total &&
+        (skipped == results.unsearchedBodies.end() || skipped->second.empty()))
+      add(goals, {1, unit.stop == Stop::Met});
   }
-  for (const UnitReport &unit : results.report.units)
-    add(goals, weightOf(unit, coverage, results.probes));
   const std::uint32_t settled = goals.total - goals.open();
   const double reached = goals.total ? 100.0 * settled / goals.total : 0;
   if (reached >= percent)

@@ -2,6 +2,7 @@
 // and a script for each unit and source file, which is loaded when it is first shown. Browsers let
 // a local page load scripts but not JSON. The pages put data only into text nodes.
 #include "Coverage.h"
+#include "Totals.h"
 #include "Wording.h"
 #include "Writers.h"
 #include "rbt/model/Files.h"
@@ -30,13 +31,6 @@ void makePrintable(Json &json) {
       makePrintable(item);
 }
 
-Json countsView(const Counts &counts) {
-  return {{"total", counts.total},
-          {"covered", counts.covered},
-          {"infeasible", counts.infeasible},
-          {"justified", counts.justified}};
-}
-
 Json factsView(const std::vector<Fact> &facts) {
   Json view = Json::array();
   for (const Fact &fact : facts)
@@ -63,6 +57,9 @@ public:
       writeData(fmt::format("unit{}", index["units"].size()), unitView(unit));
       index["units"].push_back(summaryOf(unit));
     }
+    Totals totals = totalsOf(results);
+    for (const CountedKind &each : countedKinds)
+      index["totals"][nameOf(each.kind)] = toJson(totals.byKind[each.kind]);
     index["unprobed"] = listOf(results.probes.unprobed, [&](const Unprobed &piece) {
       return Json{{"place", placeView(piece.place)}, {"text", piece.reason}};
     });
@@ -123,9 +120,8 @@ private:
                     {"failures", unit.failures.size()},
                     {"gaps", unit.gaps.size()},
                     {"sequences", unit.sequences ? describeSequences(unit) : ""}};
-    for (const GoalKind kind : {GoalKind::Scenario, GoalKind::Partition, GoalKind::Statement,
-                                GoalKind::Branch, GoalKind::Mcdc})
-      summary[nameOf(kind)] = countsView(unit.count(kind));
+    for (const CountedKind &each : countedKinds)
+      summary[nameOf(each.kind)] = toJson(unit.count(each.kind));
     return summary;
   }
 
@@ -224,9 +220,9 @@ private:
     });
     writeData(fmt::format("file{}", number), std::move(view));
     return {{"name", shortPath(path)},
-            {"function", countsView(file.functions)},
-            {"statement", countsView(file.statements)},
-            {"branch", countsView(file.branches)}};
+            {"function", toJson(file.functions)},
+            {"statement", toJson(file.statements)},
+            {"branch", toJson(file.branches)}};
   }
 
   const Results &results;

@@ -1,5 +1,5 @@
-// JUnit XML: a suite for each unit and a case for each kept test. A unit that is not met gets one
-// more case, skipped, which says what is open.
+// JUnit XML: a suite for each unit and a case for each kept test. A public unit that is not met
+// gets one more case, skipped, which says what is open.
 #include "Coverage.h"
 #include "Wording.h"
 #include "Writers.h"
@@ -58,6 +58,8 @@ JunitCases casesOf(const Results &results, const UnitReport &unit) {
       cases.addCase(unit, test.name,
                     xmlElement("system-out", {},
                                xmlText(nameOf(test.verdict) + ": " + describe(test.inputs))));
+  if (unit.isInternal)
+    return cases;
   if (unit.stop != Stop::Met) {
     ++cases.skipped;
     const std::uint32_t open = countedGoals(unit).open();
@@ -77,6 +79,8 @@ std::string toJunit(const Results &results) {
   double seconds = 0;
   for (const UnitReport &unit : results.report.units) {
     const JunitCases cases = casesOf(results, unit);
+    if (!cases.tests)
+      continue;
     XmlAttributes attributes = cases.attributes(unit.name, unit.seconds);
     attributes.emplace_back("skipped", std::to_string(cases.skipped));
     all.xml += xmlElement("testsuite", attributes, cases.xml);

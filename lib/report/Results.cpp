@@ -1,5 +1,6 @@
 #include "rbt/report/Results.h"
 
+#include "Shards.h"
 #include "rbt/model/Files.h"
 #include "rbt/model/OutFolder.h"
 
@@ -51,13 +52,31 @@ void addHits(Results &results, const UnitReport &unit, const OutFolder &out) {
     if (goal.probe == noId)
       continue;
     std::uint64_t &hits = hitsOf(goal.probe);
-    if (goal.status == GoalStatus::Covered &&
+    if (goal.status == GoalStatus::Covered && goal.coveredBy.empty() &&
         (goal.kind == GoalKind::Statement || goal.kind == GoalKind::Branch))
       hits += std::max<std::size_t>(goal.tests.size(), 1);
   }
   if (unit.sequences)
     for (const ProbeId probe : unit.sequences->reached)
       ++hitsOf(probe);
+}
+
+/// The test of a goal that another unit covers is counted with that unit, if it has the goal too.
+void countBorrowedTests(Results &results) {
+  for (const UnitReport &unit : results.report.units)
+    for (const Goal &goal : unit.goals)
+      if (!goal.coveredBy.empty() && goal.probe != noId &&
+          (goal.kind == GoalKind::Statement || goal.kind == GoalKind::Branch))
+        results.hits[goal.probe] = std::max<std::uint64_t>(results.hits[goal.probe], 1);
+}
+
+void findUnsearchedBodies(Results &results, const std::vector<Unit> &units) {
+  for (const Unit &unit : units)
+    if (!unit.isInternal)
+      results.unsearchedBodies[unit.name] = unit.goalBodies;
+  for (const UnitReport &unit : results.report.units)
+    if (unit.stop != Stop::Skipped || !unit.goals.empty())
+      results.unsearchedBodies.erase(unit.name);
 }
 
 /// Entering a function is no goal, so it is as frequent as the most frequent of its probes.
@@ -138,9 +157,13 @@ void mergeRuns(Results &results, const Program &program, const std::vector<std::
         "this is not the whole run: of {} shards, only {} given", shards,
         fmt::format("{} {}", fmt::join(given, ", "), given.size() == 1 ? "is" : "are")));
   const std::vector<Unit> units = loadUnits(OutFolder{folders.front()}.units()).units;
-  if (folders.size() > 1)
+  if (folders.size() > 1) {
     sortAsOneRun(results.report, units);
+    settleShards(results);
+  }
   dropUnreachedUnprobed(results, program, units);
+  findUnsearchedBodies(results, units);
+  countBorrowedTests(results);
   inferEntries(results);
 }
 

@@ -1,5 +1,6 @@
 // SARIF 2.1.0, with all that GitHub's code scanning marks as required. Failures are errors, gaps
 // and skipped units warnings, and open goals notes.
+#include "Totals.h"
 #include "Wording.h"
 #include "Writers.h"
 #include "rbt/model/Files.h"
@@ -110,10 +111,6 @@ public:
                          : !unit.place.file.empty() ? unit.place
                                                     : lastResort;
     const llvm::StringRef line = lineAt(place);
-    const Json location = {
-        {"logicalLocations", Json::array({{{"fullyQualifiedName", unit.name}}})},
-        {"physicalLocation",
-         {{"artifactLocation", artifactLocation(place.file)}, {"region", regionOf(place, line)}}}};
     // It has neither the line's number nor an input, so an alert keeps its identity between runs.
     const std::uint64_t hash =
         llvm::xxh3_64bits(fmt::format("{}\n{}\n{}", id, unit.name, line.trim().str()));
@@ -122,9 +119,18 @@ public:
          {"ruleIndex", index->second},
          {"level", family.level},
          {"message", sarifMessage(unit.name + ": " + headline + "\n" + toLines(facts))},
-         {"locations", Json::array({location})},
+         {"locations", Json::array({locationOf(unit.name, place)})},
          {"partialFingerprints",
           {{"primaryLocationLineHash", fmt::format("{:016x}:{}", hash, ++occurrences[hash])}}}});
+  }
+
+  /// To the result that was added last.
+  void addStack(const std::vector<Frame> &stack) {
+    Json frames = Json::array();
+    for (const Frame &frame : stack)
+      frames.push_back({{"location", locationOf(frame.function, frame.place)}});
+    if (!stack.empty())
+      results.back()["stacks"] = Json::array({{{"frames", frames}}});
   }
 
   Json finish(bool interrupted) const {
@@ -141,6 +147,13 @@ public:
   }
 
 private:
+  Json locationOf(const std::string &function, const Place &place) {
+    return {{"logicalLocations", Json::array({{{"fullyQualifiedName", function}}})},
+            {"physicalLocation",
+             {{"artifactLocation", artifactLocation(place.file)},
+              {"region", regionOf(place, lineAt(place))}}}};
+  }
+
   /// Empty when the file is not here, as after a merge on another machine.
   llvm::StringRef lineAt(const Place &place) {
     const auto [known, isNew] = sources.try_emplace(place.file);
@@ -162,16 +175,14 @@ private:
 };
 
 void addFindings(SarifLog &log, const Results &results, const UnitReport &unit) {
-  for (const Failure &failure : unit.failures)
+  for (const Failure &failure : unit.failures) {
     log.addResult(failureRules, nameOf(failure.kind), unit, failure.place, describe(failure),
                   explain(results, unit, failure));
+    log.addStack(failure.stack);
+  }
   for (const Gap &gap : unit.gaps)
     log.addResult(gapRules, nameOf(gap.kind), unit, gap.place, describe(gap));
-  for (const Goal &goal : unit.goals)
-    if (goal.status == GoalStatus::Open && isCounted(goal.kind))
-      log.addResult(openRules, nameOf(goal.kind), unit, goal.place, "open " + describe(goal),
-                    explain(goal));
-  if (unit.stop != Stop::Met && !unit.reason.empty())
+  if (!unit.isInternal && unit.stop != Stop::Met && !unit.reason.empty())
     log.addResult(unitRules, "not-met", unit, unit.place, describeResult(unit));
 }
 
@@ -182,6 +193,10 @@ std::string toSarif(const Results &results) {
   SarifLog log({bodies.empty() ? "." : bodies.front().place.file});
   for (const UnitReport &unit : results.report.units)
     addFindings(log, results, unit);
+  for (const auto &[goal, unit, wasSearched] : goalsOnce(results))
+    if (goal.status == GoalStatus::Open && wasSearched)
+      log.addResult(openRules, nameOf(goal.kind), *unit, goal.place, "open " + describe(goal),
+                    explain(goal));
   return dump(log.finish(results.report.interrupted), 1) + "\n";
 }
 

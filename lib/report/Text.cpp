@@ -1,5 +1,6 @@
 // The report for a terminal: a section for each unit, and the summary last, where the eye is.
 #include "Coverage.h"
+#include "Totals.h"
 #include "Wording.h"
 #include "Writers.h"
 
@@ -22,6 +23,9 @@ constexpr std::size_t widestColumn = 48;
 constexpr std::size_t widestValues = 160;
 constexpr std::size_t widestFact = 1000;
 constexpr std::size_t mostBriefSections = 10;
+/// With more units than this, the brief report has only those that need attention most.
+constexpr std::size_t mostBriefUnits = 40;
+constexpr std::size_t mostChosenUnits = 15;
 
 /// Columns that are empty below the first row are left out, unless that row is the only one.
 std::string tabulate(const std::vector<Row> &rows, std::string_view indent, bool hasHeading) {
@@ -70,8 +74,10 @@ std::string fileAndLine(const Place &place) {
 
 std::string unlessZero(std::size_t count) { return count ? std::to_string(count) : ""; }
 
-/// "#1 #3", or the status of a goal that no test covers.
+/// "#1 #3", "by parse", or the status of a goal that no test covers.
 std::string testsOf(const Goal &goal) {
+  if (!goal.coveredBy.empty())
+    return "by " + goal.coveredBy;
   if (goal.tests.empty())
     return nameOf(goal.status);
   std::vector<std::string> names;
@@ -204,22 +210,27 @@ std::string failureLines(const Results &results, const UnitReport &unit,
   return text;
 }
 
+std::string unitHeading(const UnitReport &unit) {
+  const std::string where = unit.place.file.empty() ? "" : " (" + shortPlace(unit.place) + ")";
+  return unit.name + where + " " + describeResult(unit) + "\n";
+}
+
 std::string unitSection(const Results &results, const UnitReport &unit, bool brief,
                         const std::string &failures) {
   std::string body;
   if (unit.sequences)
     body += sequenceLines(results.probes, unit, brief);
   if (!brief)
-    body += testList(unit) + coverageLists(unit);
+    body += testList(unit) + (unit.isInternal ? "" : coverageLists(unit));
   body += failures;
   for (const Gap &gap : unit.gaps)
     body += headline("gap", gap.place, describe(gap));
   for (const Assumption &assumption : unit.assumptions)
     body += headline("assumed", assumption.place, describe(assumption));
-  if (!brief)
+  if (!brief && !unit.isInternal)
     body += operationList(unit);
   for (const GoalStatus status : {GoalStatus::Open, GoalStatus::Infeasible, GoalStatus::Justified})
-    body += goalsWith(status, unit, brief);
+    body += unit.isInternal ? "" : goalsWith(status, unit, brief);
   if (!unit.stubs.empty())
     body += "  stubs: " + llvm::join(unit.stubs, ", ") + "\n";
   for (const std::string &note : unit.notes)
@@ -228,30 +239,74 @@ std::string unitSection(const Results &results, const UnitReport &unit, bool bri
     body += "  fault in rbt itself: " + error + "\n";
   if (body.empty() && unit.reason.empty())
     return "";
-  const std::string where = unit.place.file.empty() ? "" : " (" + shortPlace(unit.place) + ")";
-  return unit.name + where + " " + describeResult(unit) + "\n" + body + "\n";
+  return unitHeading(unit) + body + "\n";
 }
 
-std::string unitSummary(const Report &report) {
-  constexpr GoalKind kinds[] = {GoalKind::Scenario, GoalKind::Partition, GoalKind::Statement,
-                                GoalKind::Branch, GoalKind::Mcdc};
-  std::vector<Row> rows = {{"unit", "result", "tests", "scenarios", "partitions", "statements",
-                            "branches", "MC/DC", "sequences", "gaps", "failures"}};
-  bool excused = false;
-  for (const UnitReport &unit : report.units) {
-    Row row = {unit.name, resultOf(unit), unlessZero(unit.tests.size())};
-    for (const GoalKind kind : kinds)
-      row.push_back(fraction(unit.count(kind)));
-    row.push_back(unit.sequences ? totalOf(*unit.sequences) : "");
-    row.push_back(unlessZero(unit.gaps.size()));
-    row.push_back(unlessZero(unit.failures.size()));
-    rows.push_back(std::move(row));
-    const Counts counts = countedGoals(unit);
-    excused |= counts.infeasible || counts.justified;
-  }
-  if (report.units.empty())
+std::vector<const UnitReport *> publicUnits(const Report &report) {
+  std::vector<const UnitReport *> units;
+  for (const UnitReport &unit : report.units)
+    if (!unit.isInternal)
+      units.push_back(&unit);
+  return units;
+}
+
+/// Leaves those that failed or have most open, and says what the others are.
+std::string keepNeediest(std::vector<const UnitReport *> &units) {
+  const std::size_t all = units.size();
+  const std::size_t met = std::erase_if(units, [](auto *unit) { return resultOf(*unit) == "met"; });
+  std::ranges::sort(units, {}, [](const UnitReport *unit) {
+    return std::tuple(unit->failures.empty(), ~countedGoals(*unit).open(), unit);
+  });
+  units.resize(std::min(units.size(), mostChosenUnits));
+  return fmt::format("Not in the table: {} met, and {} not met; rbt-report lists them.\n",
+                     counted(met, "unit"), all - met - units.size());
+}
+
+std::string internalUnitsLine(const Report &report) {
+  std::size_t units = 0, tests = 0;
+  for (const UnitReport &unit : report.units)
+    if (unit.isInternal) {
+      ++units;
+      tests += unit.tests.size();
+    }
+  return units ? fmt::format("{}, called only for goals that the others leave open, with {}.\n",
+                             counted(units, "internal unit"), counted(tests, "test"))
+               : "";
+}
+
+Row unitRow(const UnitReport &unit) {
+  Row row = {unit.name, resultOf(unit), unlessZero(unit.tests.size())};
+  for (const CountedKind &each : countedKinds)
+    row.push_back(fraction(unit.count(each.kind)));
+  llvm::append_values(row, unit.sequences ? totalOf(*unit.sequences) : "",
+                      unlessZero(unit.gaps.size()), unlessZero(unit.failures.size()));
+  return row;
+}
+
+std::string unitSummary(const Results &results, bool isAbridged) {
+  if (results.report.units.empty())
     return "";
-  return tabulate(rows, "", true) + (excused ? "(+N: infeasible or justified)\n\n" : "\n");
+  Totals totals = totalsOf(results);
+  std::vector<Row> rows = {{"unit", "result", "tests"}};
+  Row whole = {"all, each goal once", "", ""};
+  for (const CountedKind &each : countedKinds) {
+    rows[0].emplace_back(each.title);
+    whole.push_back(fraction(totals.byKind[each.kind]));
+  }
+  llvm::append_values(rows[0], "sequences", "gaps", "failures");
+  whole.resize(rows[0].size());
+  std::vector<const UnitReport *> units = publicUnits(results.report);
+  const std::string leftOut = isAbridged ? keepNeediest(units) : "";
+  Counts shown = totals.all;
+  for (const UnitReport *unit : units) {
+    rows.push_back(unitRow(*unit));
+    add(shown, countedGoals(*unit));
+  }
+  if (results.report.units.size() > 1 && totals.all.total)
+    rows.push_back(std::move(whole));
+  return tabulate(rows, "", true) +
+         (shown.infeasible || shown.justified ? "(+N: infeasible or justified)\n" : "") + leftOut +
+         internalUnitsLine(results.report) + "\n";
 }
 
 std::string fileSections(const Coverage &coverage, bool brief) {
@@ -291,7 +346,8 @@ std::string briefSections(const Results &results) {
   std::vector<std::string> sections;
   for (const UnitReport &unit : results.report.units)
     if (const std::string section = unitSection(results, unit, true, "");
-        unit.failures.empty() && !section.empty())
+        unit.failures.empty() && !section.empty() &&
+        (!unit.isInternal || !unit.internalErrors.empty()))
       sections.push_back(section);
   if (sections.size() <= mostBriefSections)
     return llvm::join(sections, "");
@@ -304,16 +360,19 @@ std::string briefSections(const Results &results) {
 
 std::string toText(const Results &results, bool brief) {
   std::string text = brief ? briefSections(results) : "";
+  const bool isLarge = brief && publicUnits(results.report).size() > mostBriefUnits;
   std::string failed;
   std::map<std::string, std::string> shownBy;
   for (const UnitReport &unit : results.report.units)
     if (!brief)
       text += unitSection(results, unit, brief, failureLines(results, unit, nullptr));
+    else if (!unit.failures.empty() && isLarge)
+      failed += unitHeading(unit) + failureLines(results, unit, &shownBy) + "\n";
     else if (!unit.failures.empty())
       failed += unitSection(results, unit, brief, failureLines(results, unit, &shownBy));
   text += unprobedSection(results.probes.unprobed, brief);
-  text +=
-      results.measured ? fileSections(coverageByFile(results), brief) : unitSummary(results.report);
+  text += results.measured ? fileSections(coverageByFile(results), brief)
+                           : unitSummary(results, isLarge);
   text += failed;
   for (const std::string &note : results.report.notes)
     text += "note: " + note + "\n";

@@ -1,6 +1,7 @@
 #include "Wording.h"
 
 #include "Coverage.h"
+#include "Totals.h"
 #include "rbt/model/Json.h"
 #include "rbt/model/Runs.h"
 
@@ -81,6 +82,22 @@ std::string valueText(const Json &value, bool isElement) {
     elements.push_back(valueText(element, true));
   const std::string list = llvm::join(elements, ", ");
   return !value.empty() && isPair(value.front()) ? "{" + list + "}" : "[" + list + "]";
+}
+
+/// Empty if it would only repeat the failure's place.
+std::string stackLines(const Failure &failure) {
+  if (failure.stack.size() == 1 && shortPlace(failure.stack[0].place) == shortPlace(failure.place))
+    return "";
+  std::string lines;
+  for (const Frame &frame : failure.stack)
+    lines += fmt::format("{} ({})\n", frame.function, shortPlace(frame.place));
+  return llvm::StringRef(lines).rtrim().str();
+}
+
+std::string listOfFew(const std::vector<std::string> &names) {
+  constexpr std::size_t most = 5;
+  return llvm::join(llvm::ArrayRef(names).take_front(most), ", ") +
+         (names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
 }
 
 void addProof(std::vector<Fact> &facts, const Proof &proof) {
@@ -213,6 +230,8 @@ std::string describeSequences(const UnitReport &unit) {
 std::string resultOf(const UnitReport &unit) {
   if (!unit.failures.empty())
     return "failed";
+  if (unit.isInternal)
+    return "internal";
   return unit.stop == Stop::Met ? "met" : unit.stop == Stop::Budget ? "open" : "skipped";
 }
 
@@ -222,6 +241,8 @@ std::string describeResult(const UnitReport &unit) {
 
 std::vector<Fact> explain(const Goal &goal) {
   std::vector<Fact> facts;
+  if (!goal.coveredBy.empty())
+    facts.push_back({"covered by", "a test of " + goal.coveredBy});
   if (goal.outsidePre)
     facts.push_back({"reached", "only outside pre"});
   if (goal.proof)
@@ -263,6 +284,8 @@ std::vector<Fact> explain(const Results &results, const UnitReport &unit, const 
   if (failure.kind == FailureKind::Undefined && !detail.empty())
     detail[0] = llvm::toLower(detail[0]);
   add("actual", detail);
+  add(failure.clause == "memory leak" ? "made in" : "stack", stackLines(failure));
+  add("also in", listOfFew(failure.alsoIn));
   if (failure.sequences > 1)
     add("same cause", counted(failure.sequences, "sequence"));
   add("history", failure.history);
@@ -273,6 +296,8 @@ std::vector<Fact> explain(const Results &results, const UnitReport &unit, const 
     add("if meant", "--allow-exception " + shellWord(failure.clause));
   if (!failure.test.empty())
     add("replay", replayCommand(results, unit, failure.test));
+  if (!failure.reproducer.empty())
+    add("reproducer", shortPath(results.folderOfUnit.at(unit.name) + "/" + failure.reproducer));
   return facts;
 }
 
@@ -299,17 +324,20 @@ std::string verdictOf(const Results &results) {
                        whole.statements.covered, counted(whole.statements.total, "statement"),
                        whole.branches.covered, counted(whole.branches.total, "branch", "branches"));
   }
-  std::size_t failures = 0, open = 0, tests = 0, met = 0, skipped = 0;
+  std::size_t failures = 0, tests = 0, units = 0, met = 0, skipped = 0;
   for (const UnitReport &unit : results.report.units) {
     failures += unit.failures.size();
     tests += unit.tests.size();
-    open += countedGoals(unit).open();
+    if (unit.isInternal)
+      continue;
+    ++units;
     met += unit.stop == Stop::Met && unit.failures.empty();
     skipped += unit.stop == Stop::Skipped;
   }
   return fmt::format("{}, {}. {} of {} met{}, with {}.{}", counted(failures, "failure"),
-                     counted(open, "open goal"), met, counted(results.report.units.size(), "unit"),
-                     skipped ? fmt::format(" and {} skipped", skipped) : "", counted(tests, "test"),
+                     counted(totalsOf(results).all.open(), "open goal"), met,
+                     counted(units, "unit"), skipped ? fmt::format(" and {} skipped", skipped) : "",
+                     counted(tests, "test"),
                      results.report.interrupted ? " The run was interrupted." : "");
 }
 

@@ -45,7 +45,7 @@ std::string totalOf(const model::SequenceCounts &sequences);
 /// "72 sequences: 60 passed, 2 failed, 10 inconclusive"
 std::string describeSequences(const model::UnitReport &unit);
 
-/// "failed", "met", "open" or "skipped".
+/// "failed", "met", "open", "skipped" or "internal".
 std::string resultOf(const model::UnitReport &unit);
 
 /// The same, with any reason why it is not met.
@@ -57,10 +57,10 @@ struct Fact {
   std::string text;
 };
 
-/// What is known of a goal beyond its status: nearest miss, proof, justification.
+/// What is known of a goal beyond its status: nearest miss, proof, justification, covering unit.
 std::vector<Fact> explain(const model::Goal &goal);
 
-/// A failure's inputs, actual values, steps, and the command that replays it.
+/// A failure's inputs, actual values, steps and stack, and the ways to repeat it.
 std::vector<Fact> explain(const Results &results, const model::UnitReport &unit,
                           const model::Failure &failure);
 

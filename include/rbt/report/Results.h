@@ -20,6 +20,9 @@ struct Results {
   std::vector<model::SpecificationFile> specifications;
   /// The folder that keeps each unit's tests, as the user named it.
   std::map<std::string, std::string> folderOfUnit;
+  /// The bodies that hold the goals of each public unit of the target that was skipped, or that
+  /// the report lacks.
+  std::map<std::string, std::vector<model::BodyId>> unsearchedBodies;
 };
 
 /// The folders must hold the same instrumented program. The units of shards come out in the order

@@ -42,6 +42,7 @@ function h(selector, attributes = {}, ...children) {
 const signs = {
   covered: "✓", met: "✓", passed: "✓", open: "○", failed: "✗", partial: "◐", infeasible: "∅",
   justified: "§", skipped: "–", pruned: "∅", recorded: "≡", "outside-pre": "↯", gap: "△",
+  internal: "·",
 };
 
 function badge(status, text = status) {

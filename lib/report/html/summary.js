@@ -10,13 +10,6 @@ const goalColumns = [
   { key: "mcdc", title: "MC/DC", group: "Program" },
 ];
 
-function sumOf(rows, key) {
-  const sum = { total: 0, covered: 0, infeasible: 0, justified: 0 };
-  for (const row of rows)
-    for (const name in sum) sum[name] += row[key][name];
-  return sum;
-}
-
 /** Rounded down, so that 100% means all. */
 function tiles(namedCounts) {
   return h("div.tiles", {}, namedCounts.filter(([, counts]) => counts.total).map(([title, counts]) =>
@@ -86,11 +79,11 @@ function numbered(rows) {
 function unitTable() {
   const result = {
     title: "Result", cell: unit => badge(unit.result),
-    rank: unit => ["failed", "open", "skipped", "met"].indexOf(unit.result),
+    rank: unit => ["failed", "open", "skipped", "met", "internal"].indexOf(unit.result),
   };
   const columns = [
     nameColumn("Unit", "unit"), result,
-    ...goalColumns.filter(({ key }) => sumOf(index.units, key).total).map(meterColumn),
+    ...goalColumns.filter(({ key }) => index.units.some(unit => unit[key].total)).map(meterColumn),
     ...[["tests", "Tests"], ["gaps", "Gaps", "gap"], ["failures", "Failures", "failed"]]
       .filter(([key]) => index.units.some(unit => unit[key])).map(column => countColumn(...column)),
   ];
@@ -105,13 +98,10 @@ function fileTable() {
 }
 
 function summaryPage() {
-  const totals = index.units.length
-    ? goalColumns.map(({ key, title }) => [title, sumOf(index.units, key)])
-    : [["Statements", sumOf(index.files, "statement")], ["Branches", sumOf(index.files, "branch")]];
   return [
     h("h1", {}, index.verdict),
     index.notes.map(note => h("p.card.gap", {}, note)),
-    tiles(totals),
+    tiles(goalColumns.map(({ key, title }) => [title, index.totals[key]])),
     section("Units", unitTable()),
     section("Files", fileTable()),
     section("Code without probes", index.unprobed.length > 0 &&

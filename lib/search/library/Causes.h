@@ -1,19 +1,12 @@
-// When two failures have one cause, and which of them shows it best.
+// Which of the failures that have one cause shows it best.
 #pragma once
 
 #include "../Target.h"
+#include "rbt/model/Causes.h"
 
 #include <mutex>
 
 namespace rbt::search {
-
-/// Of two failures of one unit.
-bool haveSameCause(const model::Failure &a, const model::Failure &b);
-
-/// Of the failures of two units. Only what goes wrong at a known place in the code can be shared:
-/// two functions that break one invariant have a fault each.
-bool haveSameCauseAcrossUnits(const model::ProbeTable &probes, const model::Failure &a,
-                              const model::Failure &b);
 
 /// What it takes to understand a failing test. Less is better.
 struct WitnessCost {

@@ -1,5 +1,7 @@
 #include "rbt/report/Formats.h"
 
+#include "rbt/model/Json.h"
+
 #include <gtest/gtest.h>
 
 namespace rbt::report {
@@ -112,9 +114,104 @@ TEST(FailUnder, CountsWhatIsCoveredInfeasibleOrJustified) {
 
 TEST(FailUnder, WeighsASkippedFunctionByItsCode) {
   Results results = oneCondition();
-  results.report.units.push_back({.name = "g", .place = {"/src/f.c", 1}, .stop = Stop::Skipped});
-  EXPECT_FALSE(shortfall(results, 25));
-  EXPECT_TRUE(shortfall(results, 26));
+  results.report.units = {{.name = "f", .stop = Stop::Skipped}, {.name = "law", .stop = Stop::Met}};
+  results.unsearchedBodies["f"] = {0};
+  results.hits.assign(results.hits.size(), 0);
+  EXPECT_FALSE(shortfall(results, 20));
+  EXPECT_TRUE(shortfall(results, 21));
+}
+
+/// The same code is in a second unit, g. The two give the true outcome these statuses.
+Results shared(GoalStatus inF, GoalStatus inG) {
+  Results results = oneCondition();
+  results.folderOfUnit["g"] = "out";
+  std::vector<UnitReport> &units = results.report.units;
+  for (Goal &goal : units[0].goals)
+    goal.key = std::to_string(goal.probe);
+  units.push_back(units[0]);
+  units[1].name = "g";
+  units[0].goals[1].status = inF;
+  units[1].goals[1].status = inG;
+  return results;
+}
+
+/// "covered infeasible justified", of the two outcomes.
+std::string branchTotals(const Results &results) {
+  const Json counts = Json::parse(publish(results, {.format = Format::Json}))["totals"]["branches"];
+  EXPECT_EQ(counts["total"], 2);
+  return dump(counts["covered"]) + " " + dump(counts["infeasible"]) + " " +
+         dump(counts["justified"]);
+}
+
+TEST(Totals, CountAGoalThatUnitsShareOnce) {
+  using enum GoalStatus;
+  EXPECT_EQ(branchTotals(shared(Open, Covered)), "2 0 0");
+  EXPECT_EQ(branchTotals(shared(Covered, Infeasible)), "2 0 0");
+  EXPECT_EQ(branchTotals(shared(Infeasible, Infeasible)), "1 1 0");
+  EXPECT_EQ(branchTotals(shared(Infeasible, Justified)), "1 0 1");
+  EXPECT_EQ(branchTotals(shared(Infeasible, Open)), "1 0 0");
+  EXPECT_TRUE(has(shared(Open, Open), Format::Text, "0 failures, 2 open goals."));
+  EXPECT_FALSE(shortfall(shared(Open, Covered), 75));
+  EXPECT_TRUE(shortfall(shared(Open, Covered), 76));
+  EXPECT_FALSE(has(shared(Open, Covered), Format::Sarif, "open/branch"));
+}
+
+TEST(Totals, TakeNoProofForAUnitThatWasNotSearched) {
+  Results results = shared(GoalStatus::Infeasible, GoalStatus::Infeasible);
+  results.unsearchedBodies["in another shard"] = {0};
+  EXPECT_EQ(branchTotals(results), "1 0 0");
+}
+
+TEST(Totals, TakeOnlyTestsFromAnInternalUnit) {
+  using enum GoalStatus;
+  const auto withInternal = [](GoalStatus inPublic, GoalStatus inInternal) {
+    Results results = shared(inPublic, inInternal);
+    results.report.units[1].isInternal = true;
+    return results;
+  };
+  EXPECT_EQ(branchTotals(withInternal(Open, Covered)), "2 0 0");
+  EXPECT_EQ(branchTotals(withInternal(Infeasible, Open)), "1 1 0");
+  Results results = withInternal(Covered, Open);
+  results.report.units[0].goals[3].status = Covered;
+  results.report.units[0].stop = Stop::Met;
+  EXPECT_TRUE(has(results, Format::Text, "0 open goals. 1 of 1 unit met"));
+  EXPECT_FALSE(has(results, Format::Junit, "<skipped"));
+  EXPECT_EQ(exitStatus(results.report), 0);
+}
+
+TEST(Text, NamesTheUnitThatCoversAGoal) {
+  Results results = shared(GoalStatus::Covered, GoalStatus::Covered);
+  results.report.units[0].goals[1].coveredBy = "g";
+  EXPECT_TRUE(has(results, Format::Text, "true: by g, false: #1\n"));
+}
+
+TEST(Text, IsShortForALargeLibraryWhenBrief) {
+  Results results = oneCondition();
+  std::vector<UnitReport> &units = results.report.units;
+  for (int number = 1; number < 400; ++number) {
+    units.push_back(units[0]);
+    units.back().name += std::to_string(number);
+    units.back().stop = number % 2 ? Stop::Met : Stop::Budget;
+  }
+  const std::string text = publish(results, {.brief = true});
+  EXPECT_LT(std::ranges::count(text, '\n'), 30) << text;
+  EXPECT_NE(text.find("200 units met, and 185 not met"), std::string::npos) << text;
+}
+
+TEST(Failure, ShowsItsStackItsOtherUnitsAndItsReproducer) {
+  Results results = oneCondition();
+  results.report.units[0].failures = {{.stack = {{"g", {"/src/g.c", 9}}, {"f", {"/src/f.c", 3}}},
+                                       .alsoIn = {"h", "k"},
+                                       .reproducer = "reproducers/f.c"}};
+  EXPECT_TRUE(has(results, Format::Text,
+                  "    stack: g (/src/g.c:9)\n"
+                  "           f (/src/f.c:3)\n"
+                  "    also in: h, k\n"
+                  "    reproducer: out/reproducers/f.c\n"));
+  const Json log = Json::parse(publish(results, {.format = Format::Sarif}));
+  const Json &frames = log["runs"][0]["results"][0]["stacks"][0]["frames"];
+  ASSERT_EQ(frames.size(), 2U);
+  EXPECT_EQ(frames[0]["location"]["physicalLocation"]["region"]["startLine"], 9);
 }
 
 TEST(FailUnder, ExcusesWhatAMeasuredProgramCanNeverRun) {

@@ -1,0 +1,18 @@
+// When two failures have one cause.
+#pragma once
+
+#include "rbt/model/Failure.h"
+#include "rbt/model/Probes.h"
+
+namespace rbt::model {
+
+bool holds(const Body &body, const Place &place);
+
+/// Of two failures of one unit.
+bool haveSameCause(const Failure &a, const Failure &b);
+
+/// Of the failures of two units. Only what goes wrong at a known place in the code can be shared:
+/// two functions that break one invariant have a fault each.
+bool haveSameCauseAcrossUnits(const ProbeTable &probes, const Failure &a, const Failure &b);
+
+} // namespace rbt::model
