@@ -16,8 +16,9 @@ foreach(archive driver measure value support state_begin state_end)
   endif()
 endforeach()
 
-# Headers that targets are compiled with, and sources that exported suites carry.
-file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/* value/* support/* export/*)
+# Headers that targets are compiled with, and sources that exported suites and reproducers carry.
+file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/* value/* support/* export/*
+  reproducer/*)
 foreach(file ${shipped})
   configure_file(${file} ${RBT_RUNTIME_DIR}/${file} COPYONLY)
 endforeach()

@@ -1,6 +1,8 @@
 #include "Commands.h"
 #include "Terminal.h"
 
+#include "rbt/emit/Reproducers.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Threading.h>
@@ -153,6 +155,7 @@ model::Report searchUnits(const search::Options &options) {
   model::Report report = search::generateTests(options, observer, interrupted);
   if (report.interrupted)
     status.print("interrupted; what was found is kept in " + options.out.root);
+  emit::writeReproducers(options.out, report, {options.timeoutSeconds, options.memoryMegabytes});
   return report;
 }
 

@@ -143,7 +143,12 @@ public:
 private:
   void take(const std::vector<Step> &steps) {
     for (const Step &step : steps)
-      std::visit(*this, step.what);
+      if (code.files.standAlone && (std::holds_alternative<step::SetClock>(step.what) ||
+                                    std::holds_alternative<step::SetEnvironment>(step.what) ||
+                                    std::holds_alternative<step::SetId>(step.what)))
+        code.files.standAlone->omitted.insert(input.next().value());
+      else
+        std::visit(*this, step.what);
   }
 
   Code &code;

@@ -210,6 +210,15 @@ std::string failureLines(const Results &results, const UnitReport &unit,
   return text;
 }
 
+std::string noteLines(const UnitReport &unit) {
+  std::string text;
+  for (const std::string &note : unit.notes)
+    text += "  note: " + note + "\n";
+  for (const std::string &error : unit.internalErrors)
+    text += "  fault in rbt itself: " + error + "\n";
+  return text;
+}
+
 std::string unitHeading(const UnitReport &unit) {
   const std::string where = unit.place.file.empty() ? "" : " (" + shortPlace(unit.place) + ")";
   return unit.name + where + " " + describeResult(unit) + "\n";
@@ -233,10 +242,7 @@ std::string unitSection(const Results &results, const UnitReport &unit, bool bri
     body += unit.isInternal ? "" : goalsWith(status, unit, brief);
   if (!unit.stubs.empty())
     body += "  stubs: " + llvm::join(unit.stubs, ", ") + "\n";
-  for (const std::string &note : unit.notes)
-    body += "  note: " + note + "\n";
-  for (const std::string &error : unit.internalErrors)
-    body += "  fault in rbt itself: " + error + "\n";
+  body += noteLines(unit);
   if (body.empty() && unit.reason.empty())
     return "";
   return unitHeading(unit) + body + "\n";
@@ -367,7 +373,7 @@ std::string toText(const Results &results, bool brief) {
     if (!brief)
       text += unitSection(results, unit, brief, failureLines(results, unit, nullptr));
     else if (!unit.failures.empty() && isLarge)
-      failed += unitHeading(unit) + failureLines(results, unit, &shownBy) + "\n";
+      failed += unitHeading(unit) + failureLines(results, unit, &shownBy) + noteLines(unit) + "\n";
     else if (!unit.failures.empty())
       failed += unitSection(results, unit, brief, failureLines(results, unit, &shownBy));
   text += unprobedSection(results.probes.unprobed, brief);

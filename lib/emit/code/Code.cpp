@@ -53,18 +53,27 @@ GeneratedFiles::GeneratedFiles(const model::Program &program, const Plan &plan,
 }
 
 bool GeneratedFiles::isCxx(model::SourceId source) const {
-  return program.sources[source].language == model::Language::Cxx;
+  return program.sources[standAlone ? standAlone->source : source].language == model::Language::Cxx;
+}
+
+GeneratedFiles::File &GeneratedFiles::fileOf(model::SourceId source) {
+  if (!standAlone)
+    return files[source];
+  standAlone->visited.insert(source);
+  return files[standAlone->source];
 }
 
 void GeneratedFiles::add(model::SourceId source, std::string_view text) {
-  files[source].text += text;
+  fileOf(source).text += text;
 }
 
 bool GeneratedFiles::isFirst(model::SourceId source, const std::string &key) {
-  return files[source].keys.insert(key).second;
+  return fileOf(source).keys.insert(key).second;
 }
 
 void GeneratedFiles::include(model::SourceId source, const std::string &header) {
+  if (standAlone)
+    throw Unsupported("it needs the checks of contracts");
   if (isFirst(source, header))
     files[source].includes += "#include " + header + "\n";
 }
@@ -176,6 +185,8 @@ std::string Code::withPointerInSource(model::SourceId other, std::string_view hi
                                       const std::string &pointer, const PointerUser &body) {
   if (other == source)
     return body(*this, pointer);
+  if (files.standAlone)
+    return inPlace(other, pointer, body);
   const std::string name = files.freshName(hint);
   Code inner(files, other, Locals::Vanish);
   const std::string given = pointer.empty() ? "" : inner.fresh("given");
@@ -191,6 +202,19 @@ std::string Code::withPointerInSource(model::SourceId other, std::string_view hi
     return call;
   line("{};", call);
   return "";
+}
+
+/// What the body writes depends on which file it takes itself to be in.
+std::string Code::inPlace(model::SourceId other, const std::string &pointer,
+                          const PointerUser &body) {
+  files.standAlone->visited.insert(other);
+  Code inner(files, other, locals);
+  inner.depth = depth;
+  inner.names = std::move(names);
+  std::string result = body(inner, pointer);
+  names = std::move(inner.names);
+  lines += inner.lines;
+  return result;
 }
 
 void Code::inSource(model::SourceId other, std::string_view hint,

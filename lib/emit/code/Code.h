@@ -29,6 +29,17 @@ struct SuppliedPiece {
   std::optional<std::string> text;
 };
 
+/// For one test that is printed as a program of its own: all the code goes to one file.
+struct StandAlone {
+  const model::Unit *unit = nullptr;
+  /// The file has its language.
+  model::SourceId source = 0;
+  /// The sources that an export would have put some of the code in.
+  std::set<model::SourceId> visited;
+  /// The fields of the input that only the runtime can give effect to.
+  std::set<const model::Value *> omitted;
+};
+
 /// What follows each of the program's sources, at file scope. A harness follows macro-expanded
 /// text. An export follows an #include of the original: people read it, and it has no probes.
 /// Neither has a system header, or at file scope a name that does not start with rbt_.
@@ -52,6 +63,9 @@ public:
   std::map<std::string, std::string> betweenStatements;
   /// Whether some file needs the functions of rbt_streams.h.
   bool usesStreams = false;
+
+  /// A reproducer is an export with this set.
+  std::optional<StandAlone> standAlone;
 
   bool exporting() const { return !probes; }
   bool isCxx(model::SourceId source) const;
@@ -88,6 +102,8 @@ private:
     std::string text;
     std::set<std::string> keys;
   };
+  File &fileOf(model::SourceId source);
+
   std::vector<File> files;
   std::set<std::string> taken;
   std::set<std::string> overloaded;
@@ -180,6 +196,7 @@ public:
 
 private:
   void addLine(const std::string &text);
+  std::string inPlace(model::SourceId other, const std::string &pointer, const PointerUser &body);
   void defineHelper(const std::string &head, const std::function<void(Code &)> &body);
 
   Locals locals;

@@ -62,6 +62,15 @@ std::string expectingThrow(const Code &call, const std::string &type) {
   return text + "  };\n" + check.text();
 }
 
+std::string shortName(const model::Unit &unit, const model::Test &test) {
+  const std::string prefix = model::identifierFrom(unit.name) + "_";
+  const std::string name = model::identifierFrom(test.name);
+  const bool keepsSense = name.starts_with(prefix) && !std::isdigit(name[prefix.size()]);
+  return keepsSense ? name.substr(prefix.size()) : name;
+}
+
+} // namespace
+
 model::Value inputOf(const model::ShapeTable &shapes, const model::Unit &unit,
                      const model::Test &test) {
   model::StoredValue input = model::readStored(shapes, unit.input, test.inputs);
@@ -72,14 +81,11 @@ model::Value inputOf(const model::ShapeTable &shapes, const model::Unit &unit,
   return std::move(input.value);
 }
 
-std::string shortName(const model::Unit &unit, const model::Test &test) {
-  const std::string prefix = model::identifierFrom(unit.name) + "_";
-  const std::string name = model::identifierFrom(test.name);
-  const bool keepsSense = name.starts_with(prefix) && !std::isdigit(name[prefix.size()]);
-  return keepsSense ? name.substr(prefix.size()) : name;
+bool hasMishap(const model::Shape &input, const model::Test &test) {
+  const auto field = std::ranges::find(input.fields, model::Role::Mishap, &model::Field::role);
+  return field != input.fields.end() &&
+         std::ranges::count(test.inputs, field->name, &model::ShownValue::name) > 0;
 }
-
-} // namespace
 
 Showing showingOf(const model::Test &test, const std::vector<model::Test> &tests) {
   // A failing test that is no witness has the cause of some test that is.

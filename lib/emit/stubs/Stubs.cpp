@@ -16,8 +16,13 @@ std::string outcomeVariable(const Stub &stub) {
   return "rbt_result_of_" + model::identifierFrom(stub.symbol);
 }
 
-/// A harness is written before it is known which other files will be linked.
+/// A harness is written before it is known which other files will be linked. A reproducer
+/// has only the stubs that its unit calls, and those that the linker misses.
 bool isNeeded(const GeneratedFiles &files, const Stub &stub) {
+  if (files.standAlone && stub.function && stub.kind != Stub::Kind::Missing &&
+      stub.kind != Stub::Kind::MissingAndUnnameable)
+    return llvm::is_contained(files.standAlone->unit->stubs,
+                              files.program.functions[*stub.function].name);
   return stub.function || !files.exporting() ||
          !llvm::all_of(files.program.sources, std::mem_fn(&model::SourceFile::instrumented));
 }
@@ -122,6 +127,8 @@ void defineLibraryStub(GeneratedFiles &files, const Stub &stub) {
 /// redirects the function when the program starts.
 void defineReplacement(GeneratedFiles &files, const Stub &stub) {
   const model::Function &function = files.program.functions[*stub.function];
+  if (files.standAlone)
+    throw Unsupported("only rbt's runtime can put a stub in the place of " + function.name);
   const std::string name =
       fmt::format("rbt_instead_of_{}_{}", model::identifierFrom(function.name), *stub.function);
   const bool isMethod = function.kind == FunctionKind::Method;
@@ -169,7 +176,7 @@ void defineReplacement(GeneratedFiles &files, const Stub &stub) {
 void writeStubs(GeneratedFiles &files) {
   for (const model::GlobalId global : files.plan.missingGlobals)
     defineGlobal(files, files.program.globals[global]);
-  if (llvm::is_contained(files.program.settings.allowedCalls, "write"))
+  if (llvm::is_contained(files.program.settings.allowedCalls, "write") && !files.standAlone)
     files.add(0, "\nint rbt_writes_anywhere = 1;\n");
   for (const Stub &stub : files.plan.stubs) {
     if (!isNeeded(files, stub))
@@ -191,6 +198,8 @@ std::vector<std::string> linkFlagsOf(const GeneratedFiles &files) {
     if ((stub.kind == Stub::Kind::Dangerous || stub.kind == Stub::Kind::Library) &&
         isNeeded(files, stub))
       flags.push_back("-Wl,--wrap=" + stub.symbol);
+  if (files.standAlone)
+    return flags;
   for (const std::string &symbol : files.plan.wrappedSymbols)
     flags.push_back("-Wl,--wrap=" + symbol);
   return flags;

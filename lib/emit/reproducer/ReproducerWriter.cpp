@@ -1,0 +1,170 @@
+#include "ReproducerWriter.h"
+
+#include "../export/TestWriter.h"
+#include "../stubs/Stubs.h"
+#include "Tidying.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace rbt::emit {
+namespace {
+
+/// One line, which cannot end the comment that it is in.
+std::string commentLine(const std::string &text) {
+  constexpr std::size_t longest = 300;
+  const std::string comment = model::commentOf(text.substr(0, longest));
+  return comment.substr(3, comment.size() - 6) + "\n";
+}
+
+std::string indented(llvm::StringRef lines, std::string_view indent) {
+  std::string text;
+  for (const llvm::StringRef line : llvm::split(lines.rtrim('\n'), '\n'))
+    text += fmt::format("{}{}\n", line.empty() ? "" : indent, line.str());
+  return text;
+}
+
+std::string mainOf(const std::string &statements, const Exposure &exposure, bool isCxx,
+                   bool mayThrow) {
+  const auto line = [](const std::string &text) { return text.empty() ? "" : "  " + text + "\n"; };
+  std::string body = line(exposure.first) + tidied(statements, isCxx) + line(exposure.last);
+  if (exposure.outlastsThrow && mayThrow)
+    body = "  try {\n" + indented(body, "  ") + "  } catch (...) {\n  " + line(exposure.last) +
+           "  }\n";
+  return fmt::format("\nint main({}) {{\n{}  return 0;\n}}\n", isCxx ? "" : "void", body);
+}
+
+/// Only the runtime can set the clock, the environment or an id. A failure that is left with their
+/// simplest values is taken not to need them.
+std::vector<std::string> remarksOnSurroundings(const GeneratedFiles &files,
+                                               const model::Value &input) {
+  const model::ShapeTable &shapes = files.plan.table.shapes;
+  std::vector<std::string> names;
+  for (const auto &[field, value] :
+       llvm::zip(shapes[files.standAlone->unit->input].fields, input.items)) {
+    if (!files.standAlone->omitted.contains(&value))
+      continue;
+    if (value != model::simplestValue(shapes, field.shape))
+      throw Unsupported("only rbt's runtime can set " + field.name);
+    names.push_back(field.name);
+  }
+  if (names.empty())
+    return {};
+  return {"The test fixed what this program leaves to the machine: " + llvm::join(names, ", ") +
+          "."};
+}
+
+/// The sets of sources to include, the best first.
+std::vector<std::set<model::SourceId>> inclusionsToTry(const StandAlone &alone) {
+  std::vector<std::set<model::SourceId>> choices;
+  if (!alone.unit->headers.empty())
+    choices.emplace_back();
+  choices.push_back({alone.source});
+  if (alone.visited != choices.back())
+    choices.push_back(alone.visited);
+  return choices;
+}
+
+} // namespace
+
+std::set<std::string> ReproducerWriter::allocatorsToWrap() const {
+  const bool isAllSeen =
+      llvm::all_of(program.sources, std::mem_fn(&model::SourceFile::instrumented));
+  std::set<std::string> symbols;
+  for (const std::string &symbol : plan.wrappedSymbols)
+    if (helpers.has("__wrap_" + symbol) &&
+        (std::ranges::count(program.functions, symbol, &model::Function::symbol) ||
+         (!isAllSeen && !symbol.starts_with("_Z"))))
+      symbols.insert(symbol);
+  return symbols;
+}
+
+std::string ReproducerWriter::commentOn(const model::Failure &failure, const ReproducerBuild &build,
+                                        const std::vector<std::string> &remarks) const {
+  const auto shown = [&](const model::Place &place) {
+    return toString(model::Place{tree.relative(place.file), place.line});
+  };
+  std::string text = commentLine(model::nameOf(failure.kind) + ": " + failure.clause +
+                                 (failure.place.line ? ", at " + shown(failure.place) : ""));
+  if (!failure.detail.empty())
+    text += commentLine(failure.detail);
+  for (const model::Frame &frame : failure.stack)
+    text += "  " + commentLine(fmt::format("in {} ({})", frame.function, shown(frame.place)));
+  text += "\nIn this file's folder:\n" + indented(commands.text(build), "  ") + "\n";
+  for (const std::string &remark : remarks)
+    text += commentLine(remark);
+  text += commentLine(std::string(signature) + failure.test + ".");
+  return "/*" + indented(text, "   ").substr(2) + "*/\n";
+}
+
+ReproducerWriter::File ReproducerWriter::write(const std::string &name, std::size_t unitIndex,
+                                               const model::Failure &failure,
+                                               const model::Test &test) const {
+  const model::Unit &unit = plan.table.units[unitIndex];
+  const TestProgram &steps = plan.programs[unitIndex];
+  GeneratedFiles files(program, plan, nullptr);
+  files.standAlone = {.unit = &unit, .source = steps.source, .visited = {steps.source}};
+  const bool isCxx = files.isCxx(steps.source);
+  ReproducerBuild common{
+      .name = name, .source = steps.source, .exposure = exposureOf(failure, isCxx, limits)};
+
+  const model::Value input = inputOf(plan.table.shapes, unit, test);
+  Code code(files, steps.source);
+  writeStubs(files);
+  writeProgram(code, unit, steps, Datum(input), nullptr);
+  std::vector<std::string> remarks = remarksOnSurroundings(files, input);
+
+  common.linkFlags = linkFlagsOf(files);
+  std::set<std::string> wrappers;
+  if (hasMishap(plan.table.shapes[unit.input], test))
+    for (const std::string &symbol : allocatorsToWrap()) {
+      wrappers.insert("__wrap_" + symbol);
+      common.linkFlags.push_back("-Wl,--wrap=" + symbol);
+    }
+  const bool mayThrow =
+      isCxx && !llvm::is_contained(program.sources[steps.source].flags, "-fno-exceptions");
+  const auto [systemIncludes, body] = helpers.complete(
+      files.text(steps.source) + mainOf(code.text(), common.exposure, isCxx, mayThrow), wrappers,
+      isCxx, [&](const std::string &word) { return files.isTaken(word); });
+
+  std::optional<std::string> error;
+  for (const std::set<model::SourceId> &included : inclusionsToTry(*files.standAlone)) {
+    ReproducerBuild build = common;
+    build.included = included;
+    // A source may choose what the system's headers declare, so it comes before them.
+    std::string includes = included.empty() ? systemIncludes : "";
+    for (const model::SourceId id : included)
+      includes += fmt::format(fmt::runtime(program.sources[id].definesMain
+                                               ? "#define main program_main\n{}#undef main\n"
+                                               : "{}"),
+                              commands.include(program.sources[id].path, build));
+    for (const std::string &header : unit.headers)
+      if (included.empty() || !isIncludedBy(header, included))
+        includes += commands.include(header, build);
+    includes += included.empty() ? "" : systemIncludes;
+    const char *strictness =
+        isCxx ? "" : "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n";
+    if ((error = commands.firstError(build, includes + strictness + body)))
+      continue;
+    if (!included.empty() && !unit.headers.empty())
+      remarks.emplace_back(
+          "It includes a source, since it needs more than the public headers have.");
+    return {commands.fileName(build), commentOn(failure, build, remarks) + includes + body};
+  }
+  throw Unsupported("it does not compile without rbt's runtime, or in one file (" + *error + ")");
+}
+
+bool ReproducerWriter::isIncludedBy(const std::string &header,
+                                    const std::set<model::SourceId> &sources) const {
+  llvm::SetVector<llvm::StringRef> reached;
+  for (const model::SourceId id : sources)
+    reached.insert(program.sources[id].path);
+  for (std::size_t i = 0; i < reached.size(); ++i)
+    if (const auto named = program.inclusions.find(reached[i].str());
+        named != program.inclusions.end())
+      reached.insert(named->second.begin(), named->second.end());
+  return reached.contains(header);
+}
+
+} // namespace rbt::emit

@@ -1,0 +1,11 @@
+// Takes out of a reproducer's main what only a test framework, or code in several files, needs.
+#pragma once
+
+#include <string>
+
+namespace rbt::emit {
+
+/// The statements are those of a Code, and keep their meaning.
+std::string tidied(const std::string &statements, bool isCxx);
+
+} // namespace rbt::emit
