@@ -6,6 +6,14 @@
 #include <algorithm>
 
 namespace rbt::execute {
+namespace {
+
+bool isMerged(const llvm::DIInliningInfo &inlined) {
+  return inlined.getNumberOfFrames() > 0 && inlined.getFrame(0).Line == 0 &&
+         inlined.getFrame(0).FileName != llvm::DILineInfo::BadString;
+}
+
+} // namespace
 
 Symbolizer::Symbolizer(std::string executable, const model::ProbeTable &probes)
     : executable(std::move(executable)), probes(probes),
@@ -33,8 +41,16 @@ const std::vector<model::Frame> &Symbolizer::framesAt(std::uint32_t offset) {
   const auto [entry, isNew] = known.try_emplace(offset);
   if (!isNew)
     return entry->second;
-  const auto inlined = llvm::expectedToOptional(debugInfo->symbolizeInlinedCode(
-      executable, {offset, llvm::object::SectionedAddress::UndefSection}));
+  const auto lookUp = [&](std::uint32_t address) {
+    return llvm::expectedToOptional(debugInfo->symbolizeInlinedCode(
+        executable, {address, llvm::object::SectionedAddress::UndefSection}));
+  };
+  // What the optimiser has made of several lines has none, so the code that runs into it stands in.
+  constexpr std::uint32_t farthest = 64;
+  auto inlined = lookUp(offset);
+  for (std::uint32_t back = 1; back <= std::min(farthest, offset) && inlined && isMerged(*inlined);
+       ++back)
+    inlined = lookUp(offset - back);
   for (std::uint32_t i = 0; inlined && i < inlined->getNumberOfFrames(); ++i) {
     const llvm::DILineInfo &frame = inlined->getFrame(i);
     if (const model::Body *body = bodyAt(llvm::sys::path::filename(frame.FileName), frame.Line))

@@ -170,8 +170,8 @@ private:
     return fmt::format(
         "\noption(RBT_SANITIZE \"Fail on memory errors and undefined behaviour\" {})\n"
         "if(RBT_SANITIZE)\n"
-        "  set(sanitizers \"-fsanitize=address,undefined -fno-sanitize=vptr,vla-bound "
-        "-fno-sanitize-recover=all\")\n"
+        "  set(sanitizers \"-fsanitize=address,undefined,float-cast-overflow "
+        "-fno-sanitize=vptr,vla-bound -fno-sanitize-recover=all\")\n"
         "  string(APPEND CMAKE_C_FLAGS \" ${{sanitizers}}\")\n"
         "  string(APPEND CMAKE_CXX_FLAGS \" ${{sanitizers}} -D_GLIBCXX_ASSERTIONS\")\n"
         "endif()\n",

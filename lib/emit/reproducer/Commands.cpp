@@ -2,6 +2,7 @@
 
 #include "rbt/model/Files.h"
 #include "rbt/model/Installation.h"
+#include "rbt/model/Literals.h"
 #include "rbt/model/Unsupported.h"
 
 #include <fmt/core.h>
@@ -89,7 +90,7 @@ std::string ReproducerCommands::command(const Arguments &words) const {
   std::size_t lineStart = 0;
   for (const std::string &word : words) {
     const std::string quoted = tree.withRootAs(root, word, quotedForShell);
-    if (text.size() - lineStart + quoted.size() > width) {
+    if (text.size() - lineStart + quoted.size() > width && !text.ends_with(" -o")) {
       text += " \\\n   ";
       lineStart = text.size() - 3;
     }
@@ -116,7 +117,8 @@ std::string ReproducerCommands::text(const ReproducerBuild &build) const {
     llvm::append_range(words, flagsOf(source));
     if (source.definesMain)
       words.emplace_back("-Dmain=program_main");
-    last.push_back(fmt::format("{}-{}.o", build.name, id));
+    last.push_back(
+        fmt::format("{}_{}.o", model::identifierFrom(llvm::sys::path::stem(source.path)), id));
     llvm::append_values(words, "-c", source.path, "-o", last.back());
     text += command(words);
   }

@@ -16,13 +16,22 @@ std::string outcomeVariable(const Stub &stub) {
   return "rbt_result_of_" + model::identifierFrom(stub.symbol);
 }
 
-/// A harness is written before it is known which other files will be linked. A reproducer
-/// has only the stubs that its unit calls, and those that the linker misses.
+/// A function may be declared and never used. A class's table of virtual functions uses it unseen.
+bool mayBeMissedByLinker(const model::Program &program, model::FunctionId id) {
+  return program.functions[id].isVirtual ||
+         !llvm::all_of(program.sources, std::mem_fn(&model::SourceFile::instrumented)) ||
+         llvm::any_of(program.functions, [&](const model::Function &caller) {
+           return llvm::is_contained(caller.callees, id);
+         });
+}
+
+/// A harness is written before it is known which other files will be linked.
 bool isNeeded(const GeneratedFiles &files, const Stub &stub) {
-  if (files.standAlone && stub.function && stub.kind != Stub::Kind::Missing &&
-      stub.kind != Stub::Kind::MissingAndUnnameable)
+  if (files.standAlone && stub.function)
     return llvm::is_contained(files.standAlone->unit->stubs,
-                              files.program.functions[*stub.function].name);
+                              files.program.functions[*stub.function].name) ||
+           ((stub.kind == Stub::Kind::Missing || stub.kind == Stub::Kind::MissingAndUnnameable) &&
+            mayBeMissedByLinker(files.program, *stub.function));
   return stub.function || !files.exporting() ||
          !llvm::all_of(files.program.sources, std::mem_fn(&model::SourceFile::instrumented));
 }
