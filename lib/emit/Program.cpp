@@ -143,12 +143,7 @@ public:
 private:
   void take(const std::vector<Step> &steps) {
     for (const Step &step : steps)
-      if (code.files.standAlone && (std::holds_alternative<step::SetClock>(step.what) ||
-                                    std::holds_alternative<step::SetEnvironment>(step.what) ||
-                                    std::holds_alternative<step::SetId>(step.what)))
-        code.files.standAlone->omitted.insert(input.next().value());
-      else
-        std::visit(*this, step.what);
+      std::visit(*this, step.what);
   }
 
   Code &code;

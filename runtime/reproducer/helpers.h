@@ -1,6 +1,7 @@
 /* What a stand-alone reproducer has in place of the runtime. It carries the sections that it uses,
  * in this order, and drops "rbt_" from their names. A section that only defines its name as one
- * word, or as nothing, is put in that name's place. Valid from C89 to C++20. */
+ * word, or as nothing, is put in that name's place. A wrapper is carried with the name after its
+ * own, if the program calls what it wraps. Valid from C89 to C++20. */
 
 /* == rbt_copy == */
 #include <string.h>
@@ -126,14 +127,16 @@ static void rbt_defer(void (*release)(void *), void *object) {
 #define RBT_AT_END(release, object) rbt_defer((void (*)(void *))(release), (void *)(object))
 
 /* == rbt_delete_later == */
+#include <stdlib.h>
 template <class T> T *rbt_delete_later(T *object) {
-  rbt_defer([](void *held) { delete static_cast<T *>(held); }, object);
+  on_exit([](int, void *held) { delete static_cast<T *>(held); }, object);
   return object;
 }
 
 /* == rbt_delete_array_later == */
+#include <stdlib.h>
 template <class T> void rbt_delete_array_later(T *objects) {
-  rbt_defer([](void *held) { delete[] static_cast<T *>(held); }, objects);
+  on_exit([](int, void *held) { delete[] static_cast<T *>(held); }, objects);
 }
 
 /* == rbt_istringstream_with == */
@@ -207,13 +210,17 @@ static size_t rbt_give_bytes(struct rbt_script *state, struct rbt_bytes from, vo
   return from.size;
 }
 
-/* == rbt_allocation_fails == */
+/* == rbt_countdown == */
+static unsigned rbt_countdown;
+
+/* == rbt_allow_allocations == */
+static void rbt_allow_allocations(void) { rbt_countdown = 0; }
+
+/* == rbt_fail_allocation == */
 #include <errno.h>
 #include <stddef.h>
 /* The linker's --wrap sends the library's allocations here. The first is number 1. */
-static unsigned rbt_countdown;
 static void rbt_fail_allocation(unsigned number) { rbt_countdown = number; }
-static void rbt_allow_allocations(void) { rbt_countdown = 0; }
 static int rbt_allocation_fails(void) {
   if (!rbt_countdown || --rbt_countdown)
     return 0;
@@ -221,23 +228,23 @@ static int rbt_allocation_fails(void) {
   return 1;
 }
 
-/* == __wrap_malloc == */
+/* == __wrap_malloc with rbt_fail_allocation == */
 void *__real_malloc(size_t size);
 void *__wrap_malloc(size_t size) { return rbt_allocation_fails() ? NULL : __real_malloc(size); }
 
-/* == __wrap_calloc == */
+/* == __wrap_calloc with rbt_fail_allocation == */
 void *__real_calloc(size_t count, size_t size);
 void *__wrap_calloc(size_t count, size_t size) {
   return rbt_allocation_fails() ? NULL : __real_calloc(count, size);
 }
 
-/* == __wrap_realloc == */
+/* == __wrap_realloc with rbt_fail_allocation == */
 void *__real_realloc(void *block, size_t size);
 void *__wrap_realloc(void *block, size_t size) {
   return (!block || size) && rbt_allocation_fails() ? NULL : __real_realloc(block, size);
 }
 
-/* == __wrap_reallocarray == */
+/* == __wrap_reallocarray with rbt_fail_allocation == */
 void *__real_reallocarray(void *block, size_t count, size_t size);
 void *__wrap_reallocarray(void *block, size_t count, size_t size) {
   if ((!block || (count && size)) && rbt_allocation_fails())
@@ -245,47 +252,158 @@ void *__wrap_reallocarray(void *block, size_t count, size_t size) {
   return __real_reallocarray(block, count, size);
 }
 
-/* == __wrap_aligned_alloc == */
+/* == __wrap_aligned_alloc with rbt_fail_allocation == */
 void *__real_aligned_alloc(size_t alignment, size_t size);
 void *__wrap_aligned_alloc(size_t alignment, size_t size) {
   return rbt_allocation_fails() ? NULL : __real_aligned_alloc(alignment, size);
 }
 
-/* == __wrap_posix_memalign == */
+/* == __wrap_posix_memalign with rbt_fail_allocation == */
 int __real_posix_memalign(void **block, size_t alignment, size_t size);
 int __wrap_posix_memalign(void **block, size_t alignment, size_t size) {
   return rbt_allocation_fails() ? ENOMEM : __real_posix_memalign(block, alignment, size);
 }
 
-/* == __wrap_strdup == */
+/* == __wrap_strdup with rbt_fail_allocation == */
 char *__real_strdup(const char *text);
 char *__wrap_strdup(const char *s) { return rbt_allocation_fails() ? NULL : __real_strdup(s); }
 
-/* == __wrap_strndup == */
+/* == __wrap_strndup with rbt_fail_allocation == */
 char *__real_strndup(const char *text, size_t limit);
 char *__wrap_strndup(const char *text, size_t limit) {
   return rbt_allocation_fails() ? NULL : __real_strndup(text, limit);
 }
 
-/* == __wrap_wcsdup == */
+/* == __wrap_wcsdup with rbt_fail_allocation == */
 wchar_t *__real_wcsdup(const wchar_t *text);
 wchar_t *__wrap_wcsdup(const wchar_t *text) {
   return rbt_allocation_fails() ? NULL : __real_wcsdup(text);
 }
 
-/* == __wrap__ZnwmRKSt9nothrow_t == */
+/* == __wrap__ZnwmRKSt9nothrow_t with rbt_fail_allocation == */
 /* operator new(size_t, std::nothrow_t) */
 void *__real__ZnwmRKSt9nothrow_t(size_t size, const void *tag);
 void *__wrap__ZnwmRKSt9nothrow_t(size_t size, const void *tag) {
   return rbt_allocation_fails() ? NULL : __real__ZnwmRKSt9nothrow_t(size, tag);
 }
 
-/* == __wrap__ZnamRKSt9nothrow_t == */
+/* == __wrap__ZnamRKSt9nothrow_t with rbt_fail_allocation == */
 /* operator new[](size_t, std::nothrow_t) */
 void *__real__ZnamRKSt9nothrow_t(size_t size, const void *tag);
 void *__wrap__ZnamRKSt9nothrow_t(size_t size, const void *tag) {
   return rbt_allocation_fails() ? NULL : __real__ZnamRKSt9nothrow_t(size, tag);
 }
+
+/* == rbt_set_clock == */
+/* A clock in nanoseconds. It takes the given steps, and then runs ever faster. */
+static long rbt_epoch, rbt_passed, rbt_steps[8], rbt_step_count, rbt_readings;
+#define rbt_set_clock(seconds) (rbt_epoch = 1000000000L * (seconds))
+#define rbt_add_clock_step(milliseconds) (rbt_steps[rbt_step_count++] = 1000000L * (milliseconds))
+static long rbt_read_clock(void) {
+  const long doublings = (rbt_readings - rbt_step_count) / 4;
+  if (rbt_readings < rbt_step_count)
+    rbt_passed += rbt_steps[rbt_readings];
+  else if (rbt_readings > 0)
+    rbt_passed += 1000000L << (doublings < 26 ? doublings : 26);
+  rbt_readings++;
+  return rbt_epoch + rbt_passed;
+}
+
+/* == rbt_split_time == */
+static int rbt_split_time(long nanoseconds, long unit, long *parts) {
+  if (parts) {
+    parts[0] = nanoseconds / 1000000000;
+    parts[1] = nanoseconds % 1000000000 / unit;
+  }
+  return 0;
+}
+
+/* == __wrap_time with rbt_set_clock == */
+long __wrap_time(long *copy) {
+  const long seconds = rbt_read_clock() / 1000000000;
+  return copy ? *copy = seconds : seconds;
+}
+
+/* == __wrap_gettimeofday with rbt_set_clock == */
+int __wrap_gettimeofday(long *parts) { return rbt_split_time(rbt_read_clock(), 1000, parts); }
+
+/* == __wrap_clock_gettime with rbt_set_clock == */
+int __wrap_clock_gettime(int id, long *parts) {
+  const int is_cpu_time = id == 2 || id == 3;
+  return rbt_split_time(rbt_read_clock() - (is_cpu_time ? rbt_epoch : 0), 1, parts);
+}
+
+/* == __wrap_timespec_get with rbt_set_clock == */
+int __wrap_timespec_get(long *parts) { return !rbt_split_time(rbt_read_clock(), 1, parts); }
+
+/* == __wrap_clock with rbt_set_clock == */
+long __wrap_clock(void) { return (rbt_read_clock() - rbt_epoch) / 1000; }
+
+/* == __wrap__ZNSt6chrono3_V212system_clock3nowEv with rbt_set_clock == */
+long __wrap__ZNSt6chrono3_V212system_clock3nowEv(void) { return rbt_read_clock(); }
+
+/* == __wrap__ZNSt6chrono3_V212steady_clock3nowEv with rbt_set_clock == */
+long __wrap__ZNSt6chrono3_V212steady_clock3nowEv(void) { return rbt_read_clock(); }
+
+/* == __wrap_sleep with rbt_set_clock == */
+unsigned __wrap_sleep(unsigned seconds) { return rbt_passed += 1000000000L * seconds, 0; }
+
+/* == __wrap_usleep with rbt_set_clock == */
+int __wrap_usleep(unsigned microseconds) { return rbt_passed += 1000L * microseconds, 0; }
+
+/* == __wrap_nanosleep with rbt_set_clock == */
+int __wrap_nanosleep(long *parts) { return rbt_passed += 1000000000 * parts[0] + parts[1], 0; }
+
+/* == rbt_clear_environment == */
+#include <stdlib.h>
+#include <string.h>
+/* Each name that is asked for takes the next value. */
+static char *rbt_variable_names[8], *rbt_variable_values[8];
+static unsigned rbt_variable_count;
+static void rbt_clear_environment(void) { rbt_variable_count = 0; }
+static void rbt_add_variable(const char *text, size_t size) {
+  char *value = text ? (char *)memcpy(calloc(size + 1, 1), text, size) : NULL;
+  rbt_variable_values[rbt_variable_count++] = value;
+}
+static char *rbt_variable_named(const char *name) {
+  unsigned at;
+  for (at = 0; at < rbt_variable_count; at++) {
+    if (!rbt_variable_names[at])
+      rbt_variable_names[at] = strcpy((char *)calloc(strlen(name) + 1, 1), name);
+    if (strcmp(rbt_variable_names[at], name) == 0)
+      return rbt_variable_values[at];
+  }
+  return strcmp(name, "HOME") && strcmp(name, "TMPDIR") ? NULL : (char *)".";
+}
+
+/* == __wrap_getenv with rbt_clear_environment == */
+char *__wrap_getenv(const char *name) { return rbt_variable_named(name); }
+
+/* == __wrap_secure_getenv with rbt_clear_environment == */
+char *__wrap_secure_getenv(const char *name) { return rbt_variable_named(name); }
+
+/* == rbt_set_id == */
+enum { RBT_USER, RBT_EFFECTIVE_USER, RBT_GROUP, RBT_EFFECTIVE_GROUP, RBT_PROCESS, RBT_PARENT };
+static int rbt_ids[6];
+#define rbt_set_id(id, value) (rbt_ids[id] = (value))
+
+/* == __wrap_getuid with RBT_USER == */
+int __wrap_getuid(void) { return rbt_ids[RBT_USER]; }
+
+/* == __wrap_geteuid with RBT_EFFECTIVE_USER == */
+int __wrap_geteuid(void) { return rbt_ids[RBT_EFFECTIVE_USER]; }
+
+/* == __wrap_getgid with RBT_GROUP == */
+int __wrap_getgid(void) { return rbt_ids[RBT_GROUP]; }
+
+/* == __wrap_getegid with RBT_EFFECTIVE_GROUP == */
+int __wrap_getegid(void) { return rbt_ids[RBT_EFFECTIVE_GROUP]; }
+
+/* == __wrap_getpid with RBT_PROCESS == */
+int __wrap_getpid(void) { return rbt_ids[RBT_PROCESS]; }
+
+/* == __wrap_getppid with RBT_PARENT == */
+int __wrap_getppid(void) { return rbt_ids[RBT_PARENT]; }
 
 /* == rbt_look_for_leaks == */
 #include <sanitizer/lsan_interface.h>

@@ -36,8 +36,6 @@ struct StandAlone {
   model::SourceId source = 0;
   /// The sources that an export would have put some of the code in.
   std::set<model::SourceId> visited;
-  /// The fields of the input that only the runtime can give effect to.
-  std::set<const model::Value *> omitted;
 };
 
 /// What follows each of the program's sources, at file scope. A harness follows macro-expanded

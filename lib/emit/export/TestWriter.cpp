@@ -81,12 +81,6 @@ model::Value inputOf(const model::ShapeTable &shapes, const model::Unit &unit,
   return std::move(input.value);
 }
 
-bool hasMishap(const model::Shape &input, const model::Test &test) {
-  const auto field = std::ranges::find(input.fields, model::Role::Mishap, &model::Field::role);
-  return field != input.fields.end() &&
-         std::ranges::count(test.inputs, field->name, &model::ShownValue::name) > 0;
-}
-
 Showing showingOf(const model::Test &test, const std::vector<model::Test> &tests) {
   // A failing test that is no witness has the cause of some test that is.
   const auto mayHaveCause = [&](llvm::StringRef start) {

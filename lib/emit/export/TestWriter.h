@@ -11,9 +11,6 @@ namespace rbt::emit {
 model::Value inputOf(const model::ShapeTable &shapes, const model::Unit &unit,
                      const model::Test &test);
 
-/// Whether an allocation fails in it.
-bool hasMishap(const model::Shape &input, const model::Test &test);
-
 /// Whether the exported test of a failure is red.
 enum class Showing { Always, UnderSanitizers, UnderLeakSanitizer, OnlyInReplay };
 

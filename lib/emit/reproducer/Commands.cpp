@@ -88,9 +88,11 @@ std::string ReproducerCommands::command(const Arguments &words) const {
   const char *root = quotedForShell(tree.root()) == tree.root() ? "$src" : "\"$src\"";
   std::string text = "$";
   std::size_t lineStart = 0;
-  for (const std::string &word : words) {
-    const std::string quoted = tree.withRootAs(root, word, quotedForShell);
-    if (text.size() - lineStart + quoted.size() > width && !text.ends_with(" -o")) {
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    std::string quoted = tree.withRootAs(root, *word, quotedForShell);
+    if (*word == "-o" && word + 2 == words.end())
+      quoted += " " + *++word;
+    if (text.size() - lineStart + quoted.size() > width) {
       text += " \\\n   ";
       lineStart = text.size() - 3;
     }

@@ -43,22 +43,27 @@ Helpers::Helpers() {
   const std::string file = model::readText(model::runtimeFolder() + "/reproducer/helpers.h");
   for (llvm::StringRef line : llvm::split(file, '\n'))
     if (line.consume_front("/* == "))
-      sections.push_back({line.split(' ').first.str()});
+      sections.push_back(
+          {line.split(' ').first.str(), line.split(" with ").second.split(' ').first.str()});
     else if (!sections.empty() && line.starts_with("#include "))
       sections.back().includes.push_back(line.str() + "\n");
     else if (!sections.empty() && !line.empty())
       sections.back().text += line.str() + "\n";
 }
 
-bool Helpers::has(const std::string &name) const {
-  return std::ranges::count(sections, name, &Section::name) > 0;
-}
-
 Helpers::Completed
-Helpers::complete(const std::string &code, const std::set<std::string> &wanted, bool isCxx,
+Helpers::complete(const std::string &code, const std::set<std::string> &wrappable, bool isCxx,
                   const std::function<bool(const std::string &)> &isTaken) const {
-  std::set<std::string> used = wanted;
+  std::set<std::string> used;
   addNames(used, code);
+  std::vector<std::string> wrapped;
+  for (const Section &section : sections)
+    if (llvm::StringRef symbol = section.name; symbol.consume_front("__wrap_") &&
+                                               used.contains(section.trigger) &&
+                                               wrappable.contains(symbol.str())) {
+      wrapped.push_back(symbol.str());
+      used.insert(section.name);
+    }
   std::set<std::string> includes;
   std::string text = code;
   // A section uses only those before it.
@@ -69,12 +74,12 @@ Helpers::complete(const std::string &code, const std::set<std::string> &wanted, 
     includes.insert(section.includes.begin(), section.includes.end());
     if (const auto standIn = standInOf(section.name, section.text))
       text = renamed(text, {{section.name, *standIn}});
-    else if (isCxx && section.name.starts_with("__wrap_"))
+    else if (isCxx && !section.trigger.empty())
       text = "\nextern \"C\" {\n" + section.text + "}\n" + text;
     else
       text = "\n" + section.text + text;
   }
-  return {llvm::join(includes, ""), withPlainNames(text, isTaken)};
+  return {llvm::join(includes, ""), withPlainNames(text, isTaken), std::move(wrapped)};
 }
 
 } // namespace rbt::emit

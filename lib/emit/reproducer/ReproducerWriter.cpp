@@ -35,26 +35,6 @@ std::string mainOf(const std::string &statements, const Exposure &exposure, bool
   return fmt::format("\nint main({}) {{\n{}  return 0;\n}}\n", isCxx ? "" : "void", body);
 }
 
-/// Only the runtime can set the clock, the environment or an id. A failure that is left with their
-/// simplest values is taken not to need them.
-std::vector<std::string> remarksOnSurroundings(const GeneratedFiles &files,
-                                               const model::Value &input) {
-  const model::ShapeTable &shapes = files.plan.table.shapes;
-  std::vector<std::string> names;
-  for (const auto &[field, value] :
-       llvm::zip(shapes[files.standAlone->unit->input].fields, input.items)) {
-    if (!files.standAlone->omitted.contains(&value))
-      continue;
-    if (value != model::simplestValue(shapes, field.shape))
-      throw Unsupported("only rbt's runtime can set " + field.name);
-    names.push_back(field.name);
-  }
-  if (names.empty())
-    return {};
-  return {"The test fixed what this program leaves to the machine: " + llvm::join(names, ", ") +
-          "."};
-}
-
 /// The sets of sources to include, the best first.
 std::vector<std::set<model::SourceId>> inclusionsToTry(const StandAlone &alone) {
   std::vector<std::set<model::SourceId>> choices;
@@ -68,20 +48,20 @@ std::vector<std::set<model::SourceId>> inclusionsToTry(const StandAlone &alone) 
 
 } // namespace
 
-std::set<std::string> ReproducerWriter::allocatorsToWrap() const {
+/// Those that the plan wraps and the program may call.
+std::set<std::string> ReproducerWriter::wrappableSymbols() const {
   const bool isAllSeen =
       llvm::all_of(program.sources, std::mem_fn(&model::SourceFile::instrumented));
   std::set<std::string> symbols;
   for (const std::string &symbol : plan.wrappedSymbols)
-    if (helpers.has("__wrap_" + symbol) &&
-        (std::ranges::count(program.functions, symbol, &model::Function::symbol) ||
-         (!isAllSeen && !symbol.starts_with("_Z"))))
+    if (std::ranges::count(program.functions, symbol, &model::Function::symbol) ||
+        (!isAllSeen && !symbol.starts_with("_Z")))
       symbols.insert(symbol);
   return symbols;
 }
 
-std::string ReproducerWriter::commentOn(const model::Failure &failure, const ReproducerBuild &build,
-                                        const std::vector<std::string> &remarks) const {
+std::string ReproducerWriter::commentOn(const model::Failure &failure, const model::Unit &unit,
+                                        const ReproducerBuild &build) const {
   const auto shown = [&](const model::Place &place) {
     return toString(model::Place{tree.relative(place.file), place.line});
   };
@@ -92,8 +72,8 @@ std::string ReproducerWriter::commentOn(const model::Failure &failure, const Rep
   for (const model::Frame &frame : failure.stack)
     text += "  " + commentLine(fmt::format("in {} ({})", frame.function, shown(frame.place)));
   text += "\nIn this file's folder:\n" + indented(commands.text(build), "  ") + "\n";
-  for (const std::string &remark : remarks)
-    text += commentLine(remark);
+  if (!build.included.empty() && !unit.headers.empty())
+    text += "It includes a source, since it needs more than the public headers have.\n";
   text += commentLine(std::string(signature) + failure.test + ".");
   return "/*" + indented(text, "   ").substr(2) + "*/\n";
 }
@@ -113,20 +93,15 @@ ReproducerWriter::File ReproducerWriter::write(const std::string &name, std::siz
   Code code(files, steps.source);
   writeStubs(files);
   writeProgram(code, unit, steps, Datum(input), nullptr);
-  std::vector<std::string> remarks = remarksOnSurroundings(files, input);
 
-  common.linkFlags = linkFlagsOf(files);
-  std::set<std::string> wrappers;
-  if (hasMishap(plan.table.shapes[unit.input], test))
-    for (const std::string &symbol : allocatorsToWrap()) {
-      wrappers.insert("__wrap_" + symbol);
-      common.linkFlags.push_back("-Wl,--wrap=" + symbol);
-    }
   const bool mayThrow =
       isCxx && !llvm::is_contained(program.sources[steps.source].flags, "-fno-exceptions");
-  const auto [systemIncludes, body] = helpers.complete(
-      files.text(steps.source) + mainOf(code.text(), common.exposure, isCxx, mayThrow), wrappers,
-      isCxx, [&](const std::string &word) { return files.isTaken(word); });
+  const auto [systemIncludes, body, wrapped] = helpers.complete(
+      files.text(steps.source) + mainOf(code.text(), common.exposure, isCxx, mayThrow),
+      wrappableSymbols(), isCxx, [&](const std::string &word) { return files.isTaken(word); });
+  common.linkFlags = linkFlagsOf(files);
+  for (const std::string &symbol : wrapped)
+    common.linkFlags.push_back("-Wl,--wrap=" + symbol);
 
   std::optional<std::string> error;
   for (const std::set<model::SourceId> &included : inclusionsToTry(*files.standAlone)) {
@@ -147,10 +122,7 @@ ReproducerWriter::File ReproducerWriter::write(const std::string &name, std::siz
         isCxx ? "" : "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n";
     if ((error = commands.firstError(build, includes + strictness + body)))
       continue;
-    if (!included.empty() && !unit.headers.empty())
-      remarks.emplace_back(
-          "It includes a source, since it needs more than the public headers have.");
-    return {commands.fileName(build), commentOn(failure, build, remarks) + includes + body};
+    return {commands.fileName(build), commentOn(failure, unit, build) + includes + body};
   }
   throw Unsupported("it does not compile without rbt's runtime, or in one file (" + *error + ")");
 }

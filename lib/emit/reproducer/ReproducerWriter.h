@@ -24,10 +24,10 @@ public:
              const model::Test &test) const;
 
 private:
-  std::set<std::string> allocatorsToWrap() const;
+  std::set<std::string> wrappableSymbols() const;
   bool isIncludedBy(const std::string &header, const std::set<model::SourceId> &sources) const;
-  std::string commentOn(const model::Failure &failure, const ReproducerBuild &build,
-                        const std::vector<std::string> &remarks) const;
+  std::string commentOn(const model::Failure &failure, const model::Unit &unit,
+                        const ReproducerBuild &build) const;
 
   const model::Program &program;
   const Plan &plan;
