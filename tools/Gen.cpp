@@ -105,6 +105,9 @@ void addSearchOptions(CommandLine &line, search::Options &options) {
             [&](const std::string &text) { options.runs = wholeNumber(text, 1, INT64_MAX); }});
   line.list("corpus", "DIR", "sample files, to try wherever a unit takes a string or bytes",
             options.corpora);
+  line.text("write-corpus", "DIR",
+            "add the strings and buffers of the inputs to this folder, as a libFuzzer corpus",
+            options.corpusToWrite);
   line.number("seed", "N", "the seed of the random choices (default 1)", options.seed);
   line.number("jobs", "N", "search N units at once (default: one for each core)", options.jobs, 1);
   line.add({"shard", "K/N", "search the Kth of N shares of the units",
@@ -127,7 +130,7 @@ void addSearchOptions(CommandLine &line, search::Options &options) {
 
 model::Report searchUnits(const search::Options &options) {
   using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::seconds betweenPlainLines(30);
+  constexpr std::chrono::seconds betweenPlainLines(10);
   const StatusLine status;
   std::size_t total = 0;
   std::size_t done = 0;
@@ -140,7 +143,11 @@ model::Report searchUnits(const search::Options &options) {
   };
   observer.progressed = [&](const search::Progress &progress) {
     const std::string text =
-        fmt::format("[{}/{}] {}: {}", done, total, progress.unit, progressText(progress));
+        progress.library
+            ? fmt::format("{:.0f} s: {} of {} goals covered; searching {}",
+                          progress.library->seconds, progress.library->goals.covered,
+                          progress.library->goals.total, progress.unit)
+            : fmt::format("[{}/{}] {}: {}", done, total, progress.unit, progressText(progress));
     status.show(text);
     if (!status.isLive() && Clock::now() > lastPlainLine + betweenPlainLines) {
       lastPlainLine = Clock::now();

@@ -85,6 +85,47 @@ std::size_t Generator::editKeyEverywhere(const Input &parent, Word *out) {
   return words.size() > capacity ? 0 : std::ranges::copy(words, out).out - out;
 }
 
+const Node *Generator::pickLike(const Node &node, const Input &donor) {
+  const std::size_t count = donor.containers.size();
+  for (std::size_t i = 0, start = count ? random.below(count) : 0; i < count; ++i)
+    if (const Node &other = donor.containers[(start + i) % count];
+        other.shape == node.shape && &other != &node)
+      return &other;
+  return nullptr;
+}
+
+bool Generator::copyLike(const Node &node, const Input &donor) {
+  const Node *other = pickLike(node, donor);
+  if (other)
+    part.assign(&donor.words[other->at], &donor.words[other->at] + other->size);
+  return other != nullptr;
+}
+
+bool Generator::crossRecords(const Node &node, const Word *words, const Input &donor) {
+  const Shape &shape = shapes[node.shape];
+  const Node *other = pickLike(node, donor);
+  if (!other || donor.words[other->at] == 0)
+    return false;
+  const auto after = [&](const Word *start, Word elements) {
+    while (elements--)
+      start = skipValue(shapes, shape.element, start);
+    return start;
+  };
+  const Word *theirs = &donor.words[other->at];
+  const Word kept = random.below(words[0] + 1);
+  const Word skipped = random.below(theirs[0]);
+  const Word taken = 1 + random.mostlySmall(theirs[0] - skipped);
+  if (words[0] + taken > std::min<Word>(shape.maxLength, shape.minLength + usualLength))
+    return false;
+  const Word *cut = after(words + 1, kept);
+  const Word *first = after(theirs + 1, skipped);
+  part.assign(words, cut);
+  part.insert(part.end(), first, after(first, taken));
+  part.insert(part.end(), cut, words + node.size);
+  part[0] += taken;
+  return true;
+}
+
 void Generator::mutateChoice(const Node &node) {
   const Shape &shape = shapes[node.shape];
   const Word alternative = random.below(shape.fields.size());
@@ -252,12 +293,16 @@ std::size_t Generator::mutate(const Input &parent, const Input &donor, Word *out
   part.clear();
   const bool copies =
       parent.containers.size() > 1 && random.oneIn(parent.containers.size() > 2 ? 4 : 16);
-  if (shape.kind == model::ShapeKind::Choice)
-    mutateChoice(node);
-  else if (!shapes[shape.element].isScalar())
-    mutateRecords(node, start);
-  else if (!copies || !appendCopy(node.shape, random.pick(parent.containers), out, part))
+  // A part of the same input makes two objects equal.
+  if (shape.kind == model::ShapeKind::Choice) {
+    if (!random.oneIn(3) || !copyLike(node, random.oneIn(3) ? parent : donor))
+      mutateChoice(node);
+  } else if (!shapes[shape.element].isScalar()) {
+    if (!random.oneIn(5) || !crossRecords(node, start, donor))
+      mutateRecords(node, start);
+  } else if (!copies || !appendCopy(node.shape, random.pick(parent.containers), out, part)) {
     mutateScalars(node, start, random.oneIn(2) ? donor : parent);
+  }
   if (size - node.size + part.size() <= capacity) {
     std::memmove(start + part.size(), start + node.size,
                  (size - node.at - node.size) * sizeof(Word));

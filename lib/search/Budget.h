@@ -1,8 +1,10 @@
 // How much of its time or its runs one unit has used.
 #pragma once
 
-#include "rbt/execute/Executor.h"
+#include "library/Purses.h"
 #include "rbt/search/Search.h"
+
+#include <llvm/ADT/ScopeExit.h>
 
 #include <algorithm>
 
@@ -47,7 +49,27 @@ public:
                      : Clock::time_point::max();
   }
   /// For a unit whose overtime is taken from others.
-  void limitOvertime(double overtime) { latestAllowance = after(total() + overtime); }
+  void shareWithOthers(Purses &shared, double overtime) {
+    purses = &shared;
+    latestAllowance = after(total() + overtime);
+  }
+  bool isShared() const { return purses != nullptr; }
+  bool allows(Pursuit pursuit, double needed = 0) const {
+    return !purses || purses->allow(pursuit, needed);
+  }
+  /// As the other, but while the pursuit is within its share the visit's end does not cut it short.
+  Clock::time_point allowance(Pursuit pursuit, double share, double leastSeconds) const {
+    return std::max(allowance(share, leastSeconds), purses && allows(pursuit)
+                                                        ? after(purses->grant(leastSeconds))
+                                                        : Clock::time_point::min());
+  }
+  /// The time for which the result lives is charged to the pursuit.
+  [[nodiscard]] auto pursue(Pursuit pursuit) const {
+    return llvm::make_scope_exit([this, pursuit, begun = Clock::now()] {
+      if (purses)
+        purses->charge(pursuit, Seconds(Clock::now() - begun).count());
+    });
+  }
 
   void chargeBatch(std::uint64_t tests, bool traced) {
     executed += tests;
@@ -65,6 +87,7 @@ private:
   Clock::time_point start = Clock::now();
   Clock::time_point end;
   Clock::time_point latestAllowance = Clock::time_point::max();
+  Purses *purses = nullptr;
   std::uint64_t executed = 0;
   double estimate = 0;
 };

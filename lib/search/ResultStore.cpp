@@ -12,8 +12,12 @@ namespace rbt::search {
 namespace {
 
 /// With thousands of units the files are large, so writing gets a fixed share of the time.
-constexpr double pausePerSecondOfWriting = 20;
+constexpr double pausePerSecondOfWriting = 50;
 constexpr double shortestPause = 0.5;
+/// Until it has been measured.
+constexpr double usualSecondsPerGoal = 2e-5;
+constexpr std::size_t fewestGoalsToMeasure = 1000;
+constexpr double marginForSaving = 1.5;
 
 constexpr const char *misfitsFile = "set-aside.json";
 
@@ -57,7 +61,7 @@ void addToFile(const std::string &path,
 
 ResultStore::ResultStore(const Options &options, const Target &target)
     : options(options), target(target), earlier(suiteIfAny(options.out.suite())),
-      leftOut(leftOutUnits(options, target, earlier)) {}
+      leftOut(leftOutUnits(options, target, earlier)), secondsPerGoal(usualSecondsPerGoal) {}
 
 const model::UnitSuite *ResultStore::storedSuite(const std::string &unit) const {
   const auto found = std::ranges::find(earlier.units, unit, &model::UnitSuite::unit);
@@ -104,7 +108,29 @@ void ResultStore::update(std::uint32_t unitIndex, UnitResult result, bool isWhol
   if (start < nextSave)
     return;
   save(report(true));
-  nextSave = after(shortestPause + Seconds(Clock::now() - start).count() * pausePerSecondOfWriting);
+  const double seconds = Seconds(Clock::now() - start).count();
+  nextSave = after(shortestPause + seconds * pausePerSecondOfWriting);
+  if (goalCount() >= fewestGoalsToMeasure)
+    secondsPerGoal = seconds / static_cast<double>(goalCount());
+}
+
+void ResultStore::addEffort(std::uint32_t unitIndex, std::uint64_t executions, double seconds) {
+  model::UnitReport &report = units.at(unitIndex).report;
+  report.executions += executions;
+  report.seconds += seconds;
+}
+
+std::size_t ResultStore::goalCount() const {
+  std::size_t count = 0;
+  for (const auto &[index, result] : units)
+    count += result.report.goals.size();
+  for (const UnitResult &result : leftOut.units)
+    count += result.report.goals.size();
+  return count;
+}
+
+double ResultStore::secondsToSave() const {
+  return marginForSaving * secondsPerGoal * static_cast<double>(goalCount());
 }
 
 void ResultStore::enterLeftOut(Ledger &ledger) const {

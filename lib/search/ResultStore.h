@@ -20,6 +20,11 @@ public:
   /// Takes a unit's result. Only that of a whole search replaces the stored failing tests. The
   /// files follow soon.
   void update(std::uint32_t unitIndex, UnitResult result, bool isWhole);
+  /// Of a unit that it has taken.
+  const UnitResult &resultOf(std::uint32_t unitIndex) const { return units.at(unitIndex); }
+  void addEffort(std::uint32_t unitIndex, std::uint64_t executions, double seconds);
+  /// About how long it would take to settle and save what it has now.
+  double secondsToSave() const;
   /// What the left-out units cover, and what they count on the units of this run for.
   void enterLeftOut(Ledger &ledger) const;
   /// Settled. The units that this run has taken come first, then those that --unit leaves out.
@@ -30,6 +35,7 @@ public:
 
 private:
   const model::UnitSuite *storedSuite(const std::string &unit) const;
+  std::size_t goalCount() const;
   void setAsideMisfits(const model::Unit &unit, model::UnitReport &report);
   std::vector<model::Test> testsToKeep(const model::UnitReport &settled) const;
 
@@ -41,6 +47,7 @@ private:
   std::set<std::uint32_t> wholeUnits;
   /// The stored tests that no longer fit and are about to be replaced, by unit.
   std::map<std::string, std::vector<model::Test>> misfits;
+  double secondsPerGoal;
   Clock::time_point nextSave = after(1);
 };
 

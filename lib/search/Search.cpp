@@ -1,30 +1,26 @@
 #include "rbt/search/Search.h"
 
 #include "ResultStore.h"
-#include "Samples.h"
-#include "Schedule.h"
-#include "UnitKinds.h"
+#include "library/ByteCorpus.h"
+#include "library/Visit.h"
 #include "sequences/Sequences.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Threading.h>
 
+#include <condition_variable>
 #include <future>
-#include <mutex>
 
 namespace rbt::search {
 namespace {
 
-/// For confirming and shrinking, beyond a visit's own seconds.
+/// For confirming what was found, beyond a visit's own seconds.
 constexpr double shareOfOvertime = 0.2;
-constexpr double usualOvertime = 0.1;
-
-UnitResult skipped(UnitResult result, std::string reason) {
-  result.report.stop = model::Stop::Skipped;
-  result.report.reason = std::move(reason);
-  return result;
-}
+constexpr double usualOvertime = 0.05;
+/// What the units remember between visits, in words of input: about 130 MB in all.
+constexpr std::size_t wordsRememberedByAll = 1 << 24;
+constexpr std::size_t wordsRememberedByEach = 1 << 18;
 
 /// None where each unit has a budget of its own, and the default total leaves room for those.
 std::optional<Schedule::Limits> sharedLimits(const Options &options, std::size_t units,
@@ -32,84 +28,87 @@ std::optional<Schedule::Limits> sharedLimits(const Options &options, std::size_t
   const bool hasOwn = options.seconds || options.runs;
   if (options.totalSeconds)
     return {{*options.totalSeconds, jobs, options.seconds, !hasOwn}};
-  if (hasOwn || static_cast<double>(units) * defaultUnitSeconds <=
-                    defaultTotalSeconds * static_cast<double>(jobs))
+  if (hasOwn || static_cast<double>(units) * defaultUnitSeconds <= defaultTotalSeconds)
     return std::nullopt;
   return {{defaultTotalSeconds, jobs, defaultUnitSeconds}};
 }
 
-/// A later visit starts from the tests of the one before, but may lack the time for its proofs.
-UnitResult afterRevisit(UnitResult first, UnitResult second) {
-  model::UnitReport &earlier = first.report;
-  model::UnitReport &later = second.report;
-  for (model::CoveragePoint point : later.progress)
-    if (earlier.progress.empty() || point.covered > earlier.progress.back().covered)
-      earlier.progress.push_back(
-          {point.seconds + earlier.seconds, point.executions + earlier.executions, point.covered});
-  for (const auto &[before, now] : llvm::zip(earlier.goals, later.goals))
-    if (before.status == model::GoalStatus::Covered && now.status == before.status)
-      std::tie(now.wonBy, now.wonAfter) = std::tie(before.wonBy, before.wonAfter);
-    else if (now.status == model::GoalStatus::Covered)
-      now.wonAfter += earlier.executions;
-  earlier.seconds = later.seconds += earlier.seconds;
-  earlier.executions = later.executions += earlier.executions;
-  later.progress = earlier.progress;
-  const auto meritOf = [](const model::UnitReport &report) {
-    return std::tuple(report.stop != model::Stop::Skipped, report.failures.size(),
-                      -llvm::count_if(report.goals, keepsUnitOpen));
-  };
-  return meritOf(later) >= meritOf(earlier) ? std::move(second) : std::move(first);
+/// This shard's units, in the order of their first visits. If time runs out it is the small that
+/// miss their turn, and the large have the most to share.
+std::vector<std::uint32_t> unitsOfShard(const Options &options, const Target &target) {
+  std::vector<std::uint32_t> chosen;
+  std::size_t position = 0;
+  for (const std::uint32_t index : target.unitsMatching(options.unitGlobs))
+    if (position++ % options.shards == options.shard - 1)
+      chosen.push_back(index);
+  const bool isShared = sharedLimits(options, chosen.size(), 1).has_value();
+  std::ranges::sort(chosen, {}, [&](std::uint32_t index) {
+    const model::Unit &unit = target.units.units[index];
+    return std::tuple(unit.isInternal, isShared ? ~unit.goalBodies.size() : 0, index);
+  });
+  return chosen;
 }
 
 class Run {
 public:
   Run(const Options &options, const Observer &observer, const std::atomic<bool> &interrupted)
-      : options(options), observer(observer), interrupted(interrupted), target(options.out),
-        store(options, target) {
+      : options(options), observer(observer), interrupted(interrupted) {
     if (!options.justificationsPath.empty())
       justifications = model::loadJustifications(options.justificationsPath);
-    std::size_t position = 0;
-    for (const std::uint32_t index : target.unitsMatching(options.unitGlobs))
-      if (position++ % options.shards == options.shard - 1)
-        chosen.push_back(index);
     for (const std::string &folder : options.corpora)
       samples.addFolder(folder);
-    givenSamples = samples.all().size();
+    if (!options.corpusToWrite.empty())
+      byteCorpus.emplace(options.corpusToWrite);
+    store.enterLeftOut(ledger);
+    if (!limits)
+      return;
+    purses.emplace(start, limits->seconds, jobs);
+    schedule.emplace(
+        chosen.size(),
+        llvm::count_if(chosen, [&](auto index) { return target.units.units[index].isInternal; }),
+        *limits, [this](ProbeId probe) { return ledger.isOpen(probe); });
+    for (UnitState &state : states)
+      state.memory.capacity = std::min(wordsRememberedByEach, wordsRememberedByAll / states.size());
   }
 
   model::Report finish() {
-    const std::size_t jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count();
-    const std::optional<Schedule::Limits> limits = sharedLimits(options, chosen.size(), jobs);
-    if (limits) {
-      schedule.emplace(chosen.size(), *limits);
-      // If time runs out it is the small that miss their turn, and the large have the most to
-      // share.
-      std::ranges::sort(chosen, std::greater(), [&](std::uint32_t index) {
-        return std::pair(target.units.units[index].goalBodies.size(), ~index);
-      });
-    }
-    std::ranges::sort(chosen, {}, [&, order = chosen](std::uint32_t index) {
-      return std::pair(target.units.units[index].isInternal, std::ranges::find(order, index));
-    });
-    ledger.emplace(target, chosen, false);
-    store.enterLeftOut(*ledger);
     if (observer.started)
       observer.started(chosen.size(), limits ? std::optional(limits->seconds) : std::nullopt);
-    std::vector<std::future<void>> workers(std::min(jobs, chosen.size()));
+    std::vector<std::future<void>> workers(revisits() ? jobs : std::min(jobs, chosen.size()));
     for (std::future<void> &worker : workers)
       worker = std::async(std::launch::async, [&] {
         // When one worker ends in an error, the others take no further unit.
         auto stopOthers = llvm::make_scope_exit([&] { hasFailed = true; });
-        while (const std::optional<Schedule::Visit> visit = nextVisit())
+        while (const std::optional<Schedule::Visit> visit = awaitVisit())
           pay(*visit);
         stopOthers.release();
       });
     for (std::future<void> &worker : workers)
       worker.get();
+    model::Report report = conclude();
+    // It stays if another run is using it.
+    std::ignore = llvm::sys::fs::remove(options.out.scratch());
+    return report;
+  }
+
+private:
+  struct UnitState {
+    UnitMemory memory;
+    /// What helping visits have found since the last of the unit's own began.
+    UnitMemory findings;
+  };
+
+  bool revisits() const { return limits && limits->revisits; }
+  const model::Unit &unitOf(const Schedule::Visit &visit) const {
+    return target.units.units[chosen[visit.unit]];
+  }
+  double elapsed() const { return Seconds(Clock::now() - start).count(); }
+
+  model::Report conclude() {
     model::Report report = store.report(interrupted);
     const auto firstLeftOut = report.units.begin() + store.unitsTaken();
-    std::vector<model::UnitReport> leftOut(std::move_iterator(firstLeftOut),
-                                           std::move_iterator(report.units.end()));
+    const std::vector<model::UnitReport> leftOut(std::move_iterator(firstLeftOut),
+                                                 std::move_iterator(report.units.end()));
     report.units.erase(firstLeftOut, report.units.end());
     model::justify(justifications, target.keys, report);
     linkHistories(target, report);
@@ -119,46 +118,165 @@ public:
     model::Report whole = report;
     llvm::append_range(whole.units, leftOut);
     store.save(std::move(whole));
-    // It stays if another run is using it.
-    std::ignore = llvm::sys::fs::remove(options.out.scratch());
+    if (byteCorpus)
+      writeCorpus(report);
     return report;
   }
 
-private:
+  void writeCorpus(const model::Report &report) {
+    const model::ShapeTable &shapes = target.units.shapes;
+    for (const model::UnitReport &unit : report.units) {
+      const model::ShapeId shape = target.unitNamed(unit.name)->input;
+      for (const model::Test &test : unit.tests)
+        if (!test.failure)
+          byteCorpus->add(
+              shapes, shape,
+              model::encode(shapes, shape, model::fromShown(shapes, shape, test.inputs)));
+    }
+    byteCorpus->write();
+  }
+
   std::optional<Schedule::Visit> nextVisit() {
-    std::unique_lock lock(mutex);
+    if (schedule) {
+      schedule->reserve(store.secondsToSave());
+      // What has not had its turn is still to be reported as such.
+      return schedule->next(interrupted ? limits->seconds : elapsed());
+    }
     // An internal unit waits for what the public ones cover.
-    while (!schedule && !hasFailed && visited < chosen.size() && publicRunning > 0 &&
-           target.units.units[chosen[visited]].isInternal)
-      changed.wait_for(lock, Seconds(0.1));
-    if (visited < chosen.size() && !schedule)
-      publicRunning += !target.units.units[chosen[visited]].isInternal;
-    if (hasFailed || ((interrupted || !schedule) && visited == chosen.size()))
+    if (begun == chosen.size() || (unitOf({begun}).isInternal && publicRunning > 0))
       return std::nullopt;
-    const std::size_t position = visited;
-    visited = std::min(visited + 1, chosen.size());
-    return schedule ? schedule->next(Seconds(Clock::now() - start).count())
-                    : Schedule::Visit{position};
+    return Schedule::Visit{begun++};
+  }
+
+  std::optional<Schedule::Visit> awaitVisit() {
+    std::unique_lock lock(mutex);
+    while (!hasFailed) {
+      if (const std::optional<Schedule::Visit> visit = nextVisit()) {
+        ++running;
+        publicRunning += !unitOf(*visit).isInternal;
+        return visit;
+      }
+      if (running == 0)
+        break;
+      visitEnded.wait_for(lock, Seconds(0.1));
+    }
+    return std::nullopt;
   }
 
   void pay(const Schedule::Visit &visit) {
-    auto [result, wasCut] = outcomeOf(visit);
-    const model::UnitReport &report = result.report;
+    Options own = options;
+    own.seed += std::uint64_t{visit.number} << 32;
+    if (schedule)
+      own.seconds = visit.seconds;
+    UnitContext context(own, target, chosen[visit.unit], interrupted);
+    UnitMemory memory;
+    const UnitTask task = prepare(visit, context, memory);
+    const std::size_t failuresKnown = memory.failures.size();
+    VisitOutcome outcome = payVisit(context, task, !schedule || visit.seconds > 0);
+
     const std::lock_guard lock(mutex);
-    if (const auto earlier = unfinished.extract(visit.unit))
-      result = afterRevisit(std::move(earlier.mapped()), std::move(result));
-    store.update(chosen[visit.unit], result, /*isWhole=*/!interrupted);
+    share(visit, outcome.result);
+    Schedule::Yield yield{.seconds = context.budget.elapsed(), .wasCut = outcome.wasCut};
+    if (visit.kind == VisitKind::Help) {
+      yield.gained = memory.openGoalsReached + memory.failures.size() - failuresKnown;
+      store.addEffort(chosen[visit.unit], context.budget.executions(), yield.seconds);
+      takeFindings(states[visit.unit].findings, std::move(memory));
+    } else {
+      take(visit, std::move(outcome.result), std::move(memory), yield);
+    }
+    if (schedule)
+      schedule->finish(visit, std::move(yield));
+    --running;
+    publicRunning -= !unitOf(visit).isInternal;
+    visitEnded.notify_all();
+  }
+
+  UnitTask prepare(const Schedule::Visit &visit, UnitContext &context, UnitMemory &memory) {
+    const std::uint32_t index = chosen[visit.unit];
+    const std::lock_guard lock(mutex);
+    context.share = GoalShare(ledger, index);
+    context.visit = visit.number;
+    if (context.budget.isTimed())
+      context.knownCauses = &causes;
+    if (schedule)
+      context.budget.shareWithOthers(*purses, std::max(visit.seconds * shareOfOvertime,
+                                                       std::min(visit.seconds, usualOvertime)));
+    UnitTask task{.justifications = justifications,
+                  .progressed = std::bind_front(&Run::tellProgress, this),
+                  .samples = samples.shelves(),
+                  .kind = visit.kind};
+    if (visit.number == 0) {
+      task.stored = store.storedTests(context.unit);
+      task.checkpoint = [this, index](const UnitResult &result) {
+        const std::lock_guard lock(mutex);
+        store.update(index, result, /*isWhole=*/false);
+      };
+    } else if (!context.share.isShared()) {
+      task.stored = store.resultOf(index).report.tests;
+    }
+    if (revisits() && context.reportsGoals()) {
+      UnitState &state = states[visit.unit];
+      if (visit.kind != VisitKind::Help)
+        takeFindings(state.memory, std::exchange(state.findings, {}));
+      task.memory = &(memory = state.memory);
+      if (visit.number > 0)
+        std::erase_if(task.stored,
+                      [](const model::Test &test) { return test.failure.has_value(); });
+      // The unit's own visit is at work on the same.
+      for (RememberedInput &input : memory.inputs)
+        if (visit.kind == VisitKind::Help)
+          input.isExplored = input.isSanitized = true;
+    }
+    return task;
+  }
+
+  void share(const Schedule::Visit &visit, UnitResult &result) {
+    const model::Unit &unit = unitOf(visit);
+    const bool isShared = schedule && unit.kind == model::UnitKind::Function;
+    for (const Words &input : std::exchange(result.discoveries, {})) {
+      if (isShared)
+        samples.addPartsOf(unit.input, input);
+      if (byteCorpus)
+        byteCorpus->add(target.units.shapes, unit.input, input);
+    }
+    if (isShared)
+      samples.addOutputsOf(unit, result.report.tests);
+  }
+
+  void take(const Schedule::Visit &visit, UnitResult result, UnitMemory memory,
+            Schedule::Yield &yield) {
+    const std::uint32_t index = chosen[visit.unit];
+    const auto openIn = [](const UnitResult &each) {
+      return llvm::count_if(each.report.goals, keepsUnitOpen);
+    };
+    if (visit.number > 0) {
+      const auto openBefore = openIn(store.resultOf(index));
+      result = afterRevisit(store.resultOf(index), std::move(result));
+      yield.gained = !result.sharesGoals && openIn(result) < openBefore;
+    }
     // Otherwise one internal unit's result would depend on when another ended.
-    if (schedule || !report.isInternal)
-      ledger->enter(chosen[visit.unit], result);
-    publicRunning -= !schedule && !report.isInternal;
-    changed.notify_all();
-    if (schedule && report.kind == model::UnitKind::Function)
-      samples.addTests(target.units.shapes, target.units.units[chosen[visit.unit]], report.tests);
-    if (schedule && schedule->finish(visit, report, wasCut))
-      unfinished.emplace(visit.unit, std::move(result));
-    else if (!report.isInternal)
-      tellFinished(report);
+    if (schedule || !result.report.isInternal)
+      yield.gained += ledger.enter(index, result);
+    if (purses && yield.gained > 0)
+      purses->noteGain();
+    yield.takesHelp = result.sharesGoals;
+    yield.frontier = std::move(memory.frontier);
+    yield.distantGoals = result.sharesGoals ? memory.distantGoals : openIn(result);
+    yield.roughTests =
+        llvm::count_if(memory.tests, [](const KeptTest &test) { return test.isRough; });
+    states[visit.unit].memory = std::move(memory);
+    // What other units cover or report may yet change its result.
+    if (!result.sharesGoals && !(revisits() && yield.wasCut))
+      tellFinished(result.report);
+    store.update(index, std::move(result), /*isWhole=*/!interrupted || visit.number > 0);
+  }
+
+  void tellProgress(Progress progress) {
+    const std::lock_guard lock(mutex);
+    if (isOneSearch)
+      progress.library = {elapsed(), ledger.counts()};
+    if (observer.progressed)
+      observer.progressed(progress);
   }
 
   void tellFinished(const model::UnitReport &report) {
@@ -167,95 +285,35 @@ private:
       observer.finished(report);
   }
 
-  /// The user's samples, and then the latest that units have found.
-  UnitTask taskFor(const Schedule::Visit &visit) {
-    const std::uint32_t index = chosen[visit.unit];
-    const std::lock_guard lock(mutex);
-    UnitTask task{.stored = visit.number ? unfinished.at(visit.unit).report.tests
-                                         : store.storedTests(target.units.units[index]),
-                  .justifications = justifications,
-                  .samples = samples.all()};
-    std::ranges::reverse(llvm::drop_begin(task.samples, givenSamples));
-    task.progressed = [this](const Progress &progress) {
-      const std::lock_guard lock(mutex);
-      if (observer.progressed)
-        observer.progressed(progress);
-    };
-    if (visit.number == 0)
-      task.checkpoint = [this, index](const UnitResult &result) {
-        const std::lock_guard lock(mutex);
-        store.update(index, result, /*isWhole=*/false);
-      };
-    return task;
-  }
-
-  struct Outcome {
-    UnitResult result;
-    bool wasCut = false;
-  };
-
-  Outcome outcomeOf(const Schedule::Visit &visit) {
-    const model::Unit &unit = target.units.units[chosen[visit.unit]];
-    if (!unit.skipped.empty() && !unit.isInternal)
-      return {skipped({blankReport(unit)}, unit.skipped)};
-    if (interrupted)
-      return {skipped({blankReport(unit)}, "the run was interrupted before its turn")};
-    const UnitTask task = taskFor(visit);
-    Options own = options;
-    own.seed += visit.number;
-    if (schedule)
-      own.seconds = visit.seconds;
-    UnitContext context(own, target, chosen[visit.unit], interrupted);
-    context.share = [&] {
-      const std::lock_guard lock(mutex);
-      return GoalShare(*ledger, chosen[visit.unit]);
-    }();
-    if (context.budget.isTimed())
-      context.knownCauses = &causes;
-    UnitResult unsearched{blankReport(unit)};
-    if (unit.isInternal) {
-      const Goals goals(context, justifications);
-      unsearched = unsearchedResult(context, goals);
-      if (goals.areMet() && visit.number == 0)
-        return {std::move(unsearched)};
-    }
-    if (!unit.skipped.empty())
-      return {skipped(std::move(unsearched), unit.skipped)};
-    if (schedule && visit.seconds == 0)
-      return {skipped(std::move(unsearched),
-                      "the budget ended before its turn; give a larger --budget")};
-    try {
-      if (schedule)
-        context.budget.limitOvertime(
-            std::max(visit.seconds * shareOfOvertime, std::min(2 * visit.seconds, usualOvertime)));
-      UnitResult result = searchUnit(context, task);
-      return {std::move(result), context.budget.isSpent()};
-    } catch (const execute::StartFailure &failure) {
-      return {skipped(std::move(unsearched), failure.reason)};
-    }
-  }
-
   const Options &options;
   const Observer &observer;
   const std::atomic<bool> &interrupted;
-  const Target target;
-  ResultStore store;
-  model::Justifications justifications;
-  std::vector<std::uint32_t> chosen;
   const Clock::time_point start = Clock::now();
-  std::size_t visited = 0;
-  std::optional<Schedule> schedule;
-  /// The best reports of the units that may have another visit, by their positions.
-  std::map<std::size_t, UnitResult> unfinished;
-  std::optional<Ledger> ledger;
+  const Target target{options.out};
+  ResultStore store{options, target};
+  model::Justifications justifications;
+  const std::vector<std::uint32_t> chosen = unitsOfShard(options, target);
+  const std::size_t jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count();
+  const std::optional<Schedule::Limits> limits = sharedLimits(options, chosen.size(), jobs);
+  /// An independence pair or a boundary is no goal that one unit can cover for another.
+  const bool isOneSearch = revisits() && options.criterion == Criterion::Sb && !options.boundaries;
+
+  Ledger ledger{target, chosen, isOneSearch};
   KnownCauses causes{target.probes};
+  Samples samples{target.units.shapes};
+  std::optional<ByteCorpus> byteCorpus;
+  std::optional<Purses> purses;
+  std::optional<Schedule> schedule;
+  /// By position.
+  std::vector<UnitState> states{chosen.size()};
   std::set<std::string> told;
-  std::size_t publicRunning = 0;
-  std::condition_variable changed;
-  Samples samples;
-  std::size_t givenSamples = 0;
-  std::atomic<bool> hasFailed = false;
+
   std::mutex mutex;
+  std::condition_variable visitEnded;
+  std::size_t begun = 0;
+  std::size_t running = 0;
+  std::size_t publicRunning = 0;
+  std::atomic<bool> hasFailed = false;
 };
 
 } // namespace

@@ -65,8 +65,9 @@ std::unique_ptr<execute::Executor> UnitContext::startExecutor(Build build) {
   const model::Body *refusing = refusingBody();
   const execute::TargetSettings settings{
       .executable = isSeparate ? options.out.sanitizedTarget() : options.out.target(),
-      .scratch = fmt::format("{}/{}-{}-{}", options.out.scratch(),
-                             llvm::sys::Process::getProcessId(), unitIndex, ++executorsStarted),
+      .scratch =
+          fmt::format("{}/{}-{}-{}-{}", options.out.scratch(), llvm::sys::Process::getProcessId(),
+                      unitIndex, visit, ++executorsStarted),
       .unitIndex = unitIndex,
       .memoryMegabytes = options.memoryMegabytes,
       .refusingEntry = refusing ? refusing->entry : noId,
@@ -74,6 +75,14 @@ std::unique_ptr<execute::Executor> UnitContext::startExecutor(Build build) {
       .interrupted = &interrupted,
   };
   return std::make_unique<execute::Executor>(settings, unit, probes);
+}
+
+std::shared_ptr<execute::Executor> UnitContext::sanitizedExecutor() {
+  if (!isInOneSearch())
+    return startExecutor(Build::Sanitized);
+  if (!commonSanitized)
+    commonSanitized = startExecutor(Build::Sanitized);
+  return commonSanitized;
 }
 
 unsigned UnitContext::mode() const {

@@ -36,6 +36,11 @@ struct UnitContext {
   bool coversGoalsByFailing() const {
     return hasContract() || unit.kind != model::UnitKind::Function;
   }
+  /// Whether it is one of the many short visits in which units cover a library together.
+  bool isInOneSearch() const {
+    return share.isShared() && budget.isShared() && options.criterion == Criterion::Sb &&
+           !options.boundaries;
+  }
   bool isGuided() const { return options.strategy == StrategySet::Guided; }
   /// A schema or a law is judged by its sequences, and its goals only steer the search.
   bool reportsGoals() const {
@@ -49,6 +54,9 @@ struct UnitContext {
   const model::Body *refusingBody() const;
   /// Starts the target for this unit, in a scratch folder of its own. Throws StartFailure.
   std::unique_ptr<execute::Executor> startExecutor(Build build);
+  /// The same for Build::Sanitized. In a short visit the start of one counts, so in one search
+  /// all who ask get the same. They must leave no atom watched.
+  std::shared_ptr<execute::Executor> sanitizedExecutor();
   /// The bits of rbt_mode that the options ask for.
   unsigned mode() const;
 
@@ -74,6 +82,8 @@ struct UnitContext {
   const model::ProbeTable &probes;
   const std::atomic<bool> &interrupted;
   Budget budget;
+  /// How many visits of the unit began before this one.
+  unsigned visit = 0;
   GoalShare share{unit};
   /// Null where a result must not depend on what other units have found by then.
   KnownCauses *knownCauses = nullptr;
@@ -91,6 +101,7 @@ private:
   void collectConstants();
 
   unsigned executorsStarted = 0;
+  std::shared_ptr<execute::Executor> commonSanitized;
 };
 
 } // namespace rbt::search

@@ -13,16 +13,22 @@ namespace {
 UnitResult searchCode(UnitSearch &search) {
   const UnitContext &context = search.context;
   Campaign campaign(search, Region::InsidePre);
+  const UnitMemory *memory = search.task.memory;
+  if (memory)
+    search.add(recollection(campaign));
+  if (search.task.kind == VisitKind::Polish)
+    return search.run(*coverageObjective(campaign));
+  const bool isFirstVisit = !memory || memory->visits == 0;
   auto owned = std::make_unique<Solving>(campaign);
   Solving &solving = *owned;
 
   search.add(storedSuite(search, &campaign));
-  if (context.options.strategy != StrategySet::Random) {
+  if (context.options.strategy == StrategySet::Relations || (context.isGuided() && isFirstVisit)) {
     search.add(simplestInput(campaign));
     search.add(seeds(campaign, solving));
     search.add(relations(campaign));
   }
-  if (context.isGuided() && context.hasContract())
+  if (context.isGuided() && context.hasContract() && isFirstVisit)
     search.add(vibration(campaign, solving));
   search.add(sampleRuns(campaign));
   search.add(std::move(owned));

@@ -52,9 +52,14 @@ private:
   /// Gives 0, and writes nothing, if the input has no set or map to edit.
   std::size_t editKeyEverywhere(const Input &parent, Word *out);
   /// Each leaves the container's new words in `part`.
+  /// Gives false, and leaves nothing, if it finds no other container of that shape in `donor`.
+  bool copyLike(const Node &node, const Input &donor);
   void mutateChoice(const Node &node);
   void insertRun(const Shape &sequence, const Word *original, Word count);
   void mutateRecords(const Node &node, const Word *words);
+  /// The same for a run of elements, which it inserts.
+  bool crossRecords(const Node &node, const Word *words, const Input &donor);
+  const Node *pickLike(const Node &node, const Input &donor);
   void mutateScalars(const Node &node, const Word *words, const Input &donor);
   void editScalars(const Shape &sequence, const Input &donor);
   void drawPiece(const Shape &sequence, const Input &donor);

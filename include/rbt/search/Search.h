@@ -29,6 +29,8 @@ struct Options {
   std::optional<double> totalSeconds;
   /// Folders of sample files.
   std::vector<std::string> corpora;
+  /// The folder for the strings and buffers of the inputs. Empty for none.
+  std::string corpusToWrite;
   std::uint64_t seed = 1;
   /// 0 uses every core.
   unsigned jobs = 0;
@@ -58,6 +60,13 @@ struct Progress {
   model::Counts statements;
   model::Counts branches;
   std::size_t failures = 0;
+
+  struct OfLibrary {
+    double seconds = 0;
+    model::Counts goals;
+  };
+  /// Where the units share one search.
+  std::optional<OfLibrary> library;
 };
 
 /// Calls come from any thread, one at a time. Each may be empty.

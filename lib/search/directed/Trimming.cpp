@@ -25,6 +25,28 @@ std::vector<Words> cutsOf(const model::ShapeTable &shapes, const generate::Input
   return cuts;
 }
 
+/// The same for the calls of each history, and the input with each of them left out.
+void addCutsOfCalls(const model::ShapeTable &shapes, const generate::Input &input,
+                    std::vector<Words> &cuts) {
+  const Word *const words = input.words.data();
+  for (const generate::Node &node : input.containers) {
+    const model::Shape &shape = shapes[node.shape];
+    if (shape.kind != model::ShapeKind::Sequence ||
+        shapes[shape.element].kind != model::ShapeKind::Choice || cuts.size() > 2 * maxCuts)
+      continue;
+    const Word length = words[node.at];
+    std::vector<const Word *> starts = {words + node.at + 1};
+    while (starts.size() <= length)
+      starts.push_back(generate::skipValue(shapes, shape.element, starts.back()));
+    for (std::size_t run = length - shape.minLength; run > 0; run /= 2)
+      for (std::size_t end = length; end >= run; end -= run) {
+        Words &cut = cuts.emplace_back(words, starts[end - run]);
+        cut.insert(cut.end(), starts[end], words + input.words.size());
+        cut[node.at] -= run;
+      }
+  }
+}
+
 } // namespace
 
 Words trim(Campaign &campaign, ChecksumMender &mender, const Entry &entry) {
@@ -48,7 +70,10 @@ Words trim(Campaign &campaign, ChecksumMender &mender, const Entry &entry) {
   for (int round = 0; round < trimRounds && shortest.size() > shortestTrimmed; ++round) {
     const std::size_t before = shortest.size();
     const model::ShapeTable &shapes = campaign.context.shapes;
-    std::vector<Words> cuts = cutsOf(shapes, {shapes, campaign.shape, shortest});
+    const generate::Input input(shapes, campaign.shape, shortest);
+    std::vector<Words> cuts = cutsOf(shapes, input);
+    if (campaign.context.isInOneSearch())
+      addCutsOfCalls(shapes, input, cuts);
     mender.mend(cuts, mending);
     campaign.measure(cuts, "shrinking", [&](const Result &result) {
       if (isShorter(result))

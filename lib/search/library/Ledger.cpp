@@ -74,7 +74,18 @@ void Ledger::oblige(std::uint32_t unit, model::ProbeId probe) {
   units[unit].kept.push_back(probe);
 }
 
-void Ledger::enter(std::uint32_t unit, const UnitResult &result) {
+model::Counts Ledger::counts() const {
+  model::Counts counts;
+  for (const BodyAccount &body : bodies)
+    for (const model::ProbeId probe : body.goals)
+      if (body.isWanted && target.probes.probes[probe].kind != model::ProbeKind::Comparison) {
+        ++counts.total;
+        counts.covered += entries[probe].keeper != model::noId;
+      }
+  return counts;
+}
+
+std::size_t Ledger::enter(std::uint32_t unit, const UnitResult &result) {
   UnitAccount &account = units[unit];
   for (const model::ProbeId probe : std::exchange(account.kept, {}))
     if (entries[probe].keeper == unit && !std::ranges::binary_search(result.shown, probe)) {
@@ -82,8 +93,10 @@ void Ledger::enter(std::uint32_t unit, const UnitResult &result) {
       entries[probe].claim = 0;
     }
   const GoalShare share(*this, unit);
+  std::size_t gained = 0;
   for (const model::ProbeId probe : result.shown) {
     Entry &entry = entries[probe];
+    gained += entry.keeper == model::noId;
     if (const std::uint8_t claim = share.claimOn(probe); claim > entry.claim) {
       entry.keeper = unit;
       entry.claim = claim;
@@ -102,6 +115,7 @@ void Ledger::enter(std::uint32_t unit, const UnitResult &result) {
     if (++entries[goal.probe].closings >= bodies[target.probes.probes[goal.probe].body].listings)
       entries[goal.probe].isSettled = true;
   }
+  return gained;
 }
 
 GoalShare::GoalShare(const Ledger &ledger, std::uint32_t unit)

@@ -23,8 +23,8 @@ public:
   /// a contract does.
   Ledger(const Target &target, std::span<const std::uint32_t> chosen, bool isShared);
 
-  /// Takes the place of the unit's earlier result.
-  void enter(std::uint32_t unit, const UnitResult &result);
+  /// Takes the place of the unit's earlier result. Gives how many goals no unit had covered.
+  std::size_t enter(std::uint32_t unit, const UnitResult &result);
   /// The report of a unit that this run leaves out counts on this one's tests for the goal.
   void oblige(std::uint32_t unit, model::ProbeId probe);
 
@@ -32,6 +32,9 @@ public:
   bool isOpen(model::ProbeId probe) const {
     return entries[probe].keeper == model::noId && !entries[probe].isSettled;
   }
+
+  /// Of the statements and branches, with only `total` and `covered`.
+  model::Counts counts() const;
 
 private:
   friend class GoalShare;
@@ -88,6 +91,8 @@ public:
   bool needs(model::ProbeId probe) const;
   /// Whether it is to search for such a test.
   bool seeks(model::ProbeId probe) const;
+  /// As in Ledger. It must be one of `goalsInReach`.
+  bool isOpen(model::ProbeId probe) const { return ledger->isOpen(probe); }
   Closeness closenessTo(model::ProbeId probe) const;
 
 private:

@@ -12,6 +12,8 @@ struct UnitResult {
   std::vector<model::ProbeId> shown;
   /// Whether another unit's test may cover its goals.
   bool sharesGoals = false;
+  /// Passing inputs that were the first to reach some code, for other units to take parts of.
+  std::vector<model::Words> discoveries;
 };
 
 /// Whether one test of any unit can cover it for all.

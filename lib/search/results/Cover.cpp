@@ -31,21 +31,56 @@ public:
   }
 
   std::vector<KeptTest> run() {
-    // A call that runs out of memory shows less of its work, so it gets only what is left.
-    if (mishapField)
-      coverWith(withoutMishaps(entriesOf(TestRank::Passing)), TestRank::Passing);
-    for (const TestRank rank : {TestRank::Passing, TestRank::Failing, TestRank::OutsidePre}) {
-      while (rank != TestRank::Passing && failuresAdded < failures.found.size() &&
-             !context.unit.isInternal)
+    coverWithPassingInputs();
+    for (const TestRank rank : {TestRank::Failing, TestRank::OutsidePre}) {
+      while (failuresAdded < failures.found.size() && !context.unit.isInternal)
         tests.push_back(testOfFailure(failures, failuresAdded++));
       if (rank != TestRank::Failing || context.coversGoalsByFailing())
         coverWith(entriesOf(rank), rank);
     }
     dropRedundant();
+    if (context.share.isShared() && !context.unit.isInternal)
+      keepOneAtLeast();
+    if (memory) {
+      memory->tests = tests;
+      std::erase_if(memory->tests,
+                    [](const KeptTest &test) { return test.rank != TestRank::Passing; });
+    }
     return std::move(tests);
   }
 
 private:
+  void coverWithPassingInputs() {
+    const auto coverFromCorpus = [&] {
+      // A call that runs out of memory shows less of its work, so it gets only what is left.
+      if (mishapField)
+        coverWith(withoutMishaps(entriesOf(TestRank::Passing)), TestRank::Passing);
+      coverWith(entriesOf(TestRank::Passing), TestRank::Passing);
+    };
+    // The tests of earlier visits are confirmed already, but a fresh choice is smaller.
+    if (memory && search.task.kind == VisitKind::Polish) {
+      chooseUntil = simplifyUntil;
+      coverFromCorpus();
+      chooseUntil = Clock::time_point::max();
+    }
+    if (memory)
+      tests.insert(tests.begin(), memory->tests.begin(), memory->tests.end());
+    coverFromCorpus();
+  }
+
+  void keepOneAtLeast() {
+    if (llvm::any_of(tests, [](const KeptTest &test) { return test.rank == TestRank::Passing; }))
+      return;
+    if (memory && !memory->tests.empty())
+      return tests.push_back(memory->tests.front());
+    const std::vector<EntryPtr> entries = entriesOf(TestRank::Passing);
+    const auto shortest = std::ranges::min_element(
+        entries, {}, [](const EntryPtr &entry) { return entry->input.words.size(); });
+    if (shortest != entries.end())
+      if (KeptTest test = realise(**shortest, {}); test.rank == TestRank::Passing)
+        tests.push_back(std::move(test));
+  }
+
   /// The features that tests of this rank must add.
   Features neededFrom(std::span<const EntryPtr> candidates, TestRank rank) const {
     llvm::DenseSet<Feature> offered;
@@ -95,7 +130,13 @@ private:
     const model::Field &field = context.shapes[context.unit.input].fields[*mishapField];
     std::vector<EntryPtr> found;
     std::set<Words> mended;
+    const Features needed = neededFrom(entries, TestRank::Passing);
+    const auto isNeeded = [&](Feature feature) {
+      return std::ranges::binary_search(needed, feature);
+    };
     for (const EntryPtr &entry : entries) {
+      if (memory && llvm::none_of(entry->features, isNeeded))
+        continue;
       model::Value input = context.decode(entry->input.words);
       if (std::exchange(input.items[*mishapField],
                         model::simplestValue(context.shapes, field.shape))
@@ -105,6 +146,8 @@ private:
         found.push_back(entry);
     }
     const std::vector<Words> inputs(mended.begin(), mended.end());
+    if (inputs.empty() || Clock::now() >= simplifyUntil)
+      return found;
     const std::vector<Observation> observations =
         checker.runAll(inputs, {.seconds = simplifyAttemptSeconds}, simplifyUntil);
     for (const auto &[input, seen] : llvm::zip(inputs, observations))
@@ -115,12 +158,19 @@ private:
   }
 
   void coverWith(std::span<const EntryPtr> candidates, TestRank rank) {
+    const auto isLent = [&](Feature feature) {
+      return memory && context.share.closenessTo(feature) < Closeness::Helper;
+    };
     const auto take = [&](Entry &entry, const Features &purpose) {
+      if (Clock::now() >= chooseUntil)
+        return Features();
       KeptTest test = realise(entry, purpose);
+      test.isRough = Clock::now() >= simplifyUntil || llvm::any_of(purpose, isLent);
       if (test.rank == rank)
         return tests.emplace_back(std::move(test)).features;
       // One that turns out to fail is offered again among the failing.
       entry.rank = std::min(test.rank, rank);
+      entry.failsOnlySanitized |= rank == TestRank::Passing;
       return Features();
     };
     coverGreedily(candidates, neededFrom(candidates, rank), take);
@@ -169,7 +219,8 @@ private:
   /// own.
   bool isConfirmedCheaply(const Words &input, const Observation &first,
                           std::optional<double> seconds) {
-    if (tests.size() < testsSanitizedAlone || first.status != Status::Clean || !first.outputs)
+    if ((tests.size() < testsSanitizedAlone && !context.isInOneSearch()) ||
+        first.status != Status::Clean || !first.outputs)
       return false;
     const Observation second =
         checker.run(input, {.build = Build::Sanitized, .described = true, .seconds = seconds});
@@ -178,6 +229,10 @@ private:
 
   /// Runs the input in a fresh process, and again, sanitized if that can be had.
   KeptTest verified(const Words &input, TestRank expected) {
+    if (memory)
+      if (const auto known = std::ranges::find(memory->tests, input, &KeptTest::input);
+          known != memory->tests.end())
+        return *known;
     const bool outside = expected == TestRank::OutsidePre;
     const auto runIn = [&](Build build, std::optional<double> seconds) {
       return outside ? checker.run(input, {.build = build, .outsidePre = true, .fresh = true})
@@ -247,6 +302,9 @@ private:
   Checker &checker = search.checker;
   Failures &failures = search.failures;
   const Clock::time_point simplifyUntil;
+  /// Null unless its tests may be left rough for a later visit.
+  UnitMemory *const memory = context.share.isShared() ? search.task.memory : nullptr;
+  Clock::time_point chooseUntil = Clock::time_point::max();
   std::vector<KeptTest> tests;
   std::size_t failuresAdded = 0;
   std::optional<std::size_t> mishapField;

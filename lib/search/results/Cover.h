@@ -21,6 +21,8 @@ struct KeptTest {
   std::optional<std::size_t> witnessOf;
   /// It was too slow to run to its end under the sanitizers.
   bool missedSanitizers = false;
+  /// There was no time to simplify it, or a closer unit may yet cover what it is kept for.
+  bool isRough = false;
   /// Without the unit's name. Tests may share one.
   std::string name = "call";
   std::vector<std::string> purposes;

@@ -46,6 +46,7 @@ std::map<Position, AtomId> obstaclesIn(const UnitContext &context, const Corpus 
 void describeNearestMisses(const UnitContext &context, const Corpus &corpus,
                            model::UnitReport &report) {
   const std::map<Position, AtomId> obstacles = obstaclesIn(context, corpus);
+  std::map<AtomId, model::NearestMiss> misses;
   for (model::Goal &goal : report.goals) {
     if (!keepsUnitOpen(goal) || goal.nearestMiss || !context.share.seeks(goal.probe))
       continue;
@@ -56,8 +57,11 @@ void describeNearestMisses(const UnitContext &context, const Corpus &corpus,
         {probe.body, probe.body == noId ? noId : goal.place.line, goal.place.column});
     if (!corpus.approachTo(atom) && beyond != obstacles.lower_bound({probe.body, 0, 0}))
       atom = std::prev(beyond)->second;
-    if (const Approach *approach = corpus.approachTo(atom))
-      goal.nearestMiss = missAt(context, context.probes.atoms[atom], *approach);
+    if (const Approach *approach = corpus.approachTo(atom)) {
+      if (!misses.contains(atom))
+        misses.emplace(atom, missAt(context, context.probes.atoms[atom], *approach));
+      goal.nearestMiss = misses.at(atom);
+    }
   }
 }
 

@@ -153,12 +153,12 @@ private:
       for (const std::size_t parent : parents[child])
         tallies[parent].add(below[child]);
       settled += below[child].total() * (parents[child].size() - 1);
-      remember(children[child].situation, below[child]);
+      memoise(children[child].situation, below[child]);
     }
   }
 
   /// When the table is full it starts again, which keeps memory flat.
-  void remember(Situation situation, const Tally &tally) {
+  void memoise(Situation situation, const Tally &tally) {
     if (seen.size() == maxSeenStates)
       seen.clear();
     if (situation.second && !stopped)

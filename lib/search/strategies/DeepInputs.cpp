@@ -94,13 +94,22 @@ public:
     if (context.interrupted || search.failures.hasCauseOf({.clause = RBT_OVERFLOW_CLAUSE}) ||
         !reachesRecursion(context, context.unit.function, isOpen))
       return;
-    deadline = budget.allowance(0.1, 0.3);
+    if (UnitMemory *memory = search.task.memory) {
+      const std::size_t entries = campaign.corpus.entries.size();
+      if (entries <= memory->entriesPumped * 3 / 2 || !budget.allows(Pursuit::Depth))
+        return;
+      memory->entriesPumped = entries;
+    }
+    const auto charge = budget.pursue(Pursuit::Depth);
+    deadline = budget.allowance(Pursuit::Depth, 0.1, 0.3);
     const std::vector<Pump> pumps = pumpsOfCorpus();
     for (std::size_t first = 0; first < pumps.size() && !isOver(); first += pumpsPerBatch)
       tryPumps(std::span(pumps).subspan(first, std::min(pumpsPerBatch, pumps.size() - first)));
+    const std::string note = "its recursion deepens with the input, but an input long enough to "
+                             "overflow the stack did not end within the timeout";
+    std::erase(search.notes, note);
     if (wasCut && !hasOverflowed)
-      search.notes.emplace_back("its recursion deepens with the input, but an input long enough to "
-                                "overflow the stack did not end within the timeout");
+      search.notes.push_back(note);
     executor.reset();
   }
 

@@ -6,6 +6,7 @@ namespace rbt::search {
 namespace {
 
 constexpr EffortShares hazardShares = {0.1, 0.3};
+constexpr EffortShares hazardSharesInOneSearch = {0.04, 0.3};
 constexpr double idleTurnCost = 0.01;
 
 /// The inputs from `next` on that reached something for the first time.
@@ -21,7 +22,10 @@ class Hazards : public CampaignStrategy {
 public:
   using CampaignStrategy::CampaignStrategy;
 
-  bool isDue() override { return search.isOwed(cost() + forgone, hazardShares); }
+  bool isDue() override {
+    return search.isOwed(cost() + forgone,
+                         context.isInOneSearch() ? hazardSharesInOneSearch : hazardShares);
+  }
 
   /// Takes the main campaign's discoveries, works a little, and gives back its own.
   void step() override {

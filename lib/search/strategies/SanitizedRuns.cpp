@@ -4,6 +4,7 @@ namespace rbt::search {
 namespace {
 
 constexpr EffortShares sanitizedShares = {0.2, 0.5};
+constexpr EffortShares sanitizedSharesInOneSearch = {0.1, 0.5};
 constexpr std::uint64_t leastSanitizedExecutions = 100'000;
 constexpr double sanitizedBatchSeconds = 0.005;
 constexpr double secondsPerSanitizedTest = 4e-6;
@@ -27,7 +28,8 @@ public:
 
   bool isDue() override {
     return context.isGuided() && (!context.unit.isInternal || hasNewEntries()) &&
-           search.isOwed(cost(), sanitizedShares);
+           search.isOwed(cost(),
+                         context.isInOneSearch() ? sanitizedSharesInOneSearch : sanitizedShares);
   }
 
   void step() override {
@@ -68,10 +70,10 @@ private:
 
   /// Gives the indices of those that fail.
   std::vector<std::size_t> run(std::span<const Words> inputs, Clock::time_point deadline) {
-    if (context.interrupted)
+    if (context.interrupted || inputs.empty() || Clock::now() >= deadline)
       return {};
     if (!executor)
-      executor = context.startExecutor(Build::Sanitized);
+      executor = context.sanitizedExecutor();
     const execute::RunOptions options{.mode = context.mode(),
                                       .flags = context.options.checkLeaks ? RBT_CHECK_LEAKS : 0U,
                                       .testLimit = testLimit,
@@ -84,7 +86,7 @@ private:
         if (result.status != Status::Failed)
           continue;
         const model::Failure failure = executor->failureOf(result);
-        if (result.newCause && !failures.hasCauseOf(failure))
+        if ((result.newCause || context.isInOneSearch()) && !failures.hasCauseOf(failure))
           failures.examine(inputs[result.test], Build::Sanitized);
         if (failures.hasCauseOf(failure))
           failing.push_back(result.test);
@@ -99,7 +101,7 @@ private:
   }
 
   void seekUnsetValues(std::span<const Words> inputs) {
-    if (falseSuspicions >= mostFalseSuspicions)
+    if (inputs.empty() || falseSuspicions >= mostFalseSuspicions)
       return;
     UnsetValues &unset = search.checker.unsetValues;
     for (const std::size_t index : unset.suspectsAmong(inputs, testLimit)) {
@@ -132,14 +134,17 @@ private:
     std::vector<Words> inputs;
     for (; hasNewEntries() && entries.size() < entriesPerStep; ++checked)
       if (const EntryPtr &entry = campaign.corpus.entries[checked];
-          entry->rank == TestRank::Passing && !entry->isSlow) {
+          entry->rank == TestRank::Passing && !entry->isSlow &&
+          !std::exchange(entry->isSanitized, true)) {
         entries.push_back(entry);
         inputs.push_back(entry->input.words);
         if (!entry->discoveries.empty())
           addPrefixesOf(entry->input);
       }
-    for (const std::size_t index : run(inputs, deadline))
+    for (const std::size_t index : run(inputs, deadline)) {
       entries[index]->rank = TestRank::Failing;
+      entries[index]->failsOnlySanitized = true;
+    }
     if (Clock::now() < deadline)
       seekUnsetValues(inputs);
   }
@@ -164,7 +169,7 @@ private:
   Failures &failures = search.failures;
   /// Under --runs alone a cut must not depend on the machine's load.
   const Seconds testLimit{budget.isTimed() ? 0.02 : 0.5};
-  std::unique_ptr<execute::Executor> executor;
+  std::shared_ptr<execute::Executor> executor;
   /// How many of the campaign's entries have been run.
   std::size_t checked = 0;
   std::deque<Words> prefixes;

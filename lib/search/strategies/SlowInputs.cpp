@@ -24,7 +24,8 @@ public:
   void step() override { campaign.settleSlowInput(onlyForGoals); }
 
   void finish() override {
-    if (context.isGuided() && !budget.isSpent() && campaign.hasUnsettledSlowInput())
+    if (context.isGuided() && (!budget.isSpent() || budget.isShared()) &&
+        campaign.hasUnsettledSlowInput())
       campaign.settleSlowInput(false);
     for (int i = 0; i < mostLateSlowInputs && !context.interrupted; ++i)
       campaign.settleSlowInput(true);

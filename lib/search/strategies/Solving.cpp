@@ -38,10 +38,20 @@ double estimatedSeconds(unsigned level) { return secondsAtLevelZero * std::pow(8
 Solving::Solving(Campaign &campaign) : CampaignStrategy(campaign) {
   if (!context.isGuided())
     return;
+  if (const UnitMemory *memory = search.task.memory; memory && memory->questions) {
+    questions = *memory->questions;
+    impossiblePaths = memory->impossiblePaths;
+    return;
+  }
   for (std::uint32_t goal = 0; goal < goals.all().size(); ++goal)
     addQuestions(goal, context.hasContract() ? Scope::InsidePre : Scope::AnyInput);
   for (const ProbeId gap : goals.gapProbes)
     questions.push_back({.feature = gap});
+}
+
+void Solving::remember() {
+  search.task.memory->questions = questions;
+  search.task.memory->impossiblePaths = impossiblePaths;
 }
 
 void Solving::addQuestions(std::uint32_t goal, Scope scope) {
@@ -86,6 +96,9 @@ solve::Effort Solving::effortWithin(double share, double leastSeconds, unsigned 
 }
 
 bool Solving::isDue() {
+  if (!hasLeave && (search.task.kind == VisitKind::Help ||
+                    (!context.hasContract() && !budget.allows(Pursuit::Proofs))))
+    return false;
   const double stall = campaign.stall();
   if (!goals.areMet() && stall < std::max(stallBeforeSolving, budget.effort() / 8))
     return false;
@@ -136,7 +149,7 @@ bool Solving::isPending(const Question &question) const {
   return question.level <= highestOptionalLevel && (paths || isAboutContract(question));
 }
 
-Solving::Question *Solving::next() {
+Question *Solving::next() {
   // The contract first, then conditions that are reached: what lies behind them follows.
   const auto priority = [&](const Question &question) {
     const AtomId atom = context.probes.probes[lastProbeOf(question)].atom;
@@ -233,6 +246,8 @@ void Solving::acceptConsequences() {
 }
 
 void Solving::step() {
+  hasLeave = true;
+  const auto charge = budget.pursue(Pursuit::Proofs);
   Question &question = *next();
   solve::Effort effort{.level = question.level,
                        .seed = context.options.seed + question.attempts++,

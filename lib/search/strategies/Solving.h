@@ -16,6 +16,7 @@ public:
   void step() override;
   bool hasWorkLeft() override { return nextLevel().has_value(); }
   void finish() override;
+  void remember() override;
 
   /// The level of effort of the next question, if there is one.
   std::optional<unsigned> nextLevel();
@@ -27,19 +28,6 @@ public:
   void run(std::vector<solve::Suggestion> suggestions);
 
 private:
-  struct Question {
-    /// `noId` for a gap.
-    std::uint32_t goal = noId;
-    /// A probe, or one path of a decision.
-    Feature feature = 0;
-    solve::Scope scope = solve::Scope::AnyInput;
-    unsigned level = 0;
-    /// The last level at which the nearest test's path was followed.
-    unsigned followedAt = 0;
-    unsigned attempts = 0;
-    bool isClosed = false;
-  };
-
   void addQuestions(std::uint32_t goal, solve::Scope scope);
   bool isAboutContract(const Question &question) const;
   bool isAboutHazard(const Question &question) const;
@@ -61,6 +49,8 @@ private:
   /// Since consequences were last sought.
   std::size_t unexploitedProofs = 0;
   double hazardEffort = 0;
+  /// Loading the code is dear, so a visit that may ask at all may go on asking.
+  bool hasLeave = false;
   std::map<Feature, model::Proof> impossiblePaths;
   /// The campaign refers to these by view.
   std::set<std::string> origins;

@@ -23,6 +23,8 @@ protected:
 
 /// The tests of an earlier run. Without a campaign, only those that failed.
 StrategyPtr storedSuite(UnitSearch &search, Campaign *campaign);
+/// The corpus, proofs and failures of the unit's earlier visits.
+StrategyPtr recollection(Campaign &campaign);
 StrategyPtr simplestInput(Campaign &campaign);
 /// The seeds, relations and tactics that the user wrote.
 StrategyPtr seeds(Campaign &campaign, Solving &solving);

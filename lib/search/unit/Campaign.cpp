@@ -51,6 +51,15 @@ void Campaign::runRegardless(std::span<const Words> inputs, std::string_view won
   runAll(inputs, [&](std::uint32_t) { return wonBy; }, Reply::Nothing, nullptr, false);
 }
 
+void Campaign::recall(std::span<const RememberedInput> inputs) {
+  std::vector<Words> words;
+  for (const RememberedInput &input : inputs)
+    words.push_back(input.words);
+  recalled = inputs;
+  runRegardless(words, "stored suite");
+  recalled = {};
+}
+
 void Campaign::runEach(std::span<const Words> inputs, std::span<const std::string_view> wonBy) {
   runAll(inputs, [&](std::uint32_t index) { return wonBy[index]; }, Reply::Nothing, nullptr, true);
 }
@@ -139,11 +148,12 @@ std::deque<Campaign::SlowTest>::const_iterator Campaign::slowTestToSettle(bool o
 
 void Campaign::settleSlowInput(bool onlyForGoals) {
   const auto chosen = slowTestToSettle(onlyForGoals);
-  if (chosen == slowTests.end())
+  if (chosen == slowTests.end() || !hasSlowInputToSettle(onlyForGoals))
     return;
   const SlowTest slow = std::move(slowTests[chosen - slowTests.cbegin()]);
   slowTests.erase(chosen);
   hasSettled = true;
+  const auto charge = context.budget.pursue(Pursuit::Hangs);
   const Observation observation = failures.examine(slow.input, Build::Fast);
   context.budget.chargeEstimate(context.options.timeoutSeconds);
   const auto entry = std::make_shared<Entry>(Entry{{context.shapes, shape, slow.input},
@@ -211,11 +221,19 @@ generate::Generator &Campaign::mutator() {
 
 void Campaign::adopt(const Result &result) {
   const EntryPtr entry = entryFor(result);
+  entry->isExplored = true;
   corpus.keep(entry, result.hits, claim(*entry, "shrinking"));
 }
 
 void Campaign::absorb(const Result &result, std::string_view wonBy) {
   const EntryPtr entry = entryFor(result);
+  if (!recalled.empty()) {
+    const RememberedInput &before = recalled[result.test];
+    entry->mutationCost = before.mutationCost;
+    entry->isExplored = before.isExplored;
+    entry->isSanitized = before.isSanitized;
+    entry->isRecalled = true;
+  }
   const bool raisedGoal = claim(*entry, wonBy);
   sawValidInput |= entry->rank >= TestRank::Failing;
 
@@ -246,7 +264,7 @@ void Campaign::absorb(const Result &result, std::string_view wonBy) {
     if (log.kind == RBT_STRING && context.probes.atoms[log.atom].rightIsConstant)
       context.dictionary.addString(executor->operand(log.right));
   }
-  if (!context.isGuided())
+  if (!context.isGuided() || entry->isExplored)
     return;
   if (raisedGoal || reachedNew) {
     addUrgentEntry(entry);
@@ -275,6 +293,7 @@ EntryPtr Campaign::takeNewEntry() {
   urgentEntries -= urgentEntries > 0;
   EntryPtr entry = std::move(newEntries.front());
   newEntries.pop_front();
+  entry->isExplored = true;
   return entry;
 }
 

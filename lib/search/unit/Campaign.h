@@ -35,6 +35,8 @@ public:
   void runEach(std::span<const Words> inputs, std::span<const std::string_view> wonBy);
   /// Runs every input, whatever is left of the budget.
   void runRegardless(std::span<const Words> inputs, std::string_view wonBy);
+  /// The same for the inputs of an earlier visit, which then get no work a second time.
+  void recall(std::span<const RememberedInput> inputs);
   /// Runs what has been queued in `executor`.
   std::span<const Result> runQueued(std::string_view wonBy);
 
@@ -47,10 +49,13 @@ public:
   /// Gives the whole timeout to one input that was cut early, if one is worth it.
   void settleSlowInput(bool onlyForGoals);
   bool hasSlowInputToSettle(bool onlyForGoals) const {
-    return slowTestToSettle(onlyForGoals) != slowTests.end();
+    // A hang takes one timeout to see, and another once it is shrunk.
+    return slowTestToSettle(onlyForGoals) != slowTests.end() &&
+           context.budget.allows(Pursuit::Hangs, 2 * context.options.timeoutSeconds);
   }
   /// Whether inputs were cut early, and none has been given the whole timeout.
   bool hasUnsettledSlowInput() const { return !slowTests.empty() && !hasSettled; }
+  bool hasSettledSlowInput() const { return hasSettled; }
 
   /// Entries are new until directed work takes them, and urgent if they reached new code.
   bool hasNewEntries() const { return !newEntries.empty(); }
@@ -112,6 +117,8 @@ private:
   const Focus focus;
   /// Those that its traces have.
   std::vector<AtomId> atoms;
+  /// While they are being run.
+  std::span<const RememberedInput> recalled;
   bool tracing = false;
   /// A test is cut after this, and only gets the whole timeout if it looks worth it.
   double timeLimit;

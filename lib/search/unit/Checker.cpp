@@ -25,9 +25,9 @@ Checker::Checker(UnitContext &context, const Goals *goals)
 
 execute::Executor &Checker::executorFor(Build build) {
   const bool isSeparate = build == Build::Sanitized && context.hasSanitizedBuild();
-  std::unique_ptr<execute::Executor> &executor = executors[isSeparate];
+  std::shared_ptr<execute::Executor> &executor = executors[isSeparate];
   if (!executor) {
-    executor = context.startExecutor(build);
+    executor = isSeparate ? context.sanitizedExecutor() : context.startExecutor(build);
     if (goals)
       for (const AtomId atom : goals->tracedAtoms)
         executor->watch(atom, RBT_WATCH_TRACE, true);

@@ -69,7 +69,7 @@ private:
 
   UnitContext &context;
   const Goals *goals;
-  std::array<std::unique_ptr<execute::Executor>, 2> executors;
+  std::array<std::shared_ptr<execute::Executor>, 2> executors;
 };
 
 } // namespace rbt::search

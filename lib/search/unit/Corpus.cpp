@@ -70,6 +70,19 @@ const Approach *Corpus::approachTo(AtomId atom) const {
   return found == approaches.end() ? nullptr : &found->second;
 }
 
+std::vector<const Entry *> Corpus::entriesByWorth() const {
+  std::vector<const Entry *> sorted;
+  for (const ProbeId probe : reached)
+    sorted.push_back(visits.at(probe).entries.front().get());
+  for (const auto &[atom, approach] : approaches)
+    sorted.push_back(approach.nearest.get());
+  const std::size_t best = sorted.size();
+  for (const EntryPtr &entry : entries)
+    sorted.push_back(entry.get());
+  std::ranges::sort(sorted.begin() + best, sorted.end(), {}, &Entry::cost);
+  return sorted;
+}
+
 EntryPtr Corpus::pickNear(AtomId atom, const model::Atom &description) {
   const Approach *approach = approachTo(atom);
   if (approach && !random.oneIn(3))

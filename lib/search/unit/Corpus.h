@@ -20,7 +20,23 @@ struct Entry {
   std::vector<ProbeId> discoveries;
   /// It outlasts the time that the search gives a test.
   bool isSlow = false;
+  /// Whether it has had its directed work, and its run under the sanitizers.
+  bool isExplored = false;
+  bool isSanitized = false;
+  bool failsOnlySanitized = false;
+  /// It comes from an earlier visit.
+  bool isRecalled = false;
 };
+
+/// What is left of an Entry between two visits.
+struct RememberedInput {
+  Words words;
+  std::uint32_t mutationCost = 0;
+  bool isExplored = false;
+  bool isSanitized = false;
+  bool isRecalled = false;
+};
+
 using EntryPtr = std::shared_ptr<Entry>;
 
 std::uint32_t costOf(const Result &result);
@@ -58,6 +74,9 @@ public:
   EntryPtr pickNear(AtomId atom, const model::Atom &description);
   /// Any entry, with those that reach rare code as likely as the rest. There must be one.
   EntryPtr pick();
+
+  /// With repeats: the best for each probe, the nearest to each atom's other outcome, the rest.
+  std::vector<const Entry *> entriesByWorth() const;
 
   std::vector<EntryPtr> entries;
 

@@ -83,11 +83,14 @@ private:
          "dropped because a destructor or destroyer fails after them without this call too"},
         {RBT_JUMP_OUT, "dropped because a call ended by longjmp to a buffer that is for its caller "
                        "to set"}};
+    const UnitMemory *memory = search.task.memory;
     static_assert(std::size(omissions) == RBT_OMISSIONS);
     for (const auto &[kind, words] : omissions)
-      if (const std::uint64_t count = executor.testsWith(kind))
+      if (const std::uint64_t count =
+              executor.testsWith(kind) + (memory ? memory->omissions[kind] : 0))
         notes.push_back(fmt::format("inputs {}: {}", words, count));
-    if (campaign.hasUnsettledSlowInput())
+    if ((campaign.hasUnsettledSlowInput() || (memory && memory->sawSlowInput)) &&
+        !campaign.hasSettledSlowInput() && !(memory && memory->settledSlowInput))
       notes.emplace_back(
           "some inputs were slow, and the budget left no time to see whether they hang");
     for (const model::Place &place : goals.decisions.tooLarge)

@@ -52,7 +52,7 @@ Words Failures::shrunk(const Words &input, const model::Failure &failure, Build 
   };
   return checker.shrink(input, {{.build = build, .seconds = attemptSeconds},
                                 attempts,
-                                context.budget.allowance(0.1, 1),
+                                context.budget.allowance(Pursuit::Shrinking, 0.1, 1),
                                 failsAlike,
                                 admits});
 }
@@ -78,6 +78,7 @@ void Failures::keep(const Words &input, const Observation &first, Build build) {
     found.push_back(std::move(kept));
     return;
   }
+  const auto charge = context.budget.pursue(Pursuit::Shrinking);
   if (Words simpler = shrunk(input, kept.failure, build); simpler != input) {
     const Observation again = checker.run(simpler, {.build = build, .fresh = true});
     if (again.failure && haveSameCause(*again.failure, kept.failure))
@@ -99,8 +100,8 @@ void Failures::keep(const Words &input, const Observation &first, Build build) {
         suggestPrecondition(context, kept.input, [&](std::span<const Words> inputs) {
           std::vector<Sample> samples;
           const Check check{.build = build, .seconds = attemptSeconds / 4};
-          for (const Observation &seen :
-               checker.runAll(inputs, check, context.budget.allowance(0.02, 0.1)))
+          for (const Observation &seen : checker.runAll(
+                   inputs, check, context.budget.allowance(Pursuit::Shrinking, 0.02, 0.1)))
             samples.push_back(seen.status == Status::Clean ? Sample::Passes
                               : seen.failure && haveSameCause(*seen.failure, kept.failure)
                                   ? Sample::Fails

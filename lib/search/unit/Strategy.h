@@ -32,6 +32,8 @@ public:
   virtual void finish() {}
   /// After the suite is chosen. If this shows a new goal or failure, the suite is chosen again.
   virtual void amend() {}
+  /// Last of all, if the task has a memory: leaves there what the unit's next visit needs.
+  virtual void remember() {}
 
   /// Runs a stage, and counts its cost and gain.
   Turn perform(Stage stage = &Strategy::step) {

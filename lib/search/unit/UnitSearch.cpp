@@ -36,11 +36,42 @@ UnitResult UnitSearch::run(Objective &sought) {
     strategy->perform(&Strategy::finish);
   objective->finish();
 
-  UnitResult result = describe(budget.allowance(0.05, 0.05));
+  UnitResult result = task.kind == VisitKind::Help ? UnitResult() : conclude();
+  result.discoveries = discoveries();
+  if (task.memory)
+    for (const StrategyPtr &strategy : strategies)
+      strategy->perform(&Strategy::remember);
+  return result;
+}
+
+UnitResult UnitSearch::conclude() {
+  const auto simplifyUntil = [&] {
+    if (task.kind == VisitKind::Polish)
+      return budget.deadline();
+    // While its goals are open, a later visit or another unit may well replace its tests.
+    const bool isEarly = task.memory && context.share.isShared() && !goals.areMet();
+    return isEarly ? Clock::now() : budget.allowance(0.05, 0.05);
+  };
+  UnitResult result = describe(simplifyUntil());
   const Yield described = yield();
   for (const StrategyPtr &strategy : strategies)
     strategy->perform(&Strategy::amend);
-  return yield() == described ? std::move(result) : describe(budget.allowance(0.05, 0.05));
+  return yield() == described ? std::move(result) : describe(simplifyUntil());
+}
+
+std::vector<Words> UnitSearch::discoveries() const {
+  const auto isOfNote = [&](ProbeId probe) {
+    return !context.share.isShared() ||
+           (isGoalOfCode(context.probes.probes[probe]) &&
+            (goals.needs(probe) || context.share.closenessTo(probe) >= Closeness::Helper));
+  };
+  std::vector<Words> inputs;
+  for (const Corpus *corpus : corpora)
+    for (const EntryPtr &entry : corpus->entries)
+      if (entry->rank == TestRank::Passing && !entry->isSlow && !entry->isRecalled &&
+          llvm::any_of(entry->discoveries, isOfNote))
+        inputs.push_back(entry->input.words);
+  return inputs;
 }
 
 bool UnitSearch::isDone(const Strategy *ignored) {

@@ -2,8 +2,10 @@
 // reached or its budget spent, and finish. Then the suite is chosen and described.
 #pragma once
 
-#include "../results/Cover.h"
+#include "../library/Samples.h"
+#include "../library/Schedule.h"
 #include "Strategy.h"
+#include "UnitMemory.h"
 
 namespace rbt::search {
 
@@ -14,8 +16,10 @@ struct UnitTask {
   std::function<void(const Progress &)> progressed;
   /// Takes what has been found so far, now and then, so that a kill loses little.
   std::function<void(const UnitResult &)> checkpoint;
-  /// Strings of bytes to try, the likeliest first.
-  std::vector<std::string> samples;
+  Shelves samples;
+  /// Null unless the unit may have further visits. The search starts from it, and updates it.
+  UnitMemory *memory = nullptr;
+  VisitKind kind = VisitKind::Search;
 };
 
 /// What a kind of unit is searched for.
@@ -82,6 +86,8 @@ private:
 
   Yield yield() const { return {goals.covered(), failures.found.size()}; }
   void recordTurn();
+  UnitResult conclude();
+  std::vector<Words> discoveries() const;
   UnitResult describe(Clock::time_point simplifyUntil);
 
   Budget &budget = context.budget;

@@ -38,12 +38,17 @@ UnsetValues::Behaviour UnsetValues::behaviourOf(const Result &result) const {
 std::vector<UnsetValues::Behaviour> UnsetValues::observe(std::span<const Words> inputs,
                                                          const Filling &filling) {
   if (!executor) {
-    executor = context.startExecutor(Build::Sanitized);
+    executor = context.sanitizedExecutor();
     for (const AtomId atom : context.atoms)
       if (const model::Atom &described = context.probes.atoms[atom];
           described.body != noId && !isOfOperation(context.probes, described))
-        executor->watch(atom, RBT_WATCH_TRACE, true);
+        comparisons.push_back(atom);
   }
+  const auto trace = [&](bool on) {
+    for (const AtomId atom : comparisons)
+      executor->watch(atom, RBT_WATCH_TRACE, on);
+  };
+  trace(true);
   const execute::RunOptions options{.mode = context.mode() | RBT_DESCRIBE,
                                     .flags = RBT_REPORT_ALL | RBT_ZERO_UNSET |
                                              (filling.fresh ? RBT_FRESH : 0U),
@@ -58,6 +63,7 @@ std::vector<UnsetValues::Behaviour> UnsetValues::observe(std::span<const Words> 
         lastZeroed = executor->placeOfFrames(batch.results.back());
       return !context.interrupted;
     });
+  trace(false);
   return behaviours;
 }
 

@@ -44,7 +44,8 @@ private:
                         Filling filling);
 
   UnitContext &context;
-  std::unique_ptr<execute::Executor> executor;
+  std::shared_ptr<execute::Executor> executor;
+  std::vector<AtomId> comparisons;
   /// Of the last test observed.
   model::Place lastZeroed;
 };

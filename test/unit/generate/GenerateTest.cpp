@@ -173,6 +173,20 @@ TEST_F(Generate, NeverMakesAnOptionalPartThatCannotFit) {
     EXPECT_EQ(words, (Words{0, 0, words.back()}));
 }
 
+TEST_F(Generate, MutantsTakeWholePartsOfTheSameShape) {
+  const ShapeId call =
+      add({.kind = ShapeKind::Choice, .fields = {{"set", recordOf({integer(), integer()})}}});
+  const ShapeId root = recordOf({sequenceOf(call)});
+  Generator generator(shapes, root, dictionary, random, capacity);
+  const Input parent(shapes, root, {1, 0, 1, 2});
+  const Input donor(shapes, root, {1, 0, 918273, 645546});
+  std::set<Words> made;
+  for (int i = 0; i < 1000; ++i)
+    made.insert(generator.mutate(parent, donor));
+  EXPECT_TRUE(made.contains(donor.words));
+  EXPECT_TRUE(made.contains({2, 0, 1, 2, 0, 918273, 645546}));
+}
+
 TEST_F(Generate, DrawsMakeKeysThatAreInTheirTable) {
   const ShapeId table = sequenceOf(recordOf({text(), integer()}));
   shapes[table].uniqueness = model::Uniqueness::Keys;
