@@ -26,6 +26,9 @@ constexpr double worthOfGain = 1;
 /// A goal is worth half as much after so many seconds of visits that stood before it.
 constexpr double patience = 1;
 
+/// How far a promise may have fallen since it was reckoned, and still win.
+constexpr double staleness = 1.25;
+
 constexpr double secondsToStartPolish = 0.04;
 constexpr double secondsToPolishTest = 0.015;
 
@@ -88,7 +91,7 @@ std::optional<Schedule::Visit> Schedule::revisit(double left) {
     if (offerOf(*best) == 0)
       break;
     const double promise = promiseOf(*best);
-    if (std::exchange(best->promise, promise) <= promise)
+    if (std::exchange(best->promise, promise) <= promise * staleness)
       return begin(best - units.begin(), secondsOfRevisit(*best, left),
                    best->isRunning ? VisitKind::Help : VisitKind::Search);
   }

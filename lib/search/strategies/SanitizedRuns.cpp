@@ -80,16 +80,19 @@ private:
                                       .deadline = deadline};
     std::vector<std::size_t> failing;
     executor->runAll(inputs, options, [&](const execute::Batch &batch) {
-      for (const Result &result : batch.results) {
+      // To examine one may take this executor, and so end the batch's results.
+      std::vector<std::tuple<std::size_t, model::Failure, bool>> seen;
+      for (const Result &result : batch.results)
         if (result.status == Status::Cut)
           budget.chargeEstimate(testLimit.count());
-        if (result.status != Status::Failed)
-          continue;
-        const model::Failure failure = executor->failureOf(result);
-        if ((result.newCause || context.isInOneSearch()) && !failures.hasCauseOf(failure))
-          failures.examine(inputs[result.test], Build::Sanitized);
+        else if (result.status == Status::Failed)
+          seen.emplace_back(result.test, executor->failureOf(result), result.newCause);
+      for (const auto &[test, failure, isNew] : seen) {
+        // A cause is not new to an executor in which another part of the search has met it.
+        if ((isNew || context.isInOneSearch()) && !failures.hasCauseOf(failure))
+          failures.examine(inputs[test], Build::Sanitized);
         if (failures.hasCauseOf(failure))
-          failing.push_back(result.test);
+          failing.push_back(test);
       }
       executions += batch.executed;
       const std::uint64_t deathsBefore = std::exchange(deaths, executor->testsWith(Status::Failed));
