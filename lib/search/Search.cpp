@@ -63,8 +63,11 @@ public:
     if (!limits)
       return;
     purses.emplace(start, limits->seconds, jobs);
+    std::vector<std::size_t> sizes;
+    for (const std::uint32_t index : chosen)
+      sizes.push_back(ledger.goalsOf(index));
     schedule.emplace(
-        chosen.size(),
+        sizes,
         llvm::count_if(chosen, [&](auto index) { return target.units.units[index].isInternal; }),
         *limits, [this](ProbeId probe) { return ledger.isOpen(probe); });
     for (UnitState &state : states)

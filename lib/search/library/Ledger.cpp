@@ -74,6 +74,13 @@ void Ledger::oblige(std::uint32_t unit, model::ProbeId probe) {
   units[unit].kept.push_back(probe);
 }
 
+std::size_t Ledger::goalsOf(std::uint32_t unit) const {
+  std::size_t count = 0;
+  for (const model::BodyId body : target.units.units[unit].goalBodies)
+    count += bodies[body].goals.size();
+  return count;
+}
+
 model::Counts Ledger::counts() const {
   model::Counts counts;
   for (const BodyAccount &body : bodies)

@@ -33,6 +33,8 @@ public:
     return entries[probe].keeper == model::noId && !entries[probe].isSettled;
   }
 
+  /// How many lie in the unit and its helpers, whoever lists them.
+  std::size_t goalsOf(std::uint32_t unit) const;
   /// Of the statements and branches, with only `total` and `covered`.
   model::Counts counts() const;
 

@@ -34,6 +34,16 @@ constexpr double secondsToPolishTest = 0.015;
 
 } // namespace
 
+Schedule::Schedule(const std::vector<std::size_t> &sizes, std::size_t internalUnits, Limits limits,
+                   std::function<bool(model::ProbeId)> isOpen)
+    : limits(limits), isOpen(std::move(isOpen)), publicUnits(sizes.size() - internalUnits) {
+  double sum = 0;
+  for (const std::size_t size : sizes)
+    sum += units.emplace_back(Unit{.weight = std::sqrt(static_cast<double>(size) + 1)}).weight;
+  for (Unit &unit : units)
+    unit.weight *= static_cast<double>(units.size()) / sum;
+}
+
 Schedule::Visit Schedule::begin(std::size_t position, double seconds, VisitKind kind) {
   Unit &unit = units[position];
   ++running;
@@ -55,7 +65,7 @@ Schedule::Visit Schedule::firstVisit(double left) {
     // The last of them must not take what the first have left for later visits.
     const double even =
         limits.seconds * static_cast<double>(limits.jobs) / static_cast<double>(units.size());
-    seconds = std::min(shareOfFirstVisits * std::min(forEach, even),
+    seconds = std::min(shareOfFirstVisits * units[visited].weight * std::min(forEach, even),
                        greatestShareOfVisit * limits.seconds);
   }
   seconds = std::max(seconds, shortestVisit);

@@ -52,11 +52,9 @@ public:
     std::size_t roughTests = 0;
   };
 
-  /// `isOpen` says whether no unit has covered a goal.
-  Schedule(std::size_t units, std::size_t internalUnits, Limits limits,
-           std::function<bool(model::ProbeId)> isOpen)
-      : limits(limits), isOpen(std::move(isOpen)), units(units),
-        publicUnits(units - internalUnits) {}
+  /// `sizes` has the number of each unit's goals. `isOpen` says whether no unit has covered one.
+  Schedule(const std::vector<std::size_t> &sizes, std::size_t internalUnits, Limits limits,
+           std::function<bool(model::ProbeId)> isOpen);
 
   /// None when nothing is worth starting before a visit that is running has finished.
   std::optional<Visit> next(double elapsed);
@@ -66,6 +64,8 @@ public:
 
 private:
   struct Unit {
+    /// Its part of the first visits' time, on average 1.
+    double weight = 1;
     Yield last;
     double spent = 0;
     /// Since it last covered what no unit had, roughly.

@@ -53,7 +53,11 @@ public:
 
   void start() override {
     const Words simplest = context.encode(model::simplestValue(context.shapes, campaign.shape));
-    campaign.run({&simplest, 1}, "simplest input");
+    // A short visit may be over by the time that its target has started.
+    if (budget.isShared())
+      campaign.runRegardless({&simplest, 1}, "simplest input");
+    else
+      campaign.run({&simplest, 1}, "simplest input");
   }
 };
 

@@ -13,7 +13,8 @@ namespace {
 constexpr model::ProbeId firstOpen = 100;
 
 Schedule scheduleOf(std::size_t units, Schedule::Limits limits, std::size_t internalUnits = 0) {
-  return {units, internalUnits, limits, [](model::ProbeId probe) { return probe >= firstOpen; }};
+  return {std::vector<std::size_t>(units, 10), internalUnits, limits,
+          [](model::ProbeId probe) { return probe >= firstOpen; }};
 }
 
 struct Paid {
