@@ -183,6 +183,20 @@ void Generator::mutateRecords(const Node &node, const Word *words) {
   part.insert(part.end(), removes ? skipValue(shapes, shape.element, cut) : cut, words + node.size);
 }
 
+/// One beyond ASCII, in UTF-8. A reader refuses its bytes one by one, so no search finds them.
+void Generator::drawCodePoint() {
+  // The ends of each length and of the surrogates, line ends, and the byte order mark.
+  constexpr std::array<Word, 14> special = {0x80,   0x85,   0xA0,    0x7FF,   0x800,
+                                            0x2028, 0x2029, 0xD7FF,  0xE000,  0xFEFF,
+                                            0xFFFD, 0xFFFF, 0x10000, 0x10FFFF};
+  const Word point =
+      random.oneIn(4) ? 0x80 + random.mostlySmall(0x110000 - 0x80) : random.pick(special);
+  unsigned tail = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  piece.push_back((0xFF80 >> tail & 0xFF) | point >> 6 * tail);
+  while (tail-- > 0)
+    piece.push_back(0x80 | (point >> 6 * tail & 0x3F));
+}
+
 /// A few elements to insert or to write over others, in `piece`.
 void Generator::drawPiece(const Shape &sequence, const Input &donor) {
   const Shape &element = shapes[sequence.element];
@@ -197,6 +211,9 @@ void Generator::drawPiece(const Shape &sequence, const Input &donor) {
   const std::uint64_t kind = random.below(isText ? 10 : 6);
   if (kind == 0) {
     takeRun(part.data() + 1, part.size() - 1);
+    if (const std::size_t run = piece.size(); slack > 0 && run > 0 && random.oneIn(2))
+      for (std::size_t i = 0, more = random.mostlySmall(usualLength / run + 1) * run; i < more; ++i)
+        piece.push_back(Word{piece[i]});
   } else if (kind <= 2 && !donor.containers.empty()) {
     const Node &node = random.pick(donor.containers);
     const Shape &shape = shapes[node.shape];
@@ -208,6 +225,8 @@ void Generator::drawPiece(const Shape &sequence, const Input &donor) {
     char digits[24];
     const Word number = random.oneIn(2) ? random.mostlySmall(100) : random.mostlySmall(~Word{0});
     piece.assign(digits, std::to_chars(digits, std::end(digits), number).ptr);
+  } else if (kind == 7 && element.bits == 8 && random.oneIn(2)) {
+    drawCodePoint();
   } else if (kind >= 8 && !dictionary.strings.empty()) {
     for (const char character : random.pick(dictionary.strings))
       piece.push_back(static_cast<unsigned char>(character));
@@ -257,7 +276,8 @@ void Generator::mutateScalars(const Node &node, const Word *words, const Input &
   do
     editScalars(shape, donor);
   while (random.oneIn(3));
-  const std::size_t longest = std::max<std::size_t>(words[0], shape.minLength + usualLength);
+  const std::size_t longest =
+      std::max<std::size_t>(words[0] + slack, shape.minLength + usualLength);
   part[0] = std::clamp<Word>(std::min(part.size() - 1, longest), shape.minLength, shape.maxLength);
   part.resize(1 + part[0], fit(shapes[shape.element], 0));
 }

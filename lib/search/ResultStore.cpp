@@ -86,9 +86,10 @@ void ResultStore::setAsideMisfits(const model::Unit &unit, model::UnitReport &re
             model::readStored(target.units.shapes, unit.input, test.inputs).misfit;
         !misfit.empty()) {
       found.push_back(test);
-      report.notes.push_back(
-          fmt::format("the stored test {} no longer fits, since {}; it is now in {}", test.name,
-                      misfit, misfitsFile));
+      std::string note = fmt::format("the stored test {} no longer fits, since {}; it is now in {}",
+                                     test.name, misfit, misfitsFile);
+      if (!llvm::is_contained(report.notes, note))
+        report.notes.push_back(std::move(note));
     }
   if (!found.empty())
     addTests(misfits[unit.name], found);
@@ -129,8 +130,8 @@ std::size_t ResultStore::goalCount() const {
   return count;
 }
 
-double ResultStore::secondsToSave() const {
-  return marginForSaving * secondsPerGoal * static_cast<double>(goalCount());
+double ResultStore::secondsToSave(std::size_t leastGoals) const {
+  return marginForSaving * secondsPerGoal * static_cast<double>(std::max(goalCount(), leastGoals));
 }
 
 void ResultStore::enterLeftOut(Ledger &ledger) const {

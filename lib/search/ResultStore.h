@@ -23,8 +23,8 @@ public:
   /// Of a unit that it has taken.
   const UnitResult &resultOf(std::uint32_t unitIndex) const { return units.at(unitIndex); }
   void addEffort(std::uint32_t unitIndex, std::uint64_t executions, double seconds);
-  /// About how long it would take to settle and save what it has now.
-  double secondsToSave() const;
+  /// About how long it would take to settle and save what it has, or a report of that many goals.
+  double secondsToSave(std::size_t leastGoals) const;
   /// What the left-out units cover, and what they count on the units of this run for.
   void enterLeftOut(Ledger &ledger) const;
   /// Settled. The units that this run has taken come first, then those that --unit leaves out.

@@ -141,7 +141,7 @@ private:
 
   std::optional<Schedule::Visit> nextVisit() {
     if (schedule) {
-      schedule->reserve(store.secondsToSave());
+      schedule->reserve(store.secondsToSave(goalsOfLibrary));
       // What has not had its turn is still to be reported as such.
       return schedule->next(interrupted ? limits->seconds : elapsed());
     }
@@ -302,6 +302,7 @@ private:
   const bool isOneSearch = revisits() && options.criterion == Criterion::Sb && !options.boundaries;
 
   Ledger ledger{target, chosen, isOneSearch};
+  const std::size_t goalsOfLibrary = ledger.counts().total;
   KnownCauses causes{target.probes};
   Samples samples{target.units.shapes};
   std::optional<ByteCorpus> byteCorpus;

@@ -14,8 +14,6 @@ UnitContext::UnitContext(const Options &options, const Target &target, std::uint
   if (unit.kind == model::UnitKind::Function && unit.process.empty())
     allowedExceptions = options.allowedExceptions;
   collectAtoms();
-  if (options.strategy == StrategySet::Guided)
-    collectConstants();
 }
 
 void UnitContext::collectAtoms() {
@@ -29,7 +27,7 @@ void UnitContext::collectAtoms() {
       atoms.push_back(id);
 }
 
-void UnitContext::collectConstants() {
+void UnitContext::fillDictionary() {
   const auto addAll = [&](const auto &holder) {
     for (const std::int64_t integer : holder.integers)
       dictionary.addInteger(integer);

@@ -31,6 +31,9 @@ struct UnitContext {
   UnitContext(const Options &options, const Target &target, std::uint32_t unitIndex,
               const std::atomic<bool> &interrupted);
 
+  /// It takes a while for a large program, so it waits until the unit is searched.
+  void fillDictionary();
+
   bool hasContract() const { return !unit.process.empty(); }
   /// Otherwise its only failing tests are those of its failures.
   bool coversGoalsByFailing() const {
@@ -98,7 +101,6 @@ struct UnitContext {
 
 private:
   void collectAtoms();
-  void collectConstants();
 
   unsigned executorsStarted = 0;
   std::shared_ptr<execute::Executor> commonSanitized;

@@ -69,6 +69,8 @@ UnitResult searchSchema(UnitSearch &search) {
 } // namespace
 
 UnitResult searchUnit(UnitContext &context, const UnitTask &task) {
+  if (context.isGuided())
+    context.fillDictionary();
   UnitSearch search(context, task);
   switch (context.unit.kind) {
   case model::UnitKind::Schema: return searchSchema(search);

@@ -33,6 +33,9 @@ public:
 
   /// Sequences are drawn and grown up to about this length.
   std::size_t usualLength = 16;
+  /// A sequence of scalars beyond that may still grow by this much in a mutant. Otherwise what is
+  /// inserted pushes its end off, which spoils a document.
+  std::size_t slack = 0;
 
 private:
   Word *buffer();
@@ -62,6 +65,7 @@ private:
   const Node *pickLike(const Node &node, const Input &donor);
   void mutateScalars(const Node &node, const Word *words, const Input &donor);
   void editScalars(const Shape &sequence, const Input &donor);
+  void drawCodePoint();
   void drawPiece(const Shape &sequence, const Input &donor);
 
   const ShapeTable &shapes;

@@ -241,6 +241,9 @@ private:
       grown.push_back(std::move(parts));
       if (growthOf(pump, manyTimes) > 0)
         overflowWithSimplest(pump);
+      else if (context.isInOneSearch())
+        // The check that limits the depth is a goal.
+        campaign.runRegardless(std::array{pump.repeated(manyTimes)}, "deep input");
       if (overflowTrials > 0 && isOver())
         return;
     }

@@ -4,6 +4,7 @@
 #include "../directed/Descent.h"
 #include "../directed/Flips.h"
 #include "../directed/Trimming.h"
+#include "../directed/Variants.h"
 
 namespace rbt::search {
 namespace {
@@ -35,6 +36,10 @@ public:
     Influence influence(campaign, finder, trim(campaign, finder.mender, *entry));
     influence.runWithEachChecksumMended();
     flips.flipConditionsOf(influence);
+    if (isUrgent && context.isInOneSearch())
+      influence.runMended(
+          variantsOf(context.shapes, campaign.shape, influence.input, campaign.generator),
+          "variant");
     if (isUrgent && entry->rank >= TestRank::Failing && context.hasContract() &&
         vibrated++ < maxVibratedEntries)
       vibrateGuards(campaign, influence);

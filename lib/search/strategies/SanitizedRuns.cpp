@@ -59,8 +59,9 @@ public:
 
   void finish() override {
     const Clock::time_point deadline = budget.allowance(0.1, 0.5);
+    // Those that reached no new code can wait for a later visit.
     while (hasNewEntries() && Clock::now() < deadline && !context.interrupted)
-      checkEntries(deadline);
+      checkEntries(deadline, /*onlyDiscoveries=*/context.isInOneSearch() && !goals.areMet());
     if (!context.unit.isInternal)
       run(search.sanitizerCandidates, deadline);
   }
@@ -132,12 +133,13 @@ private:
     }
   }
 
-  void checkEntries(Clock::time_point deadline) {
+  void checkEntries(Clock::time_point deadline, bool onlyDiscoveries = false) {
     std::vector<EntryPtr> entries;
     std::vector<Words> inputs;
     for (; hasNewEntries() && entries.size() < entriesPerStep; ++checked)
       if (const EntryPtr &entry = campaign.corpus.entries[checked];
           entry->rank == TestRank::Passing && !entry->isSlow &&
+          !(onlyDiscoveries && entry->discoveries.empty()) &&
           !std::exchange(entry->isSanitized, true)) {
         entries.push_back(entry);
         inputs.push_back(entry->input.words);

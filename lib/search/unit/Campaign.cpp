@@ -216,6 +216,7 @@ generate::Generator &Campaign::mutator() {
   generate::Generator &chosen = small ? *small : generator;
   // Each doubling of length is half as likely, so that each gets about the same time.
   chosen.usualLength = std::size_t{16} << std::countr_zero(context.random.next() | 1 << 7);
+  chosen.slack = context.isInOneSearch() ? chosen.usualLength : 0;
   return chosen;
 }
 

@@ -187,6 +187,18 @@ TEST_F(Generate, MutantsTakeWholePartsOfTheSameShape) {
   EXPECT_TRUE(made.contains({2, 0, 1, 2, 0, 918273, 645546}));
 }
 
+TEST_F(Generate, TextsGainWholeCodePointsAndKeepTheirEnd) {
+  const ShapeId root = recordOf({text()});
+  Generator generator(shapes, root, dictionary, random, capacity);
+  generator.usualLength = 2;
+  generator.slack = 4;
+  const Input parent(shapes, root, {2, '[', ']'});
+  bool found = false;
+  for (int i = 0; i < 200'000 && !found; ++i)
+    found = generator.mutate(parent, parent) == Words{5, '[', 0xE2, 0x80, 0xA8, ']'};
+  EXPECT_TRUE(found);
+}
+
 TEST_F(Generate, DrawsMakeKeysThatAreInTheirTable) {
   const ShapeId table = sequenceOf(recordOf({text(), integer()}));
   shapes[table].uniqueness = model::Uniqueness::Keys;

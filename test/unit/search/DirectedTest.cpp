@@ -4,6 +4,7 @@
 
 #include "checksums/Checksum.h"
 #include "directed/OperandCopy.h"
+#include "directed/Variants.h"
 
 namespace rbt::search {
 namespace {
@@ -92,6 +93,24 @@ TEST_F(HandmadeUnit, ANumberThatMadeATestSlowIsKeptSmall) {
   EXPECT_EQ(limiter.shapes()[rounds].greatest, 1U << 14);
   limiter.spend(1);
   EXPECT_EQ(limiter.shapes()[rounds].greatest, Word{INT32_MAX});
+}
+
+TEST_F(HandmadeUnit, VariantsFailEachAllocationAndTurnEachOptionalPart) {
+  const auto optionalOf = [&](model::Word least, model::Word greatest) {
+    model::Shape number = model::integerShape(32, false);
+    number.least = least;
+    number.greatest = greatest;
+    return addShape({.kind = model::ShapeKind::Choice,
+                     .fields = {{"nil", addShape({})}, {"value", addShape(number)}},
+                     .isOptional = true});
+  };
+  addParameter("callback", optionalOf(7, 7));
+  const model::ShapeId mishap = optionalOf(1, 2);
+  tables.units.shapes[0].fields.push_back({"failing allocation", mishap, model::Role::Mishap});
+  UnitContext &context = load();
+  generate::Generator generator = context.generatorOf(0);
+  EXPECT_EQ(variantsOf(context.shapes, 0, {context.shapes, 0, {0, 0}}, generator),
+            (std::vector<Words>{{0, 1, 1}, {0, 1, 2}, {1, 7, 0}}));
 }
 
 } // namespace
