@@ -44,7 +44,7 @@ public:
     findMarkers();
     countUses();
     classifyHeaders();
-    if (!isLibrary)
+    if (!found.isLibrary)
       return std::move(found);
     findHiddenClasses();
     for (model::FunctionId id = 0; id < program.functions.size(); ++id)
@@ -55,6 +55,7 @@ public:
 
 private:
   Interface asNamed() {
+    found.isLibrary = true;
     std::set<std::string> unused(program.settings.apiGlobs.begin(),
                                  program.settings.apiGlobs.end());
     for (const auto &[id, function] : llvm::enumerate(program.functions)) {
@@ -173,10 +174,10 @@ private:
     };
     if (use.declared > 0 && use.hidden == use.declared)
       return evidence(Rank::Code, "declares only hidden functions");
+    if (hasMarks && use.marked == 0 && use.declared > 0 && !liesApart(header))
+      return evidence(Rank::Code, "marks nothing for export, as other headers do");
     if (isShownPublic(header) || isIncludedByProgram(header))
       return std::nullopt;
-    if (hasMarks && use.marked == 0 && use.declared > 0)
-      return evidence(Rank::Code, "marks nothing for export, as other headers do");
     if (isAnyShown && 4 * use.called >= 3 * use.declared)
       return evidence(Rank::Code, "serves the library's own files, and no other file includes it");
     if (isNamedPrivate(header))
@@ -210,7 +211,7 @@ private:
     const bool offersAny = llvm::any_of(open, [&](const auto &header) {
       return headers.contains(header) && headers[header].declared;
     });
-    isLibrary =
+    found.isLibrary =
         offersAny && (hasMarks || (instrumented > 1 && (isAnyShown || !privateHeaders.empty())));
   }
 
@@ -238,7 +239,7 @@ private:
       for (const model::Parameter &parameter : function.parameters)
         types.push_back(parameter.type);
       for (const model::TypeId type : types)
-        if (classBehind(type) != owner)
+        if (classBehind(type) != owner && !hiddenClasses.contains(owner))
           shown.insert(classBehind(type));
     }
     for (const model::Type &type : program.types)
@@ -248,7 +249,7 @@ private:
     std::erase_if(hiddenClasses, [&](const std::string &name) { return shown.contains(name); });
   }
 
-  /// Its users would call what the library does not, and it would be marked as the others are.
+  /// Its users would call methods that the library does not.
   bool isPartOfOthers(const model::Type &owner) const {
     if (!hiddenClasses.contains(owner.name))
       return false;
@@ -265,7 +266,7 @@ private:
         ++offered;
         used += isUsedOutside(method);
       }
-    return 4 * used >= 3 * offered;
+    return 2 * used > offered;
   }
 
   std::optional<model::Evidence> whyNotOffered(const model::Function &function) const {
@@ -307,10 +308,10 @@ private:
   std::map<std::string, model::Evidence> privateHeaders;
   std::set<std::string> hiddenClasses;
   bool hasMarks = false;
-  /// The code shows a difference between what is for users and what is not.
-  bool isLibrary = false;
   Interface found;
 };
+
+} // namespace
 
 const Interface &interfaceOf(const Facts &facts) {
   std::optional<Interface> &known = facts.memo().interface;
@@ -318,8 +319,6 @@ const Interface &interfaceOf(const Facts &facts) {
     known = InterfaceFinder(facts).find();
   return *known;
 }
-
-} // namespace
 
 bool isCallable(const Facts &facts, model::FunctionId function) {
   return isExternalAndPublic(facts, facts.function(function)) ||

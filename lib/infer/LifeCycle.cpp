@@ -1,5 +1,6 @@
 // Which functions of a C library make a struct, which change it, and which ends it.
 #include "Memo.h"
+#include "rbt/infer/Interface.h"
 #include "rbt/infer/Names.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -51,12 +52,26 @@ public:
       candidates.insert(usersOfVoid().begin(), usersOfVoid().end());
     cycle.isFragile =
         !record.isComplete || isEnclosed || holdsPointer(facts.program, record.unqualified);
+    std::set<std::string> seen;
+    std::erase_if(candidates, [&](model::FunctionId id) {
+      const model::Function &function = facts.function(id);
+      return function.kind != model::FunctionKind::Free || !isCallable(facts, id) ||
+             function.inSystemHeader || function.definition == model::Definition::Missing ||
+             facts.isStub(id) || !seen.insert(function.symbol).second;
+    });
+    const LifeCycle blank = cycle;
     for (const model::FunctionId id : candidates)
-      if (const model::Function &function = facts.function(id);
-          function.kind == model::FunctionKind::Free && function.isExternal &&
-          !function.inSystemHeader && function.definition != model::Definition::Missing &&
-          !facts.isStub(id))
+      if (!whyInternal(facts, id))
         consider(id);
+    const bool isMade = !llvm::all_of(cycle.producers, std::mem_fn(&Producer::takesAnother));
+    cycle.isOnlyMadeByLibrary =
+        isMade && interfaceOf(facts).isLibrary && ownership.isReleased && cycle.destroyer;
+    if (!isMade) {
+      cycle = blank;
+      destroyerMerit = 0;
+      for (const model::FunctionId id : candidates)
+        consider(id);
+    }
     return std::move(cycle);
   }
 
@@ -76,8 +91,11 @@ private:
     if (!takesFirst(function)) {
       if (llvm::none_of(function.parameters, [&](const auto &other) { return takes(other); }))
         considerProducer(id);
+      else
+        considerFiller(id);
       return;
     }
+    considerGiver(id);
     const model::Parameter &handle = function.parameters[0];
     if (const auto starts = isEnclosed ? std::nullopt : initialises(facts, id)) {
       const bool isNamed = suggests(function.name, Meaning::Initialises);
@@ -104,11 +122,52 @@ private:
                      [&](const auto &other) { return takes(other) && other.use.escapes; });
   }
 
+  /// As read(stream, &token) does.
+  void considerFiller(model::FunctionId id) {
+    const model::Function &function = facts.function(id);
+    for (const auto &[i, parameter] : llvm::enumerate(function.parameters))
+      if (const model::ObjectUse &object = parameter.object;
+          takes(parameter) && !parameter.use.castTo && record.isComplete && cycle.isFragile &&
+          !isEnclosed && ownership.hasInitialiser && object.overwritten && !object.needsAll &&
+          object.needed.empty() && !parameter.use.indexed)
+        return addProducer(id,
+                           because(Rank::Code, function.place,
+                                   "it sets all of *{} and needs nothing of it", parameter.name),
+                           Making::Initialises, i);
+  }
+
+  /// It gives a copy of the object that it takes, or a part of it.
+  void considerGiver(model::FunctionId id) {
+    const model::Function &function = facts.function(id);
+    const model::Parameter &handle = function.parameters[0];
+    if (!interfaceOf(facts).isLibrary || !pointsTo(facts.program, function.result, record) ||
+        !hasBody(function) || handle.use.kept || handle.use.freed || handle.use.indexed ||
+        llvm::any_of(llvm::drop_begin(function.parameters),
+                     [&](const auto &other) { return takes(other); }))
+      return;
+    const model::PointerUse &result = function.returns.pointer;
+    const bool isCopy = result.fresh && !result.borrowed && !result.escapes;
+    if (!isCopy && (result.fresh || handle.use.written))
+      return;
+    addProducer(id,
+                because(Rank::Code, function.place, "it gives a {} {}", record.name,
+                        isCopy ? "that it has allocated" : "that belongs to the one it takes"),
+                Making::Returns, std::nullopt);
+    cycle.producers.back().takesAnother = true;
+    cycle.producers.back().isLent = !isCopy;
+  }
+
   /// Memory that the caller provides must not go to the function that frees the record itself.
   void considerDestroyer(model::FunctionId id, const model::Evidence &evidence, unsigned merit) {
     const model::Function &function = facts.function(id);
     merit += facts.type(function.result).kind != TypeKind::Pointer;
-    if (function.parameters.size() == 1 && merit > destroyerMerit) {
+    // One that calls the other may have a count of references to mind.
+    const bool wraps = merit == destroyerMerit && cycle.destroyer && function.isInline &&
+                       llvm::is_contained(function.callees, cycle.destroyer->function);
+    const bool isWrapped =
+        cycle.destroyer && facts.function(cycle.destroyer->function).isInline &&
+        llvm::is_contained(facts.function(cycle.destroyer->function).callees, id);
+    if (function.parameters.size() == 1 && !isWrapped && (merit > destroyerMerit || wraps)) {
       cycle.destroyer = Role{id, evidence};
       destroyerMerit = merit;
     }

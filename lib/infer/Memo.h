@@ -35,6 +35,8 @@ struct Ownership {
 };
 
 struct Interface {
+  /// The code shows a difference between what is for users and what is not.
+  bool isLibrary = false;
   std::set<std::string> publicHeaders;
   std::map<model::FunctionId, model::Evidence> internal;
   /// The static functions of public headers.
@@ -75,6 +77,7 @@ std::vector<bool> callersOf(const Facts &facts, llvm::function_ref<bool(model::F
 bool mayDo(const Facts &facts, model::FunctionId function, Deed deed,
            llvm::function_ref<bool(model::FunctionId)> does);
 
+const Interface &interfaceOf(const Facts &facts);
 const std::vector<model::FunctionId> &usersOf(const Facts &facts, const model::Type &record);
 
 /// The pointer type that a function works with, where the parameter is a `void *`.
@@ -102,6 +105,9 @@ std::vector<Extent> extentsOf(const Facts &facts, const model::Function &functio
 const Ownership &ownershipOf(const Facts &facts, const model::Type &record);
 /// Whether the function releases every member of its first parameter that anything releases.
 bool releasesAllParts(const Facts &facts, const model::Function &function);
+/// As needsPartOfObject, of one parameter.
+std::optional<model::Evidence> needsPart(const Facts &facts, model::FunctionId function,
+                                         std::size_t parameter);
 std::optional<model::Evidence> endsFileState(const Facts &facts, model::FunctionId function);
 
 } // namespace rbt::infer

@@ -130,8 +130,10 @@ private:
              pointeeOf(facts, typeInUse(reached.parameters[0])).kind == TypeKind::Record &&
              endsObject(facts, callee);
     };
-    return targetOf(i).kind == TypeKind::Record && !parameter.use.freed && !parameter.use.escapes &&
-           !mayDo(facts, id, Deed::EndsObject, ends);
+    const bool isOnlyReturned = !parameter.use.kept && function.returns.pointer.borrowed;
+    return targetOf(i).kind == TypeKind::Record && !parameter.use.freed &&
+           (!parameter.use.escapes || isOnlyReturned) &&
+           (targetOf(i).isConst || !mayDo(facts, id, Deed::EndsObject, ends));
   }
 
   std::optional<Cursor> cursorAt(std::size_t i) const {

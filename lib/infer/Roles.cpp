@@ -209,30 +209,35 @@ std::optional<model::Evidence> endsObject(const Facts &facts, model::FunctionId 
   return std::nullopt;
 }
 
-std::optional<model::Evidence> needsPartOfObject(const Facts &facts, model::FunctionId id) {
+std::optional<model::Evidence> needsPart(const Facts &facts, model::FunctionId id,
+                                         std::size_t parameter) {
   const model::Function &function = facts.function(id);
   const std::string name = model::unqualifiedName(function.name);
-  const bool isNamed = suggests(name, Meaning::Destroys) || suggests(name, Meaning::Removes);
-  for (const model::Parameter &part :
-       llvm::drop_begin(function.parameters, handleOf(facts, function) != nullptr)) {
-    const model::Type &node = pointeeOf(facts, part.type);
-    if (facts.type(part.type).kind != TypeKind::Pointer || node.kind != TypeKind::Record ||
-        node.isConst)
-      continue;
-    // In merge(tree, other), the links of `other` lead down into a tree of its own.
-    const bool isPeer = function.parameters[0].name != part.name &&
-                        pointsTo(facts.program, function.parameters[0].type, node);
-    for (const model::Member &link : node.members)
-      if (pointsTo(facts.program, link.type, node) &&
-          llvm::is_contained(part.object.needed, link.name) &&
-          (part.use.released || !isPeer || !link.link.mirrors.empty()) &&
-          (part.use.released || llvm::is_contained(part.object.set, link.name) ||
-           !part.use.escapes))
-        return because(Rank::Code, function.place, "it follows {}->{} to the neighbours", part.name,
-                       link.name);
-    if (isNamed && !(part.use.escapes && !part.object.set.empty()))
-      return because(Rank::Name, function.place, "its name says that it takes {} out", part.name);
-  }
+  const model::Parameter &part = function.parameters[parameter];
+  const model::Type &node = pointeeOf(facts, part.type);
+  if (facts.type(part.type).kind != TypeKind::Pointer || node.kind != TypeKind::Record ||
+      node.isConst)
+    return std::nullopt;
+  // In merge(tree, other), the links of `other` lead down into a tree of its own.
+  const bool isPeer = parameter > 0 && pointsTo(facts.program, function.parameters[0].type, node);
+  for (const model::Member &link : node.members)
+    if (pointsTo(facts.program, link.type, node) &&
+        llvm::is_contained(part.object.needed, link.name) &&
+        (part.use.released || !isPeer || !link.link.mirrors.empty()) &&
+        (part.use.released || llvm::is_contained(part.object.set, link.name) || !part.use.escapes))
+      return because(Rank::Code, function.place, "it follows {}->{} to the neighbours", part.name,
+                     link.name);
+  if ((suggests(name, Meaning::Destroys) || suggests(name, Meaning::Removes)) &&
+      !(part.use.escapes && !part.object.set.empty()))
+    return because(Rank::Name, function.place, "its name says that it takes {} out", part.name);
+  return std::nullopt;
+}
+
+std::optional<model::Evidence> needsPartOfObject(const Facts &facts, model::FunctionId id) {
+  const model::Function &function = facts.function(id);
+  for (std::size_t i = handleOf(facts, function) != nullptr; i < function.parameters.size(); ++i)
+    if (auto evidence = needsPart(facts, id, i))
+      return evidence;
   return std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 // The variables that a program keeps between calls, and the functions that work on them.
 #include "Memo.h"
+#include "rbt/infer/Interface.h"
 #include "rbt/infer/Names.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -43,6 +44,12 @@ std::vector<bool> findPublicGlobals(const Facts &facts) {
           writtenByOwner.insert(facts.program.globals[written].symbol);
   }
   const std::set<model::GlobalId> bookkeeping = bookkeepingOf(facts);
+  const Interface &interface = interfaceOf(facts);
+  std::set<std::string> offered;
+  for (const model::Global &global : facts.program.globals)
+    if (!interface.isLibrary || interface.publicHeaders.contains(global.place.file) ||
+        global.definition == model::Definition::Missing || facts.program.sources.size() == 1)
+      offered.insert(global.symbol);
   std::vector<bool> found;
   for (const auto &[id, global] : llvm::enumerate(facts.program.globals)) {
     bool isStaticMember = writtenByOwner.contains(global.symbol);
@@ -50,7 +57,7 @@ std::vector<bool> findPublicGlobals(const Facts &facts) {
       isStaticMember |= classes.contains(global.name.substr(0, end));
     const model::Type &type = facts.type(global.type);
     found.push_back(global.isExternal && !global.inSystemHeader && !type.isConst &&
-                    type.isAggregate && !isStaticMember &&
+                    type.isAggregate && !isStaticMember && offered.contains(global.symbol) &&
                     (global.definition == model::Definition::Missing || !bookkeeping.contains(id)));
   }
   return found;
@@ -158,7 +165,8 @@ bool isPublicOperation(const Facts &facts, model::FunctionId id) {
   const bool needsNoObject = function.kind == model::FunctionKind::Free ||
                              function.kind == model::FunctionKind::StaticMethod;
   return needsNoObject && function.isExternal && function.isPublic && !function.isNoreturn &&
-         hasBody(function) && function.name != "main" && !facts.isStub(id);
+         hasBody(function) && function.name != "main" && !facts.isStub(id) &&
+         !whyInternal(facts, id);
 }
 
 std::optional<model::Evidence> endsFileState(const Facts &facts, model::FunctionId id) {

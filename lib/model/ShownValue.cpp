@@ -174,6 +174,31 @@ std::string kindOfName(llvm::StringRef name) {
   return name.contains(' ') || name == "this" || name == "stdin" ? name.str() : "";
 }
 
+/// An object that the program's functions make, if it was stored in an earlier form: with a second
+/// list of calls, with no list, or as its owner and one of the owner's methods.
+std::optional<Json> inPresentForm(const Shape &record, const Json &stored) {
+  constexpr const char *secondHistoryName = "and then";
+  if (record.fields.size() != 2)
+    return std::nullopt;
+  const std::string &first = record.fields[0].name, &second = record.fields[1].name;
+  if (first == producerName && !stored.contains(producerName))
+    return Json{{producerName, stored}};
+  if (first == producerName && stored.contains(secondHistoryName)) {
+    Json calls = stored.value(historyName, Json::array());
+    for (const Json &call : stored[secondHistoryName])
+      if (calls.is_array())
+        calls.push_back(call);
+    return Json{{producerName, stored[producerName]}, {historyName, calls}};
+  }
+  if (second == giverName && stored.size() == 2 && stored.contains(first) &&
+      !stored.contains(giverName)) {
+    Json giver = stored;
+    giver.erase(first);
+    return Json{{first, stored[first]}, {giverName, giver}};
+  }
+  return std::nullopt;
+}
+
 class ValueReader {
 public:
   explicit ValueReader(const ShapeTable &shapes) : shapes(shapes) {}
@@ -196,7 +221,8 @@ public:
         if (std::optional<Value> whole = readRuns(shape, json[runsKey], name))
           return std::move(*whole);
     } else if (json.is_object() && shape.kind == ShapeKind::Record) {
-      return readRecord(id, json).value;
+      const std::optional<Json> migrated = inPresentForm(shape, json);
+      return readRecord(id, migrated ? *migrated : json).value;
     } else if (json.is_array() && shape.kind == ShapeKind::Record && shape.fields.empty()) {
       // Bytes that nothing reads are no longer an input.
       return {};
@@ -204,6 +230,8 @@ public:
       for (const auto &[index, alternative] : llvm::enumerate(shape.fields))
         if (const auto found = json.find(alternative.name); found != json.end())
           return {index, {read(alternative.shape, *found, name)}};
+      if (std::optional<Value> chosen = readUnchosen(shape, json, name))
+        return std::move(*chosen);
     }
     constexpr std::size_t mostShown = 40;
     note(fmt::format("{} cannot hold {}", name, json.dump(-1, ' ', true).substr(0, mostShown)));
@@ -237,6 +265,20 @@ private:
   void note(std::string cause) {
     if (misfit.empty())
       misfit = std::move(cause);
+  }
+
+  /// What had no alternatives when it was stored: the first producer's arguments, or an object that
+  /// no other gave.
+  std::optional<Value> readUnchosen(const Shape &choice, const Json &json,
+                                    const std::string &name) const {
+    for (const auto &[index, alternative] : llvm::enumerate(choice.fields)) {
+      if ((name != producerName || index > 0) && alternative.name != unrelatedName)
+        continue;
+      ValueReader trial(shapes);
+      if (Value value = trial.read(alternative.shape, json, name); trial.misfit.empty())
+        return Value{index, {std::move(value)}};
+    }
+    return std::nullopt;
   }
 
   Value readSequence(ShapeId id, const Json &elements, const std::string &name) {

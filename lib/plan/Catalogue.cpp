@@ -58,7 +58,8 @@ RecipePtr Catalogue::recipeFor(model::TypeId qualified, const Hints &hints) {
 
 RecipePtr Catalogue::record(model::TypeId id) {
   const model::Type &record = type(id);
-  const std::pair key(id, cutDownFor(id));
+  // What a set-up call is given may lack the history of an object that was still being planned.
+  const std::tuple key(id, cutDownFor(id), nesting > 0 && !isOpenStruct(program, id));
   if (const auto known = records.find(key); known != records.end())
     return known->second;
   if (!record.isComplete || record.name == "__va_list_tag" || isArrayIterator(record))
@@ -86,14 +87,16 @@ RecipePtr Catalogue::record(model::TypeId id) {
   return records[key] = isOutlined ? addRecipe(id, made->shape, hold::Outlined{made}) : made;
 }
 
-RecipePtr Catalogue::handle(model::TypeId pointer) {
-  if (const auto known = handles.find(pointer); known != handles.end())
-    return known->second;
+RecipePtr Catalogue::handle(model::TypeId pointer, HandleAge age) {
   const std::string &name = type(type(pointer).target).name;
-  if (!openHandles.insert(name).second)
+  if (openHandles.contains(name))
     return handleRecipe(*this, pointer, HandleAge::New);
+  const std::pair key(pointer, nesting > 0 ? HandleAge::Used : age);
+  if (const auto known = handles.find(key); known != handles.end())
+    return known->second;
+  openHandles.insert(name);
   const auto close = llvm::make_scope_exit([&] { openHandles.erase(name); });
-  return handles[pointer] = handleRecipe(*this, pointer, HandleAge::Used);
+  return handles[key] = handleRecipe(*this, pointer, key.second);
 }
 
 const Call *Catalogue::setUpCall(model::FunctionId id, std::optional<std::size_t> handle) {
@@ -107,6 +110,7 @@ const Call *Catalogue::setUpCall(model::FunctionId id, std::optional<std::size_t
       setUpCalls.erase(entry);
   });
   const llvm::SaveAndRestore keptFocus(focus, std::optional(id));
+  const llvm::SaveAndRestore keptNesting(nesting, nesting + 1);
   PlannedCall planned = planCall(*this, id, handle ? std::set{*handle} : std::set<std::size_t>{});
   for (model::Field &field : planned.inputs)
     field.role = model::Role::Part;
@@ -115,6 +119,7 @@ const Call *Catalogue::setUpCall(model::FunctionId id, std::optional<std::size_t
   return known->second = plan.add(Call{.function = id,
                                        .handle = handle,
                                        .arguments = std::move(planned.call.arguments),
+                                       .variableArguments = planned.call.variableArguments,
                                        .shape = shape});
 }
 

@@ -11,9 +11,10 @@ public:
   using Planner::Planner;
 
   RecipePtr recipeFor(model::TypeId type, const Hints &hints) override;
-  RecipePtr handle(model::TypeId pointer) override;
+  RecipePtr handle(model::TypeId pointer, HandleAge age) override;
   const Call *setUpCall(model::FunctionId function, std::optional<std::size_t> handle) override;
   bool isOpen(model::TypeId record) const override;
+  bool isInSetUp() const override { return nesting > 0; }
   bool matters(model::TypeId record, const model::Member &member) override;
 
 private:
@@ -23,8 +24,10 @@ private:
   /// The function for which the record is cut down to the members that it mentions, if it is.
   std::optional<model::FunctionId> cutDownFor(model::TypeId record);
 
-  std::map<std::pair<model::TypeId, std::optional<model::FunctionId>>, RecipePtr> records;
-  std::map<model::TypeId, RecipePtr> handles;
+  std::map<std::tuple<model::TypeId, std::optional<model::FunctionId>, bool>, RecipePtr> records;
+  std::map<std::pair<model::TypeId, HandleAge>, RecipePtr> handles;
+  /// How many set-up calls are being planned.
+  unsigned nesting = 0;
   /// With what stands for each in its own members, once one leads back to it.
   std::map<model::TypeId, Recipe *> open;
   std::set<std::string> openHandles;

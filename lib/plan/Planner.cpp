@@ -68,6 +68,18 @@ model::ShapeId Planner::shapeOfOne(const std::vector<Producer> &producers) {
   return choices.size() == 1 ? choices[0].shape : addChoice(std::move(choices));
 }
 
+model::ShapeId Planner::shapeOfHandle(const hold::Handle &handle) {
+  const auto made = llvm::map_range(handle.producers, std::mem_fn(&Producer::call));
+  const auto [known, isNew] =
+      handleShapes.try_emplace({{made.begin(), made.end()}, handle.history});
+  if (!isNew)
+    return known->second;
+  std::vector<model::Field> fields{{model::producerName, shapeOfOne(handle.producers)}};
+  if (handle.history)
+    fields.push_back({model::historyName, handle.history->shape});
+  return known->second = addRecord(fields);
+}
+
 const Repetition *Planner::history(const std::vector<model::FunctionId> &functions,
                                    std::optional<model::TypeId> object) {
   // Units that share state share its history, so the plan grows in step with the functions.

@@ -3,6 +3,7 @@
 
 #include "rbt/infer/Facts.h"
 #include "rbt/model/Literals.h"
+#include "rbt/model/StoredValue.h"
 #include "rbt/model/TypeTraits.h"
 #include "rbt/model/Unsupported.h"
 #include "rbt/plan/Plan.h"
@@ -28,6 +29,14 @@ struct Hints {
   bool isElement = false;
 };
 
+enum class HandleAge {
+  New,
+  /// It has had calls, and may be a copy of another.
+  Used,
+  /// Or it is a part of another.
+  UsedOrLent,
+};
+
 /// Types contain each other, and so do their recipes. The code for each kind of type asks for those
 /// of its parts here, and Catalogue answers, so that no kind knows another.
 class Planner {
@@ -47,13 +56,15 @@ public:
   /// Any value that the code may fairly be given. Throws Unsupported.
   virtual RecipePtr recipeFor(model::TypeId type, const Hints &hints = {}) = 0;
   /// A pointer to a record that the library's own functions make; null when they make none.
-  virtual RecipePtr handle(model::TypeId pointer) = 0;
+  virtual RecipePtr handle(model::TypeId pointer, HandleAge age = HandleAge::Used) = 0;
   /// A call that tests make on the way to the one under test. Throws Unsupported.
   virtual const Call *setUpCall(model::FunctionId function,
                                 std::optional<std::size_t> handle = {}) = 0;
   /// Whether the recipe of this record is being put together, so that a pointer to it closes a
   /// cycle.
   virtual bool isOpen(model::TypeId record) const = 0;
+  /// Whether it is an argument of a set-up call that is being planned.
+  virtual bool isInSetUp() const = 0;
   /// False for a member of a very large record that the function at hand never mentions.
   virtual bool matters(model::TypeId record, const model::Member &member) = 0;
 
@@ -82,6 +93,8 @@ public:
 
   /// The shape of one of the producers' calls. A choice of one is just its arguments.
   model::ShapeId shapeOfOne(const std::vector<Producer> &producers);
+  /// The same for the same calls, whichever file wants the handle.
+  model::ShapeId shapeOfHandle(const hold::Handle &handle);
   /// Any sequence of set-up calls of the functions, less those whose arguments cannot be made. Null
   /// when none is left. `object` is as in a Repetition.
   const Repetition *history(const std::vector<model::FunctionId> &functions,
@@ -101,6 +114,7 @@ private:
       std::map<std::pair<std::vector<Step>, std::optional<model::TypeId>>, const Repetition *>;
   Repetitions<model::FunctionId> histories;
   Repetitions<const Call *> repetitions;
+  std::map<std::pair<std::vector<const Call *>, const Repetition *>, model::ShapeId> handleShapes;
   std::set<std::string> names;
 };
 

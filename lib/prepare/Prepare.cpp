@@ -25,7 +25,7 @@ model::Program programOf(const Project &project, const Options &options) {
   model::Program program;
   program.sources = project.instrumented;
   program.specifications = spec::readFiles(options.specifications);
-  program.includedByOthers = namesIncludedBy(project.others);
+  program.includedByOthers = namesIncludedByOthers(project);
   program.linkFlags = project.linkFlags;
   program.settings = options.settings;
   return program;

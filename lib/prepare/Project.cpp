@@ -256,10 +256,12 @@ private:
 
 } // namespace
 
-std::set<std::string> namesIncludedBy(const std::vector<OtherSource> &files) {
+std::set<std::string> namesIncludedByOthers(const Project &project) {
   static const llvm::Regex include("^[ \t]*#[ \t]*include[ \t]*[<\"]([^>\"]+)");
   std::set<std::string> names;
-  for (const OtherSource &file : files) {
+  for (const OtherSource &file : project.others) {
+    if (std::ranges::count(project.instrumented, file.source.path, &model::SourceFile::path))
+      continue;
     const std::string bytes = model::readBytes(file.source.path);
     llvm::StringRef text = bytes;
     text.consume_front("\xEF\xBB\xBF");

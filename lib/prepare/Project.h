@@ -21,8 +21,8 @@ struct Project {
   std::vector<std::string> linkFlags;
 };
 
-/// The file names, with no folder, in their #include lines.
-std::set<std::string> namesIncludedBy(const std::vector<OtherSource> &files);
+/// The file names, with no folder, that the files which are not instrumented include.
+std::set<std::string> namesIncludedByOthers(const Project &project);
 
 Project readProject(const Options &options, std::vector<model::Diagnostic> &warnings);
 

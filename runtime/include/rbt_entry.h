@@ -62,9 +62,11 @@ RBT_SMALL void rbt_guard(rbt_entry test) {
 RBT_SMALL void rbt_run_test(rbt_entry test) {
   /* The test before may have been ended in the middle. */
   rbt_setting_up = rbt_deferred_count = 0;
+  rbt_offered = 0;
   rbt_blamed = RBT_ANY_FUNCTION;
   rbt_in_test = 1;
   rbt_guard(test);
+  rbt_offered = 0;
   if (rbt_deferred_count)
     rbt_clean_up();
   rbt_in_test = 0;

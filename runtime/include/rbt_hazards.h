@@ -115,11 +115,13 @@ RBT_SIGNED_TYPE(long_long, long long, __LONG_LONG_MAX__)
 #ifdef RBT_PROOF
 #define RBT_MAY_REFUSE(entry)
 #define RBT_REFUSE(refusal, aborts) ((void)0)
+#define RBT_TAKE_ARGUMENT(kind) ((void)0)
 #else
 #define RBT_MAY_REFUSE(entry)                                                                      \
   const unsigned rbt_is_unit __attribute__((__cleanup__(rbt_leave_checks), __unused__)) =          \
       rbt_enter_checks(entry);
 #define RBT_REFUSE(refusal, aborts) rbt_refuse(rbt_is_unit, (refusal) * 2 + (aborts))
+#define RBT_TAKE_ARGUMENT(kind) rbt_take_argument(kind)
 #endif
 
 #if defined __cplusplus && __cplusplus >= 201103L

@@ -107,6 +107,23 @@ void *rbt_map_memory(rbt_word address, __SIZE_TYPE__ size);
 /* The characters before a NUL, before memory that may not be read, or before `limit`. */
 __SIZE_TYPE__ rbt_text_length(const char *text, __SIZE_TYPE__ limit);
 
+/* The variable arguments of a call that a harness makes. Words and reals travel apart, in registers
+ * of their own while those last, so passing all of both gives va_arg any mixture of them. */
+enum { RBT_MOST_ARGUMENTS = 8 };
+struct rbt_arguments {
+  unsigned ends_with_null, count, taken, word_count, kinds[RBT_MOST_ARGUMENTS];
+  rbt_word words[RBT_MOST_ARGUMENTS];
+  double reals[RBT_MOST_ARGUMENTS];
+};
+/* Those of the call that is being made, or null. */
+extern struct rbt_arguments *rbt_offered;
+#define RBT_ADD_WORD(list, kind, value)                                                            \
+  ((list).words[(list).word_count++] = (rbt_word)(value), (list).kinds[(list).count++] = (kind))
+#define RBT_ADD_REAL(list, kind, value)                                                            \
+  ((list).reals[(list).count - (list).word_count] = (value), (list).kinds[(list).count++] = (kind))
+#define RBT_EIGHT(a) (a)[0], (a)[1], (a)[2], (a)[3], (a)[4], (a)[5], (a)[6], (a)[7]
+#define RBT_ARGUMENTS(list) RBT_EIGHT((list).reals), RBT_EIGHT((list).words)
+
 /* Starts a va_list whose arguments are all zero or null. */
 void rbt_no_arguments(void *list);
 /* The next `count` words of the input as bytes. */

@@ -20,9 +20,14 @@ struct Producer : Role {
   /// The record as the producer's own file sees it.
   model::TypeId record = 0;
   std::optional<model::FailureTest> failure;
+  /// What it gives stays a part of another object.
+  bool isLent = false;
+  /// It makes one out of another, so it cannot make the first.
+  bool takesAnother = false;
 };
 
-/// Of a C struct, among the library's external functions that are no stubs. Lists are in the order
+/// Of a C struct, among the library's public functions that are no stubs, or all its external
+/// ones if no public function makes it. Lists are in the order
 /// of the Program.
 struct LifeCycle {
   std::vector<Producer> producers;
@@ -37,6 +42,8 @@ struct LifeCycle {
   /// Whether the library has the calls to build any list or tree of the record, so that a test need
   /// not guess what its members must agree on.
   bool isLinkedByLibrary = false;
+  /// A library's public functions allocate and free it, so its users do not make one themselves.
+  bool isOnlyMadeByLibrary = false;
 };
 
 const LifeCycle &lifeCycleOf(const Facts &facts, model::TypeId record);

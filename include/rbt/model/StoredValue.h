@@ -5,6 +5,13 @@
 
 namespace rbt::model {
 
+/// The fields of an object that the program's own functions make and change, and the alternative of
+/// an argument that has nothing to do with the call's object.
+inline constexpr const char *producerName = "made with";
+inline constexpr const char *historyName = "then";
+inline constexpr const char *giverName = "through";
+inline constexpr const char *unrelatedName = "another object";
+
 struct StoredValue {
   /// What is absent or no longer fits has its simplest value.
   Value value;

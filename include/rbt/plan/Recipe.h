@@ -78,6 +78,14 @@ struct Producer {
   /// The object stays its factory's.
   bool isLent = false;
   model::Evidence evidence;
+  /// A C handle's record, as the file of the call sees it.
+  model::TypeId record = 0;
+};
+
+/// The function that a C handle is given to when the test ends.
+struct Destroyer {
+  model::FunctionId function = 0;
+  model::Evidence evidence;
 };
 
 /// The ways of holding a value.
@@ -201,20 +209,12 @@ struct SharedFromThis {
 /// An object of a C library: made by the library's own function, then used.
 struct Handle {
   std::vector<Producer> producers;
-  model::SourceId source = 0;
-  /// The record as that source sees it.
-  model::TypeId record = 0;
   /// Of a record that the caller provides and a function initialises.
   Storage storage = Storage::Test;
-  /// Either may be null. The first runs in `source`, and the second in the file that wants it.
+  /// May be null.
   const Repetition *history = nullptr;
-  const Repetition *nearby = nullptr;
-};
-/// A handle that is given to `destroyer` when the test ends.
-struct Released {
-  RecipePtr handle = nullptr;
-  model::FunctionId destroyer = 0;
-  model::Evidence evidence;
+  /// None where the test hands the object over. One that is lent is not destroyed either.
+  std::optional<Destroyer> destroyer;
 };
 /// A specification's value, laid out in the members of a record.
 struct LaidOut {
@@ -238,8 +238,8 @@ struct Recipe {
                hold::Tuple, hold::Variant, hold::Atomic, hold::Referring, hold::Buffer,
                hold::Pointer, hold::Optional, hold::Struct, hold::Braced, hold::Union,
                hold::Outlined, hold::File, hold::Callback, hold::Mock, hold::Constructed,
-               hold::Derived, hold::Used, hold::SharedFromThis, hold::Handle, hold::Released,
-               hold::LaidOut, hold::Unconstructed>
+               hold::Derived, hold::Used, hold::SharedFromThis, hold::Handle, hold::LaidOut,
+               hold::Unconstructed>
       how;
 };
 

@@ -14,6 +14,8 @@ struct Argument {
     Blank,
     /// A va_list with nothing in it.
     NoArguments,
+    /// One of the `routes` gives it, or else the recipe, if there is one.
+    Related,
     /// With `end`, the two ends of one array.
     Iterators,
     Buffer,
@@ -36,6 +38,13 @@ struct Argument {
     std::uint32_t growth = 1;
   };
 
+  /// The calls that lead to it from a method's object, or from the handle that comes first.
+  struct Route {
+    /// May be null. It takes no argument, and gives the object of `call`.
+    const Call *via = nullptr;
+    const Call *call = nullptr;
+  };
+
   Kind kind = Kind::Value;
   std::size_t parameter = 0;
   RecipePtr recipe = nullptr;
@@ -49,7 +58,24 @@ struct Argument {
   /// It has room for this many times its length.
   std::uint32_t stride = 1;
   Promise promise;
+  std::vector<Route> routes;
   std::optional<model::Evidence> evidence;
+};
+
+/// What follows the named arguments. A test is dropped if the function takes another type or more.
+struct VariableArguments {
+  /// As RBT_MOST_ARGUMENTS.
+  static constexpr std::uint32_t most = 8;
+  struct Choice {
+    RecipePtr recipe = nullptr;
+    /// Its model::ArgumentKind.
+    std::uint32_t kind = 0;
+  };
+  std::vector<Choice> choices;
+  /// A sequence of the choices, if there are any.
+  model::ShapeId shape = 0;
+  /// No format or count says where the list ends, so a null pointer does.
+  bool endsWithNull = false;
 };
 
 /// Something that a test looks at after a call.
@@ -139,6 +165,7 @@ struct Call {
   std::optional<std::size_t> handle;
   /// For the parameters that nothing else gives a value, in the order of building.
   std::vector<Argument> arguments;
+  std::optional<VariableArguments> variableArguments;
   /// A record of their fields.
   model::ShapeId shape = 0;
   std::vector<Output> outputs;
@@ -149,6 +176,8 @@ struct Call {
   std::vector<Breach> breaches;
   std::optional<MemoryInputs> memory;
   std::optional<FailingAllocation> failingAllocation;
+  /// Of its result, which is then the test's own.
+  std::optional<Destroyer> destroyer;
 
   /// For a Sequence: the shared objects that it takes, and those that its result, or the object
   /// that it constructs, becomes.

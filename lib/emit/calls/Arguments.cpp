@@ -1,6 +1,8 @@
 
 #include "Arguments.h"
+#include "../code/Functions.h"
 #include "../values/Values.h"
+#include "SetUpCalls.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -54,7 +56,7 @@ class ArgumentBuilder {
 public:
   ArgumentBuilder(Code &code, const model::Function &function, CallSite &site, Literals literals)
       : code(code), parameters(function.parameters), given(site.arguments), built(site.arguments),
-        literals(literals) {}
+        object(site.object), literals(literals) {}
 
   std::vector<std::string> counts(const Call &call, Datum &record) {
     std::vector<std::string> lengths(parameters.size());
@@ -63,6 +65,7 @@ public:
       switch (argument.kind) {
       case Argument::Kind::Value: value(argument, record.next()); break;
       case Argument::Kind::Blank: value(argument, Datum(model::Value{})); break;
+      case Argument::Kind::Related: related(argument, record.next()); break;
       case Argument::Kind::Iterators: iterators(argument, record.next()); break;
       case Argument::Kind::Cursor: cursor(argument, record.next()); break;
       case Argument::Kind::Buffer: lengths[i] = buffer(argument, record.next()); break;
@@ -72,6 +75,8 @@ public:
         code.line("rbt_no_arguments({});", built[i]);
       }
     }
+    if (call.variableArguments)
+      variableArguments(*call.variableArguments, record);
     return lengths;
   }
 
@@ -95,6 +100,85 @@ private:
       const std::string value = std::exchange(built[i], code.fresh(parameter.name));
       code.line("{} = {};", code.declare(type.target, built[i]), value);
     }
+  }
+
+  /// Gives the variable of the result, which is not null.
+  std::string follow(const Call &call, const std::string &from, std::string_view hint,
+                     Datum arguments) {
+    const model::Function &function = code.function(call.function);
+    std::string result =
+        writeSetUpCall(code, call, from, arguments, [&](const std::vector<std::string> &values) {
+          return writeCall(code, function, call.handle ? "" : from, values, hint);
+        });
+    if (!code.exporting())
+      code.line("if (!{})\nrbt_abandon();", result);
+    return result;
+  }
+
+  std::string follow(const Argument::Route &route, std::string_view hint, Datum arguments) {
+    if (!route.call->handle)
+      return follow(*route.call,
+                    route.via ? dereferenced(follow(*route.via, object, "owner", arguments))
+                              : object,
+                    hint, arguments);
+    if (!code.exporting())
+      code.line("if (!{})\nrbt_abandon();", built[0]);
+    std::string part = follow(*route.call, built[0], hint, arguments);
+    if (!code.exporting())
+      code.line("if ((void *){} == (void *){})\nrbt_abandon();", part, built[0]);
+    return part;
+  }
+
+  void related(const Argument &argument, Datum datum) {
+    const model::Parameter &parameter = parameters[argument.parameter];
+    std::string &variable = built[argument.parameter];
+    const auto choose = [&](Datum choice) {
+      choice.choose(code, argument.routes.size() + (argument.recipe != nullptr),
+                    [&](std::size_t index, Datum value) {
+                      const std::string made =
+                          index < argument.routes.size()
+                              ? follow(argument.routes[index], parameter.name, value)
+                              : define(code, *argument.recipe, parameter.name, value);
+                      if (value.value())
+                        variable = made;
+                      else
+                        code.line("{} = {};", variable, made);
+                    });
+    };
+    if (!datum.value() || (argument.isNullable && !datum.value()->word))
+      variable = defineEmpty(code, code.type(parameter.type).unqualified, parameter.name);
+    if (!argument.isNullable)
+      return choose(datum);
+    datum.choose(code, 2, [&](std::size_t isPresent, Datum choice) {
+      if (isPresent)
+        choose(choice);
+    });
+  }
+
+  void variableArguments(const VariableArguments &planned, Datum &record) {
+    const std::string list = code.exporting() ? "" : code.fresh("arguments");
+    if (!code.exporting())
+      code.line("struct rbt_arguments {} = {{{:d}}};", list, planned.endsWithNull);
+    if (!planned.choices.empty()) {
+      const Datum all = record.next();
+      all.forEach(code, all.length(code), [&](const std::string &, Datum one) {
+        one.choose(code, planned.choices.size(), [&](std::size_t index, Datum value) {
+          const auto &[recipe, kind] = planned.choices[index];
+          const std::string variable = define(code, *recipe, "argument", value);
+          if (code.exporting())
+            built.push_back(variable);
+          else
+            code.line("RBT_ADD_{}({}, {}U, {});",
+                      code.type(recipe->type).kind == TypeKind::Real ? "REAL" : "WORD", list, kind,
+                      variable);
+        });
+      });
+    }
+    if (code.exporting())
+      return;
+    code.line("rbt_offered = &{};", list);
+    if (!planned.choices.empty())
+      built.push_back(fmt::format("RBT_ARGUMENTS({})", list));
   }
 
   void iterators(const Argument &argument, Datum datum) {
@@ -190,6 +274,7 @@ private:
   const std::vector<model::Parameter> &parameters;
   const std::vector<std::string> given;
   std::vector<std::string> &built;
+  const std::string &object;
   const Literals literals;
 };
 

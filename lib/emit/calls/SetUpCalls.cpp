@@ -4,29 +4,91 @@
 #include "Arguments.h"
 #include "Contracts.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
+
 namespace rbt::emit {
 namespace {
 
+/// Whether every file that declares a parameter of the recipe's type can make its value.
+bool isPortable(const Code &code, model::TypeId declared, const Recipe &recipe) {
+  if (const auto *optional = std::get_if<hold::Optional>(&recipe.how))
+    return isPortable(code, declared, *optional->present);
+  const model::Type &type = code.type(recipe.type);
+  if (type.unqualified != code.type(declared).unqualified)
+    return false;
+  return isScalar(type) || std::holds_alternative<hold::Handle>(recipe.how) ||
+         std::holds_alternative<hold::File>(recipe.how) ||
+         std::holds_alternative<hold::Opaque>(recipe.how) ||
+         std::holds_alternative<hold::Callback>(recipe.how) ||
+         (type.kind == model::TypeKind::Pointer && isScalar(code.type(type.target)));
+}
+
 void writeOne(Code &code, const Call &call, const std::string &lvalue, Datum datum) {
   const model::Function &function = code.function(call.function);
-  if (lvalue.empty())
-    code.inSource(function.source, "call_" + function.name,
-                  [&](Code &there) { writeSetUpCall(there, call, "", datum); });
-  else
-    writeSetUpCall(code, call, call.handle ? code.addressOf(lvalue) : lvalue, datum);
+  if (function.kind == model::FunctionKind::Method) {
+    writeSetUpCall(code, call, lvalue, datum);
+    return;
+  }
+  const bool isHere = canWriteHere(code, call);
+  code.withPointerInSource(
+      isHere ? code.source : function.source, "call_" + function.name,
+      call.handle ? code.addressOf(lvalue) : "", [&](Code &there, const std::string &handle) {
+        writeSetUpCall(there, call,
+                       isHere || !call.handle
+                           ? handle
+                           : there.cast(function.parameters[*call.handle].type, handle),
+                       datum);
+        return std::string();
+      });
 }
 
 } // namespace
+
+bool isDeclaredIn(const Code &code, const model::Function &function) {
+  const model::Program &program = code.program();
+  if (function.source == code.source)
+    return true;
+  llvm::SetVector<llvm::StringRef> files;
+  files.insert(program.sources[code.source].path);
+  for (std::size_t i = 0; i < files.size(); ++i)
+    if (const auto included = program.inclusions.find(files[i].str());
+        included != program.inclusions.end())
+      files.insert(included->second.begin(), included->second.end());
+  return code.isCxx() == code.files.isCxx(function.source) &&
+         llvm::any_of(function.headers,
+                      [&](const std::string &header) { return files.contains(header); });
+}
+
+bool canWriteHere(const Code &code, const Call &call) {
+  const model::Function &function = code.function(call.function);
+  // A harness has each call once, in its own file.
+  return function.source == code.source ||
+         (code.exporting() && !code.files.plan.isSpecified && isDeclaredIn(code, function) &&
+          llvm::all_of(call.arguments, [&](const Argument &argument) {
+            return !argument.recipe ||
+                   isPortable(code, function.parameters[argument.parameter].type, *argument.recipe);
+          }));
+}
+
+void chooseOne(Code &code, const std::vector<Producer> &producers, Datum datum,
+               const std::function<void(const Producer &, Datum)> &body) {
+  if (producers.size() == 1)
+    body(producers[0], datum);
+  else
+    datum.choose(code, producers.size(),
+                 [&](std::size_t index, Datum value) { body(producers[index], value); });
+}
 
 std::string writeSetUpCall(Code &code, const Call &call, const std::string &object, Datum datum,
                            const CallWriter &writer) {
   const model::Function &function = code.function(call.function);
   const bool isSpecified = code.files.plan.isSpecified;
   CallSite site{.arguments = std::vector<std::string>(function.parameters.size())};
+  (call.handle ? site.arguments[*call.handle] : site.object) = object;
   buildArguments(code, call, site, datum,
                  isSpecified || code.files.isOverloaded(function) ? Literals::Never
                                                                   : Literals::WherePossible);
-  (call.handle ? site.arguments[*call.handle] : site.object) = object;
   std::string &made = function.kind == model::FunctionKind::Constructor ? site.object : site.result;
   aroundCall(code, code.files.plan.contractOf(call.function), Caller::SetUp, site, [&] {
     if (!code.exporting())
@@ -39,7 +101,7 @@ std::string writeSetUpCall(Code &code, const Call &call, const std::string &obje
     else
       code.line("{};", callExpression(code, function, site.object, site.arguments));
     if (!code.exporting())
-      code.line("rbt_setting_up = 0;");
+      code.line("rbt_setting_up = 0;{}", call.variableArguments ? " rbt_offered = 0;" : "");
   });
   return made;
 }

@@ -9,6 +9,15 @@ namespace rbt::emit {
 /// constructor's object.
 using CallWriter = std::function<std::string(const std::vector<std::string> &arguments)>;
 
+/// Whether the text of the code's file declares the function.
+bool isDeclaredIn(const Code &code, const model::Function &function);
+/// Whether the call is to be written in the code's own file rather than in the function's.
+bool canWriteHere(const Code &code, const Call &call);
+
+/// A choice of one is just its arguments.
+void chooseOne(Code &code, const std::vector<Producer> &producers, Datum datum,
+               const std::function<void(const Producer &, Datum)> &body);
+
 /// Builds the arguments and has the call written, under the eye of any contract. `object` is a
 /// method's lvalue, or the handle's variable. With no `writer` the result is dropped.
 std::string writeSetUpCall(Code &code, const Call &call, const std::string &object, Datum datum,

@@ -3,6 +3,7 @@
 #include "../code/Functions.h"
 #include "../sofl/Checks.h"
 #include "../sofl/UserCode.h"
+#include "../values/Handles.h"
 #include "../values/Observers.h"
 #include "../values/Values.h"
 #include "Arguments.h"
@@ -33,8 +34,12 @@ public:
         code.line("rbt_expect_jump({});", *recording->jumpValue);
       const bool mayFail = call.failingAllocation && failAllocation(input.next());
       makeCall();
+      if (call.variableArguments && !code.exporting())
+        code.line("rbt_offered = 0;");
       if (mayFail)
         code.line("rbt_allow_allocations();");
+      if (call.destroyer)
+        destroyAtEnd(code, *call.destroyer, site.result, site.result);
     }
   }
 

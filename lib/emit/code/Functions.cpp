@@ -35,6 +35,8 @@ std::string argumentList(Code &code, const model::Function &function,
       break;
     list.push_back(passed(code, function, parameter.type, argument));
   }
+  llvm::append_range(
+      list, llvm::drop_begin(arguments, std::min(arguments.size(), function.parameters.size())));
   // It ends a list of variable arguments that has no count.
   if (function.isVariadic)
     list.emplace_back("(void *)0");

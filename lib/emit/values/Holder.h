@@ -61,6 +61,7 @@ HolderPtr recordHolder(const Recipe &recipe);
 HolderPtr fileHolder(const Recipe &recipe);
 HolderPtr callbackHolder(const Recipe &recipe);
 HolderPtr objectHolder(const Recipe &recipe);
+HolderPtr handleHolder(const Recipe &recipe);
 HolderPtr layoutHolder(const Recipe &recipe);
 
 } // namespace rbt::emit

@@ -1,4 +1,4 @@
-// Objects that the program's own functions make: those of classes, and the handles of C libraries.
+// The objects of classes, which the program's own functions make.
 
 #include "../calls/SetUpCalls.h"
 #include "../code/Functions.h"
@@ -10,18 +10,7 @@ namespace rbt::emit {
 namespace {
 
 using model::FunctionKind;
-using model::Making;
 using model::TypeKind;
-
-/// A choice of one is just its arguments.
-void chooseOne(Code &code, const std::vector<Producer> &producers, Datum datum,
-               const std::function<void(const Producer &, Datum)> &body) {
-  if (producers.size() == 1)
-    body(producers[0], datum);
-  else
-    datum.choose(code, producers.size(),
-                 [&](std::size_t index, Datum value) { body(producers[index], value); });
-}
 
 /// A harness makes such an object by calling a function, which units share.
 class ProducedHolder : public PointedHolder {
@@ -182,116 +171,10 @@ struct SharedFromThisHolder : Holds<hold::SharedFromThis, PointedHolder> {
   }
 };
 
-class HandleHolder : public Holds<hold::Handle> {
-public:
-  using Holds::Holds;
-
-  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
-    if (datum.value())
-      return makeInLibrary(code, hint, datum);
-    return code.callMaker(fmt::format("rbt_make_{}", shape), code.type(type).target, hint,
-                          [&](Code &inner) { return makeInLibrary(inner, "handle", {}); });
-  }
-
-private:
-  std::string makeInLibrary(Code &code, std::string_view hint, Datum datum) const {
-    std::string made = code.pointerFromSource(
-        source, "make_" + std::string(hint), [&](Code &there) { return make(there, hint, datum); });
-    if (source == code.source)
-      return made;
-    std::string name = code.fresh(hint);
-    const model::TypeId here = code.type(code.type(type).target).unqualified;
-    code.line("{} = ({}){};", code.declarePointer(here, name), code.declarePointer(here), made);
-    if (nearby) {
-      const model::Value *value = datum.value();
-      writeSetUpCalls(code, *nearby, dereferenced(name),
-                      value ? Datum(value->items.back()) : Datum());
-    }
-    return name;
-  }
-
-  std::string make(Code &code, std::string_view hint, Datum datum) const {
-    const bool choosesAtRunTime = !datum.value() && producers.size() > 1;
-    std::string handle = choosesAtRunTime ? defineNull(code, hint) : "";
-    chooseOne(code, producers, datum.next(), [&](const Producer &producer, Datum values) {
-      std::string made = call(code, producer, hint, values);
-      if (choosesAtRunTime)
-        code.line("{} = {};", handle, made);
-      else
-        handle = std::move(made);
-    });
-    if (!code.exporting())
-      code.line("if (!{})\nrbt_abandon();", handle);
-    if (history)
-      writeSetUpCalls(code, *history, dereferenced(handle), datum.next());
-    return handle;
-  }
-
-  std::string defineNull(Code &code, std::string_view hint) const {
-    std::string name = code.fresh(hint);
-    code.line("{} = {};", code.declarePointer(record, name), code.null());
-    return name;
-  }
-
-  /// Gives the variable of the new handle.
-  std::string call(Code &code, const Producer &producer, std::string_view hint,
-                   Datum values) const {
-    const Making making = producer.making;
-    const model::Function &function = code.function(producer.call->function);
-    if (making == Making::Returns) {
-      const bool isHidden = pointsToVoid(code.program(), function.result);
-      std::string made = writeSetUpCall(
-          code, *producer.call, "", values, [&](const std::vector<std::string> &arguments) {
-            return writeCall(code, function, "", arguments, isHidden ? "made" : hint);
-          });
-      if (!isHidden)
-        return made;
-      std::string handle = code.fresh(hint);
-      code.line("{} = ({}){};", code.declarePointer(record, handle), code.declarePointer(record),
-                made);
-      return handle;
-    }
-    std::string handle = making == Making::Stores ? defineNull(code, hint)
-                                                  : allocate(code, record, hint, "", storage);
-    const std::string argument = making == Making::Initialises ? handle : "&" + handle;
-    const auto hidden = llvm::find_if(function.parameters, [&](const model::Parameter &parameter) {
-      const model::Type &outer = code.type(parameter.type);
-      return making == Making::Stores && outer.kind == model::TypeKind::Pointer &&
-             pointsToVoid(code.program(), outer.target);
-    });
-    writeSetUpCall(
-        code, *producer.call,
-        hidden == function.parameters.end() ? argument : code.cast(hidden->type, argument), values,
-        [&](const std::vector<std::string> &arguments) {
-          std::string result = writeCall(code, function, "", arguments, "status");
-          if (const auto &failure = producer.failure; failure && !code.exporting())
-            code.line("if ((long){} {} {})\nrbt_abandon();", result,
-                      std::array{"==", "!=", "<", "<="}[static_cast<std::size_t>(failure->kind)],
-                      failure->value);
-          return result;
-        });
-    return handle;
-  }
-};
-
-struct ReleasedHolder : Holds<hold::Released> {
-  using Holds::Holds;
-
-  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
-    const model::Function &function = code.function(destroyer);
-    std::string name = define(code, *handle, hint, datum);
-    const std::string release = code.pointerFromSource(function.source, "find_" + function.name,
-                                                       [&](Code &) { return function.spelling; });
-    code.line("RBT_AT_END({}, {});", release, name);
-    return name;
-  }
-};
-
 } // namespace
 
 HolderPtr objectHolder(const Recipe &recipe) {
-  return holderAmong<ConstructedHolder, DerivedHolder, UsedHolder, SharedFromThisHolder,
-                     HandleHolder, ReleasedHolder>(recipe);
+  return holderAmong<ConstructedHolder, DerivedHolder, UsedHolder, SharedFromThisHolder>(recipe);
 }
 
 } // namespace rbt::emit

@@ -6,7 +6,7 @@ namespace {
 
 HolderPtr holderOf(const Recipe &recipe) {
   for (const auto family : {scalarHolder, containerHolder, pointerHolder, recordHolder, fileHolder,
-                            callbackHolder, objectHolder})
+                            callbackHolder, objectHolder, handleHolder})
     if (HolderPtr holder = family(recipe))
       return holder;
   return layoutHolder(recipe);

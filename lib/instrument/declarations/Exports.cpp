@@ -54,7 +54,10 @@ void describeExport(const ParsedFile &file, const clang::FunctionDecl &function,
     if (!llvm::is_contained(described.headers, header))
       described.headers.push_back(std::move(header));
   }
-  if (const auto stated = function.getExplicitVisibility(clang::NamedDecl::VisibilityForValue))
+  auto stated = function.getExplicitVisibility(clang::NamedDecl::VisibilityForValue);
+  if (const auto *method = llvm::dyn_cast<clang::CXXMethodDecl>(&function); method && !stated)
+    stated = method->getParent()->getExplicitVisibility(clang::NamedDecl::VisibilityForValue);
+  if (stated)
     described.visibility = *stated == clang::HiddenVisibility ? model::Visibility::Hidden
                                                               : model::Visibility::Exported;
 }

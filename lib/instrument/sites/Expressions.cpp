@@ -1,5 +1,6 @@
 // The way through expressions to the conditions, comparisons and lambdas in them.
 #include "sites/SiteFinder.h"
+#include "sites/VariableArguments.h"
 
 #include "parse/Evaluation.h"
 
@@ -133,6 +134,9 @@ void SiteFinder::expression(const Expr &value) {
   // An instantiation that cannot reach the place must still be able to compile its text.
   if (hazards && (reachable || inTemplate))
     hazards->visit(value, inTemplate);
+  if (const auto *taken = dyn_cast<clang::VAArgExpr>(&value);
+      taken && atoms.logging != Logging::None)
+    checkVariableArgument(file, *taken, found);
   const auto *binary = dyn_cast<clang::BinaryOperator>(&value);
   if (binary && binary->isLogicalOp() && binary->getType()->isScalarType()) {
     decision(value);

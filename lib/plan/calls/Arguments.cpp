@@ -1,9 +1,13 @@
 
 #include "Arguments.h"
+#include "../values/Handles.h"
 #include "../values/Observers.h"
 #include "../values/Pointers.h"
+#include "Related.h"
+#include "VariableArguments.h"
 #include "rbt/infer/Objects.h"
 #include "rbt/infer/Parameters.h"
+#include "rbt/infer/Parts.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -38,6 +42,8 @@ public:
     for (const auto pass : {&Self::planCursor, &Self::planIterators, &Self::planFactors,
                             &Self::planRows, &Self::planBuffer, &Self::planRoom, &Self::planSingle})
       forEachParameter([&](std::size_t i) { (this->*pass)(i); });
+    if (const auto &list = result.call.variableArguments; list && !list->choices.empty())
+      result.inputs.push_back({"variable arguments", list->shape});
     return std::move(result);
   }
 
@@ -102,10 +108,32 @@ private:
               extentOf(buffer).evidence);
   }
 
-  /// No variable arguments are passed, so a format or the last named parameter must promise none.
+  /// What the C library takes from the list goes unchecked, so a format must not ask it for any.
+  bool mayBeFormatted() const {
+    return llvm::any_of(planner.facts.reachedFrom({id}), [&](model::FunctionId reached) {
+      const model::Function &callee = planner.function(reached);
+      return callee.definition != model::Definition::Instrumented &&
+             llvm::any_of(callee.parameters,
+                          [&](const model::Parameter &parameter) {
+                            return isArgumentList(planner.program, parameter.type);
+                          }) &&
+             !callee.name.starts_with("__builtin_va_");
+    });
+  }
+
+  /// Unless the code's own va_arg shows which types to pass, none is passed, and a format or the
+  /// last named parameter must promise none.
   void planVariadic() {
     const auto promising = llvm::find_if(
         roles, [](const infer::ParameterRole &role) { return role.kind >= Meant::PrintfFormat; });
+    const std::vector<model::TypeId> types = typesTakenBy(planner, id);
+    if (!types.empty()) {
+      result.call.variableArguments = planVariableArguments(planner, id, types);
+      result.call.variableArguments->endsWithNull =
+          promising == roles.end() || promising->evidence.rank == model::Rank::Convention;
+      if (promising == roles.end())
+        return;
+    }
     if (promising == roles.end() && !parameters.empty() && !bound.contains(parameters.size() - 1))
       throw Unsupported(fmt::format("nothing says which variable arguments {} takes; test it "
                                     "through a function that calls it",
@@ -114,7 +142,12 @@ private:
     if (promising == roles.end() || bound.contains(i))
       return;
     if (promising->kind == Meant::ArgumentCount)
-      return planValue(i, rangeRecipe(planner, parameters[i].type, 0, 0), promising->evidence);
+      return planValue(
+          i,
+          rangeRecipe(planner, parameters[i].type, 0, types.empty() ? 0 : VariableArguments::most),
+          promising->evidence);
+    if (!types.empty() && !(parameters[i].use.asFormat && mayBeFormatted()))
+      return;
     const RecipePtr character = stringCharacterRecipe(planner, typeOf(i).target);
     planner.shapes[character->shape].least = '%' + 1;
     const SequenceLimits limits{
@@ -156,6 +189,13 @@ private:
                            meant == Meant::Path ? hold::File::Access::Path
                                                 : hold::File::Access::Descriptor),
                 roles[i].evidence);
+    } else if (auto related = planRelated(planner, id, i, hintsOf(i))) {
+      // As a part of another argument it is nothing that a proof may take to stand apart.
+      result.inputs.push_back({parameters[i].name, related->shape});
+      return add(std::move(related->argument));
+    } else if (const RecipePtr position =
+                   positionRecipe(planner, value, infer::giversOfPosition(planner.facts, id, i))) {
+      planValue(i, use.comparedWithNull ? optionalRecipe(planner, value, position) : position);
     } else {
       planValue(i, planner.recipeFor(value, hintsOf(i)));
     }

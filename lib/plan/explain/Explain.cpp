@@ -106,6 +106,11 @@ public:
       addContract(call);
     for (const Argument &argument : call.arguments)
       addArgument(function, argument);
+    if (const auto &list = call.variableArguments; list && !list->choices.empty())
+      add(Topic::Input,
+          fmt::format("up to {} variable arguments follow, of the types that it asks for",
+                      VariableArguments::most),
+          model::Evidence{model::Rank::Code, "va_arg names them", function.place});
     if (call.failingAllocation) {
       const model::Function &tester = program.functions[call.failingAllocation->tester];
       add(Topic::Input, "one of its allocations may fail",
@@ -257,6 +262,15 @@ private:
         program.types[function.parameters[i].type].kind == model::TypeKind::Pointer;
     if (argument.kind == Argument::Kind::NoArguments) {
       conclude("is an empty list", {});
+    } else if (argument.kind == Argument::Kind::Related) {
+      const auto givers = llvm::map_range(argument.routes, [&](const Argument::Route &route) {
+        return program.functions[route.call->function].name;
+      });
+      conclude(fmt::format("{} what {} gives", argument.recipe ? "may be" : "is",
+                           llvm::join(givers, " or ")),
+               argument.evidence, contractWith("setup { ... }"));
+      if (argument.recipe)
+        addRecipe(*argument.recipe, name);
     } else if (argument.kind == Argument::Kind::Blank && argument.evidence) {
       conclude("is what the setup block assigns", argument.evidence);
     } else if (argument.kind == Argument::Kind::Blank) {

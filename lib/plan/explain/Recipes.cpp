@@ -87,13 +87,11 @@ public:
   void operator()(const hold::Handle &how) {
     addProducers(how.producers);
     addHistory(how.history);
-    addHistory(how.nearby);
-  }
-
-  void operator()(const hold::Released &how) {
-    part(how.handle, name);
-    const std::string &destroyer = program.functions[how.destroyer].name;
-    conclusions.add(Topic::Object, fmt::format("{} is ended by {}", name, destroyer), how.evidence,
+    if (!how.destroyer)
+      return;
+    const std::string &destroyer = program.functions[how.destroyer->function].name;
+    conclusions.add(Topic::Object, fmt::format("{} is ended by {}", name, destroyer),
+                    how.destroyer->evidence,
                     overrulingWith("...", fmt::format(" teardown {{ {}({}); }}", destroyer, name)));
   }
 

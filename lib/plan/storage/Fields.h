@@ -9,7 +9,7 @@
 namespace rbt::plan {
 
 /// Raise it when a stored plan would mean something else. Such a plan is then made again.
-inline constexpr int planVersion = 3;
+inline constexpr int planVersion = 4;
 
 #define RBT_FIELD(member) visit(#member, value.member);
 #define RBT_FIELDS(Type, ...)                                                                      \
@@ -34,7 +34,8 @@ RBT_FIELDS(spec::Lvalue, parameter, global, steps, type)
 RBT_FIELDS(MemberRecipe, name, member, recipe, isConst, lengthMember, endMember,
            elementLengthsMember, roomMember, evidence)
 RBT_FIELDS(Agreement, kind, member, other, type, value, last, count, evidence)
-RBT_FIELDS(Producer, call, making, failure, isLent, evidence)
+RBT_FIELDS(Producer, call, making, failure, isLent, evidence, record)
+RBT_FIELDS(Destroyer, function, evidence)
 RBT_FIELDS(hold::Opaque, storage, bytes)
 RBT_FIELDS(hold::Array, element)
 RBT_FIELDS(hold::Container, element)
@@ -57,8 +58,7 @@ RBT_FIELDS(hold::Constructed, producers, factory)
 RBT_FIELDS(hold::Derived, classes, sources)
 RBT_FIELDS(hold::Used, made, history)
 RBT_FIELDS(hold::SharedFromThis, object)
-RBT_FIELDS(hold::Handle, producers, source, record, storage, history, nearby)
-RBT_FIELDS(hold::Released, handle, destroyer, evidence)
+RBT_FIELDS(hold::Handle, producers, storage, history, destroyer)
 RBT_FIELDS(hold::LaidOut, layout, recurses)
 RBT_FIELDS(hold::Unconstructed, members, constructed)
 RBT_FIELDS(Recipe, type, shape, how)
@@ -99,15 +99,18 @@ RBT_FIELDS(MemoryInputs::Overlap, first, second)
 RBT_FIELDS(MemoryInputs, blocks, objects, overlaps)
 
 RBT_FIELDS(Argument::Promise, length, factors, cell, sources, least, growth)
+RBT_FIELDS(Argument::Route, via, call)
 RBT_FIELDS(Argument, kind, parameter, recipe, isNullable, lengths, end, elementLengths, capacity,
-           stride, promise, evidence)
+           stride, promise, routes, evidence)
+RBT_FIELDS(VariableArguments::Choice, recipe, kind)
+RBT_FIELDS(VariableArguments, choices, shape, endsWithNull)
 RBT_FIELDS(Output, kind, index, observer)
 RBT_FIELDS(SharedObject, name, type, source, origin, isReleased, recipe, isInput)
 RBT_FIELDS(ObjectArgument, object, passing, type, parameter, isReleased)
 RBT_FIELDS(Call::Breach, parameter, file)
 RBT_FIELDS(FailingAllocation, tester, excusesNullAccess, excusesAssertion, excusesLostBlock)
-RBT_FIELDS(Call, function, purpose, contract, handle, arguments, shape, outputs, number, breaches,
-           memory, failingAllocation, objects, made, wanted)
+RBT_FIELDS(Call, function, purpose, contract, handle, arguments, variableArguments, shape, outputs,
+           number, breaches, memory, failingAllocation, destroyer, objects, made, wanted)
 RBT_FIELDS(GivenArgument, parameter, expression, shape, constant)
 RBT_FIELDS(step::LoadStub, function)
 RBT_FIELDS(step::SetId, id)

@@ -2,6 +2,7 @@
 
 #include "../calls/Allocations.h"
 #include "../calls/Arguments.h"
+#include "../values/Handles.h"
 #include "../values/Objects.h"
 #include "../values/Observers.h"
 #include "ContractInputs.h"
@@ -45,6 +46,17 @@ void addObject(Planner &planner, const model::Function &function, bool setsState
       {step::MakeObject{object, isInput, function.kind == FunctionKind::Destructor}});
   if (isInput)
     steps.fields.push_back({"this", object->shape, model::Role::Object});
+}
+
+std::optional<Destroyer> destroyerOfResult(Planner &planner, model::FunctionId id) {
+  const model::Function &function = planner.function(id);
+  const model::Type &result = planner.type(function.result);
+  const model::PointerUse &use = function.returns.pointer;
+  if (result.kind != model::TypeKind::Pointer ||
+      planner.type(result.target).kind != model::TypeKind::Record || !use.fresh || use.borrowed ||
+      use.escapes || !infer::lifeCycleOf(planner.facts, result.target).isOnlyMadeByLibrary)
+    return std::nullopt;
+  return destroyerOf(planner, function.result);
 }
 
 /// The result comes first, and the globals and getters after the arguments.
@@ -123,6 +135,8 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
   addFailingAllocation(contracts, planned.call, own);
   PlannedUnit result{.program = {.source = function.source}, .roots = {id}};
   llvm::append_range(result.roots, planner.callsToBuild(own.fields));
+  if (!contract && (planned.call.destroyer = destroyerOfResult(planner, id)))
+    result.roots.push_back(planned.call.destroyer->function);
   if (result.roots.size() > 1)
     result.program.start.push_back({step::Blame{id}});
   result.startWith(planner, stubs, std::move(own),
@@ -130,7 +144,8 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
 
   addOutputs(planner, id, planned);
   result.unit.output = planner.addRecord(planned.outputs);
-  if (takesVariableArguments(planner.program, function))
+  if (const auto &list = planned.call.variableArguments;
+      takesVariableArguments(planner.program, function) && (!list || list->choices.empty()))
     result.unit.notes.emplace_back(
         "it is given no variable arguments; test a function that calls it with some");
   if (contract) {

@@ -1,6 +1,5 @@
 
 #include "Handles.h"
-#include "rbt/infer/Objects.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -9,81 +8,97 @@
 namespace rbt::plan {
 namespace {
 
-/// The file that has this very type for a parameter. Each file has types of its own.
-std::optional<model::SourceId> fileThatTakes(const Planner &planner, model::TypeId pointer) {
-  for (const model::Function &function : planner.program.functions)
-    for (const model::Parameter &parameter : function.parameters)
-      if (planner.type(parameter.type).unqualified == pointer)
-        return function.source;
-  return std::nullopt;
+/// The record's home is the file that does most with it, and its producers come first.
+void sortByHome(const Planner &planner, const infer::LifeCycle &life,
+                std::vector<infer::Producer> &producers) {
+  std::map<model::SourceId, unsigned> mutators;
+  for (const infer::Role &mutator : life.mutators)
+    ++mutators[planner.function(mutator.function).source];
+  std::ranges::sort(producers, std::greater(), [&](const infer::Producer &producer) {
+    return std::tuple(!producer.takesAnother, mutators[planner.function(producer.function).source],
+                      ~producer.function);
+  });
+}
+
+/// Gives the last reason why one of them cannot be called.
+std::optional<std::string> addProducers(Planner &planner,
+                                        const std::vector<infer::Producer> &producers,
+                                        hold::Handle &handle) {
+  std::optional<std::string> obstacle;
+  for (const infer::Producer &producer : producers) {
+    try {
+      handle.producers.push_back({planner.setUpCall(producer.function, producer.parameter),
+                                  producer.making, producer.failure, producer.isLent,
+                                  producer.evidence, producer.record});
+    } catch (const Unsupported &reason) {
+      obstacle = reason.what();
+    }
+  }
+  return obstacle;
+}
+
+RecipePtr recipeOf(Planner &planner, model::TypeId pointer, hold::Handle handle) {
+  const model::ShapeId shape = planner.shapeOfHandle(handle);
+  return planner.addRecipe(pointer, shape, std::move(handle));
 }
 
 } // namespace
 
 RecipePtr handleRecipe(Planner &planner, model::TypeId pointer, HandleAge age) {
-  const bool isUsed = age == HandleAge::Used;
+  const bool isUsed = age >= HandleAge::Used;
   const model::TypeId recordId = planner.type(pointer).target;
   const model::Type &record = planner.type(recordId);
   if (record.kind != model::TypeKind::Record || record.inSystemHeader || !record.isAggregate)
     return nullptr;
   const infer::LifeCycle &life = infer::lifeCycleOf(planner.facts, recordId);
-  if (isNode(planner.program, record) && !life.isLinkedByLibrary)
+  if (isNode(planner.program, record) && !life.isLinkedByLibrary && !life.isOnlyMadeByLibrary)
     return nullptr;
 
-  const auto sourceOf = [&](const infer::Role &role) {
-    return planner.function(role.function).source;
-  };
-  std::map<model::SourceId, std::vector<model::FunctionId>> mutators;
-  for (const infer::Role &mutator : life.mutators)
-    if (isUsed)
-      mutators[sourceOf(mutator)].push_back(mutator.function);
   std::vector<infer::Producer> producers = life.producers;
   std::erase_if(producers, [&](const infer::Producer &producer) {
-    return producer.making == model::Making::Initialises && !life.isFragile && isUsed;
+    return (producer.making == model::Making::Initialises && !life.isFragile && isUsed) ||
+           (producer.takesAnother && !isUsed) || (producer.isLent && age != HandleAge::UsedOrLent);
   });
-  // The record's home is the file that does most with it.
-  std::ranges::sort(producers, std::greater(), [&](const infer::Producer &producer) {
-    return std::pair(mutators[sourceOf(producer)].size(), ~producer.function);
-  });
-
+  sortByHome(planner, life, producers);
+  if (producers.empty() || producers.front().takesAnother)
+    return nullptr;
   hold::Handle handle{.storage = life.isFreed ? Storage::Heap : Storage::Test};
-  std::optional<std::string> obstacle;
-  for (const infer::Producer &producer : producers) {
-    if (!handle.producers.empty() && sourceOf(producer) != handle.source)
-      continue;
-    try {
-      handle.producers.push_back({planner.setUpCall(producer.function, producer.parameter),
-                                  producer.making, producer.failure, false, producer.evidence});
-      handle.source = sourceOf(producer);
-      handle.record = producer.record;
-    } catch (const Unsupported &reason) {
-      obstacle = reason.what();
-    }
-  }
+  const std::optional<std::string> obstacle = addProducers(planner, producers, handle);
   if (handle.producers.empty() && obstacle && life.isFragile)
     throw Unsupported(*obstacle);
-  if (handle.producers.empty() || (isUsed && mutators[handle.source].empty() && !life.isFragile))
+  if (handle.producers.empty() || (isUsed && life.mutators.empty() && !life.isFragile))
     return nullptr;
 
-  handle.history = planner.history(mutators[handle.source], handle.record);
-  if (const model::SourceId user = fileThatTakes(planner, pointer).value_or(handle.source);
-      user != handle.source)
-    handle.nearby = planner.history(mutators[user], record.unqualified);
-  std::vector<model::Field> fields{{"made with", planner.shapeOfOne(handle.producers)}};
-  for (const Repetition *history : {handle.history, handle.nearby})
-    if (history)
-      fields.push_back({fields.size() == 1 ? "then" : "and then", history->shape});
-  return planner.addRecipe(pointer, planner.addRecord(fields), std::move(handle));
+  std::vector<model::FunctionId> mutators;
+  for (const infer::Role &mutator : life.mutators)
+    if (isUsed)
+      mutators.push_back(mutator.function);
+  handle.history = planner.history(mutators, handle.producers.front().record);
+  return recipeOf(planner, pointer, std::move(handle));
 }
 
-RecipePtr releasedRecipe(Planner &planner, RecipePtr handle) {
+RecipePtr positionRecipe(Planner &planner, model::TypeId pointer,
+                         const std::vector<infer::Producer> &givers) {
+  hold::Handle handle;
+  addProducers(planner, givers, handle);
+  return handle.producers.empty() ? nullptr : recipeOf(planner, pointer, std::move(handle));
+}
+
+std::optional<Destroyer> destroyerOf(Planner &planner, model::TypeId pointer) {
   const std::optional<infer::Role> &destroyer =
-      infer::lifeCycleOf(planner.facts, planner.type(handle->type).target).destroyer;
+      infer::lifeCycleOf(planner.facts, planner.type(pointer).target).destroyer;
   if (!destroyer)
-    return handle;
-  planner.noteCall(handle->shape, destroyer->function);
-  return planner.addRecipe(handle->type, handle->shape,
-                           hold::Released{handle, destroyer->function, destroyer->evidence});
+    return std::nullopt;
+  return Destroyer{destroyer->function, destroyer->evidence};
+}
+
+RecipePtr releasedRecipe(Planner &planner, RecipePtr recipe) {
+  hold::Handle handle = std::get<hold::Handle>(recipe->how);
+  handle.destroyer = destroyerOf(planner, recipe->type);
+  if (!handle.destroyer)
+    return recipe;
+  planner.noteCall(recipe->shape, handle.destroyer->function);
+  return planner.addRecipe(recipe->type, recipe->shape, std::move(handle));
 }
 
 } // namespace rbt::plan

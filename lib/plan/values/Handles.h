@@ -2,13 +2,17 @@
 #pragma once
 
 #include "Recipes.h"
+#include "rbt/infer/Objects.h"
 
 namespace rbt::plan {
 
-enum class HandleAge { New, Used };
 /// Null when the library has no function that creates or initialises the record.
 RecipePtr handleRecipe(Planner &planner, model::TypeId pointer, HandleAge age);
+/// A `void *` that one of the givers lends. Null when none can be called.
+RecipePtr positionRecipe(Planner &planner, model::TypeId pointer,
+                         const std::vector<infer::Producer> &givers);
+std::optional<Destroyer> destroyerOf(Planner &planner, model::TypeId pointer);
 /// The same handle, given to the library's function that destroys it when the test ends.
-RecipePtr releasedRecipe(Planner &planner, RecipePtr handle);
+RecipePtr releasedRecipe(Planner &planner, RecipePtr recipe);
 
 } // namespace rbt::plan

@@ -66,6 +66,29 @@ bool givesView(const Planner &planner, const model::Function &function) {
          !infer::suggests(model::unqualifiedName(function.name), infer::Meaning::Creates);
 }
 
+bool hidesDestructor(const Planner &planner, const model::Type &type) {
+  return llvm::any_of(type.methods, [&](model::FunctionId id) {
+    return planner.function(id).kind == FunctionKind::Destructor && !planner.function(id).isPublic;
+  });
+}
+
+/// What the public methods of `owner` make or hand out, after earlier calls. Or null.
+RecipePtr partOfRecipe(Planner &planner, model::TypeId id, model::TypeId owner) {
+  const Producers makers =
+      makersAmong(planner, planner.type(id), infer::publicMethodsOf(planner.facts, owner),
+                  FunctionKind::Method);
+  if (makers.empty())
+    return nullptr;
+  try {
+    RecipePtr whole = planner.recipeFor(owner);
+    const model::ShapeId shape =
+        planner.addRecord({{"from", whole->shape}, {model::giverName, planner.shapeOfOne(makers)}});
+    return planner.addRecipe(id, shape, hold::Constructed{makers, whole});
+  } catch (const Unsupported &) {
+    return nullptr;
+  }
+}
+
 /// A free function, or a method of another class, that makes a new object. Or null.
 template <bool TakesViews> RecipePtr factoryRecipe(Planner &planner, model::TypeId id) {
   const model::Type &type = planner.type(id);
@@ -85,6 +108,11 @@ template <bool TakesViews> RecipePtr factoryRecipe(Planner &planner, model::Type
         (!owner.isDefaultConstructible &&
          makersAmong(planner, owner, owner.methods, FunctionKind::Constructor).empty()))
       continue;
+    // What its owner keeps and deletes has its neighbours there.
+    if (!TakesViews && hidesDestructor(planner, type) && !planner.isOpen(*function.owner) &&
+        !planner.isInSetUp())
+      if (RecipePtr part = partOfRecipe(planner, id, *function.owner))
+        return part;
     RecipePtr factory = constructedRecipe(planner, *function.owner);
     const model::ShapeId shape = planner.addRecord(
         {{"from", factory->shape}, {model::unqualifiedName(function.name), maker[0].call->shape}});
@@ -105,18 +133,8 @@ RecipePtr partRecipe(Planner &planner, model::TypeId id) {
         isSameRecord(planner.type(*function.owner), type) ||
         !planner.type(*function.owner).isPublic)
       continue;
-    const Producers makers =
-        makersAmong(planner, type, planner.type(*function.owner).methods, FunctionKind::Method);
-    if (makers.empty())
-      continue;
-    try {
-      RecipePtr whole = planner.recipeFor(*function.owner);
-      const model::ShapeId shape =
-          planner.addRecord({{"from", whole->shape}, {"through", planner.shapeOfOne(makers)}});
-      return planner.addRecipe(id, shape, hold::Constructed{makers, whole});
-    } catch (const Unsupported &) {
-      continue;
-    }
+    if (RecipePtr part = partOfRecipe(planner, id, *function.owner))
+      return part;
   }
   return nullptr;
 }
@@ -210,7 +228,8 @@ RecipePtr objectRecipe(Planner &planner, model::TypeId type) {
   if (!history)
     return made;
   return planner.addRecipe(
-      made->type, planner.addRecord({{"made with", made->shape}, {"then", history->shape}}),
+      made->type,
+      planner.addRecord({{model::producerName, made->shape}, {model::historyName, history->shape}}),
       hold::Used{made, history});
 }
 

@@ -60,7 +60,8 @@ RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hint
   }
   if (pointee.kind == TypeKind::Character || (pointee.bytes == 1 && use.asString))
     return stringRecipe(planner, id, hints);
-  if (RecipePtr handle = use.indexed && !use.backwards ? nullptr : planner.handle(id))
+  const HandleAge age = hints.isOnlyLent ? HandleAge::UsedOrLent : HandleAge::Used;
+  if (RecipePtr handle = use.indexed && !use.backwards ? nullptr : planner.handle(id, age))
     return hints.isOnlyLent ? releasedRecipe(planner, handle) : handle;
   if (pointee.kind == TypeKind::Void || (!pointee.isComplete && !pointee.inSystemHeader))
     return planner.addRecipe(id, planner.addRecord({}), hold::Opaque{storage, unmeasuredRoom});
