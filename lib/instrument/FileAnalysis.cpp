@@ -2,12 +2,12 @@
 
 #include "declarations/Doubts.h"
 #include "facts/Finders.h"
-#include "sites/Sites.h"
+#include "sites/OwnChecks.h"
 
 namespace rbt::instrument {
 
 FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expansion,
-                         const FileSettings &settings, const Build &build,
+                         const FileSettings &settings, const Readings &readings,
                          const std::vector<Deviation> &deviations) {
   ParsedFile file(source, expansion);
   FileAnalysis analysis;
@@ -16,7 +16,11 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
   // By where the text is, which all the instantiations of a template share.
   std::map<std::uint32_t, BodySites> bodies;
   const std::vector<const clang::FunctionDecl *> definitions = declarations.collect();
-  analysis.doubts = findDoubts(file, declarations, definitions, build, deviations);
+  analysis.doubts = findDoubts(file, declarations, definitions, readings.build, deviations);
+  const Differences underSanitizer =
+      readings.sanitized && settings.probing == Probing::SearchAndCheck
+          ? differencesOf(expansion, *readings.sanitized)
+          : Differences();
   for (const clang::FunctionDecl *definition : definitions) {
     file.noteFolds(*definition);
     const Evaluation evaluation(*definition);
@@ -27,6 +31,7 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
       find({evaluation, declarations, sources, analysis.uses});
     BodySites &found = bodies[file.offsetOf(writtenBody(*definition)->getBeginLoc())];
     findSites(file, *definition, settings.probing, found);
+    spareFromSanitizer(file, *definition, underSanitizer, found);
   }
   for (auto &[offset, found] : bodies)
     std::move(found).placeIn(analysis, file);

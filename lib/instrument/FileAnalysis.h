@@ -64,7 +64,7 @@ struct FileSettings {
 
 /// Throws InputError if the text does not compile.
 FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expansion,
-                         const FileSettings &settings, const Build &build,
+                         const FileSettings &settings, const Readings &readings,
                          const std::vector<Deviation> &deviations);
 
 } // namespace rbt::instrument

@@ -88,7 +88,7 @@ public:
       const std::optional<Complaint> complaint = readings.choose(
           {all.begin() + 1, all.end()},
           [&](const Expansion &expansion, const std::vector<Deviation> &deviations) {
-            analysis = analyseFile(source, expansion, settings, readings.build, deviations);
+            analysis = analyseFile(source, expansion, settings, readings, deviations);
             const std::vector<Doubt> builtins = findUnknownBuiltins(analysis.declared);
             if (!builtins.empty() && readings.clangs && &expansion == &readings.own)
               throw model::InputError(builtins.front().place, builtins.front().cause);

@@ -40,6 +40,11 @@ std::vector<std::string> libraryFolders(const model::SourceFile &source) {
   return folders;
 }
 
+bool asksAfterSanitizer(const UserFile &file) {
+  const llvm::StringRef text = file.text;
+  return text.contains("__SANITIZE_ADDRESS__") || text.contains("address_sanitizer");
+}
+
 /// Clang's parser ignores it, and its code generator then refuses the instructions that it allows.
 void refuseTargetPragma(const Expansion &own, const Expansion &clangs) {
   const auto count = [](llvm::StringRef text) { return text.count("#pragma GCC target"); };
@@ -79,6 +84,12 @@ Readings::Readings(const model::SourceFile &source, const Build &build,
     if (Expansion expansion = expand(source, {}, macros, folders);
         !differencesOf(own, expansion).empty())
       throughLibraries = std::move(expansion);
+  if (llvm::any_of(own.files, asksAfterSanitizer)) {
+    model::SourceFile checked = source;
+    llvm::append_values(checked.flags, "-fsanitize=address", "-D__SANITIZE_ADDRESS__");
+    if (Expansion expansion = expand(checked, {}, macros); expansion.errors.empty())
+      sanitized = std::move(expansion);
+  }
 }
 
 std::optional<Complaint> Readings::choose(

@@ -43,6 +43,8 @@ public:
   /// libraries are compiled as they are meant for Clang, since what they give gcc often fails in
   /// it.
   std::optional<Expansion> throughLibraries;
+  /// As a build with AddressSanitizer has it, where the user's text asks after that.
+  std::optional<Expansion> sanitized;
 };
 
 } // namespace rbt::instrument
