@@ -5,6 +5,7 @@
 #include "../values/Handles.h"
 #include "../values/Objects.h"
 #include "../values/Observers.h"
+#include "Assumptions.h"
 #include "ContractInputs.h"
 #include "Units.h"
 #include "rbt/infer/Parameters.h"
@@ -148,7 +149,9 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
       takesVariableArguments(planner.program, function) && (!list || list->choices.empty()))
     result.unit.notes.emplace_back(
         "it is given no variable arguments; test a function that calls it with some");
-  if (contract) {
+  if (!contract) {
+    result.unit.assumptions = assumptionsOf(planner, planned.call);
+  } else {
     describe(planner, *contract, given, planned.inputs.size(), result.unit);
     result.program.ownContracts = {contract};
     result.program.nestedContracts = contracts.nestedIn({id}, result.unit);

@@ -1,6 +1,7 @@
 #include "CoverageObjective.h"
 
 #include "../results/Describe.h"
+#include "CallOrder.h"
 
 #include <fmt/core.h>
 
@@ -35,6 +36,8 @@ public:
 
   std::vector<KeptTest> describe(model::UnitReport &report,
                                  Clock::time_point simplifyUntil) override {
+    for (model::Assumption &assumption : obeyCallOrder(campaign))
+      search.failures.obeyed.push_back(std::move(assumption));
     std::vector<KeptTest> tests = chooseTests(search, simplifyUntil);
     for (const KeptTest &test : tests)
       goals.show(test.features, test.rank, "shrinking");
@@ -45,6 +48,7 @@ public:
     describeGoals(search, tests, report);
     describeOperations(context, goals, campaign.corpus, report);
     describeAssumptions(context, executor, report);
+    llvm::append_range(report.assumptions, search.failures.obeyed);
     describeGaps(search, campaign.corpus, tests, report);
     describeNearestMisses(context, campaign.corpus, report);
     addNotes(report.notes);

@@ -22,8 +22,10 @@ bool isFatalSignal(const model::Failure &failure) { return failure.kind == Failu
 } // namespace
 
 bool Failures::hasCauseOf(const model::Failure &failure) const {
-  return std::ranges::any_of(
-      found, [&](const FoundFailure &known) { return haveSameCause(known.failure, failure); });
+  return std::ranges::count(obeyed, failure.place, &model::Assumption::place) > 0 ||
+         std::ranges::any_of(found, [&](const FoundFailure &known) {
+           return haveSameCause(known.failure, failure);
+         });
 }
 
 Observation Failures::examine(const Words &input, Build build, std::optional<double> seconds) {

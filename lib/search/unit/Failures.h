@@ -27,6 +27,8 @@ public:
   /// Whether an input is one that the unit's tests may have. Shrinking keeps to those.
   std::function<bool(const Words &)> admits = [](const Words &) { return true; };
   std::vector<FoundFailure> found;
+  /// The assertions that proved to be about the order of calls, and so are no failures.
+  std::vector<model::Assumption> obeyed;
   /// Inputs that failed in the search, and not in a fresh process.
   std::size_t unconfirmed = 0;
 
