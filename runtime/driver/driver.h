@@ -26,6 +26,9 @@ extern int rbt_in_foreign_process;
 struct rbt_span rbt_keep_bytes(const void *bytes, size_t size);
 void rbt_release_allocations(void);
 
+/* arguments.c: the test has guessed that a null ends the variable arguments, and it was taken. */
+extern int rbt_took_final_null;
+
 /* results.c: ends the current test, and keeps its result if it is wanted. */
 void rbt_finish_test(void);
 

@@ -104,6 +104,8 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     die(RBT_CRASH, RBT_OVERFLOW_CLAUSE, NULL);
   const int is_null = number == SIGSEGV && info->si_code == SEGV_MAPERR &&
                       (uintptr_t)info->si_addr < (uintptr_t)getpagesize();
+  if (is_null && rbt_took_final_null)
+    die_dropped();
   die(RBT_CRASH, sigdescr_np(number), is_null ? "through a null pointer" : NULL);
 }
 
@@ -196,7 +198,7 @@ void __ubsan_on_report(void) {
   if (!can_catch())
     return;
   __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
-  if (is_excused(RBT_NULL_ACCESS) && strstr(kind, "null"))
+  if ((is_excused(RBT_NULL_ACCESS) || rbt_took_final_null) && strstr(kind, "null"))
     die_dropped();
   die(RBT_UNDEFINED, kind, message);
 }

@@ -45,7 +45,7 @@ static void end_test(void) {
   if (rbt_shared->flags & RBT_MEASURE_STACK)
     rbt_shared->current.stack_bytes = rbt_wipe_stack();
   rbt_allow_allocations();
-  rbt_allocation_has_failed = 0;
+  rbt_allocation_has_failed = rbt_took_final_null = 0;
   rbt_excused = 0;
   rbt_release_allocations();
   rbt_forget_refusal();

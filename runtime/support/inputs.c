@@ -15,6 +15,7 @@ void __lsan_ignore_object(const volatile void *object) __attribute__((weak));
 
 unsigned rbt_setting_up, rbt_blamed;
 unsigned rbt_deferred_count;
+struct rbt_arguments *rbt_offered;
 
 static struct deferred {
   void (*release)(void *);

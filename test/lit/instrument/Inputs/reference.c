@@ -20,6 +20,7 @@ void rbt_log_outcome(void) {}
 void rbt_enter_checks(void) {}
 void rbt_leave_checks(void) {}
 void rbt_refuse(void) {}
+void rbt_take_argument(void) {}
 
 /* These programs do nothing undefined, so no check may say that they do. */
 void rbt_note_operation(unsigned atom, unsigned probe, int operation, long left, long right,
