@@ -29,6 +29,7 @@ public:
     for (gained = true; gained && attempts > 0;) {
       gained = false;
       shorten(root, value);
+      promoteEarlierCalls(root, value);
       removeKeysEverywhere();
       shortenEqualTextsTogether();
       scalars.clear();
@@ -132,6 +133,55 @@ private:
       removeElements(shape, part);
     for (std::size_t i = 0; i < part.items.size(); ++i)
       shorten(model::shapeOfItem(shape, part, i), part.items[i]);
+  }
+
+  /// Each parameter has a shape of its own, even where the values are the same.
+  bool areAlike(ShapeId a, ShapeId b) const {
+    const Shape &first = shapes[a], &second = shapes[b];
+    if (a == b || first.kind != second.kind)
+      return a == b;
+    if (first.kind == ShapeKind::Sequence)
+      return shapes[first.element].isScalar() && areAlike(first.element, second.element) &&
+             first.minLength == second.minLength && first.maxLength == second.maxLength;
+    return first.isScalar() && first.bits == second.bits && first.least == second.least &&
+           first.greatest == second.greatest;
+  }
+
+  /// Gives the input's own fields the values of those with their names. False unless all have one.
+  bool takeArguments(const Shape &call, const Value &arguments) {
+    const std::vector<model::Field> &own = shapes[root].fields;
+    for (std::size_t i = 0; i < call.fields.size(); ++i) {
+      const auto field = std::ranges::find(own, call.fields[i].name, &model::Field::name);
+      if (field == own.end() || !areAlike(field->shape, call.fields[i].shape))
+        return false;
+      value.items[field - own.begin()] = arguments.items[i];
+    }
+    return true;
+  }
+
+  /// What an earlier call of the unit shows, the unit's own call can show with those arguments.
+  /// True if the value has been assigned to, so that references into it are void.
+  bool promoteEarlierCalls(ShapeId id, Value &part) {
+    const Shape &shape = shapes[id];
+    if (shape.kind != ShapeKind::Sequence) {
+      for (std::size_t i = 0; i < part.items.size(); ++i)
+        if (promoteEarlierCalls(model::shapeOfItem(shape, part, i), part.items[i]))
+          return true;
+      return false;
+    }
+    const Shape &calls = shapes[shape.element];
+    if (calls.kind != ShapeKind::Choice || part.items.size() <= shape.minLength)
+      return false;
+    const Value last = part.items.back();
+    const Shape &call = shapes[calls.fields[last.word].shape];
+    if (call.kind != ShapeKind::Record || call.fields.empty() ||
+        shapes[root].kind != ShapeKind::Record)
+      return false;
+    Value before = value;
+    part.items.pop_back();
+    if (!takeArguments(call, last.items[0]) || !stillHolds())
+      value = std::move(before);
+    return true;
   }
 
   void removeKeysEverywhere() {

@@ -272,6 +272,21 @@ TEST_F(Generate, ShrinkingGivesTheShortestThenTheNearestToZero) {
   EXPECT_EQ(shrink(shapes, root, start, dictionary, 1000, hasLarge), (Value{0, {{1001}}}));
 }
 
+TEST_F(Generate, TheArgumentsOfAnEarlierCallShrinkIntoTheLast) {
+  const ShapeId number = integer();
+  const ShapeId call = add(
+      {.kind = model::ShapeKind::Choice, .fields = {{"take", add({.fields = {{"at", number}}})}}});
+  const ShapeId root = add({.fields = {{"earlier calls", sequenceOf(call)}, {"at", number}}});
+  const auto takesFourth = [](const Value &value) {
+    return value.items[1].word == 4 || std::ranges::any_of(value.items[0].items, [](auto &made) {
+             return made.items[0].items[0].word == 4;
+           });
+  };
+  const Value earlier{0, {{0, {{4}}}}};
+  EXPECT_EQ(shrink(shapes, root, {0, {{0, {earlier}}, {9}}}, dictionary, 1000, takesFourth),
+            (Value{0, {{}, {4}}}));
+}
+
 TEST_F(Generate, EqualValuesShrinkTogether) {
   const auto areEqual = [](const Value &value) {
     return value.items[0] == value.items[1] && value.items[0].word != 0;
