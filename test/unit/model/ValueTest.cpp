@@ -79,6 +79,31 @@ TEST_F(Values, AStoredOneThatNoLongerFitsIsNamed) {
   EXPECT_EQ(readStored(shapes, record({{"x", byte}}), {{"x", "300"}}).misfit, "x cannot hold 300");
 }
 
+TEST_F(Values, StoredObjectsOpenAfterTheyHaveGainedProducersAndCalls) {
+  const ShapeId arguments = record({{"n", integer}});
+  const auto choice = [&](std::vector<Field> alternatives) {
+    return add({.kind = ShapeKind::Choice, .fields = std::move(alternatives)});
+  };
+  const ShapeId calls = add(
+      {.kind = ShapeKind::Sequence, .element = choice({{"push", arguments}, {"pop", record({})}})});
+  const ShapeId makers = choice({{"make", arguments}, {"parse", record({{"text", text}})}});
+  const ShapeId object = record({{producerName, makers}, {historyName, calls}});
+  const ShapeId root = record({{"list", object}});
+
+  EXPECT_EQ(wordsOf(root, {{"list", R"({"n": 5})"}}), (Words{0, 5, 0}));
+  EXPECT_EQ(wordsOf(root, {{"list", R"({"made with": {"make": {"n": 5}}, "then": [{"pop": {}}],
+                                        "and then": [{"push": {"n": 7}}]})"}}),
+            (Words{0, 5, 2, 1, 0, 7}));
+
+  const ShapeId part = record({{"part", record({{"from", arguments}, {giverName, makers}})}});
+  EXPECT_EQ(wordsOf(part, {{"part", R"({"from": {"n": 3}, "parse": {"text": "a"}})"}}),
+            (Words{3, 1, 1, 'a'}));
+
+  const ShapeId related =
+      record({{"node", choice({{"first", record({})}, {unrelatedName, arguments}})}});
+  EXPECT_EQ(wordsOf(related, {{"node", R"({"n": 4})"}}), (Words{1, 4}));
+}
+
 TEST_F(Values, SwappedParametersAreAlsoTriedByPosition) {
   const ShapeId root = record({{"b", integer}, {"a", integer}});
   EXPECT_EQ(namedByPosition(shapes, root, {{"a", "1"}, {"b", "2"}}),
