@@ -208,9 +208,13 @@ void Executor::collectResults() {
          }));
     const bool jumped = isRefusal && !mayThrow && text(raw.failure.clause) == RBT_JUMP_CLAUSE;
     const std::optional<int> endValue = raw.failure.line;
+    const bool isTooDeep = settings.hasLargeFrames && raw.status == RBT_FAILED &&
+                           text(raw.failure.clause) == RBT_OVERFLOW_CLAUSE;
     const Result result{
         .test = raw.test,
-        .status = mayThrow || isRefusal ? Status::Clean : static_cast<Status>(raw.status),
+        .status = mayThrow || isRefusal ? Status::Clean
+                  : isTooDeep           ? Status::Cut
+                                        : static_cast<Status>(raw.status),
         .judged = raw.judged != 0,
         .newCounts = raw.new_counts != 0,
         .newOperands = raw.new_operands != 0,

@@ -17,6 +17,25 @@ bool isIterator(const Facts &facts, model::TypeId id) {
          llvm::StringRef(type.name).contains_insensitive("iterator");
 }
 
+std::optional<Range> rangeOf(const Facts &facts, model::TypeId iterator) {
+  const auto gives = [&](model::FunctionId id, std::string_view name) {
+    const model::Function &method = facts.function(id);
+    return method.kind == model::FunctionKind::Method && method.isPublic && hasBody(method) &&
+           !method.inSystemHeader && method.parameters.empty() &&
+           isSameRecord(facts.type(method.result), facts.type(iterator)) &&
+           model::unqualifiedName(method.name) == name && facts.type(*method.owner).isPublic;
+  };
+  if (facts.type(iterator).kind != model::TypeKind::Record || !isIterator(facts, iterator))
+    return std::nullopt;
+  for (model::FunctionId begin = 0; begin < facts.program.functions.size(); ++begin)
+    if (gives(begin, "begin") &&
+        !isSameRecord(facts.type(*facts.function(begin).owner), facts.type(iterator)))
+      for (const model::FunctionId end : facts.type(*facts.function(begin).owner).methods)
+        if (gives(end, "end"))
+          return Range{begin, end};
+  return std::nullopt;
+}
+
 std::vector<model::FunctionId> publicMethodsOf(const Facts &facts, model::TypeId type) {
   std::vector<model::FunctionId> methods;
   std::set<std::string> hiding;

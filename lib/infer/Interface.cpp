@@ -44,6 +44,11 @@ public:
     findMarkers();
     countUses();
     classifyHeaders();
+    constexpr unsigned fewestOfLibrary = 10;
+    for (const auto &[header, use] : headers)
+      if (use.declared >= fewestOfLibrary)
+        found.largeHeaders.insert(header);
+    findAmalgamations();
     if (!found.isLibrary)
       return std::move(found);
     findHiddenClasses();
@@ -132,6 +137,17 @@ private:
     for (const model::Function &function : program.functions)
       for (const std::string &header : function.headers)
         headers.try_emplace(header);
+  }
+
+  void findAmalgamations() {
+    constexpr unsigned fewest = 100;
+    std::map<model::SourceId, unsigned> statics, externals;
+    for (const model::Function &function : program.functions)
+      if (hasBody(function) && !function.inSystemHeader && function.headers.empty())
+        ++(function.isExternal ? externals : statics)[function.source];
+    for (const auto &[source, count] : externals)
+      if (count >= fewest && statics[source] >= count)
+        found.largeSources.insert(source);
   }
 
   bool isIncludedByProgram(const std::string &header) const {
@@ -329,6 +345,14 @@ std::optional<model::Evidence> whyInternal(const Facts &facts, model::FunctionId
   const Interface &interface = interfaceOf(facts);
   const auto found = interface.internal.find(function);
   return found == interface.internal.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool isOfLibrary(const Facts &facts, model::FunctionId function) {
+  const Interface &interface = interfaceOf(facts);
+  return interface.isLibrary || interface.largeSources.contains(facts.function(function).source) ||
+         llvm::any_of(facts.function(function).headers, [&](const std::string &header) {
+           return interface.largeHeaders.contains(header);
+         });
 }
 
 std::string publicHeaderOf(const Facts &facts, model::FunctionId function) {

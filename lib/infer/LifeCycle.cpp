@@ -12,25 +12,6 @@ using model::Making;
 using model::Rank;
 using model::TypeKind;
 
-std::optional<model::FailureTest> failureOf(const Facts &facts, const model::Function &producer) {
-  using enum model::FailureTest::Kind;
-  const TypeKind kind = facts.type(producer.result).kind;
-  const model::ResultUse &results = producer.returns;
-  const std::optional<std::int64_t> success =
-      results.usual != results.afterNull ? results.usual : std::nullopt;
-  if (kind == TypeKind::Bool)
-    return {{Equal, success == 0 && results.afterNull}};
-  if (kind == TypeKind::Enum && success)
-    return {{NotEqual, *success}};
-  if (kind == TypeKind::Enum && results.afterNull)
-    return {{Equal, *results.afterNull}};
-  if (kind != TypeKind::Integer)
-    return std::nullopt;
-  if (success == 0 || (!success && results.afterNull > 0))
-    return {{NotEqual, 0}};
-  return {{success == 1 || results.afterNull == 0 ? LessEqual : Less, 0}};
-}
-
 class LifeCycleFinder {
 public:
   LifeCycleFinder(const Facts &facts, const model::Type &record)
@@ -275,12 +256,44 @@ private:
 
 } // namespace
 
+std::optional<model::FailureTest> failureOf(const Facts &facts, const model::Function &producer) {
+  using enum model::FailureTest::Kind;
+  const TypeKind kind = facts.type(producer.result).kind;
+  const model::ResultUse &results = producer.returns;
+  const std::optional<std::int64_t> success =
+      results.usual != results.afterNull ? results.usual : std::nullopt;
+  if (kind == TypeKind::Bool)
+    return {{Equal, success == 0 && results.afterNull}};
+  if (kind == TypeKind::Enum && success)
+    return {{NotEqual, *success}};
+  if (kind == TypeKind::Enum && results.afterNull)
+    return {{Equal, *results.afterNull}};
+  if (kind != TypeKind::Integer)
+    return std::nullopt;
+  if (success == 0 || (!success && results.afterNull > 0))
+    return {{NotEqual, 0}};
+  return {{success == 1 || results.afterNull == 0 ? LessEqual : Less, 0}};
+}
+
 const LifeCycle &lifeCycleOf(const Facts &facts, model::TypeId record) {
   const model::TypeId plain = facts.type(record).unqualified;
   const auto [known, isNew] = facts.memo().lifeCycles.try_emplace(plain);
   if (isNew)
     known->second = LifeCycleFinder(facts, facts.type(plain)).find();
   return known->second;
+}
+
+std::optional<model::TypeId> recordReadBy(const Facts &facts, model::FunctionId id) {
+  const model::Function &function = facts.function(id);
+  if (function.parameters.size() != 2 || !function.parameters[0].use.written ||
+      pointeeOf(facts, function.parameters[1].type).kind != TypeKind::Record)
+    return std::nullopt;
+  const model::TypeId record = pointeeOf(facts, function.parameters[1].type).unqualified;
+  const bool fills = llvm::any_of(lifeCycleOf(facts, record).producers, [&](const Producer &one) {
+    return one.making == Making::Initialises && one.parameter == 1 &&
+           facts.function(one.function).symbol == function.symbol;
+  });
+  return fills ? std::optional(record) : std::nullopt;
 }
 
 std::optional<model::TypeId> hiddenType(const Facts &facts, model::TypeId pointer) {

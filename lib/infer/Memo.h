@@ -38,6 +38,10 @@ struct Interface {
   /// The code shows a difference between what is for users and what is not.
   bool isLibrary = false;
   std::set<std::string> publicHeaders;
+  /// Those that declare as many functions as a library's does.
+  std::set<std::string> largeHeaders;
+  /// Those that have a whole library pasted into them, with its headers.
+  std::set<model::SourceId> largeSources;
   std::map<model::FunctionId, model::Evidence> internal;
   /// The static functions of public headers.
   std::set<model::FunctionId> offeredInlines;

@@ -83,6 +83,14 @@ bool suggests(std::string_view name, Meaning meaning) {
   });
 }
 
+bool namesCount(std::string_view enumerator) {
+  const std::vector<std::string> words = wordsOf(enumerator);
+  for (std::size_t i = 0; i + 1 < words.size(); ++i)
+    if (words[i] == "num" || (words[i] == "number" && words[i + 1] == "of"))
+      return true;
+  return !words.empty() && words.back() == "count";
+}
+
 bool suggestsPosition(std::string_view name) {
   return llvm::any_of(
       std::array{Meaning::Length, Meaning::Capacity, Meaning::Cursor, Meaning::Index},

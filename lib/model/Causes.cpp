@@ -1,6 +1,7 @@
 #include "rbt/model/Causes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace rbt::model {
 namespace {
@@ -23,6 +24,13 @@ bool passesThrough(const ProbeTable &probes, const Failure &a, const Failure &b)
           llvm::any_of(b.stack, [&](const Frame &frame) { return holds(*body, frame.place); }));
 }
 
+/// An earlier call has left a member out of range, and each function that indexes with it fails.
+bool haveSameBadMember(const Failure &a, const Failure &b) {
+  const llvm::StringRef index = llvm::StringRef(a.detail).split('[').second.split(']').first;
+  return a.clause == "out-of-bounds-index" && a.clause == b.clause && a.detail == b.detail &&
+         a.place.file == b.place.file && index.contains("->");
+}
+
 } // namespace
 
 bool holds(const Body &body, const Place &place) {
@@ -38,6 +46,10 @@ bool haveSameCause(const Failure &a, const Failure &b) {
   // The stack can end in any function of a recursion, or in one that it calls.
   if (a.kind == b.kind && a.clause == b.clause)
     return samePlace || a.clause == "stack overflow";
+  // One dangling pointer leads to the heap or to the stack, as a string is long or short.
+  if (a.kind == FailureKind::Memory && b.kind == a.kind)
+    return samePlace && a.clause.find("use-after") != std::string::npos &&
+           b.clause.find("use-after") != std::string::npos;
   // What is a signal in one build is a sanitizer's report in the other.
   return samePlace && a.place.line != 0 &&
          ((a.kind == FailureKind::Crash && isSanitizerReport(b)) ||
@@ -45,6 +57,8 @@ bool haveSameCause(const Failure &a, const Failure &b) {
 }
 
 bool haveSameCauseAcrossUnits(const ProbeTable &probes, const Failure &a, const Failure &b) {
+  if (haveSameBadMember(a, b))
+    return true;
   if (!isAtAPlaceInTheCode(a) || !isAtAPlaceInTheCode(b) || !haveSameCause(a, b))
     return false;
   return (a.place.line == b.place.line && a.place.file == b.place.file) ||

@@ -11,8 +11,8 @@ RBT_JSON(Shape, kind, bits, isSigned, least, greatest, finite, enumerators, elem
 RBT_JSON(CallPattern, words, freeFields)
 RBT_JSON(BoundInput, variable, field, nonNullParameter, count)
 RBT_JSON(Unit, name, bindings, kind, calls, operations, place, skipped, doubt, function, isInternal,
-         headers, process, input, output, validInput, goalBodies, contractProbes, contractAtoms,
-         changesStatics, stubs, notes, assumptions)
+         isOfLibrary, headers, process, input, output, validInput, goalBodies, contractProbes,
+         contractAtoms, changesStatics, stubs, notes, assumptions)
 
 namespace {
 

@@ -1,7 +1,9 @@
 
 #include "Catalogue.h"
 #include "calls/Arguments.h"
+#include "rbt/infer/Interface.h"
 #include "rbt/infer/Members.h"
+#include "rbt/infer/Names.h"
 #include "values/Handles.h"
 #include "values/Members.h"
 #include "values/Objects.h"
@@ -10,6 +12,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace rbt::plan {
@@ -34,13 +37,38 @@ bool isOpenStruct(const model::Program &program, model::TypeId id) {
           llvm::all_of(type.bases, isOpenBase));
 }
 
+/// Whether the record leads to so many others that only its library could make them agree.
+bool isTooEntangled(const model::Program &program, model::TypeId record) {
+  constexpr std::size_t mostRecords = 16;
+  llvm::SetVector<model::TypeId> reached;
+  reached.insert(record);
+  std::size_t pointees = 0;
+  for (std::size_t i = 0; i < reached.size() && pointees <= mostRecords; ++i)
+    for (const model::Member &member : program.types[reached[i]].members) {
+      model::TypeId id = member.type;
+      while (program.types[id].kind == TypeKind::Pointer ||
+             program.types[id].kind == TypeKind::Array)
+        id = program.types[id].target;
+      if (const model::Type &type = program.types[id];
+          type.kind == TypeKind::Record && !type.inSystemHeader && reached.insert(type.unqualified))
+        pointees += program.types[member.type].kind == TypeKind::Pointer;
+    }
+  return pointees > mostRecords;
+}
+
 } // namespace
 
 RecipePtr Catalogue::recipeFor(model::TypeId qualified, const Hints &hints) {
   const model::TypeId id = program.types[qualified].unqualified;
   const model::Type &type = program.types[id];
-  if (isScalar(type))
-    return scalarRecipe(*this, id, scalarShape(type));
+  if (isScalar(type)) {
+    model::Shape shape = scalarShape(type);
+    if (auto &named = shape.enumerators;
+        named.size() > 1 && named.back().value + 1 == named.size() && !plan.isSpecified && focus &&
+        infer::namesCount(named.back().name) && infer::isOfLibrary(facts, *focus))
+      named.pop_back();
+    return scalarRecipe(*this, id, shape);
+  }
   switch (type.kind) {
   case TypeKind::Pointer: return indirectRecipe(*this, id, hints);
   case TypeKind::Array:
@@ -67,6 +95,9 @@ RecipePtr Catalogue::record(model::TypeId id) {
   if (const RecipePtr wrapper = wrapperRecipe(*this, id))
     return records[key] = wrapper;
   const bool hasConstructor = !isOpenStruct(program, id);
+  if (!hasConstructor && !plan.isSpecified && focus && infer::isOfLibrary(facts, *focus) &&
+      isTooEntangled(program, id))
+    throw unbuildable(record);
   if (const auto cycle = open.find(id); cycle != open.end()) {
     if (hasConstructor)
       return constructedRecipe(*this, id);
@@ -91,12 +122,14 @@ RecipePtr Catalogue::handle(model::TypeId pointer, HandleAge age) {
   const std::string &name = type(type(pointer).target).name;
   if (openHandles.contains(name))
     return handleRecipe(*this, pointer, HandleAge::New);
-  const std::pair key(pointer, nesting > 0 ? HandleAge::Used : age);
+  const std::optional<model::TypeId> read =
+      focus ? infer::recordReadBy(facts, *focus) : std::nullopt;
+  const std::tuple key(pointer, nesting > 0 ? HandleAge::Used : age, read);
   if (const auto known = handles.find(key); known != handles.end())
     return known->second;
   openHandles.insert(name);
   const auto close = llvm::make_scope_exit([&] { openHandles.erase(name); });
-  return handles[key] = handleRecipe(*this, pointer, key.second);
+  return handles[key] = handleRecipe(*this, pointer, std::get<HandleAge>(key), read);
 }
 
 const Call *Catalogue::setUpCall(model::FunctionId id, std::optional<std::size_t> handle) {
@@ -116,11 +149,14 @@ const Call *Catalogue::setUpCall(model::FunctionId id, std::optional<std::size_t
     field.role = model::Role::Part;
   const model::ShapeId shape = addRecord(std::move(planned.inputs));
   noteCall(shape, id);
-  return known->second = plan.add(Call{.function = id,
-                                       .handle = handle,
-                                       .arguments = std::move(planned.call.arguments),
-                                       .variableArguments = planned.call.variableArguments,
-                                       .shape = shape});
+  const bool readsStream = handle == 0 && infer::recordReadBy(facts, id);
+  return known->second = plan.add(
+             Call{.function = id,
+                  .handle = handle,
+                  .arguments = std::move(planned.call.arguments),
+                  .variableArguments = planned.call.variableArguments,
+                  .failure = readsStream ? infer::failureOf(facts, function(id)) : std::nullopt,
+                  .shape = shape});
 }
 
 bool Catalogue::isOpen(model::TypeId record) const {

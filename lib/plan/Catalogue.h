@@ -25,7 +25,7 @@ private:
   std::optional<model::FunctionId> cutDownFor(model::TypeId record);
 
   std::map<std::tuple<model::TypeId, std::optional<model::FunctionId>, bool>, RecipePtr> records;
-  std::map<std::pair<model::TypeId, HandleAge>, RecipePtr> handles;
+  std::map<std::tuple<model::TypeId, HandleAge, std::optional<model::TypeId>>, RecipePtr> handles;
   /// How many set-up calls are being planned.
   unsigned nesting = 0;
   /// With what stands for each in its own members, once one leads back to it.

@@ -41,6 +41,7 @@ public:
       if (!function.note.empty())
         unit.notes.push_back(function.note);
       unit.isInternal = function.whyInternal.has_value();
+      unit.isOfLibrary = unit.process.empty() && infer::isOfLibrary(facts, function.id);
       if (unit.isInternal)
         unit.notes.push_back("it is no part of the public interface, because " +
                              function.whyInternal->reason);

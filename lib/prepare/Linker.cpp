@@ -39,6 +39,18 @@ std::vector<model::Diagnostic> libraryAdvice(SymbolSet symbols) {
   return notes;
 }
 
+/// Those are often declared only to forbid a copy, and no file is worth compiling to look for them.
+SymbolSet unusedPrivateMethods(const model::Program &program) {
+  SymbolSet unused;
+  for (const model::Function &function : program.functions)
+    if (function.owner && !function.isPublic && !function.isVirtual)
+      unused.insert(function.symbol);
+  for (const model::Function &function : program.functions)
+    for (const model::FunctionId callee : function.callees)
+      unused.erase(program.functions[callee].symbol);
+  return unused;
+}
+
 } // namespace
 
 Linker::Linker(const model::Program &program, const std::vector<OtherSource> &others,
@@ -65,7 +77,8 @@ void Linker::findDefinitions(model::Program &described) {
   const auto names = llvm::make_first_range(missing);
   const SymbolSet symbols(names.begin(), names.end());
   const SymbolSet unknown = notInLibraries(symbols);
-  const SymbolSet inProject = others.find(symbols, unknown);
+  const SymbolSet inProject =
+      others.find(symbols, llvm::set_difference(unknown, unusedPrivateMethods(described)));
   for (const auto &[symbol, definition] : missing)
     *definition = !unknown.contains(symbol) || inProject.contains(symbol)
                       ? model::Definition::Linked

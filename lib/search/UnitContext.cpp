@@ -70,6 +70,7 @@ std::unique_ptr<execute::Executor> UnitContext::startExecutor(Build build) {
       .memoryMegabytes = options.memoryMegabytes,
       .refusingEntry = refusing ? refusing->entry : noId,
       .allowedExceptions = allowedExceptions,
+      .hasLargeFrames = isSeparate,
       .interrupted = &interrupted,
   };
   return std::make_unique<execute::Executor>(settings, unit, probes);
@@ -84,7 +85,8 @@ std::shared_ptr<execute::Executor> UnitContext::sanitizedExecutor() {
 }
 
 unsigned UnitContext::mode() const {
-  return options.invariantsAtStatements ? RBT_INVARIANTS_AT_STATEMENTS : 0;
+  return (options.invariantsAtStatements ? RBT_INVARIANTS_AT_STATEMENTS : 0) |
+         (unit.isOfLibrary ? RBT_OF_LIBRARY : 0);
 }
 
 model::Value UnitContext::decode(std::span<const Word> input) const {

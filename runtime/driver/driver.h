@@ -25,6 +25,8 @@ extern int rbt_in_foreign_process;
 /* test.c */
 struct rbt_span rbt_keep_bytes(const void *bytes, size_t size);
 void rbt_release_allocations(void);
+/* Drops a library's test, and gives 1, if the system has refused it memory: another might not. */
+int rbt_drop_for_memory(void);
 
 /* arguments.c: the test has guessed that a null ends the variable arguments, and it was taken. */
 extern int rbt_took_final_null;

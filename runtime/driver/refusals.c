@@ -16,9 +16,9 @@ unsigned rbt_enter_checks(unsigned entry) {
 void rbt_leave_checks(const unsigned *is_unit) { depth -= *is_unit; }
 
 void rbt_refuse(unsigned is_unit, unsigned refusal) {
-  if (!is_unit || depth != 1)
+  if (!is_unit || depth != 1 || (refusal & 2 && !(rbt_mode & RBT_OF_LIBRARY)))
     return;
-  rbt_refusal = refusal / 2;
+  rbt_refusal = refusal / 4;
   may_abort = (int)(refusal % 2);
 }
 

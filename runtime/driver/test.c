@@ -2,6 +2,7 @@
 #include "driver.h"
 #include "rbt_support.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -102,6 +103,22 @@ void rbt_judged(void) { rbt_shared->current.judged = 1; }
 
 int rbt_has_failed(void) { return rbt_shared && rbt_shared->current.status == RBT_FAILED; }
 
+int rbt_drop_for_memory(void) {
+  if (!(rbt_mode & RBT_OF_LIBRARY) || errno != ENOMEM || rbt_allocation_has_failed)
+    return 0;
+  if (rbt_shared->current.status != RBT_REJECTED)
+    rbt_omit(RBT_NO_MEMORY);
+  rbt_drop();
+  return 1;
+}
+
+/* The standard library throws its other types at a caller's mistake. */
+static int is_own_error(const char *type) {
+  return rbt_mode & RBT_OF_LIBRARY &&
+         (strcmp(type, "std::runtime_error") == 0 ||
+          (strncmp(type, "std::", strlen("std::")) != 0 && type[0] != '_'));
+}
+
 void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, unsigned line,
               const char *detail) {
   /* Static constructors run before there is a test to blame. */
@@ -111,6 +128,8 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
     rbt_drop();
     return;
   }
+  if (rbt_drop_for_memory())
+    return;
   struct rbt_failure *failure = &rbt_shared->current.failure;
   failure->kind = kind;
   failure->line = line;
@@ -119,6 +138,7 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
   /* To throw or to exit is a fair answer to a lack of memory. */
   failure->is_refusal = (kind == RBT_EXCEPTION || kind == RBT_EXIT) &&
                         (rbt_allocation_has_failed || rbt_obey_refusal(0));
+  failure->is_refusal |= kind == RBT_EXCEPTION && is_own_error(clause);
   failure->clause = keep_text(clause);
   failure->file = keep_text(file);
   failure->detail = keep_text(detail);

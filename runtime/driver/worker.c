@@ -44,6 +44,8 @@ static void end_test(void) {
     _exit(0);
   if (rbt_shared->flags & RBT_MEASURE_STACK)
     rbt_shared->current.stack_bytes = rbt_wipe_stack();
+  if (rbt_shared->current.status == RBT_CLEAN)
+    rbt_drop_for_memory();
   rbt_allow_allocations();
   rbt_allocation_has_failed = rbt_took_final_null = 0;
   rbt_excused = 0;

@@ -114,7 +114,7 @@ static void leave_folder(void) {
 }
 
 const char *__asan_default_options(void) {
-  return "leak_check_at_exit=0:allocator_may_return_null=1";
+  return "leak_check_at_exit=0:allocator_may_return_null=1:detect_stack_use_after_return=1";
 }
 
 void __asan_on_error(void) { rbt_fail(RBT_MEMORY, "see AddressSanitizer's report", NULL, 0, NULL); }

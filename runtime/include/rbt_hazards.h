@@ -114,13 +114,14 @@ RBT_SIGNED_TYPE(long_long, long long, __LONG_LONG_MAX__)
  * that `aborts` makes an abort or a failed assertion meant. */
 #ifdef RBT_PROOF
 #define RBT_MAY_REFUSE(entry)
-#define RBT_REFUSE(refusal, aborts) ((void)0)
+#define RBT_REFUSE(refusal, way) ((void)0)
 #define RBT_TAKE_ARGUMENT(kind) ((void)0)
 #else
 #define RBT_MAY_REFUSE(entry)                                                                      \
   const unsigned rbt_is_unit __attribute__((__cleanup__(rbt_leave_checks), __unused__)) =          \
       rbt_enter_checks(entry);
-#define RBT_REFUSE(refusal, aborts) rbt_refuse(rbt_is_unit, (refusal) * 2 + (aborts))
+/* `way` has 1 if it aborts, and 2 if it counts only in a library. */
+#define RBT_REFUSE(refusal, way) rbt_refuse(rbt_is_unit, (refusal) * 4 + (way))
 #define RBT_TAKE_ARGUMENT(kind) rbt_take_argument(kind)
 #endif
 

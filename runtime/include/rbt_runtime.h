@@ -98,7 +98,9 @@ enum {
   RBT_INVARIANTS_AT_STATEMENTS = 4,
   /* For a schema: see rbt_sequences.h. */
   RBT_SHARE_PREFIXES = 8,
-  RBT_OFFER_STATE = 16
+  RBT_OFFER_STATE = 16,
+  /* See model::Unit::isOfLibrary. */
+  RBT_OF_LIBRARY = 32
 };
 extern unsigned rbt_mode;
 
@@ -127,6 +129,7 @@ enum rbt_omission {
   RBT_OTHER_THREAD,
   RBT_FAILED_CLEAN_UP,
   RBT_JUMP_OUT,
+  RBT_NO_MEMORY,
   RBT_OMISSIONS
 };
 void rbt_omit(enum rbt_omission omission);

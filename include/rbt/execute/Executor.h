@@ -107,6 +107,9 @@ struct TargetSettings {
   model::ProbeId refusingEntry = model::noId;
   /// Types, or globs of them. A test that throws one has ended cleanly.
   std::vector<std::string> allowedExceptions;
+  /// Its frames are many times the program's, so a test that overflows the stack only counts as
+  /// cut.
+  bool hasLargeFrames = false;
   /// When set, the batch ends and a slow test is cut.
   const std::atomic<bool> *interrupted = nullptr;
 };

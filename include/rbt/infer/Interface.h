@@ -19,6 +19,9 @@ inline bool isOffered(const Facts &facts, model::FunctionId function) {
   return isCallable(facts, function) && !whyInternal(facts, function);
 }
 
+/// Whether the sources are a library, or a header declares the function among many others.
+bool isOfLibrary(const Facts &facts, model::FunctionId function);
+
 /// What a user includes to call it; empty if no public header declares it.
 std::string publicHeaderOf(const Facts &facts, model::FunctionId function);
 

@@ -41,6 +41,9 @@ bool isWordFor(std::string_view word, Meaning meaning);
 /// Whether a word of the name says so. Words end at underscores, digits and changes of case.
 bool suggests(std::string_view name, Meaning meaning);
 
+/// As COLOUR_COUNT, NUM_COLOURS and numberOfColours do, but not TOKEN_NUMBER.
+bool namesCount(std::string_view enumerator);
+
 /// A length, a capacity, a cursor or an index.
 bool suggestsPosition(std::string_view name);
 

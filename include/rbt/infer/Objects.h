@@ -46,7 +46,14 @@ struct LifeCycle {
   bool isOnlyMadeByLibrary = false;
 };
 
+/// None unless its result is a status.
+std::optional<model::FailureTest> failureOf(const Facts &facts, const model::Function &producer);
+
 const LifeCycle &lifeCycleOf(const Facts &facts, model::TypeId record);
+
+/// For a function that takes the next record out of its handle, as read(stream, &token) does, that
+/// record. Two with different records read one stream at different levels, and do not mix.
+std::optional<model::TypeId> recordReadBy(const Facts &facts, model::FunctionId function);
 
 /// What the functions that take this typedef of `void *` convert it to, if they agree.
 std::optional<model::TypeId> hiddenType(const Facts &facts, model::TypeId pointer);
@@ -62,6 +69,14 @@ std::optional<model::Evidence> endsObject(const Facts &facts, model::FunctionId 
 std::optional<model::Evidence> needsPartOfObject(const Facts &facts, model::FunctionId function);
 /// Whether an object of the class that a method hands out may be the end of a range.
 bool isIterator(const Facts &facts, model::TypeId type);
+
+/// The methods of a container that give iterators of one type.
+struct Range {
+  model::FunctionId begin = 0;
+  model::FunctionId end = 0;
+};
+/// None unless the type is an iterator, and some public class has both methods.
+std::optional<Range> rangeOf(const Facts &facts, model::TypeId iterator);
 
 /// Those that a history can call on an object of the class, inherited ones too.
 std::vector<model::FunctionId> publicMethodsOf(const Facts &facts, model::TypeId type);

@@ -54,6 +54,8 @@ struct Unit {
   /// No part of the public interface. It is called only for goals that the others leave open, and
   /// what goes wrong in such a call is no failure.
   bool isInternal = false;
+  /// A function of a library, with no contract. More of what it does on purpose is no failure.
+  bool isOfLibrary = false;
   /// The public headers that declare the functions which its tests call.
   std::vector<std::string> headers;
   /// The name of its process in the specification; empty when it has no contract.

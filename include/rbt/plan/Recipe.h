@@ -190,6 +190,8 @@ struct Constructed {
   std::vector<Producer> producers;
   /// With one, the producers are its methods, and the shape is a record of it and the call.
   RecipePtr factory = nullptr;
+  /// For an iterator: the factory's methods for its two ends, which must differ.
+  std::vector<const Call *> range;
 };
 /// For a class that cannot be made itself: an object of one of the classes that implement it.
 struct Derived {

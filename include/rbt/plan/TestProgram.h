@@ -166,6 +166,8 @@ struct Call {
   /// For the parameters that nothing else gives a value, in the order of building.
   std::vector<Argument> arguments;
   std::optional<VariableArguments> variableArguments;
+  /// For a SetUp after whose failure its handle is of no use: the results that drop the test.
+  std::optional<model::FailureTest> failure;
   /// A record of their fields.
   model::ShapeId shape = 0;
   std::vector<Output> outputs;

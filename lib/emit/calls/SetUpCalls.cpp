@@ -96,14 +96,24 @@ std::string writeSetUpCall(Code &code, const Call &call, const std::string &obje
     if (writer)
       made = writer(site.arguments);
     else if (isSpecified ||
-             (!code.exporting() && code.type(function.result).kind == model::TypeKind::Pointer))
+             (!code.exporting() &&
+              (call.failure || code.type(function.result).kind == model::TypeKind::Pointer)))
       made = writeCall(code, function, site.object, site.arguments);
     else
       code.line("{};", callExpression(code, function, site.object, site.arguments));
     if (!code.exporting())
       code.line("rbt_setting_up = 0;{}", call.variableArguments ? " rbt_offered = 0;" : "");
   });
+  abandonOnFailure(code, call.failure, made);
   return made;
+}
+
+void abandonOnFailure(Code &code, const std::optional<model::FailureTest> &failure,
+                      const std::string &result) {
+  if (failure && !code.exporting())
+    code.line("if ((long){} {} {})\nrbt_abandon();", result,
+              std::array{"==", "!=", "<", "<="}[static_cast<std::size_t>(failure->kind)],
+              failure->value);
 }
 
 void writeSetUpCalls(Code &code, const Repetition &calls, const std::string &lvalue, Datum datum) {

@@ -30,4 +30,8 @@ void writeSetUpCalls(Code &code, const Repetition &calls, const std::string &lva
 void forEachCall(Code &code, const Repetition &calls, const std::string &length, Datum datum,
                  const std::function<void(const step::Invoke &, Datum)> &body);
 
+/// In a harness, drops the test if the result says that its call has failed.
+void abandonOnFailure(Code &code, const std::optional<model::FailureTest> &failure,
+                      const std::string &result);
+
 } // namespace rbt::emit

@@ -122,6 +122,8 @@ public:
 
   GeneratedFiles &files;
   const model::SourceId source;
+  /// The element types of the arrays whose spare room is being filled.
+  std::set<model::TypeId> beingPadded;
 
   bool exporting() const { return files.exporting(); }
   bool isCxx() const { return files.isCxx(source); }

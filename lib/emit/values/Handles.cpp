@@ -109,16 +109,12 @@ private:
     const model::TypeId taken = function.parameters[*producer.call->handle].type;
     const bool isHidden =
         making == Making::Stores && pointsToVoid(code.program(), code.type(taken).target);
-    writeSetUpCall(
-        code, *producer.call, isHidden ? code.cast(taken, argument) : argument, values,
-        [&](const std::vector<std::string> &arguments) {
-          std::string result = writeCall(code, function, "", arguments, "status");
-          if (const auto &failure = producer.failure; failure && !code.exporting())
-            code.line("if ((long){} {} {})\nrbt_abandon();", result,
-                      std::array{"==", "!=", "<", "<="}[static_cast<std::size_t>(failure->kind)],
-                      failure->value);
-          return result;
-        });
+    writeSetUpCall(code, *producer.call, isHidden ? code.cast(taken, argument) : argument, values,
+                   [&](const std::vector<std::string> &arguments) {
+                     std::string result = writeCall(code, function, "", arguments, "status");
+                     abandonOnFailure(code, producer.failure, result);
+                     return result;
+                   });
     return handle;
   }
 };

@@ -59,6 +59,10 @@ private:
   std::string createHere(Code &code, std::string_view hint, Datum datum,
                          Storage storage) const override {
     const std::string from = factory ? defineLasting(code, *factory, "factory", datum.next()) : "";
+    if (!range.empty() && !code.exporting())
+      code.line("if (!({} != {}))\nrbt_abandon();",
+                callExpression(code, code.function(range[0]->function), from, {}),
+                callExpression(code, code.function(range[1]->function), from, {}));
     std::string pointer = definePointer(code, hint);
     chooseOne(code, producers, factory ? datum.next() : datum,
               [&](const Producer &producer, Datum values) {

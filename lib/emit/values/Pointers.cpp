@@ -3,6 +3,7 @@
 #include "Holder.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace rbt::emit {
@@ -94,6 +95,10 @@ private:
   /// A zeroed element would hold null pointers, which the code need not expect.
   void pad(Code &code, const std::string &array, const std::string &from,
            const std::string &to) const {
+    // Where an element has such an array itself, that one's padding stays zero.
+    if (!code.beingPadded.insert(element->type).second)
+      return;
+    const auto end = llvm::make_scope_exit([&] { code.beingPadded.erase(element->type); });
     const model::Value simplest = model::simplestValue(code.shapes(), element->shape);
     const std::string index = code.fresh("index");
     code.line("__SIZE_TYPE__ {};", index);

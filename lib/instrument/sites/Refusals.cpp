@@ -33,6 +33,8 @@ struct FoundRefusal {
   std::vector<Guard> guards;
   /// The call returns when it finds nothing wrong.
   bool isChecker = false;
+  /// As `if (bad) assert(0);`, which outside a library marks a state that cannot be.
+  bool isBlunt = false;
 };
 
 bool callsExit(const clang::CallExpr &call) {
@@ -182,7 +184,7 @@ private:
       isUnchanged = wasUnchanged && thrown->getSubExpr();
       refuse(*thrown, RefusalKind::Throw);
     } else if (call && callsAbort(*call)) {
-      if (assertions > 0 && isCheckOfInput())
+      if (assertions > 0 && isCheckOfInput() && (!isBlunt() || (depth == 0 && guards.size() > 1)))
         refuse(*call, RefusalKind::Assertion);
       fallsThrough = false;
     } else if (call && callsExit(*call)) {
@@ -202,7 +204,9 @@ private:
   void refuse(const clang::Expr &end, RefusalKind kind) {
     // To end every call so is to be unfinished, unless that is what a helper is for.
     if (isUnchanged && (!guards.empty() || hasReturned || depth > 0))
-      refusals.push_back({&end, kind, guards});
+      refusals.push_back(
+          {&end, kind, guards, false,
+           kind == RefusalKind::Assertion && depth == 0 && assertions > 0 && isBlunt()});
     fallsThrough = false;
   }
 
@@ -239,16 +243,17 @@ private:
     return true;
   }
 
+  /// The innermost assertion fails always, and is no arm of a switch.
+  bool isBlunt() const {
+    const bool isInCase = guards.size() > 1 && !guards[guards.size() - 2].value;
+    return guards.back().condition->isEvaluatable(file.context()) && !isInCase;
+  }
+
   /// An assertion about what the function has worked out is about the function, not its caller.
   bool isCheckOfInput() const {
-    const Guard &own = guards.back();
-    const bool isBlunt = own.condition->isEvaluatable(file.context());
-    const bool isInCase = guards.size() > 1 && !guards[guards.size() - 2].value;
-    return (!isBlunt || isInCase) && !excludesOneOddNumber(own) &&
-           llvm::none_of(guards, [&](const Guard &one) {
-             return mentionsComputed(*one.condition) ||
-                    testsContent(*one.condition, file.context());
-           });
+    return !excludesOneOddNumber(guards.back()) && llvm::none_of(guards, [&](const Guard &one) {
+      return mentionsComputed(*one.condition) || testsContent(*one.condition, file.context());
+    });
   }
 
   bool mentionsComputed(const clang::Stmt &node) const {
@@ -384,10 +389,10 @@ void findRefusals(const ParsedFile &file, const clang::Stmt &block, BodySites &f
       known.push_back(described);
     const SiteKey key{file.rangeOf(*markedPartOf(refusal.end)), Layer::Jump};
     Site site;
-    site.wrap(
-        key,
-        fmt::format(" (RBT_REFUSE({}, {:d}), ", index + 1, refusal.kind == RefusalKind::Assertion),
-        refusal.isChecker ? ", RBT_REFUSE(0, 0))" : ")");
+    site.wrap(key,
+              fmt::format(" (RBT_REFUSE({}, {}), ", index + 1,
+                          (refusal.kind == RefusalKind::Assertion) + 2 * refusal.isBlunt),
+              refusal.isChecker ? ", RBT_REFUSE(0, 0))" : ")");
     found.add(key, std::move(site));
   }
 }

@@ -1,6 +1,7 @@
 
 #include "Arguments.h"
 #include "../values/Handles.h"
+#include "../values/Iterators.h"
 #include "../values/Observers.h"
 #include "../values/Pointers.h"
 #include "Related.h"
@@ -169,6 +170,7 @@ private:
     const model::PointerUse &use = parameters[i].use;
     if (isArgumentList(planner.program, value))
       return add({Given::NoArguments, i});
+    refuseStrayIterator(planner, function, value);
     const bool isOne = type.kind == TypeKind::Pointer && !use.indexed && !use.asString &&
                        use.leastLength < 2 && pointeeOf(i).kind != TypeKind::Void &&
                        pointeeOf(i).bytes > 0;

@@ -9,7 +9,7 @@
 namespace rbt::plan {
 
 /// Raise it when a stored plan would mean something else. Such a plan is then made again.
-inline constexpr int planVersion = 4;
+inline constexpr int planVersion = 5;
 
 #define RBT_FIELD(member) visit(#member, value.member);
 #define RBT_FIELDS(Type, ...)                                                                      \
@@ -54,7 +54,7 @@ RBT_FIELDS(hold::Outlined, whole)
 RBT_FIELDS(hold::File, access)
 RBT_FIELDS(hold::Callback, name, script)
 RBT_FIELDS(hold::Mock, name, methods)
-RBT_FIELDS(hold::Constructed, producers, factory)
+RBT_FIELDS(hold::Constructed, producers, factory, range)
 RBT_FIELDS(hold::Derived, classes, sources)
 RBT_FIELDS(hold::Used, made, history)
 RBT_FIELDS(hold::SharedFromThis, object)
@@ -109,8 +109,8 @@ RBT_FIELDS(SharedObject, name, type, source, origin, isReleased, recipe, isInput
 RBT_FIELDS(ObjectArgument, object, passing, type, parameter, isReleased)
 RBT_FIELDS(Call::Breach, parameter, file)
 RBT_FIELDS(FailingAllocation, tester, excusesNullAccess, excusesAssertion, excusesLostBlock)
-RBT_FIELDS(Call, function, purpose, contract, handle, arguments, variableArguments, shape, outputs,
-           number, breaches, memory, failingAllocation, destroyer, objects, made, wanted)
+RBT_FIELDS(Call, function, purpose, contract, handle, arguments, variableArguments, failure, shape,
+           outputs, number, breaches, memory, failingAllocation, destroyer, objects, made, wanted)
 RBT_FIELDS(GivenArgument, parameter, expression, shape, constant)
 RBT_FIELDS(step::LoadStub, function)
 RBT_FIELDS(step::SetId, id)

@@ -1,5 +1,6 @@
 
 #include "Assumptions.h"
+#include "rbt/infer/Objects.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -29,6 +30,9 @@ std::vector<model::Assumption> assumptionsOf(const Planner &planner, const Call 
     else if (argument.parameter > 0 && parameter.use.kept && isMadeByLibrary(argument.recipe))
       assume(fmt::format("{} has no other owner, since the call may keep it", parameter.name));
   }
+  if (const auto read = infer::recordReadBy(planner.facts, call.function))
+    assume(fmt::format("no call has read anything but a {} from {}, or failed to",
+                       planner.type(*read).name, function.parameters[0].name));
   if (call.variableArguments)
     assume("the variable arguments have the types that va_arg takes, and are enough");
   return assumed;

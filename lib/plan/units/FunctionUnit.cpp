@@ -3,6 +3,7 @@
 #include "../calls/Allocations.h"
 #include "../calls/Arguments.h"
 #include "../values/Handles.h"
+#include "../values/Iterators.h"
 #include "../values/Objects.h"
 #include "../values/Observers.h"
 #include "Assumptions.h"
@@ -33,9 +34,11 @@ void addObject(Planner &planner, const model::Function &function, bool setsState
   if (function.kind != FunctionKind::Method && function.kind != FunctionKind::Destructor)
     return;
   const model::Type &owner = planner.type(*function.owner);
-  RecipePtr object = nullptr;
+  RecipePtr object = !setsState && function.name.ends_with("operator--")
+                         ? iteratorRecipe(planner, *function.owner, RangeEnd::End)
+                         : nullptr;
   if (!setsState)
-    object = planner.recipeFor(*function.owner);
+    object = object ? object : planner.recipeFor(*function.owner);
   else if (owner.isDefaultConstructible && !owner.isAbstract)
     object = blankRecipe(planner, *function.owner);
   else

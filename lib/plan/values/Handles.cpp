@@ -44,7 +44,8 @@ RecipePtr recipeOf(Planner &planner, model::TypeId pointer, hold::Handle handle)
 
 } // namespace
 
-RecipePtr handleRecipe(Planner &planner, model::TypeId pointer, HandleAge age) {
+RecipePtr handleRecipe(Planner &planner, model::TypeId pointer, HandleAge age,
+                       std::optional<model::TypeId> read) {
   const bool isUsed = age >= HandleAge::Used;
   const model::TypeId recordId = planner.type(pointer).target;
   const model::Type &record = planner.type(recordId);
@@ -71,7 +72,8 @@ RecipePtr handleRecipe(Planner &planner, model::TypeId pointer, HandleAge age) {
 
   std::vector<model::FunctionId> mutators;
   for (const infer::Role &mutator : life.mutators)
-    if (isUsed)
+    if (const auto other = read ? infer::recordReadBy(planner.facts, mutator.function) : read;
+        isUsed && (!other || isSameRecord(planner.type(*other), planner.type(*read))))
       mutators.push_back(mutator.function);
   handle.history = planner.history(mutators, handle.producers.front().record);
   return recipeOf(planner, pointer, std::move(handle));

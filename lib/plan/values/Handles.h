@@ -6,8 +6,10 @@
 
 namespace rbt::plan {
 
-/// Null when the library has no function that creates or initialises the record.
-RecipePtr handleRecipe(Planner &planner, model::TypeId pointer, HandleAge age);
+/// Null when the library has no function that creates or initialises the record. If records of the
+/// type `read` are to be read from the handle, no earlier call reads others.
+RecipePtr handleRecipe(Planner &planner, model::TypeId pointer, HandleAge age,
+                       std::optional<model::TypeId> read = {});
 /// A `void *` that one of the givers lends. Null when none can be called.
 RecipePtr positionRecipe(Planner &planner, model::TypeId pointer,
                          const std::vector<infer::Producer> &givers);

@@ -1,5 +1,6 @@
 
 #include "Objects.h"
+#include "Iterators.h"
 #include "Scripts.h"
 #include "rbt/infer/Names.h"
 #include "rbt/infer/Objects.h"
@@ -221,6 +222,8 @@ RecipePtr constructedRecipe(Planner &planner, model::TypeId qualified) {
 }
 
 RecipePtr objectRecipe(Planner &planner, model::TypeId type) {
+  if (const RecipePtr iterator = iteratorRecipe(planner, type, RangeEnd::Begin))
+    return iterator;
   const RecipePtr made = constructedRecipe(planner, type);
   const Repetition *history = planner.type(type).isAbstract
                                   ? nullptr

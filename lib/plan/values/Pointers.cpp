@@ -39,6 +39,14 @@ RecipePtr stringRecipe(Planner &planner, model::TypeId pointer, const Hints &hin
       {stringCharacterRecipe(planner, character), storageFor(planner, pointer, hints), zeroes});
 }
 
+/// The pointer that a `void *` stands for.
+std::optional<model::TypeId> hiddenBy(const Planner &planner, model::TypeId pointer,
+                                      const model::PointerUse &use) {
+  if (planner.type(planner.type(pointer).target).kind != TypeKind::Void)
+    return std::nullopt;
+  return use.castTo ? use.castTo : infer::hiddenType(planner.facts, pointer);
+}
+
 RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hints) {
   const model::TypeId target = planner.type(id).target;
   const model::Type &pointee = planner.type(target);
@@ -51,9 +59,7 @@ RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hint
                       infer::mayNeedDescriptors(planner.facts)
                           ? hold::File::Access::Stream
                           : hold::File::Access::StreamInMemory);
-  if (const auto hidden = pointee.kind != TypeKind::Void ? std::nullopt
-                          : use.castTo                   ? use.castTo
-                                                         : infer::hiddenType(planner.facts, id)) {
+  if (const auto hidden = hiddenBy(planner, id, use)) {
     Hints converted = hints;
     converted.use.castTo.reset();
     return rawPointerRecipe(planner, *hidden, converted);
@@ -103,7 +109,10 @@ Storage storageFor(Planner &planner, model::TypeId pointer, const Hints &hints) 
 
 RecipePtr indirectRecipe(Planner &planner, model::TypeId id, const Hints &given) {
   const model::Type &type = planner.type(id);
-  const model::TypeId target = type.kind == TypeKind::Pointer ? type.target : type.arguments[0];
+  const model::TypeId target =
+      type.kind == TypeKind::Pointer
+          ? planner.type(hiddenBy(planner, id, given.use).value_or(id)).target
+          : type.arguments[0];
   Hints hints = given;
   const bool isLinked = isNode(planner.program, planner.type(target));
   const bool endsChain =

@@ -32,6 +32,7 @@ void KnownCauses::add(const model::Failure &failure, WitnessCost cost) {
   causes.emplace_back(model::Failure{.kind = failure.kind,
                                      .clause = failure.clause,
                                      .place = failure.place,
+                                     .detail = failure.detail,
                                      .stack = failure.stack},
                       cost);
 }

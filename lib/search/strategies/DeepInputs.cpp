@@ -4,6 +4,7 @@
 #include "Strategies.h"
 
 #include "rbt/generate/Shrink.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/Hashing.h>
@@ -91,7 +92,10 @@ public:
 
   void finish() override {
     llvm::DenseMap<model::FunctionId, bool> isOpen;
+    // A format is what a programmer wrote, and is never that long.
+    const model::Program &program = context.target.program;
     if (context.interrupted || search.failures.hasCauseOf({.clause = RBT_OVERFLOW_CLAUSE}) ||
+        takesVariableArguments(program, program.functions[context.unit.function]) ||
         !reachesRecursion(context, context.unit.function, isOpen))
       return;
     if (UnitMemory *memory = search.task.memory) {

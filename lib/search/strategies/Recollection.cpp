@@ -16,6 +16,7 @@ public:
 
   void start() override {
     search.failures.found = memory.failures;
+    search.failures.obeyed = memory.obeyed;
     search.failures.unconfirmed = memory.unconfirmedFailures;
     search.notes = memory.notes;
     goals.beyondAnyInput.insert(memory.beyondAnyInput.begin(), memory.beyondAnyInput.end());
@@ -33,6 +34,7 @@ public:
   void remember() override {
     ++memory.visits;
     memory.failures = search.failures.found;
+    memory.obeyed = search.failures.obeyed;
     memory.unconfirmedFailures = search.failures.unconfirmed;
     memory.notes = search.notes;
     for (std::size_t kind = 0; kind < RBT_OMISSIONS; ++kind)

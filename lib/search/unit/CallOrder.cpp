@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
 
 namespace rbt::search {
 namespace {
@@ -16,20 +18,37 @@ bool isAssertion(const model::Failure &failure) {
   return failure.kind == model::FailureKind::Crash && failure.clause.starts_with("assert(");
 }
 
-/// Whether there were any.
-bool dropEarlierCalls(const model::ShapeTable &shapes, model::ShapeId id, model::Value &value) {
+/// As `assert(writer->sink)` or `assert(sink != NULL)` does.
+bool assertsPresence(const model::Failure &failure) {
+  static const llvm::Regex presence(R"(^assert\(([[:alnum:]_]|->|\.)+( != (NULL|nullptr))?\)$)");
+  return isAssertion(failure) && presence.match(failure.clause);
+}
+
+bool isHistory(const model::ShapeTable &shapes, const model::Field &field) {
+  return shapes[field.shape].kind == model::ShapeKind::Sequence &&
+         (field.name == model::historyName || field.role == model::Role::History);
+}
+
+/// The earlier calls of the unit's objects, but not of those that these calls take.
+void collectHistories(const model::ShapeTable &shapes, model::ShapeId id, model::Value &value,
+                      std::vector<std::pair<model::ShapeId, model::Value *>> &histories) {
   const model::Shape &shape = shapes[id];
-  bool hadAny = false;
   for (const auto &[index, item] : llvm::enumerate(value.items)) {
     const model::ShapeId inner = model::shapeOfItem(shape, value, index);
-    if (shape.kind == model::ShapeKind::Record &&
-        shapes[inner].kind == model::ShapeKind::Sequence &&
-        (shape.fields[index].name == model::historyName ||
-         shape.fields[index].role == model::Role::History))
-      hadAny |= !std::exchange(item.items, {}).empty();
+    if (shape.kind == model::ShapeKind::Record && isHistory(shapes, shape.fields[index]))
+      histories.emplace_back(inner, &item);
     else
-      hadAny |= dropEarlierCalls(shapes, inner, item);
+      collectHistories(shapes, inner, item, histories);
   }
+}
+
+/// Whether there were any.
+bool dropEarlierCalls(const model::ShapeTable &shapes, model::ShapeId id, model::Value &value) {
+  std::vector<std::pair<model::ShapeId, model::Value *>> histories;
+  collectHistories(shapes, id, value, histories);
+  bool hadAny = false;
+  for (const auto &[shape, history] : histories)
+    hadAny |= !std::exchange(history->items, {}).empty();
   return hadAny;
 }
 
@@ -70,6 +89,43 @@ private:
   std::vector<OrderTrial> found;
 };
 
+/// The call which, made before all the others, lets the test go through the assertion and pass.
+std::optional<std::string> missingCall(Campaign &campaign, const FoundFailure &found) {
+  const UnitContext &context = campaign.context;
+  const auto isAssertionItself = [&](Feature feature) {
+    const auto &probes = context.probes.probes;
+    return feature < probes.size() && probes[feature].place.line == found.failure.place.line &&
+           probes[feature].place.file == found.failure.place.file;
+  };
+  model::Value input = context.decode(found.input);
+  std::vector<std::pair<model::ShapeId, model::Value *>> histories;
+  collectHistories(context.shapes, campaign.shape, input, histories);
+  std::vector<Words> trials;
+  std::vector<std::string> names;
+  for (const auto &[id, history] : histories) {
+    const model::Shape &calls = context.shapes[context.shapes[id].element];
+    if (calls.kind != model::ShapeKind::Choice ||
+        history->items.size() == context.shapes[id].maxLength)
+      continue;
+    for (const auto &[index, call] : llvm::enumerate(calls.fields))
+      for (int i = 0;
+           i < 4 && trials.size() < mostOrderTrials && campaign.generator.fits(call.shape); ++i) {
+        history->items.insert(history->items.begin(),
+                              {index, {campaign.generator.drawValue(call.shape)}});
+        trials.push_back(context.encode(input));
+        names.push_back(call.name);
+        history->items.erase(history->items.begin());
+      }
+  }
+  const std::vector<Observation> seen =
+      campaign.search.checker.runAll(trials, {.seconds = orderTrialSeconds});
+  for (const auto &[name, observation] : llvm::zip(names, seen))
+    if (observation.status == Status::Clean &&
+        llvm::any_of(observation.features, isAssertionItself))
+      return name;
+  return std::nullopt;
+}
+
 } // namespace
 
 std::vector<model::Assumption> obeyCallOrder(Campaign &campaign) {
@@ -81,6 +137,16 @@ std::vector<model::Assumption> obeyCallOrder(Campaign &campaign) {
   constexpr unsigned mostPassing = 4;
   unsigned passing = 0;
   std::vector<model::Assumption> assumed;
+  std::erase_if(failures, [&](const FoundFailure &found) {
+    const auto call = assertsPresence(found.failure) ? missingCall(campaign, found) : std::nullopt;
+    if (call)
+      assumed.push_back(
+          {"", fmt::format("`{}` needs a call such as {} first", found.failure.clause, *call),
+           found.failure.place});
+    return call.has_value();
+  });
+  if (llvm::none_of(failures, asserts))
+    return assumed;
   for (const OrderTrial &trial : OrderJudge(campaign).trials()) {
     if (search.checker.run(trial.used, {.seconds = orderTrialSeconds}).status != Status::Clean)
       continue;

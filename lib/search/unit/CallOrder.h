@@ -6,7 +6,8 @@
 namespace rbt::search {
 
 /// Takes out of the unit's failures each assertion that its plainest call fails on a new object,
-/// and passes after some earlier calls. Gives what is then assumed.
+/// and passes after some earlier calls, and each that asks for what one more call would have set.
+/// Gives what is then assumed.
 std::vector<model::Assumption> obeyCallOrder(Campaign &campaign);
 
 } // namespace rbt::search

@@ -12,6 +12,7 @@ constexpr double firstTimeLimit = 0.001;
 constexpr double repeatableTimeLimit = 0.1;
 /// A batch with slow tests is given up after this many time limits.
 constexpr double limitsPerBatch = 8;
+constexpr double secondsForSmallNumbers = 0.1;
 constexpr std::size_t maxSlowTests = 32;
 constexpr std::size_t maxNewEntries = 4096;
 
@@ -150,10 +151,16 @@ void Campaign::settleSlowInput(bool onlyForGoals) {
   const auto chosen = slowTestToSettle(onlyForGoals);
   if (chosen == slowTests.end() || !hasSlowInputToSettle(onlyForGoals))
     return;
-  const SlowTest slow = std::move(slowTests[chosen - slowTests.cbegin()]);
+  SlowTest slow = std::move(slowTests[chosen - slowTests.cbegin()]);
   slowTests.erase(chosen);
   hasSettled = true;
   const auto charge = context.budget.pursue(Pursuit::Hangs);
+  if (Words small = limiter.withSmallNumbers(slow.input);
+      context.unit.isOfLibrary && small != slow.input) {
+    if (search.checker.run(small, {.seconds = secondsForSmallNumbers}).status != Status::Cut)
+      return failures.obey({"", "it may be slow for numbers beyond 16384", context.unit.place});
+    slow.input = std::move(small);
+  }
   const Observation observation = failures.examine(slow.input, Build::Fast);
   context.budget.chargeEstimate(context.options.timeoutSeconds);
   const auto entry = std::make_shared<Entry>(Entry{{context.shapes, shape, slow.input},

@@ -2,6 +2,7 @@
 
 #include "../results/Describe.h"
 #include "CallOrder.h"
+#include "rbt/model/Thrown.h"
 
 #include <fmt/core.h>
 
@@ -37,7 +38,7 @@ public:
   std::vector<KeptTest> describe(model::UnitReport &report,
                                  Clock::time_point simplifyUntil) override {
     for (model::Assumption &assumption : obeyCallOrder(campaign))
-      search.failures.obeyed.push_back(std::move(assumption));
+      search.failures.obey(std::move(assumption));
     std::vector<KeptTest> tests = chooseTests(search, simplifyUntil);
     for (const KeptTest &test : tests)
       goals.show(test.features, test.rank, "shrinking");
@@ -49,6 +50,7 @@ public:
     describeOperations(context, goals, campaign.corpus, report);
     describeAssumptions(context, executor, report);
     llvm::append_range(report.assumptions, search.failures.obeyed);
+    describeOwnErrors(tests, report);
     describeGaps(search, campaign.corpus, tests, report);
     describeNearestMisses(context, campaign.corpus, report);
     addNotes(report.notes);
@@ -59,6 +61,17 @@ public:
   }
 
 private:
+  void describeOwnErrors(const std::vector<KeptTest> &tests, model::UnitReport &report) const {
+    std::set<std::string> types;
+    for (const KeptTest &test : tests)
+      if (const auto type = model::thrownBy({.outputs = test.outputs});
+          type && context.unit.isOfLibrary)
+        types.insert(*type);
+    for (const std::string &type : types)
+      report.assumptions.push_back(
+          {"", "it reports errors by throwing " + type, context.unit.place});
+  }
+
   std::string reasonNotMet() const {
     const ProbeId clause = goals.clauseWithoutVerdict();
     const bool lacksVerdicts = clause != noId && (executor.testsWith(RBT_OPEN_CLAUSE) > 0 ||
@@ -86,7 +99,8 @@ private:
         {RBT_FAILED_CLEAN_UP,
          "dropped because a destructor or destroyer fails after them without this call too"},
         {RBT_JUMP_OUT, "dropped because a call ended by longjmp to a buffer that is for its caller "
-                       "to set"}};
+                       "to set"},
+        {RBT_NO_MEMORY, "dropped because they asked for more memory than --memory-limit"}};
     const UnitMemory *memory = search.task.memory;
     static_assert(std::size(omissions) == RBT_OMISSIONS);
     for (const auto &[kind, words] : omissions)

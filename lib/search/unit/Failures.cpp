@@ -22,10 +22,18 @@ bool isFatalSignal(const model::Failure &failure) { return failure.kind == Failu
 } // namespace
 
 bool Failures::hasCauseOf(const model::Failure &failure) const {
-  return std::ranges::count(obeyed, failure.place, &model::Assumption::place) > 0 ||
+  return (failure.clause.starts_with("assert(") &&
+          std::ranges::count(obeyed, failure.place, &model::Assumption::place) > 0) ||
          std::ranges::any_of(found, [&](const FoundFailure &known) {
            return haveSameCause(known.failure, failure);
          });
+}
+
+void Failures::obey(model::Assumption assumption) {
+  if (std::ranges::none_of(obeyed, [&](const model::Assumption &known) {
+        return known.place == assumption.place && known.evidence == assumption.evidence;
+      }))
+    obeyed.push_back(std::move(assumption));
 }
 
 Observation Failures::examine(const Words &input, Build build, std::optional<double> seconds) {

@@ -23,11 +23,12 @@ public:
   /// that is cut gives Status::Cut and no failure.
   Observation examine(const Words &input, Build build, std::optional<double> seconds = {});
   bool hasCauseOf(const model::Failure &failure) const;
+  void obey(model::Assumption assumption);
 
   /// Whether an input is one that the unit's tests may have. Shrinking keeps to those.
   std::function<bool(const Words &)> admits = [](const Words &) { return true; };
   std::vector<FoundFailure> found;
-  /// The assertions that proved to be about the order of calls, and so are no failures.
+  /// What the search has learnt to be no failure. An assertion at such a place is none.
   std::vector<model::Assumption> obeyed;
   /// Inputs that failed in the search, and not in a fresh process.
   std::size_t unconfirmed = 0;

@@ -19,19 +19,22 @@ model::Shape narrowed(model::Shape shape) {
 
 } // namespace
 
+Words NumberLimiter::withSmallNumbers(const Words &input) const {
+  Words small = input;
+  for (const generate::Node &node : generate::Input(context.shapes, root, input).scalars)
+    if (const model::Shape &shape = context.shapes[node.shape];
+        shape.kind == model::ShapeKind::Integer)
+      small[node.at] =
+          generate::atPosition(narrowed(shape), generate::position(shape, small[node.at]));
+  return small;
+}
+
 NumberLimiter::Trials NumberLimiter::trialsFor(const Words &slowInput) {
   Trials trials;
-  const generate::Input input(context.shapes, root, slowInput);
-  std::vector<generate::Node> large;
-  Words small = slowInput;
-  for (const generate::Node &node : input.scalars) {
-    const model::Shape &shape = context.shapes[node.shape];
-    if (shape.kind != model::ShapeKind::Integer)
-      continue;
-    small[node.at] = generate::fit(narrowed(shape), small[node.at]);
-    if (small[node.at] != slowInput[node.at])
-      large.push_back(node);
-  }
+  const Words small = withSmallNumbers(slowInput);
+  std::vector<generate::Node> large = generate::Input(context.shapes, root, slowInput).scalars;
+  std::erase_if(large,
+                [&](const generate::Node &node) { return small[node.at] == slowInput[node.at]; });
   for (const generate::Node &suspect : large) {
     if (blamed.contains(suspect.shape) || llvm::is_contained(trials.suspects, suspect.shape) ||
         trials.suspects.size() == maxSlowSuspects)

@@ -19,6 +19,7 @@ public:
     std::vector<Words> inputs;
   };
   Trials trialsFor(const Words &slowInput);
+  Words withSmallNumbers(const Words &input) const;
   /// Its trial was slow too.
   void blame(model::ShapeId integer);
 
