@@ -10,11 +10,19 @@
 #include "rbt_runtime.h"
 
 #define RBT_INLINE static __inline__ __attribute__((__always_inline__, __nodebug__, __unused__))
+/* Unoptimised and sanitized, a copy of a probe is many times larger and slower than a call of it.
+ */
+#if __has_feature(address_sanitizer) && !defined __OPTIMIZE__
+#define RBT_OWN_CODE                                                                               \
+  static __attribute__((__nodebug__, __unused__, __no_sanitize__("address", "undefined")))
+#else
+#define RBT_OWN_CODE RBT_INLINE
+#endif
 #if defined __cplusplus && __cplusplus >= 201103L
-#define RBT_PROBE RBT_INLINE constexpr
+#define RBT_PROBE RBT_OWN_CODE constexpr
 #define RBT_AT_RUN_TIME(action) (__builtin_is_constant_evaluated() ? 0 : ((action), 0))
 #else
-#define RBT_PROBE RBT_INLINE
+#define RBT_PROBE RBT_OWN_CODE
 #define RBT_AT_RUN_TIME(action) ((action), 0)
 #endif
 #ifdef __cplusplus
@@ -36,14 +44,22 @@ void rbt_decide(unsigned probe, int outcome) __attribute__((__nothrow__));
 #define RBT_COUNT rbt_reach
 #define RBT_MARK rbt_reach
 #define RBT_WATCHED(atom) 0
+#define RBT_COUNT_OUTCOME(atom, probe, outcome) rbt_reach(probe)
 #else
-RBT_INLINE void rbt_count(unsigned probe) {
+RBT_OWN_CODE void rbt_count(unsigned probe) {
   const unsigned char count = rbt_hits[probe];
   rbt_hits[probe] = count + (count != 255);
 }
+RBT_OWN_CODE void rbt_mark(unsigned probe) { rbt_hits[probe] = 1; }
 #define RBT_COUNT rbt_count
-#define RBT_MARK(probe) ((void)(rbt_hits[probe] = 1))
+#define RBT_MARK rbt_mark
 #define RBT_WATCHED(atom) __builtin_expect(rbt_watch[atom], 0)
+RBT_OWN_CODE void rbt_count_outcome(unsigned atom, unsigned probe, int outcome) {
+  if (RBT_WATCHED(atom))
+    rbt_log_outcome(atom, outcome);
+  rbt_count(probe);
+}
+#define RBT_COUNT_OUTCOME rbt_count_outcome
 #endif
 #define RBT_LOG(atom, call) (RBT_WATCHED(atom) ? (call) : (void)0)
 
@@ -54,8 +70,7 @@ RBT_INLINE void rbt_count(unsigned probe) {
 /* Each is 0. */
 #define RBT_STATEMENT(probe) RBT_AT_RUN_TIME(RBT_MARK(probe))
 #define RBT_CASE(probe) RBT_AT_RUN_TIME(RBT_COUNT(probe))
-#define RBT_OUTCOME(atom, probe, outcome)                                                          \
-  RBT_AT_RUN_TIME((RBT_LOG(atom, rbt_log_outcome(atom, outcome)), RBT_COUNT(probe)))
+#define RBT_OUTCOME(atom, probe, outcome) RBT_AT_RUN_TIME(RBT_COUNT_OUTCOME(atom, probe, outcome))
 
 #define RBT_TRUE(atom, probe) (!RBT_OUTCOME(atom, probe, 1))
 #define RBT_FALSE(atom, probe) ((RBT_BOOL)RBT_OUTCOME(atom, (probe) + 1, 0))
