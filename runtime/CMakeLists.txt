@@ -9,7 +9,9 @@ foreach(archive driver measure value support state_begin state_end)
     add_library(rbt_${archive} STATIC ${sources})
     target_include_directories(rbt_${archive} PRIVATE include)
     target_compile_definitions(rbt_${archive} PRIVATE _GNU_SOURCE)
-    target_compile_options(rbt_${archive} PRIVATE -O2)
+    # AddressSanitizer follows frame pointers to where a block was made, through the wrappers too.
+    target_compile_options(rbt_${archive} PRIVATE -O2
+      $<$<STREQUAL:${archive},support>:-fno-omit-frame-pointer>)
     set_target_properties(rbt_${archive} PROPERTIES
       ARCHIVE_OUTPUT_DIRECTORY ${RBT_RUNTIME_DIR} POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
     add_dependencies(rbt_runtime rbt_${archive})

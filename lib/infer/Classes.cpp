@@ -17,21 +17,49 @@ bool isIterator(const Facts &facts, model::TypeId id) {
          llvm::StringRef(type.name).contains_insensitive("iterator");
 }
 
+bool isView(const Facts &facts, model::TypeId id) {
+  const model::Type &type = facts.type(id);
+  return type.kind == model::TypeKind::Record && type.isTriviallyCopyable && !type.isAggregate &&
+         holdsPointer(facts.program, id) && !isIterator(facts, id);
+}
+
+std::vector<model::TypeId> giversOfView(const Facts &facts, model::TypeId view) {
+  std::map<std::string, std::pair<model::TypeId, int>> givers;
+  for (const model::Function &method : facts.program.functions)
+    if (method.kind == model::FunctionKind::Method && method.isPublic && !method.inSystemHeader &&
+        hasBody(method) && isSameRecord(facts.type(method.result), facts.type(view)))
+      if (const model::Type &owner = facts.type(*method.owner);
+          owner.isPublic && !isSameRecord(owner, facts.type(view)) &&
+          !isIterator(facts, *method.owner))
+        ++givers.try_emplace(owner.name, *method.owner, 0).first->second.second;
+  std::vector<model::TypeId> owners;
+  for (const auto &[name, giver] : givers)
+    owners.push_back(giver.first);
+  std::ranges::sort(owners, {}, [&](model::TypeId owner) {
+    return std::tuple(isView(facts, owner), -givers.at(facts.type(owner).name).second, owner);
+  });
+  return owners;
+}
+
 std::optional<Range> rangeOf(const Facts &facts, model::TypeId iterator) {
-  const auto gives = [&](model::FunctionId id, std::string_view name) {
+  const auto nameOf = [&](model::FunctionId id) {
+    return model::unqualifiedName(facts.function(id).name);
+  };
+  const auto gives = [&](model::FunctionId id) {
     const model::Function &method = facts.function(id);
     return method.kind == model::FunctionKind::Method && method.isPublic && hasBody(method) &&
            !method.inSystemHeader && method.parameters.empty() &&
            isSameRecord(facts.type(method.result), facts.type(iterator)) &&
-           model::unqualifiedName(method.name) == name && facts.type(*method.owner).isPublic;
+           facts.type(*method.owner).isPublic;
   };
   if (facts.type(iterator).kind != model::TypeKind::Record || !isIterator(facts, iterator))
     return std::nullopt;
   for (model::FunctionId begin = 0; begin < facts.program.functions.size(); ++begin)
-    if (gives(begin, "begin") &&
+    if (gives(begin) && nameOf(begin).ends_with("begin") &&
         !isSameRecord(facts.type(*facts.function(begin).owner), facts.type(iterator)))
       for (const model::FunctionId end : facts.type(*facts.function(begin).owner).methods)
-        if (gives(end, "end"))
+        if (gives(end) &&
+            nameOf(end) == nameOf(begin).substr(0, nameOf(begin).rfind("begin")) + "end")
           return Range{begin, end};
   return std::nullopt;
 }

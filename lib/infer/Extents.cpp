@@ -44,6 +44,8 @@ private:
                             pointeeOf(facts, *use.castTo).kind == TypeKind::Record;
     const bool isNamed =
         first([&](std::size_t i) { return isInteger(i) && namesThis(i); }).has_value();
+    if (!isNamed && isWorkingMemory())
+      return false;
     // In each(visit, context, flags), the context is only for the callback.
     if (element.kind == TypeKind::Void && position > 0 && !isNamed && !use.castTo &&
         pointeeOf(facts, parameters[position - 1].type).kind == TypeKind::Function &&
@@ -166,11 +168,47 @@ private:
            (isText(element) && element.isConst && sharesWord(parameters[i].name, "max"));
   }
 
+  /// As in convert(in, out, in_size, out_size): two buffers, and then their lengths in that order.
+  bool startsPairedRun(std::size_t start) const {
+    const auto isBytes = [&](std::size_t i) {
+      return facts.type(parameters[i].type).kind == TypeKind::Pointer &&
+             isByte(pointeeOf(facts, parameters[i].type));
+    };
+    // A bare `size` or `count` may be a factor.
+    const auto isOwnLength = [&](std::size_t i) {
+      return (isInteger(i) || isLengthByAddress(i)) && isCountName(parameters[i].name) &&
+             !isWordFor(parameters[i].name, Meaning::Length);
+    };
+    return start + 3 < parameters.size() && isBytes(start) && isBytes(start + 1) &&
+           pointeeOf(facts, parameters[start].type).isConst !=
+               pointeeOf(facts, parameters[start + 1].type).isConst &&
+           isOwnLength(start + 2) && isOwnLength(start + 3) &&
+           !namesLengthOf(parameters[start + 2].name, parameters[start + 1].name) &&
+           !namesLengthOf(parameters[start + 3].name, parameters[start].name);
+  }
+  bool isInPairedRun() const {
+    return startsPairedRun(position) || (position > 0 && startsPairedRun(position - 1));
+  }
+
+  /// As in convert(state, in, out, n): working memory, which no length measures.
+  bool isWorkingMemory() const {
+    const auto isTyped = [&](std::size_t i) {
+      return i < parameters.size() && facts.type(parameters[i].type).kind == TypeKind::Pointer &&
+             isScalar(pointeeOf(facts, parameters[i].type));
+    };
+    return element.kind == TypeKind::Void && !element.isConst && use.lengths.empty() &&
+           isTyped(position + 1) && isTyped(position + 2);
+  }
+
   void findLength() {
     // In copy(to, to_size, from, n), code that never looks at to_size has the very fault to find.
     if (chooseLength(Rank::Name, "is named as the length of", [&](std::size_t i) {
           return (isInteger(i) || isLengthByAddress(i)) && namesThis(i);
         }))
+      return;
+    if (chooseLength(Rank::Convention,
+                     "has the same place among the lengths as, among the buffers,",
+                     [&](std::size_t i) { return i == position + 2 && isInPairedRun(); }))
       return;
     const auto isOwnLimit = [&](std::size_t i) { return limitsThis(i) && !belongsToAnother(i); };
     if (first([&](std::size_t i) { return belongsToAnother(i); }) && !first(isOwnLimit) &&

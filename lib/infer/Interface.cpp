@@ -285,7 +285,8 @@ private:
     return 2 * used > offered;
   }
 
-  std::optional<model::Evidence> whyNotOffered(const model::Function &function) const {
+  std::optional<model::Evidence> whyNotOffered(model::FunctionId id) const {
+    const model::Function &function = facts.function(id);
     if (function.visibility == Visibility::Hidden)
       return because(Rank::Code, function.place, "its visibility is hidden");
     if (function.headers.empty())
@@ -295,7 +296,9 @@ private:
     if (llvm::all_of(function.headers,
                      [&](const std::string &header) { return privateHeaders.contains(header); }))
       return privateHeaders.at(function.headers.front());
-    if (function.owner && isPartOfOthers(facts.type(*function.owner)))
+    const bool isOnlyForUsers = function.kind == model::FunctionKind::Method && function.isPublic &&
+                                !function.isVirtual && facts.memo().callers[id].empty();
+    if (function.owner && !isOnlyForUsers && isPartOfOthers(facts.type(*function.owner)))
       return because(Rank::Code, function.place,
                      "other classes hold a {} privately, and no public function takes or gives one",
                      facts.type(*function.owner).name);
@@ -309,7 +312,7 @@ private:
 
   void classify(model::FunctionId id) {
     const model::Function &function = facts.function(id);
-    if (auto evidence = whyNotOffered(function))
+    if (auto evidence = whyNotOffered(id))
       found.internal[id] = std::move(*evidence);
     else if (!function.isExternal && function.isInline && !function.owner &&
              !function.headers.empty())

@@ -47,7 +47,7 @@ public:
     const bool isMade = !llvm::all_of(cycle.producers, std::mem_fn(&Producer::takesAnother));
     cycle.isOnlyMadeByLibrary =
         isMade && interfaceOf(facts).isLibrary && ownership.isReleased && cycle.destroyer;
-    if (!isMade) {
+    if (!isMade && !findLenders(candidates)) {
       cycle = blank;
       destroyerMerit = 0;
       for (const model::FunctionId id : candidates)
@@ -101,6 +101,27 @@ private:
         hasBody(function) &&
         llvm::any_of(llvm::drop_begin(function.parameters),
                      [&](const auto &other) { return takes(other) && other.use.escapes; });
+  }
+
+  /// As find(document, path) does, which gives one of the document's nodes.
+  bool findLenders(const std::set<model::FunctionId> &candidates) {
+    if (!interfaceOf(facts).isLibrary || !cycle.isFragile || cycle.destroyer)
+      return false;
+    for (const model::FunctionId id : candidates) {
+      const model::Function &function = facts.function(id);
+      if (whyInternal(facts, id) || function.parameters.empty() || takesFirst(function) ||
+          !pointsTo(facts.program, function.result, record))
+        continue;
+      const model::Type &owner = pointeeOf(facts, function.parameters[0].type);
+      if (owner.kind != TypeKind::Record || owner.inSystemHeader)
+        continue;
+      addProducer(id,
+                  because(Rank::Code, function.place,
+                          "it gives a {} that belongs to the {} it takes", record.name, owner.name),
+                  Making::Returns, std::nullopt);
+      cycle.producers.back().isLent = cycle.isOnlyLent = true;
+    }
+    return cycle.isOnlyLent;
   }
 
   /// As read(stream, &token) does.

@@ -108,6 +108,9 @@ bool sharesWord(std::string_view one, std::string_view other) {
 
 std::vector<std::string> stemsOfPointer(std::string_view name) {
   const std::string stem = squeezed(name);
+  if (const std::vector<std::string> words = wordsOf(name);
+      words.size() > 1 && llvm::is_contained({"buffer", "buf", "ptr"}, words.back()))
+    return {stem, stem.substr(0, stem.rfind(words.back()))};
   if (stem.size() > 1 && stem.ends_with('s'))
     return {stem, stem.substr(0, stem.size() - 1)};
   return {stem};
@@ -116,7 +119,9 @@ std::vector<std::string> stemsOfPointer(std::string_view name) {
 std::vector<std::string> stemsOfLength(std::string_view name) {
   if (name == "argc")
     return {"argv"};
-  const std::string whole = squeezed(name);
+  std::string whole = squeezed(name);
+  if (whole.ends_with("ptr"))
+    whole.resize(whole.rfind("ptr"));
   std::vector<std::string> stems;
   for (const llvm::StringRef word : llvm::split(vocabularyOf(Meaning::Length), ' ')) {
     if (whole.size() > word.size() && whole.starts_with(word))

@@ -272,7 +272,8 @@ private:
   std::optional<Value> readUnchosen(const Shape &choice, const Json &json,
                                     const std::string &name) const {
     for (const auto &[index, alternative] : llvm::enumerate(choice.fields)) {
-      if ((name != producerName || index > 0) && alternative.name != unrelatedName)
+      if ((name != producerName || index > 0) && alternative.name != unrelatedName &&
+          alternative.name != constructedName)
         continue;
       ValueReader trial(shapes);
       if (Value value = trial.read(alternative.shape, json, name); trial.misfit.empty())

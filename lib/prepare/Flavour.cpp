@@ -55,7 +55,8 @@ std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
     flavours.push_back(sanitizedFlavour(out.sanitizedTarget(), "-O0"));
   for (Flavour &flavour : flavours) {
     flavour.compileFlags.emplace_back("-Dmain=rbt_user_main");
-    llvm::append_values(flavour.linkFlags, "-Wl,--wrap=exit,--wrap=abort", model::jumpLinkFlag);
+    llvm::append_values(flavour.linkFlags, "-Wl,--wrap=exit,--wrap=abort",
+                        "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc", model::jumpLinkFlag);
     // A test counts allocations, so the optimiser must keep them all.
     llvm::append_values(flavour.compileFlags, "-fno-builtin-malloc", "-fno-builtin-calloc",
                         "-fno-builtin-realloc", "-fno-builtin-aligned_alloc", "-fno-builtin-strdup",

@@ -3,6 +3,7 @@
 #include "Totals.h"
 #include "Wording.h"
 #include "Writers.h"
+#include "rbt/model/Causes.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -270,14 +271,26 @@ std::string keepNeediest(std::vector<const UnitReport *> &units) {
 
 std::string internalUnitsLine(const Report &report) {
   std::size_t units = 0, tests = 0;
+  std::vector<std::string> wentWrong;
   for (const UnitReport &unit : report.units)
     if (unit.isInternal) {
       ++units;
       tests += unit.tests.size();
+      if (llvm::any_of(unit.notes, [](llvm::StringRef note) {
+            return note.starts_with(model::directCallNote);
+          }))
+        wentWrong.push_back(unit.name);
     }
-  return units ? fmt::format("{}, called only for goals that the others leave open, with {}.\n",
-                             counted(units, "internal unit"), counted(tests, "test"))
-               : "";
+  if (!units)
+    return "";
+  std::string text = fmt::format("{}, called only for goals that the others leave open, with {}.\n",
+                                 counted(units, "internal unit"), counted(tests, "test"));
+  if (!wentWrong.empty())
+    text += fmt::format(
+        "Direct calls went wrong in {}: {}{}. If users may call one, name it with --api.\n",
+        wentWrong.size(), llvm::join(llvm::ArrayRef(wentWrong).take_front(briefListLength), ", "),
+        wentWrong.size() > briefListLength ? ", …" : "");
+  return text;
 }
 
 Row unitRow(const UnitReport &unit) {

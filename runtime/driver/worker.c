@@ -47,7 +47,7 @@ static void end_test(void) {
   if (rbt_shared->current.status == RBT_CLEAN)
     rbt_drop_for_memory();
   rbt_allow_allocations();
-  rbt_allocation_has_failed = rbt_took_final_null = 0;
+  rbt_allocation_has_failed = rbt_memory_was_refused = rbt_took_final_null = 0;
   rbt_excused = 0;
   rbt_release_allocations();
   rbt_forget_refusal();

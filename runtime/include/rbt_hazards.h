@@ -115,14 +115,14 @@ RBT_SIGNED_TYPE(long_long, long long, __LONG_LONG_MAX__)
 #ifdef RBT_PROOF
 #define RBT_MAY_REFUSE(entry)
 #define RBT_REFUSE(refusal, way) ((void)0)
-#define RBT_TAKE_ARGUMENT(kind) ((void)0)
+#define RBT_TAKE_ARGUMENT(kind, is_tested) ((void)0)
 #else
 #define RBT_MAY_REFUSE(entry)                                                                      \
   const unsigned rbt_is_unit __attribute__((__cleanup__(rbt_leave_checks), __unused__)) =          \
       rbt_enter_checks(entry);
 /* `way` has 1 if it aborts, and 2 if it counts only in a library. */
 #define RBT_REFUSE(refusal, way) rbt_refuse(rbt_is_unit, (refusal) * 4 + (way))
-#define RBT_TAKE_ARGUMENT(kind) rbt_take_argument(kind)
+#define RBT_TAKE_ARGUMENT(kind, is_tested) rbt_take_argument(kind, is_tested)
 #endif
 
 #if defined __cplusplus && __cplusplus >= 201103L

@@ -53,7 +53,7 @@ void rbt_note_operation(unsigned atom, unsigned probe, int operation, rbt_word l
                         rbt_word most, int wrong) __attribute__((__cold__, __nothrow__));
 
 /* Before each va_arg, with the model::ArgumentKind of its type. It may drop the test. */
-void rbt_take_argument(unsigned kind) __attribute__((__nothrow__));
+void rbt_take_argument(unsigned kind, int is_tested) __attribute__((__nothrow__));
 
 unsigned rbt_enter_checks(unsigned entry) __attribute__((__nothrow__));
 void rbt_leave_checks(const unsigned *is_unit) __attribute__((__nothrow__));

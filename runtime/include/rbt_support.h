@@ -97,6 +97,8 @@ void rbt_allow_allocations(void);
 void *rbt_spared_calloc(__SIZE_TYPE__ size);
 void *rbt_spared_realloc(void *block, __SIZE_TYPE__ size);
 extern int rbt_allocation_has_failed;
+/* By the system, and not by the test's choice. */
+extern int rbt_memory_was_refused;
 /* What is no failure after that, since the code has allocations whose results it never tests. */
 enum { RBT_NULL_ACCESS = 1, RBT_ASSERTION = 2, RBT_LOST_BLOCK = 4 };
 extern unsigned rbt_excused;

@@ -10,7 +10,7 @@
   __attribute__((weak)) result __real_##name parameters;                                           \
   __attribute__((weak)) result __wrap_##name parameters
 
-int rbt_allocation_has_failed;
+int rbt_allocation_has_failed, rbt_memory_was_refused;
 unsigned rbt_excused;
 
 /* Counts down to the one that fails. Other threads' allocations come in no fixed order. */
@@ -58,14 +58,19 @@ static int fails_to_resize(void *block, int is_emptied) {
   return 1;
 }
 
-WRAP(void *, malloc, (size_t size)) { return fails() ? NULL : __real_malloc(size); }
+static void *noted(void *block, int is_wanted) {
+  rbt_memory_was_refused |= !block && is_wanted;
+  return block;
+}
+
+WRAP(void *, malloc, (size_t size)) { return fails() ? NULL : noted(__real_malloc(size), 1); }
 
 WRAP(void *, calloc, (size_t count, size_t size)) {
-  return fails() ? NULL : __real_calloc(count, size);
+  return fails() ? NULL : noted(__real_calloc(count, size), 1);
 }
 
 WRAP(void *, realloc, (void *block, size_t size)) {
-  return fails_to_resize(block, !size) ? NULL : __real_realloc(block, size);
+  return fails_to_resize(block, !size) ? NULL : noted(__real_realloc(block, size), size > 0);
 }
 
 WRAP(void *, reallocarray, (void *block, size_t count, size_t size)) {

@@ -44,6 +44,8 @@ struct LifeCycle {
   bool isLinkedByLibrary = false;
   /// A library's public functions allocate and free it, so its users do not make one themselves.
   bool isOnlyMadeByLibrary = false;
+  /// No public function makes or ends one: users get it as a part of another object.
+  bool isOnlyLent = false;
 };
 
 /// None unless its result is a status.
@@ -69,6 +71,12 @@ std::optional<model::Evidence> endsObject(const Facts &facts, model::FunctionId 
 std::optional<model::Evidence> needsPartOfObject(const Facts &facts, model::FunctionId function);
 /// Whether an object of the class that a method hands out may be the end of a range.
 bool isIterator(const Facts &facts, model::TypeId type);
+
+/// Whether an object of the class only points into another, as a node's handle does.
+bool isView(const Facts &facts, model::TypeId type);
+/// The public classes whose methods give such a view: those that own what it shows, and then
+/// other views. Of each kind, the one with most such methods is first.
+std::vector<model::TypeId> giversOfView(const Facts &facts, model::TypeId view);
 
 /// The methods of a container that give iterators of one type.
 struct Range {

@@ -6,6 +6,9 @@
 
 namespace rbt::model {
 
+/// How the note starts that an internal unit has in place of a failure.
+constexpr std::string_view directCallNote = "a direct call went wrong";
+
 bool holds(const Body &body, const Place &place);
 
 /// Of two failures of one unit.

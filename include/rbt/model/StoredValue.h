@@ -11,6 +11,8 @@ inline constexpr const char *producerName = "made with";
 inline constexpr const char *historyName = "then";
 inline constexpr const char *giverName = "through";
 inline constexpr const char *unrelatedName = "another object";
+/// The alternative of a view that no other object gives.
+inline constexpr const char *constructedName = "constructed";
 
 struct StoredValue {
   /// What is absent or no longer fits has its simplest value.

@@ -193,7 +193,7 @@ struct Constructed {
   /// For an iterator: the factory's methods for its two ends, which must differ.
   std::vector<const Call *> range;
 };
-/// For a class that cannot be made itself: an object of one of the classes that implement it.
+/// An object from one of several recipes, such as those of the classes that implement its own.
 struct Derived {
   std::vector<RecipePtr> classes;
   /// For each, a file that defines it, which the one that wants the object need not.

@@ -93,6 +93,12 @@ std::string writeBareCall(Code &code, const model::Function &function, const std
 
 std::string callExpression(Code &code, const model::Function &function, const std::string &object,
                            const std::vector<std::string> &arguments) {
+  // A conversion to a function pointer stands for one to bool, and its type is often private.
+  if (const model::Type &result = code.type(function.result);
+      function.kind == FunctionKind::Method && result.kind == TypeKind::Pointer &&
+      code.type(result.target).kind == TypeKind::Function &&
+      llvm::StringRef(function.name).contains("::operator "))
+    return fmt::format("static_cast<{}>({})", code.declare(function.result), object);
   return fmt::format("{}({})", calleeOf(code, function, object),
                      argumentList(code, function, arguments));
 }

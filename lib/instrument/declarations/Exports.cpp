@@ -11,20 +11,43 @@ llvm::StringRef leadingIdentifier(llvm::StringRef text) {
   return text.ltrim().take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
+/// Whether the macro that gave the token may say that a function is exported. One that gives a
+/// type, or another attribute than visibility, says something else.
+bool mayExport(const Expansion &expansion, const TokenOrigin &first, bool takesArguments) {
+  bool hasAttribute = false;
+  for (const TokenOrigin &token :
+       llvm::ArrayRef(expansion.tokens).drop_front(&first - expansion.tokens.data())) {
+    if (token.file != first.file || token.written != first.written)
+      break;
+    if (llvm::StringRef(token.spelling).trim('_') == "visibility")
+      return true;
+    hasAttribute |= token.spelling.starts_with("__attribute") || token.spelling == "[";
+  }
+  return first.spelling == "extern" || (takesArguments && !hasAttribute);
+}
+
 /// The user's macro that gave the token, or that gave nothing just before it on its line.
-std::string macroAt(const ParsedFile &file, clang::SourceLocation location) {
-  if (!file.isUserCode(location))
-    return "";
-  const TokenOrigin &token = file.originOf(file.offsetOf(location));
-  const llvm::StringRef text = file.expansion.files[token.file].text;
+std::string macroAt(const Expansion &expansion, const TokenOrigin &token) {
+  const llvm::StringRef text = expansion.files[token.file].text;
   std::size_t from = text.rfind('\n', token.written.begin) + 1;
-  if (&token != file.expansion.tokens.data() && (&token)[-1].file == token.file)
+  if (&token != expansion.tokens.data() && (&token)[-1].file == token.file)
     from = std::max<std::size_t>(from, (&token)[-1].written.end);
   const llvm::StringRef before = text.slice(from, token.written.begin).trim();
   if (!before.empty() && leadingIdentifier(before) == before)
     return before.str();
   const llvm::StringRef written = leadingIdentifier(text.substr(token.written.begin));
-  return token.fromSystemMacro || token.spelling == written ? "" : written.str();
+  if (token.spelling == written && written == "extern" && (&token)[1].file == token.file)
+    return macroAt(expansion, (&token)[1]);
+  const bool takesArguments = token.written.end - token.written.begin > written.size();
+  return token.fromSystemMacro || token.spelling == written ||
+                 !mayExport(expansion, token, takesArguments)
+             ? ""
+             : written.str();
+}
+
+std::string macroAt(const ParsedFile &file, clang::SourceLocation location) {
+  return file.isUserCode(location) ? macroAt(file.expansion, file.originOf(file.offsetOf(location)))
+                                   : "";
 }
 
 /// A class has it between its keyword and its name.

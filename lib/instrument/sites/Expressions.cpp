@@ -136,7 +136,7 @@ void SiteFinder::expression(const Expr &value) {
     hazards->visit(value, inTemplate);
   if (const auto *taken = dyn_cast<clang::VAArgExpr>(&value);
       taken && atoms.logging != Logging::None)
-    checkVariableArgument(file, *taken, found);
+    checkVariableArgument(file, function, *taken, found);
   const auto *binary = dyn_cast<clang::BinaryOperator>(&value);
   if (binary && binary->isLogicalOp() && binary->getType()->isScalarType()) {
     decision(value);

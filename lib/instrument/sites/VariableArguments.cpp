@@ -3,12 +3,52 @@
 #include "declarations/Declarations.h"
 #include "rbt/model/ArgumentKind.h"
 
+#include <clang/AST/ParentMap.h>
 #include <fmt/core.h>
 
 namespace rbt::instrument {
+namespace {
 
-void checkVariableArgument(const ParsedFile &file, const clang::VAArgExpr &taken,
-                           BodySites &found) {
+bool isTested(const clang::ParentMap &parents, const clang::Stmt &value) {
+  const clang::Stmt *user = parents.getParentIgnoreParenCasts(&value);
+  if (const auto *binary = llvm::dyn_cast_or_null<clang::BinaryOperator>(user))
+    return binary->isEqualityOp() || binary->isLogicalOp() ||
+           (binary->getOpcode() == clang::BO_Assign && isTested(parents, *binary));
+  if (const auto *unary = llvm::dyn_cast_or_null<clang::UnaryOperator>(user))
+    return unary->getOpcode() == clang::UO_LNot;
+  return llvm::isa_and_nonnull<clang::IfStmt, clang::WhileStmt>(user);
+}
+
+const clang::Decl *variableGiven(const clang::ParentMap &parents, const clang::Stmt &value) {
+  const clang::Stmt *user = parents.getParentIgnoreParenCasts(&value);
+  if (const auto *declared = llvm::dyn_cast_or_null<clang::DeclStmt>(user))
+    return declared->isSingleDecl() ? declared->getSingleDecl() : nullptr;
+  const auto *assigned = llvm::dyn_cast_or_null<clang::BinaryOperator>(user);
+  return assigned && assigned->getOpcode() == clang::BO_Assign
+             ? assigned->getLHS()->getReferencedDeclOfCallee()
+             : nullptr;
+}
+
+bool testsVariable(const clang::ParentMap &parents, const clang::Stmt *node,
+                   const clang::Decl &variable) {
+  if (const auto *use = llvm::dyn_cast_or_null<clang::DeclRefExpr>(node))
+    return use->getDecl() == &variable && isTested(parents, *use);
+  return node && llvm::any_of(node->children(), [&](const clang::Stmt *child) {
+           return testsVariable(parents, child, variable);
+         });
+}
+
+bool testsResult(const clang::FunctionDecl &function, const clang::VAArgExpr &taken) {
+  const clang::ParentMap parents(function.getBody());
+  const clang::Decl *variable = variableGiven(parents, taken);
+  return isTested(parents, taken) ||
+         (variable && testsVariable(parents, function.getBody(), *variable));
+}
+
+} // namespace
+
+void checkVariableArgument(const ParsedFile &file, const clang::FunctionDecl &function,
+                           const clang::VAArgExpr &taken, BodySites &found) {
   model::ArgumentKind kind;
   clang::QualType type = taken.getType();
   if (type->isDependentType())
@@ -24,7 +64,10 @@ void checkVariableArgument(const ParsedFile &file, const clang::VAArgExpr &taken
 
   const SiteKey key{file.rangeOf(taken), Layer::Unset};
   Site site;
-  site.wrap(key, fmt::format(" (RBT_TAKE_ARGUMENT({}U), ", kind.number()), ")");
+  site.wrap(
+      key,
+      fmt::format(" (RBT_TAKE_ARGUMENT({}U, {:d}), ", kind.number(), testsResult(function, taken)),
+      ")");
   found.add(key, std::move(site));
 }
 

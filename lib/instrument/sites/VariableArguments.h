@@ -4,7 +4,9 @@
 
 namespace rbt::instrument {
 
-/// Has the runtime told which type a va_arg is about to take.
-void checkVariableArgument(const ParsedFile &file, const clang::VAArgExpr &taken, BodySites &found);
+/// Has the runtime told which type a va_arg is about to take, and whether the function tests what
+/// it takes.
+void checkVariableArgument(const ParsedFile &file, const clang::FunctionDecl &function,
+                           const clang::VAArgExpr &taken, BodySites &found);
 
 } // namespace rbt::instrument

@@ -52,13 +52,15 @@ RecipePtr handleRecipe(Planner &planner, model::TypeId pointer, HandleAge age,
   if (record.kind != model::TypeKind::Record || record.inSystemHeader || !record.isAggregate)
     return nullptr;
   const infer::LifeCycle &life = infer::lifeCycleOf(planner.facts, recordId);
-  if (isNode(planner.program, record) && !life.isLinkedByLibrary && !life.isOnlyMadeByLibrary)
+  if (isNode(planner.program, record) && !life.isLinkedByLibrary && !life.isOnlyMadeByLibrary &&
+      !life.isOnlyLent)
     return nullptr;
 
   std::vector<infer::Producer> producers = life.producers;
   std::erase_if(producers, [&](const infer::Producer &producer) {
     return (producer.making == model::Making::Initialises && !life.isFragile && isUsed) ||
-           (producer.takesAnother && !isUsed) || (producer.isLent && age != HandleAge::UsedOrLent);
+           (producer.takesAnother && !isUsed) ||
+           (producer.isLent && age != HandleAge::UsedOrLent && !life.isOnlyLent);
   });
   sortByHome(planner, life, producers);
   if (producers.empty() || producers.front().takesAnother)

@@ -25,6 +25,13 @@ bool gives(const Planner &planner, const model::Function &function, const model:
   return isSameRecord(given, object) && (!given.isConst || function.kind == FunctionKind::Method);
 }
 
+/// As end() does, which points past the last element.
+bool givesNoObject(const model::Function &function) {
+  return function.kind == FunctionKind::Method &&
+         llvm::is_contained({"end", "cend", "rend", "crend"},
+                            model::unqualifiedName(function.name));
+}
+
 /// The public ones of `functions` that make the type out of something else.
 Producers makersAmong(Planner &planner, const model::Type &type,
                       const std::vector<model::FunctionId> &functions, FunctionKind kind) {
@@ -34,7 +41,7 @@ Producers makersAmong(Planner &planner, const model::Type &type,
     const bool copies = llvm::any_of(function.parameters, [&](const model::Parameter &parameter) {
       return isSameRecord(planner.type(valueType(planner.program, parameter.type)), type);
     });
-    if (function.kind != kind || !function.isPublic || copies ||
+    if (function.kind != kind || !function.isPublic || copies || givesNoObject(function) ||
         (function.definition == model::Definition::Missing && !planner.facts.isStub(id)) ||
         (kind != FunctionKind::Constructor && !gives(planner, function, type)))
       continue;
@@ -140,6 +147,31 @@ RecipePtr partRecipe(Planner &planner, model::TypeId id) {
   return nullptr;
 }
 
+/// What a view's constructors make points nowhere, so it may also come from an object that it
+/// shows. Null when no class gives one.
+RecipePtr viewRecipe(Planner &planner, model::TypeId id, Producers makers) {
+  const std::vector<model::TypeId> owners = infer::giversOfView(planner.facts, id);
+  std::erase_if(makers, [&](const Producer &maker) {
+    return llvm::any_of(planner.function(maker.call->function).parameters, [&](const auto &each) {
+      const model::Type &taken = planner.type(each.type);
+      return taken.kind == TypeKind::Pointer && planner.type(taken.target).kind == TypeKind::Record;
+    });
+  });
+  if (owners.empty() || makers.empty())
+    return nullptr;
+  const RecipePtr empty = producedRecipe(planner, id, makers);
+  if (planner.isInSetUp() || !planner.sought.insert(id).second)
+    return empty;
+  const auto end = llvm::make_scope_exit([&] { planner.sought.erase(id); });
+  const model::SourceId source = planner.function(makers[0].call->function).source;
+  for (const model::TypeId owner : owners)
+    if (RecipePtr part = planner.isOpen(owner) ? nullptr : partOfRecipe(planner, id, owner))
+      return planner.addRecipe(
+          id, planner.addChoice({{model::constructedName, empty->shape}, {"given", part->shape}}),
+          hold::Derived{{empty, part}, {source, source}});
+  return empty;
+}
+
 bool declaresConstructor(const Planner &planner, const model::Type &type) {
   return llvm::any_of(type.methods, [&](model::FunctionId method) {
     return planner.function(method).kind == FunctionKind::Constructor;
@@ -203,6 +235,16 @@ RecipePtr constructedRecipe(Planner &planner, model::TypeId qualified) {
         makers.empty() ? blankRecipe(planner, id) : producedRecipe(planner, id, makers);
     return planner.addRecipe(id, object->shape, hold::SharedFromThis{object});
   }
+  const auto isDefault = [&](const Producer &maker) {
+    return planner.function(maker.call->function).parameters.empty();
+  };
+  if (infer::isIterator(planner.facts, id) && holdsPointer(planner.program, id) &&
+      !makers.empty() && llvm::all_of(makers, isDefault) && !planner.plan.isSpecified)
+    throw Unsupported(fmt::format("no begin() gives a {}, and a new one points nowhere; test it "
+                                  "through a function that makes one",
+                                  type.name));
+  if (RecipePtr view = infer::isView(planner.facts, id) ? viewRecipe(planner, id, makers) : nullptr)
+    return view;
   if (makers.empty() && declaresConstructor(planner, type))
     makers = makersAmong(planner, type, type.methods, FunctionKind::StaticMethod);
   if (!makers.empty())

@@ -47,6 +47,18 @@ std::optional<model::TypeId> hiddenBy(const Planner &planner, model::TypeId poin
   return use.castTo ? use.castTo : infer::hiddenType(planner.facts, pointer);
 }
 
+/// A `void *` that is handed on must hold any struct that the code may take it for.
+std::uint32_t opaqueRoom(const Planner &planner, const Hints &hints) {
+  std::uint64_t room = unmeasuredRoom;
+  if (!planner.focus || !hints.isParameter)
+    return room;
+  for (const model::FunctionId reached : planner.facts.reachedFrom({*planner.focus}))
+    for (const model::Parameter &parameter : planner.function(reached).parameters)
+      if (const std::optional<model::TypeId> converted = parameter.use.castTo)
+        room = std::max(room, planner.type(planner.type(*converted).target).bytes);
+  return room;
+}
+
 RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hints) {
   const model::TypeId target = planner.type(id).target;
   const model::Type &pointee = planner.type(target);
@@ -70,7 +82,8 @@ RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hint
   if (RecipePtr handle = use.indexed && !use.backwards ? nullptr : planner.handle(id, age))
     return hints.isOnlyLent ? releasedRecipe(planner, handle) : handle;
   if (pointee.kind == TypeKind::Void || (!pointee.isComplete && !pointee.inSystemHeader))
-    return planner.addRecipe(id, planner.addRecord({}), hold::Opaque{storage, unmeasuredRoom});
+    return planner.addRecipe(id, planner.addRecord({}),
+                             hold::Opaque{storage, opaqueRoom(planner, hints)});
   if (use.indexed || (isByte(pointee) && (use.escapes || pointee.isConst) && use.leastLength < 2)) {
     const bool isWritten = use.written && hints.isParameter && isScalar(pointee);
     const std::uint32_t zeroes = std::max<std::uint64_t>(

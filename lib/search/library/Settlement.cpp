@@ -102,9 +102,9 @@ private:
       if (first != reported.end() && !keepsItsFailures(*seen.unit))
         giveUp(seen, **first);
       else if (seen.unit->isInternal)
-        seen.unit->notes.push_back(fmt::format(
-            "a direct call went wrong ({}); no public call shows it, so it is no failure",
-            summaryOf(*seen.failure)));
+        seen.unit->notes.push_back(
+            fmt::format("{} ({}); no public call shows it, so it is no failure",
+                        model::directCallNote, summaryOf(*seen.failure)));
       else {
         reported.push_back(&seen);
         continue;

@@ -18,7 +18,7 @@ model::SequenceCounts countSequences(const model::Unit &unit, const execute::Exe
 
 /// Moves the hazards from the report's goals to its operations.
 void describeOperations(const UnitContext &context, const Goals &goals, const Corpus &corpus,
-                        model::UnitReport &report);
+                        const Failures &failures, model::UnitReport &report);
 
 /// Lists the refusals that the executor's tests met.
 void describeAssumptions(const UnitContext &context, const execute::Executor &executor,

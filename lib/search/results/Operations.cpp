@@ -9,9 +9,9 @@ namespace {
 using OperationStatus = model::Operation::Status;
 
 OperationStatus statusOf(const UnitContext &context, const Goals &goals, const Corpus &corpus,
-                         const model::Goal &goal) {
+                         const model::Goal &goal, bool isObeyed) {
   if (goals.rankOf(goal.probe) == TestRank::Failing)
-    return OperationStatus::Failed;
+    return isObeyed ? OperationStatus::Searched : OperationStatus::Failed;
   if (goal.status == model::GoalStatus::Infeasible)
     return OperationStatus::Safe;
   const model::Atom &atom = context.probes.atoms[context.probes.probes[goal.probe].atom];
@@ -27,14 +27,23 @@ std::string evidenceFor(const model::Refusal &refusal) {
 } // namespace
 
 void describeOperations(const UnitContext &context, const Goals &goals, const Corpus &corpus,
-                        model::UnitReport &report) {
+                        const Failures &failures, model::UnitReport &report) {
   const auto isHazard = [](const model::Goal &goal) {
     return goal.kind == model::GoalKind::Hazard;
   };
   for (const model::Goal &goal : report.goals) {
     if (!isHazard(goal))
       continue;
-    const OperationStatus status = statusOf(context, goals, corpus, goal);
+    const auto isHere = [&](const model::Place &place) {
+      return place.line == goal.place.line && place.file == goal.place.file;
+    };
+    const bool isObeyed =
+        context.probes.probes[goal.probe].hazard == model::Hazard::Assertion &&
+        llvm::any_of(failures.obeyed,
+                     [&](const model::Assumption &assumed) { return isHere(assumed.place); }) &&
+        llvm::none_of(failures.found,
+                      [&](const FoundFailure &each) { return isHere(each.failure.place); });
+    const OperationStatus status = statusOf(context, goals, corpus, goal, isObeyed);
     report.operations.push_back({context.probes.probes[goal.probe].hazard, status, goal.place,
                                  goal.text,
                                  status == OperationStatus::Safe ? goal.proof : std::nullopt});

@@ -52,6 +52,54 @@ bool dropEarlierCalls(const model::ShapeTable &shapes, model::ShapeId id, model:
   return hadAny;
 }
 
+/// What the content of an argument can bring about is a fault, so only objects keep theirs.
+void makeArgumentsPlain(const Campaign &campaign, model::Value &input) {
+  const model::ShapeTable &shapes = campaign.context.shapes;
+  for (const auto &[field, item] : llvm::zip(shapes[campaign.shape].fields, input.items))
+    if (model::Value trial = item;
+        field.role != model::Role::History && !dropEarlierCalls(shapes, field.shape, trial))
+      item = model::simplestValue(shapes, field.shape);
+}
+
+bool passesAssertion(const UnitContext &context, const Observation &seen, const model::Place &at) {
+  return seen.status == Status::Clean && llvm::any_of(seen.features, [&](Feature feature) {
+           const auto &probes = context.probes.probes;
+           return feature < probes.size() && probes[feature].place.line == at.line &&
+                  probes[feature].place.file == at.file;
+         });
+}
+
+/// An input that fails the same assertion by its arguments alone, whatever the order of calls.
+std::optional<FoundFailure> failureByContent(Campaign &campaign, const model::Failure &failure) {
+  const UnitContext &context = campaign.context;
+  Checker &checker = campaign.search.checker;
+  const auto holdsIfPlain = [&](const Words &words) {
+    model::Value input = context.decode(words);
+    makeArgumentsPlain(campaign, input);
+    return passesAssertion(
+        context, checker.run(context.encode(input), {.seconds = orderTrialSeconds}), failure.place);
+  };
+  const auto failsAlike = [&](const Observation &seen) {
+    return seen.failure && model::haveSameCause(*seen.failure, failure);
+  };
+  for (const EntryPtr &entry : campaign.corpus.entries) {
+    if (entry->rank != TestRank::Failing || entry->isSlow || !holdsIfPlain(entry->input.words) ||
+        !failsAlike(checker.run(entry->input.words, {.seconds = orderTrialSeconds})))
+      continue;
+    const Words input =
+        checker.shrink(entry->input.words, {{.seconds = orderTrialSeconds},
+                                            mostOrderTrials,
+                                            context.budget.allowance(Pursuit::Shrinking, 0.1, 1),
+                                            failsAlike,
+                                            holdsIfPlain});
+    if (Observation seen = checker.run(input, {.fresh = true}); failsAlike(seen)) {
+      seen.failure->inputs = context.show(input);
+      return FoundFailure{*seen.failure, input, Build::Fast, seen.features};
+    }
+  }
+  return std::nullopt;
+}
+
 /// An input with earlier calls, and the same one without them.
 struct OrderTrial {
   Words used;
@@ -73,12 +121,8 @@ public:
   }
 
 private:
-  /// What the content of an argument can bring about is a fault, so only objects keep theirs.
   void add(model::Value input) {
-    for (const auto &[field, item] : llvm::zip(context.shapes[campaign.shape].fields, input.items))
-      if (model::Value trial = item; field.role != model::Role::History &&
-                                     !dropEarlierCalls(context.shapes, field.shape, trial))
-        item = model::simplestValue(context.shapes, field.shape);
+    makeArgumentsPlain(campaign, input);
     Words used = context.encode(input);
     if (dropEarlierCalls(context.shapes, campaign.shape, input))
       found.push_back({std::move(used), context.encode(input)});
@@ -92,11 +136,6 @@ private:
 /// The call which, made before all the others, lets the test go through the assertion and pass.
 std::optional<std::string> missingCall(Campaign &campaign, const FoundFailure &found) {
   const UnitContext &context = campaign.context;
-  const auto isAssertionItself = [&](Feature feature) {
-    const auto &probes = context.probes.probes;
-    return feature < probes.size() && probes[feature].place.line == found.failure.place.line &&
-           probes[feature].place.file == found.failure.place.file;
-  };
   model::Value input = context.decode(found.input);
   std::vector<std::pair<model::ShapeId, model::Value *>> histories;
   collectHistories(context.shapes, campaign.shape, input, histories);
@@ -120,8 +159,7 @@ std::optional<std::string> missingCall(Campaign &campaign, const FoundFailure &f
   const std::vector<Observation> seen =
       campaign.search.checker.runAll(trials, {.seconds = orderTrialSeconds});
   for (const auto &[name, observation] : llvm::zip(names, seen))
-    if (observation.status == Status::Clean &&
-        llvm::any_of(observation.features, isAssertionItself))
+    if (passesAssertion(context, observation, found.failure.place))
       return name;
   return std::nullopt;
 }
@@ -147,20 +185,25 @@ std::vector<model::Assumption> obeyCallOrder(Campaign &campaign) {
   });
   if (llvm::none_of(failures, asserts))
     return assumed;
+  std::vector<FoundFailure> faults;
   for (const OrderTrial &trial : OrderJudge(campaign).trials()) {
     if (search.checker.run(trial.used, {.seconds = orderTrialSeconds}).status != Status::Clean)
       continue;
     const auto failure = search.checker.run(trial.fresh, {.fresh = true}).failure;
     if (failure && std::erase_if(failures, [&](const FoundFailure &found) {
           return asserts(found) && model::haveSameCause(found.failure, *failure);
-        }))
+        })) {
       assumed.push_back(
           {"",
            fmt::format("`{}` fails on a new object, and holds after other calls", failure->clause),
            failure->place});
+      if (auto fault = failureByContent(campaign, *failure))
+        faults.push_back(std::move(*fault));
+    }
     if (++passing == mostPassing || llvm::none_of(failures, asserts))
       break;
   }
+  llvm::append_range(failures, faults);
   return assumed;
 }
 

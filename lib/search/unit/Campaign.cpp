@@ -12,7 +12,9 @@ constexpr double firstTimeLimit = 0.001;
 constexpr double repeatableTimeLimit = 0.1;
 /// A batch with slow tests is given up after this many time limits.
 constexpr double limitsPerBatch = 8;
-constexpr double secondsForSmallNumbers = 0.1;
+/// Numbers 4 times as large make even a cubic loop no more than 64 times as slow.
+constexpr double noticeableSeconds = 0.002;
+constexpr double secondsForLargerNumbers = 0.2;
 constexpr std::size_t maxSlowTests = 32;
 constexpr std::size_t maxNewEntries = 4096;
 
@@ -147,6 +149,21 @@ std::deque<Campaign::SlowTest>::const_iterator Campaign::slowTestToSettle(bool o
   return slowTests.begin();
 }
 
+/// A loop that a number makes long gets slow by degrees, and one that never ends does so at once.
+bool Campaign::slowsDownWithNumbers(const Words &input) {
+  const auto isCut = [&](const Words &trial, double seconds) {
+    return search.checker.run(trial, {.seconds = seconds}).status == Status::Cut;
+  };
+  for (unsigned bits = NumberLimiter::smallBits; bits < 64; bits += 2) {
+    const Words smaller = limiter.withSmallNumbers(input, bits);
+    if (smaller == input)
+      break;
+    if (isCut(smaller, noticeableSeconds))
+      return !isCut(smaller, secondsForLargerNumbers);
+  }
+  return false;
+}
+
 void Campaign::settleSlowInput(bool onlyForGoals) {
   const auto chosen = slowTestToSettle(onlyForGoals);
   if (chosen == slowTests.end() || !hasSlowInputToSettle(onlyForGoals))
@@ -155,12 +172,8 @@ void Campaign::settleSlowInput(bool onlyForGoals) {
   slowTests.erase(chosen);
   hasSettled = true;
   const auto charge = context.budget.pursue(Pursuit::Hangs);
-  if (Words small = limiter.withSmallNumbers(slow.input);
-      context.unit.isOfLibrary && small != slow.input) {
-    if (search.checker.run(small, {.seconds = secondsForSmallNumbers}).status != Status::Cut)
-      return failures.obey({"", "it may be slow for numbers beyond 16384", context.unit.place});
-    slow.input = std::move(small);
-  }
+  if (context.unit.isOfLibrary && slowsDownWithNumbers(slow.input))
+    return failures.obey({"", "it may be slow for numbers beyond 16384", context.unit.place});
   const Observation observation = failures.examine(slow.input, Build::Fast);
   context.budget.chargeEstimate(context.options.timeoutSeconds);
   const auto entry = std::make_shared<Entry>(Entry{{context.shapes, shape, slow.input},

@@ -106,6 +106,7 @@ private:
   std::deque<SlowTest>::const_iterator slowTestToSettle(bool onlyForGoals) const;
   EntryPtr entryFor(const Result &result);
   void absorb(const Result &result, std::string_view wonBy);
+  bool slowsDownWithNumbers(const Words &input);
   void noteSlow(const Result &result, std::string_view wonBy);
   void judge(Entry &entry, const Result &result);
   bool claim(Entry &entry, std::string_view wonBy);

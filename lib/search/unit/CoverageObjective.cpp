@@ -47,9 +47,9 @@ public:
       report.notes.push_back(
           fmt::format("kept tests that were too slow to run under the sanitizers: {}", missed));
     describeGoals(search, tests, report);
-    describeOperations(context, goals, campaign.corpus, report);
     describeAssumptions(context, executor, report);
     llvm::append_range(report.assumptions, search.failures.obeyed);
+    describeOperations(context, goals, campaign.corpus, search.failures, report);
     describeOwnErrors(tests, report);
     describeGaps(search, campaign.corpus, tests, report);
     describeNearestMisses(context, campaign.corpus, report);

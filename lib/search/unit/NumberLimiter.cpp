@@ -5,13 +5,12 @@
 namespace rbt::search {
 namespace {
 
-/// A loop of this many rounds takes microseconds.
-constexpr generate::Wide greatestSmall = 1 << 14;
 constexpr std::size_t maxSlowSuspects = 16;
 /// Of the time with small numbers.
 constexpr double largeShare = 0.15;
 
-model::Shape narrowed(model::Shape shape) {
+model::Shape narrowed(model::Shape shape, unsigned bits = NumberLimiter::smallBits) {
+  const generate::Wide greatestSmall = generate::Wide{1} << bits;
   shape.least = generate::atPosition(shape, -greatestSmall);
   shape.greatest = generate::atPosition(shape, greatestSmall);
   return shape;
@@ -19,13 +18,13 @@ model::Shape narrowed(model::Shape shape) {
 
 } // namespace
 
-Words NumberLimiter::withSmallNumbers(const Words &input) const {
+Words NumberLimiter::withSmallNumbers(const Words &input, unsigned bits) const {
   Words small = input;
   for (const generate::Node &node : generate::Input(context.shapes, root, input).scalars)
     if (const model::Shape &shape = context.shapes[node.shape];
         shape.kind == model::ShapeKind::Integer)
       small[node.at] =
-          generate::atPosition(narrowed(shape), generate::position(shape, small[node.at]));
+          generate::atPosition(narrowed(shape, bits), generate::position(shape, small[node.at]));
   return small;
 }
 

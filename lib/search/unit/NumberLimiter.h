@@ -19,7 +19,9 @@ public:
     std::vector<Words> inputs;
   };
   Trials trialsFor(const Words &slowInput);
-  Words withSmallNumbers(const Words &input) const;
+  /// A loop of 2 to the power of `smallBits` rounds takes microseconds.
+  static constexpr unsigned smallBits = 14;
+  Words withSmallNumbers(const Words &input, unsigned bits = smallBits) const;
   /// Its trial was slow too.
   void blame(model::ShapeId integer);
 
