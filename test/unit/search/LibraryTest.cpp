@@ -112,7 +112,8 @@ TEST_F(Library, AGoalIsCoveredByAnotherUnitOnlyWhileThatShowsIt) {
 TEST_F(Library, HangsAreOneFailureOnlyInOneLoop) {
   addCaller("g");
   const auto hangAt = [](std::uint32_t line, std::vector<model::Frame> stack = {}) {
-    return model::Failure{.kind = model::FailureKind::Hang, .place = {"f.c", line}, .stack = stack};
+    return model::Failure{
+        .kind = model::FailureKind::Hang, .place = {"f.c", line}, .stack = std::move(stack)};
   };
   EXPECT_EQ(failuresAfterSettling(hangAt(2), hangAt(3)), 1U);
   EXPECT_EQ(failuresAfterSettling(hangAt(2), hangAt(12)), 2U);
