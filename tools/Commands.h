@@ -15,6 +15,7 @@ int runCommand(CommandLine &line);
 int checkCommand(CommandLine &line);
 int exportCommand(CommandLine &line);
 int explainCommand(CommandLine &line);
+int acceptCommand(CommandLine &line);
 int replayCommand(CommandLine &line);
 int initCommand(CommandLine &line);
 int justifyCommand(CommandLine &line);

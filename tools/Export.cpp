@@ -9,16 +9,25 @@ namespace rbt::tools {
 
 int exportCommand(CommandLine &line) {
   using emit::ExportFormat;
-  ExportFormat format = ExportFormat::GoogleTest;
-  std::string folder;
-  line.choice("format", "GoogleTest (default), or plain code that needs no library", format,
-              {{"gtest", ExportFormat::GoogleTest}, {"plain", ExportFormat::Plain}});
+  emit::ExportOptions options;
+  std::string &folder = options.folder;
+  std::string covered;
+  line.choice("format", "GoogleTest (default), plain code that needs no library, Catch2 or Unity",
+              options.format,
+              {{"gtest", ExportFormat::GoogleTest},
+               {"plain", ExportFormat::Plain},
+               {"catch2", ExportFormat::Catch2},
+               {"unity", ExportFormat::Unity}});
+  line.text("covered", "FILE", "an lcov file of your own tests: export only what adds to them",
+            covered);
   line.text("output", "DIR", "the folder for the project", folder, 'o');
   const model::OutFolder out = searchedOutFolder(line.parse(0, 1));
   if (folder.empty())
     throw line.usageError("give the project's folder with -o");
 
-  const emit::ExportSummary summary = emit::exportSuite(out, format, folder);
+  if (!covered.empty())
+    options.only = search::testsBeyond({.out = out}, covered);
+  const emit::ExportSummary summary = emit::exportSuite(out, options);
   printDiagnostics(summary.warnings);
   std::string text = fmt::format("wrote {} to {}", counted(summary.tests, "test"), folder);
   if (summary.failingTests)

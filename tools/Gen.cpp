@@ -1,3 +1,4 @@
+#include "Changes.h"
 #include "Commands.h"
 #include "Terminal.h"
 
@@ -122,6 +123,11 @@ void addSearchOptions(CommandLine &line, search::Options &options) {
   line.flag("keep-going", "spend the whole budget looking for failures", options.keepGoing);
   line.flag("boundaries", "keep a test on each side of each ordering comparison",
             options.boundaries);
+  line.add({"no-mutants", "", "do not try the tests on mutants, nor add any to kill them",
+            [&](const std::string &) { options.mutants = false; }});
+  line.add({"since", "REF",
+            "put the lines that differ from this git commit first, and report their coverage",
+            [&](const std::string &text) { options.changedLines = linesChangedSince(text); }});
   line.flag("fresh", "ignore the suite that the last run stored", options.fresh);
   line.text("justifications", "FILE", "written reasons for goals that stay uncovered",
             options.justificationsPath);

@@ -35,6 +35,8 @@ const std::vector<Command> commands = {
      "Write the kept tests as a CMake project that needs no rbt.", exportCommand},
     {"replay", "[OPTION]... [OUT [TEST]]",
      "Run the kept tests again, or one of them in the foreground.", replayCommand},
+    {"accept", "[OPTION]... [OUT [TEST]...]",
+     "Take changed outcomes into the stored suite, or record failures as known.", acceptCommand},
     {"init", "[OPTION]... [SOURCE]... [-- COMPILE FLAGS]",
      "Draft a contract for each function that has none, for you to fill in.", initCommand},
     {"justify", "[OPTION]... [OUT]",

@@ -17,9 +17,12 @@ int replayAll(const search::Options &options) {
   std::size_t failed = 0;
   std::size_t skipped = 0;
   for (const auto &[name, failure, obstacle] : tests) {
-    failed += failure.has_value();
+    const bool isKnown = failure && !failure->known.empty();
+    failed += failure && !isKnown;
     skipped += !obstacle.empty();
-    if (failure)
+    if (isKnown)
+      fmt::print("known {}: {}\n", name, failure->known);
+    else if (failure)
       fmt::print("FAIL {}: {}: {}\n", name, model::toString(failure->place), failure->clause);
     else if (!obstacle.empty())
       fmt::print("skip {}: {}\n", name, obstacle);

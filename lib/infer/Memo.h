@@ -61,6 +61,7 @@ struct Facts::Memo {
   std::map<Deed, std::vector<bool>> doers;
   std::map<model::FunctionId, std::vector<ParameterRole>> parameters;
   std::map<model::TypeId, LifeCycle> lifeCycles;
+  std::map<model::TypeId, std::vector<model::FunctionId>> observers;
   std::map<std::string, Ownership> ownerships;
   /// By a function type, the static functions that have it.
   std::map<model::TypeId, std::vector<const model::Function *>> examples;

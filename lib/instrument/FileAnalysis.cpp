@@ -2,6 +2,7 @@
 
 #include "declarations/Doubts.h"
 #include "facts/Finders.h"
+#include "sites/Digests.h"
 #include "sites/OwnChecks.h"
 
 namespace rbt::instrument {
@@ -15,6 +16,7 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
   Declarations declarations(file, settings.scope, analysis);
   // By where the text is, which all the instantiations of a template share.
   std::map<std::uint32_t, BodySites> bodies;
+  std::map<std::uint32_t, TextRange> extents;
   const std::vector<const clang::FunctionDecl *> definitions = declarations.collect();
   analysis.doubts = findDoubts(file, declarations, definitions, readings.build, deviations);
   const Differences underSanitizer =
@@ -29,12 +31,21 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
     for (const auto find : {findPointerUses, findNumberUses, findObjectUses, findStructureUses,
                             findResultUses, findNullChecks})
       find({evaluation, declarations, sources, analysis.uses});
-    BodySites &found = bodies[file.offsetOf(writtenBody(*definition)->getBeginLoc())];
+    const TextRange text = file.rangeOf(*writtenBody(*definition));
+    BodySites &found = bodies[text.begin];
+    const clang::FunctionDecl *pattern = definition->getTemplateInstantiationPattern();
+    extents[text.begin] = {
+        std::min(text.begin, file.offsetOf((pattern ? pattern : definition)->getBeginLoc())),
+        text.end};
     findSites(file, *definition, settings.probing, found);
     spareFromSanitizer(file, *definition, underSanitizer, found);
   }
-  for (auto &[offset, found] : bodies)
+  const auto ranges = llvm::make_second_range(extents);
+  for (auto &&[found, digest] : llvm::zip(llvm::make_second_range(bodies),
+                                          digestsOf(expansion, {ranges.begin(), ranges.end()}))) {
+    found.body.digest = digest;
     std::move(found).placeIn(analysis, file);
+  }
   return analysis;
 }
 

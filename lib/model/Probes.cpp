@@ -5,7 +5,7 @@
 namespace rbt::model {
 
 RBT_JSON(Probe, kind, body, place, endLine, endColumn, text, label, atom, index, part, neverRuns,
-         hazard)
+         hazard, canMutate)
 RBT_JSON(SwitchCase, low, high, probe)
 RBT_JSON(Atom, op, operands, origin, bits, ignoresCase, body, place, text, leftText, rightText,
          leftIsConstant, rightIsConstant, integers, reals, strings, inputs, whenTrue, whenFalse,
@@ -14,7 +14,7 @@ RBT_JSON(Decision::Condition, atom, ifTrue, ifFalse)
 RBT_JSON(Decision, body, place, text, conditions)
 RBT_JSON(Unprobed, body, place, reason)
 RBT_JSON(Refusal, kind, place, precondition, text)
-RBT_JSON(Body, key, name, place, endLine, entry, integers, reals, strings, refusals)
+RBT_JSON(Body, key, name, place, endLine, entry, integers, reals, strings, refusals, digest)
 RBT_JSON(ProbeTable, bodies, probes, atoms, decisions, unprobed)
 
 ProbeTable loadProbes(const std::string &path) {

@@ -4,6 +4,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringRef.h>
+
 namespace rbt::model {
 
 RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain)
@@ -61,6 +64,20 @@ std::string unqualifiedName(std::string_view name) {
       start = i + 2;
   }
   return std::string(name.substr(start));
+}
+
+bool isDeclaredIn(const Program &program, SourceId source, const Function &function) {
+  if (function.source == source)
+    return true;
+  llvm::SetVector<llvm::StringRef> files;
+  files.insert(program.sources[source].path);
+  for (std::size_t i = 0; i < files.size(); ++i)
+    if (const auto included = program.inclusions.find(files[i].str());
+        included != program.inclusions.end())
+      files.insert(included->second.begin(), included->second.end());
+  return program.sources[source].language == program.sources[function.source].language &&
+         llvm::any_of(function.headers,
+                      [&](const std::string &header) { return files.contains(header); });
 }
 
 Program loadProgram(const std::string &path) {

@@ -46,8 +46,13 @@ RBT_JSON(TacticNode, depth, text, pruned, goal)
 RBT_JSON(CoveragePoint, seconds, executions, covered)
 RBT_JSON(Operation, hazard, status, place, text, proof)
 RBT_JSON(OperationCounts, total, safe, searched, notReached, failed)
+NLOHMANN_JSON_SERIALIZE_ENUM(Mutant::Status, {{Mutant::Status::NotRun, "not-run"},
+                                              {Mutant::Status::Survived, "survived"},
+                                              {Mutant::Status::Killed, "killed"}})
+RBT_JSON(Mutant, id, status, place, before, after)
 RBT_JSON(UnitReport, name, kind, place, stop, reason, seconds, executions, hasContract, isInternal,
-         failures, gaps, assumptions, goals, tactics, progress, stubs, notes, internalErrors)
+         failures, knownFailures, gaps, assumptions, goals, tactics, progress, stubs, notes,
+         internalErrors)
 
 namespace {
 
@@ -69,6 +74,14 @@ Json unitToJson(const UnitReport &unit) {
   json.update(Json(unit));
   json["operationList"] = unit.operations;
   json["suite"] = unit.tests;
+  Json &killed = json["killedMutants"] = Json::array();
+  Json others = Json::array();
+  for (const Mutant &mutant : unit.mutants)
+    if (mutant.status == Mutant::Status::Killed)
+      killed.push_back(mutant.id);
+    else
+      others.push_back(mutant);
+  json["liveMutants"] = std::move(others);
   return json;
 }
 
@@ -87,6 +100,9 @@ UnitReport unitFromJson(const Json &json) {
   auto unit = json.get<UnitReport>();
   json.at("suite").get_to(unit.tests);
   unit.operations = json.value("operationList", std::vector<Operation>());
+  unit.mutants = json.value("liveMutants", std::vector<Mutant>());
+  for (const std::uint32_t id : json.value("killedMutants", std::vector<std::uint32_t>()))
+    unit.mutants.push_back({id, Mutant::Status::Killed});
   unit.mcdc = json.contains("mcdc");
   if (json.contains("sequences"))
     json.at("sequences").get_to(unit.sequences);
@@ -118,6 +134,19 @@ OperationCounts countOperations(const std::vector<Operation> &operations) {
 }
 
 Counts UnitReport::count(GoalKind kind) const { return countGoals(goals, kind); }
+
+std::vector<Mutant> mutantsOf(const Report &report) {
+  std::map<std::uint32_t, const Mutant *> best;
+  for (const UnitReport &unit : report.units)
+    for (const Mutant &mutant : unit.mutants)
+      if (const Mutant *&known = best[mutant.id]; !known || known->status < mutant.status)
+        known = &mutant;
+  std::vector<Mutant> mutants;
+  mutants.reserve(best.size());
+  for (const auto &[id, mutant] : best)
+    mutants.push_back(*mutant);
+  return mutants;
+}
 
 int exitStatus(const Report &report) {
   const auto &units = report.units;

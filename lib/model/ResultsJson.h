@@ -35,7 +35,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(FailureKind, {{FailureKind::Postcondition, "postcon
                                            {FailureKind::Exception, "exception"},
                                            {FailureKind::Memory, "memory"},
                                            {FailureKind::Undefined, "undefined"},
-                                           {FailureKind::Specification, "specification"}})
+                                           {FailureKind::Specification, "specification"},
+                                           {FailureKind::Changed, "changed"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::Recorded, "recorded"},
                                        {Verdict::Passed, "passed"},
                                        {Verdict::Failed, "failed"},
@@ -62,7 +63,7 @@ RBT_JSON(Assumption, text, evidence, place)
 RBT_JSON(Step, call, state)
 RBT_JSON(Frame, function, place)
 RBT_JSON(Failure, kind, clause, place, detail, inputs, steps, test, suggestedPrecondition, history,
-         sequences, foundAfter, stack, alsoIn, reproducer)
-RBT_JSON(Test, name, verdict, purposes, inputs, outputs, failure)
+         sequences, foundAfter, stack, alsoIn, reproducer, outputs, known)
+RBT_JSON(Test, name, verdict, purposes, inputs, outputs, failure, known)
 
 } // namespace rbt::model

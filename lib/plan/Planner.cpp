@@ -41,20 +41,25 @@ model::ShapeId Planner::addSequence(model::ShapeId element, model::Shape limits)
 
 std::vector<model::FunctionId>
 Planner::callsToBuild(const std::vector<model::Field> &fields) const {
+  std::vector<model::FunctionId> called;
+  for (const model::ShapeId shape : shapesUnder(fields))
+    for (const auto &[_, function] : llvm::make_range(calls.equal_range(shape)))
+      called.push_back(function);
+  return called;
+}
+
+std::vector<model::ShapeId> Planner::shapesUnder(const std::vector<model::Field> &fields) const {
   llvm::SetVector<model::ShapeId> seen;
   for (const model::Field &field : fields)
     seen.insert(field.shape);
-  std::vector<model::FunctionId> called;
   for (std::size_t i = 0; i < seen.size(); ++i) {
     const model::Shape &shape = shapes[seen[i]];
-    for (const auto &[_, function] : llvm::make_range(calls.equal_range(seen[i])))
-      called.push_back(function);
     if (shape.kind == model::ShapeKind::Sequence)
       seen.insert(shape.element);
     for (const model::Field &field : shape.fields)
       seen.insert(field.shape);
   }
-  return called;
+  return {seen.begin(), seen.end()};
 }
 
 model::Field Planner::choiceOf(const Call &call) const {

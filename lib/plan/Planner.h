@@ -72,6 +72,8 @@ public:
   std::optional<model::FunctionId> focus;
   /// The classes to which a way through other classes is being sought.
   std::set<model::TypeId> sought;
+  /// Those of callbacks and mocks.
+  std::set<model::ShapeId> scriptedShapes;
 
   template <class How> Recipe *addRecipe(model::TypeId of, model::ShapeId shape, How how) {
     return plan.add(Recipe{type(of).unqualified, shape, std::move(how)});
@@ -88,6 +90,8 @@ public:
   void noteCall(model::ShapeId shape, model::FunctionId function) {
     calls.emplace(shape, function);
   }
+  /// Those of the fields, and of their parts at any depth.
+  std::vector<model::ShapeId> shapesUnder(const std::vector<model::Field> &fields) const;
   /// The constructors, factories and earlier calls that building the fields can make.
   std::vector<model::FunctionId> callsToBuild(const std::vector<model::Field> &fields) const;
 

@@ -81,7 +81,7 @@ private:
     unit.name = name;
     const std::vector<model::FunctionId> reached = facts.reachedFrom(planned.roots);
     unit.reachedBodies = bodiesOf(reached);
-    std::set<std::string> headers;
+    std::set<std::string> headers(unit.headers.begin(), unit.headers.end());
     for (const model::FunctionId root : planned.roots)
       headers.insert(infer::publicHeaderOf(facts, root));
     headers.erase("");
@@ -150,6 +150,7 @@ private:
       if (std::string note = stubs.noteOn(id); !note.empty())
         unit.notes.push_back(std::move(note));
     }
+    unit.mayVary = program.varyingCall || program.usesTimeOfBuild;
     if (opensAny && !llvm::is_contained(facts.program.settings.allowedCalls, "write"))
       unit.notes.emplace_back(
           "it can write files only in its scratch folder; --allow write lets it write anywhere");

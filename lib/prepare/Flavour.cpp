@@ -21,8 +21,8 @@ Flavour fastFlavour(std::string target) {
            "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
            "-fno-finite-loops", "-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis",
            // Endless recursion must still overflow the stack.
-           "-fno-optimize-sibling-calls", "-fno-omit-frame-pointer",
-           "-ftrivial-auto-var-init=zero"}};
+           "-fno-optimize-sibling-calls", "-fno-omit-frame-pointer", "-ftrivial-auto-var-init=zero",
+           "-DRBT_MUTANTS"}};
 }
 
 Flavour sanitizedFlavour(std::string target, const char *optimisation) {

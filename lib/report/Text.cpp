@@ -211,6 +211,44 @@ std::string failureLines(const Results &results, const UnitReport &unit,
   return text;
 }
 
+std::string survivorList(const UnitReport &unit) {
+  std::string text;
+  for (const model::Mutant &mutant : unit.mutants)
+    if (mutant.status == model::Mutant::Status::Survived)
+      text += headline("survived", mutant.place, "a mutant") + "    - " + abridged(mutant.before) +
+              "\n" + (mutant.after.empty() ? "" : "    + " + abridged(mutant.after) + "\n");
+  return text;
+}
+
+/// The mutation score, and the failures that are no news.
+std::string suiteLines(const Report &report) {
+  using Status = model::Mutant::Status;
+  const std::vector<model::Mutant> mutants = mutantsOf(report);
+  const auto count = [&](Status status) -> std::size_t {
+    return std::ranges::count(mutants, status, &model::Mutant::status);
+  };
+  std::string text;
+  if (!mutants.empty())
+    text = fmt::format("{}: {} killed ({}%), {} survived, {} not run.\n",
+                       counted(mutants.size(), "mutant"), count(Status::Killed),
+                       100 * count(Status::Killed) / mutants.size(), count(Status::Survived),
+                       count(Status::NotRun));
+  std::size_t known = 0, changed = 0;
+  for (const UnitReport &unit : report.units) {
+    known += unit.knownFailures.size();
+    changed += std::ranges::count(unit.failures, model::FailureKind::Changed, &Failure::kind);
+    for (const std::string &note : unit.notes)
+      if (note.starts_with(model::knownFailureNote))
+        text += unit.name + ": " + note + ".\n";
+  }
+  if (known)
+    text += counted(known, "known failure") + ".\n";
+  if (changed)
+    text += counted(changed, "stored test") +
+            " changed; if that is meant, 'rbt accept' takes the new outcomes.\n";
+  return text;
+}
+
 std::string noteLines(const UnitReport &unit) {
   std::string text;
   for (const std::string &note : unit.notes)
@@ -233,6 +271,10 @@ std::string unitSection(const Results &results, const UnitReport &unit, bool bri
   if (!brief)
     body += testList(unit) + (unit.isInternal ? "" : coverageLists(unit));
   body += failures;
+  for (const Failure &known : unit.knownFailures)
+    body += headline("known", known.place, describe(known) + " (" + known.known + ")");
+  if (!brief)
+    body += survivorList(unit);
   for (const Gap &gap : unit.gaps)
     body += headline("gap", gap.place, describe(gap));
   for (const Assumption &assumption : unit.assumptions)
@@ -395,6 +437,7 @@ std::string toText(const Results &results, bool brief) {
   text += failed;
   for (const std::string &note : results.report.notes)
     text += "note: " + note + "\n";
+  text += suiteLines(results.report);
   if (const OperationCounts counts = countOperations(operationsOf(results.report)); counts.total)
     text += describe(counts) + ".\n";
   return printable(text + verdictOf(results) + "\n");

@@ -34,7 +34,7 @@ std::optional<model::UnitReport> identityOf(const std::string &name, const Targe
 
 /// The first purpose of a failure's witness is "KIND failure: CLAUSE".
 std::optional<model::Failure> failureShownBy(const model::Test &test, const model::Place &place) {
-  if (!test.failure || test.purposes.empty())
+  if (!test.failure || test.purposes.empty() || !test.known.empty())
     return std::nullopt;
   llvm::StringRef clause = test.purposes.front();
   if (!clause.consume_front(model::nameOf(*test.failure) + " failure: "))

@@ -1,5 +1,7 @@
 #include "rbt/search/Search.h"
 
+#include "gate/Covered.h"
+#include "gate/StoredTests.h"
 #include "rbt/model/StoredValue.h"
 #include "rbt/model/Thrown.h"
 #include "unit/Checker.h"
@@ -54,7 +56,7 @@ std::string obstacleTo(const model::Test &test, const UnitContext &context) {
 }
 
 std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &checker,
-                                              const model::Test &test) {
+                                              const model::Test &test, bool checksOutcome = false) {
   const Words input = context.fromShown(test.inputs);
   // Outside `pre` a test has no verdict.
   if (test.verdict == model::Verdict::OutsidePre)
@@ -62,7 +64,11 @@ std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &che
   std::optional<model::Failure> failure = checker.run(input, {.fresh = true}).failure;
   if (!failure && context.hasSanitizedBuild() && !isPumped(input))
     failure = checker.run(input, {.build = Build::Sanitized, .fresh = true}).failure;
+  if (!failure && checksOutcome && canStay(context.shapes, context.unit, test))
+    return changeOf(context, test,
+                    checker.run(input, {.fresh = true, .observers = observersOf(context, test)}));
   if (failure) {
+    failure->known = failure->kind == test.failure ? test.known : "";
     failure->inputs = test.inputs;
     failure->test = test.name;
   }
@@ -73,6 +79,7 @@ std::optional<model::Failure> failureOnReplay(UnitContext &context, Checker &che
 
 std::vector<ReplayedTest> replaySuite(const Options &options) {
   std::vector<ReplayedTest> replayed;
+  const bool checksOutcomes = !model::loadSuite(options.out.suite()).settings.empty();
   const auto replay = [&](UnitContext &context, const model::UnitSuite &stored) {
     for (const model::Test &test : stored.tests)
       if (const auto type = model::thrownBy(test))
@@ -80,14 +87,61 @@ std::vector<ReplayedTest> replaySuite(const Options &options) {
     Checker checker(context);
     for (const model::Test &test : stored.tests) {
       const std::string obstacle = obstacleTo(test, context);
-      replayed.push_back({test.name,
-                          obstacle.empty() ? failureOnReplay(context, checker, test) : std::nullopt,
-                          obstacle});
+      replayed.push_back(
+          {test.name,
+           obstacle.empty()
+               ? failureOnReplay(context, checker, test,
+                                 checksOutcomes && context.unit.kind == model::UnitKind::Function)
+               : std::nullopt,
+           obstacle});
     }
   };
   const std::vector<ReplayedTest> skipped = forEachStoredUnit(options, replay);
   replayed.insert(replayed.end(), skipped.begin(), skipped.end());
   return replayed;
+}
+
+std::set<std::string> testsBeyond(const Options &options, const std::string &lcovPath) {
+  std::vector<bool> covered;
+  std::set<std::string> names;
+  // The goals that each test adds.
+  std::map<std::string, std::vector<ProbeId>> gains;
+  forEachStoredUnit(options, [&](UnitContext &context, const model::UnitSuite &stored) {
+    if (covered.empty())
+      covered = coveredInLcov(lcovPath, context.probes);
+    Checker checker(context);
+    for (const model::Test &test : stored.tests) {
+      // No trace of the code says what a contract's tests have checked.
+      if (test.verdict != model::Verdict::Recorded || !obstacleTo(test, context).empty()) {
+        names.insert(test.name);
+        continue;
+      }
+      const Words input = context.fromShown(test.inputs);
+      checker.executorFor(Build::Fast)
+          .runAll({&input, 1}, checker.optionsFor({.fresh = true}),
+                  [&](const execute::Batch &batch) {
+                    for (const Result &result : batch.results)
+                      for (const execute::Hit &hit : result.hits)
+                        if (const model::Probe &probe = context.probes.probes[hit.probe];
+                            isGoalOfCode(probe) && probe.kind != model::ProbeKind::Comparison &&
+                            !covered[hit.probe] && !hit.is_unchecked)
+                          gains[test.name].push_back(hit.probe);
+                    return true;
+                  });
+    }
+  });
+  const auto isNew = [&](ProbeId probe) { return !covered[probe]; };
+  while (!gains.empty()) {
+    const auto best =
+        std::ranges::max_element(gains, {}, [](const auto &gain) { return gain.second.size(); });
+    names.insert(best->first);
+    for (const ProbeId probe : best->second)
+      covered[probe] = true;
+    for (auto &[name, probes] : gains)
+      std::erase_if(probes, std::not_fn(isNew));
+    std::erase_if(gains, [](const auto &gain) { return gain.second.empty(); });
+  }
+  return names;
 }
 
 ForegroundCommand foregroundCommand(const Options &options, const std::string &name) {

@@ -1,5 +1,6 @@
 #include "ResultStore.h"
 
+#include "gate/StoredTests.h"
 #include "library/Causes.h"
 #include "library/Settlement.h"
 #include "rbt/model/StoredValue.h"
@@ -42,6 +43,16 @@ void addTests(std::vector<model::Test> &tests, const std::vector<model::Test> &m
   for (const model::Test &test : more)
     if (isNew(test))
       tests.emplace_back(test).name = names.take(test.name);
+}
+
+using Proofs = decltype(model::UnitSuite::proved);
+
+Proofs proofsOf(const model::UnitReport &unit) {
+  Proofs proofs;
+  for (const model::Goal &goal : unit.goals)
+    if (goal.status == model::GoalStatus::Infeasible && goal.proof && !goal.key.empty())
+      proofs[goal.key] = goal.proof->assumptions;
+  return proofs;
 }
 
 void addToFile(const std::string &path,
@@ -183,6 +194,13 @@ std::vector<model::Test> ResultStore::testsToKeep(const model::UnitReport &settl
   if (ran->second.report.tests.empty() && !(unit->isInternal && isWhole))
     return stored->tests;
   std::vector<model::Test> tests = settled.tests;
+  // One that fails now is to pass again when the code is mended.
+  for (const model::Test &test : stored->tests)
+    if (sinceEarlier.keepsTests && !settled.hasContract &&
+        unit->kind == model::UnitKind::Function &&
+        !std::ranges::count(tests, test.name, &model::Test::name) &&
+        canStay(target.units.shapes, *unit, test))
+      tests.push_back(test);
   // A search that was cut short may not have tried what failed before.
   if (!isWhole && !options.fresh && !unit->isInternal) {
     std::vector<model::Test> failing = stored->tests;
@@ -194,21 +212,36 @@ std::vector<model::Test> ResultStore::testsToKeep(const model::UnitReport &settl
 
 void ResultStore::save(model::Report report) const {
   std::map<std::string, std::vector<model::Test>> tests;
+  std::map<std::string, Proofs> proofs;
   for (const model::UnitSuite &stored : earlier.units)
     tests[stored.unit] = stored.tests;
   for (const model::UnitReport &unit : report.units)
     tests[unit.name] = testsToKeep(unit);
-  model::Suite suite;
+  // What a part of a search has left out is still due for the next one.
+  const bool isWhole =
+      !report.interrupted && options.unitGlobs.empty() && target.program.settings.unitGlobs.empty();
+  model::Suite suite{.settings = isWhole                    ? sinceEarlier.settings
+                                 : earlier.settings.empty() ? "unfinished"
+                                                            : earlier.settings,
+                     .code = isWhole ? sinceEarlier.code : earlier.code};
+  for (const model::UnitSuite &stored :
+       isWhole ? std::span<const model::UnitSuite>() : earlier.units)
+    proofs[stored.unit] = stored.proved;
+  for (const model::UnitReport &unit : report.units)
+    if (isWhole && storesProofs)
+      proofs[unit.name] = proofsOf(unit);
   std::map<std::string, std::size_t> positions;
   for (const auto &[index, unit] : llvm::enumerate(target.units.units)) {
     positions[unit.name] = index + 1;
-    if (!tests[unit.name].empty())
-      suite.units.push_back({unit.name, std::move(tests[unit.name])});
+    std::ranges::sort(tests[unit.name], {}, &model::Test::name);
+    if (!tests[unit.name].empty() || !proofs[unit.name].empty())
+      suite.units.push_back({unit.name, std::move(tests[unit.name]), std::move(proofs[unit.name])});
   }
   // A unit that this target lacks may be in the next one.
   for (const model::UnitSuite &stored : earlier.units)
     if (!positions.contains(stored.unit))
       suite.units.push_back(stored);
+  std::ranges::sort(suite.units, {}, &model::UnitSuite::unit);
   std::ranges::sort(report.units, {}, [&](const model::UnitReport &unit) {
     return std::tie(positions[unit.name], unit.name);
   });

@@ -4,6 +4,7 @@
 
 #include "Budget.h"
 #include "LeftOut.h"
+#include "gate/Rerun.h"
 #include "library/Ledger.h"
 
 namespace rbt::search {
@@ -14,6 +15,9 @@ public:
   /// Reads what an earlier run stored, if there was one.
   ResultStore(const Options &options, const Target &target);
 
+  Rerun &rerun() { return sinceEarlier; }
+  /// Null if there is none.
+  const model::UnitSuite *storedSuite(const std::string &unit) const;
   /// What the unit's search starts from.
   std::vector<model::Test> storedTests(const model::Unit &unit) const;
 
@@ -21,7 +25,8 @@ public:
   /// files follow soon.
   void update(std::uint32_t unitIndex, UnitResult result, bool isWhole);
   /// Of a unit that it has taken.
-  const UnitResult &resultOf(std::uint32_t unitIndex) const { return units.at(unitIndex); }
+  UnitResult &resultOf(std::uint32_t unitIndex) { return units.at(unitIndex); }
+  bool hasResultOf(std::uint32_t unitIndex) const { return units.contains(unitIndex); }
   void addEffort(std::uint32_t unitIndex, std::uint64_t executions, double seconds);
   /// About how long it would take to settle and save what it has, or a report of that many goals.
   double secondsToSave(std::size_t leastGoals) const;
@@ -33,8 +38,10 @@ public:
   /// The tests of units that did not run stay in the suite.
   void save(model::Report report) const;
 
+  /// For a rerun that does not search all units again.
+  bool storesProofs = false;
+
 private:
-  const model::UnitSuite *storedSuite(const std::string &unit) const;
   std::size_t goalCount() const;
   void setAsideMisfits(const model::Unit &unit, model::UnitReport &report);
   std::vector<model::Test> testsToKeep(const model::UnitReport &settled) const;
@@ -42,6 +49,7 @@ private:
   const Options &options;
   const Target &target;
   model::Suite earlier;
+  Rerun sinceEarlier{options, target, earlier};
   LeftOut leftOut;
   std::map<std::uint32_t, UnitResult> units;
   std::set<std::uint32_t> wholeUnits;

@@ -1,10 +1,13 @@
 #include "rbt/search/Search.h"
 
+#include "Jobs.h"
 #include "ResultStore.h"
 #include "library/ByteCorpus.h"
 #include "library/Visit.h"
+#include "mutants/Sharpening.h"
 #include "sequences/Sequences.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Threading.h>
@@ -21,6 +24,12 @@ constexpr double usualOvertime = 0.05;
 /// What the units remember between visits, in words of input: about 130 MB in all.
 constexpr std::size_t wordsRememberedByAll = 1 << 24;
 constexpr std::size_t wordsRememberedByEach = 1 << 18;
+
+/// A rerun has this many times the changed code's part of the budget, and at least the least share.
+constexpr double worthOfChange = 2;
+constexpr double leastShareOfRerun = 0.02;
+/// In the first visits, a unit with lines that --since names counts as this many times larger.
+constexpr std::size_t worthOfNamedLines = 64;
 
 /// None where each unit has a budget of its own, and the default total leaves room for those.
 std::optional<Schedule::Limits> sharedLimits(const Options &options, std::size_t units,
@@ -60,24 +69,20 @@ public:
     if (!options.corpusToWrite.empty())
       byteCorpus.emplace(options.corpusToWrite);
     store.enterLeftOut(ledger);
-    if (!limits)
-      return;
-    purses.emplace(start, limits->seconds, jobs);
-    std::vector<std::size_t> sizes;
-    for (const std::uint32_t index : chosen)
-      sizes.push_back(ledger.goalsOf(index));
-    schedule.emplace(
-        sizes,
-        llvm::count_if(chosen, [&](auto index) { return target.units.units[index].isInternal; }),
-        *limits, [this](ProbeId probe) { return ledger.isOpen(probe); });
-    for (UnitState &state : states)
-      state.memory.capacity = std::min(wordsRememberedByEach, wordsRememberedByAll / states.size());
+    store.storesProofs = isOneSearch;
   }
 
   model::Report finish() {
     if (observer.started)
       observer.started(chosen.size(), limits ? std::optional(limits->seconds) : std::nullopt);
-    std::vector<std::future<void>> workers(revisits() ? jobs : std::min(jobs, chosen.size()));
+    if (isOneSearch && rerun.keepsTests && llvm::all_of(chosen, [&](std::uint32_t index) {
+          return target.units.units[index].kind == model::UnitKind::Function;
+        }))
+      narrowToChanges();
+    states.resize(searched.size());
+    if (limits)
+      planVisits();
+    std::vector<std::future<void>> workers(revisits() ? jobs : std::min(jobs, searched.size()));
     for (std::future<void> &worker : workers)
       worker = std::async(std::launch::async, [&] {
         // When one worker ends in an error, the others take no further unit.
@@ -88,6 +93,7 @@ public:
       });
     for (std::future<void> &worker : workers)
       worker.get();
+    sharpen();
     model::Report report = conclude();
     // It stays if another run is using it.
     std::ignore = llvm::sys::fs::remove(options.out.scratch());
@@ -103,9 +109,113 @@ private:
 
   bool revisits() const { return limits && limits->revisits; }
   const model::Unit &unitOf(const Schedule::Visit &visit) const {
-    return target.units.units[chosen[visit.unit]];
+    return target.units.units[searched[visit.unit]];
   }
   double elapsed() const { return Seconds(Clock::now() - start).count(); }
+
+  /// Replays every unit, and leaves for the search only those that a change can reach.
+  void narrowToChanges() {
+    rerun.narrow();
+    std::vector<UnitResult> results(chosen.size());
+    forEachInJobs(chosen.size(), jobs, [&](std::size_t position) {
+      UnitContext context(options, target, chosen[position], interrupted);
+      context.share = GoalShare(ledger, chosen[position]);
+      giveStored(context);
+      const UnitTask task{.stored = store.storedTests(context.unit),
+                          .justifications = justifications,
+                          .kind = VisitKind::Replay};
+      results[position] = payVisit(context, task, /*hasTime=*/true).result;
+    });
+    for (auto &&[index, result] : llvm::zip(chosen, results)) {
+      ledger.enter(index, result);
+      rerun.noteCovered(result.shown);
+      result.discoveries = result.spare = {};
+      store.update(index, std::move(result), /*isWhole=*/!interrupted);
+    }
+    std::size_t changedGoals = 0;
+    std::vector<bool> hasOpenChange(target.probes.bodies.size());
+    for (const auto &[id, probe] : llvm::enumerate(target.probes.probes))
+      if (isGoalOfCode(probe) && rerun.isChanged(probe.body)) {
+        ++changedGoals;
+        hasOpenChange[probe.body] = hasOpenChange[probe.body] || ledger.isOpen(id);
+      }
+    std::erase_if(searched, [&](std::uint32_t index) {
+      const model::Unit &unit = target.units.units[index];
+      const bool losesProofs = store.storedSuite(unit.name) &&
+                               !store.storedSuite(unit.name)->proved.empty() &&
+                               rerun.reachesChange(unit.calledBodies);
+      return !rerun.reachesChange(unit.goalBodies) && !losesProofs &&
+             llvm::none_of(unit.calledBodies,
+                           [&](model::BodyId body) { return hasOpenChange[body]; });
+    });
+    const double share =
+        worthOfChange * static_cast<double>(changedGoals) / static_cast<double>(goalsOfLibrary + 1);
+    limits->seconds =
+        std::min(limits->seconds, elapsed() + std::max(share, leastShareOfRerun) * limits->seconds);
+  }
+
+  void planVisits() {
+    purses.emplace(start, limits->seconds, jobs);
+    const auto isNamed = [&](std::uint32_t index) {
+      return rerun.reachesNamedLines(target.units.units[index].goalBodies);
+    };
+    const std::vector<std::uint32_t> order = searched;
+    std::ranges::sort(searched, {}, [&](std::uint32_t index) {
+      return std::tuple(target.units.units[index].isInternal, !isNamed(index),
+                        llvm::find(order, index));
+    });
+    std::vector<std::size_t> sizes;
+    for (const std::uint32_t index : searched)
+      sizes.push_back(ledger.goalsOf(index) * (isNamed(index) ? worthOfNamedLines : 1));
+    Schedule::Limits forSearch = *limits;
+    forSearch.seconds -=
+        shareOfSharpening(options, target.program) * std::max(limits->seconds - elapsed(), 0.0);
+    schedule.emplace(
+        sizes,
+        llvm::count_if(searched, [&](auto index) { return target.units.units[index].isInternal; }),
+        forSearch, [this](ProbeId probe) { return ledger.isOpen(probe); });
+    for (UnitState &state : states)
+      state.memory.capacity = std::min(wordsRememberedByEach, wordsRememberedByAll / states.size());
+  }
+
+  void giveStored(UnitContext &context) const {
+    context.rerun = &rerun;
+    if (const model::UnitSuite *stored = store.storedSuite(context.unit.name);
+        stored && rerun.keepsTests && context.unit.kind == model::UnitKind::Function) {
+      context.committed = stored->tests;
+      context.proved = &stored->proved;
+    }
+  }
+
+  void sharpen() {
+    std::vector<Sharpening::Unit> units;
+    for (const std::uint32_t index : chosen) {
+      if (!store.hasResultOf(index))
+        continue;
+      Sharpening::Unit &unit = units.emplace_back(Sharpening::Unit{index, &store.resultOf(index)});
+      if (const auto position = llvm::find(searched, index); position != searched.end())
+        for (RememberedInput &input : states[position - searched.begin()].memory.inputs)
+          unit.spare.push_back(std::move(input.words));
+    }
+    std::optional<Clock::time_point> deadline;
+    if (limits)
+      deadline = after(limits->seconds - elapsed() - store.secondsToSave(goalsOfLibrary));
+    Sharpening{options,     target, rerun,    std::bind_front(&Run::giveStored, this),
+               interrupted, jobs,   deadline, isOneSearch}
+        .run(std::move(units));
+  }
+
+  void addNotes(model::Report &report) const {
+    if (std::string note = obstacleToMutants(options, target.program); !note.empty())
+      report.notes.push_back(std::move(note));
+    if (searched.size() < chosen.size())
+      report.notes.push_back(
+          fmt::format("{} of {} units were only replayed, as no change since the stored suite "
+                      "concerns them; another --seed searches them again",
+                      chosen.size() - searched.size(), chosen.size()));
+    if (options.changedLines)
+      report.notes.push_back(coverageOfLines(report, *options.changedLines));
+  }
 
   model::Report conclude() {
     model::Report report = store.report(interrupted);
@@ -115,6 +225,7 @@ private:
     report.units.erase(firstLeftOut, report.units.end());
     model::justify(justifications, target.keys, report);
     linkHistories(target, report);
+    addNotes(report);
     for (const model::UnitReport &unit : report.units)
       if (!told.contains(unit.name))
         tellFinished(unit);
@@ -146,7 +257,7 @@ private:
       return schedule->next(interrupted ? limits->seconds : elapsed());
     }
     // An internal unit waits for what the public ones cover.
-    if (begun == chosen.size() || (unitOf({begun}).isInternal && publicRunning > 0))
+    if (begun == searched.size() || (unitOf({begun}).isInternal && publicRunning > 0))
       return std::nullopt;
     return Schedule::Visit{begun++};
   }
@@ -171,7 +282,7 @@ private:
     own.seed += std::uint64_t{visit.number} << 32;
     if (schedule)
       own.seconds = visit.seconds;
-    UnitContext context(own, target, chosen[visit.unit], interrupted);
+    UnitContext context(own, target, searched[visit.unit], interrupted);
     UnitMemory memory;
     const UnitTask task = prepare(visit, context, memory);
     const std::size_t failuresKnown = memory.failures.size();
@@ -182,7 +293,7 @@ private:
     Schedule::Yield yield{.seconds = context.budget.elapsed(), .wasCut = outcome.wasCut};
     if (visit.kind == VisitKind::Help) {
       yield.gained = memory.openGoalsReached + memory.failures.size() - failuresKnown;
-      store.addEffort(chosen[visit.unit], context.budget.executions(), yield.seconds);
+      store.addEffort(searched[visit.unit], context.budget.executions(), yield.seconds);
       takeFindings(states[visit.unit].findings, std::move(memory));
     } else {
       take(visit, std::move(outcome.result), std::move(memory), yield);
@@ -195,10 +306,11 @@ private:
   }
 
   UnitTask prepare(const Schedule::Visit &visit, UnitContext &context, UnitMemory &memory) {
-    const std::uint32_t index = chosen[visit.unit];
+    const std::uint32_t index = searched[visit.unit];
     const std::lock_guard lock(mutex);
     context.share = GoalShare(ledger, index);
     context.visit = visit.number;
+    giveStored(context);
     if (context.budget.isTimed())
       context.knownCauses = &causes;
     if (schedule)
@@ -248,10 +360,15 @@ private:
 
   void take(const Schedule::Visit &visit, UnitResult result, UnitMemory memory,
             Schedule::Yield &yield) {
-    const std::uint32_t index = chosen[visit.unit];
+    const std::uint32_t index = searched[visit.unit];
     const auto openIn = [](const UnitResult &each) {
       return llvm::count_if(each.report.goals, keepsUnitOpen);
     };
+    for (Words &input : std::exchange(result.spare, {}))
+      memory.inputs.push_back({std::move(input)});
+    // What the replay has shown stands if the unit has had no turn since.
+    if (visit.number == 0 && rerun.isNarrow() && result.report.stop == model::Stop::Skipped)
+      return;
     if (visit.number > 0) {
       const auto openBefore = openIn(store.resultOf(index));
       result = afterRevisit(store.resultOf(index), std::move(result));
@@ -294,10 +411,13 @@ private:
   const Clock::time_point start = Clock::now();
   const Target target{options.out};
   ResultStore store{options, target};
+  Rerun &rerun = store.rerun();
   model::Justifications justifications;
   const std::vector<std::uint32_t> chosen = unitsOfShard(options, target);
+  /// Those that are visited, in the order of their first visits.
+  std::vector<std::uint32_t> searched = chosen;
   const std::size_t jobs = llvm::hardware_concurrency(options.jobs).compute_thread_count();
-  const std::optional<Schedule::Limits> limits = sharedLimits(options, chosen.size(), jobs);
+  std::optional<Schedule::Limits> limits = sharedLimits(options, chosen.size(), jobs);
   /// An independence pair or a boundary is no goal that one unit can cover for another.
   const bool isOneSearch = revisits() && options.criterion == Criterion::Sb && !options.boundaries;
 
@@ -309,7 +429,7 @@ private:
   std::optional<Purses> purses;
   std::optional<Schedule> schedule;
   /// By position.
-  std::vector<UnitState> states{chosen.size()};
+  std::vector<UnitState> states;
   std::set<std::string> told;
 
   std::mutex mutex;

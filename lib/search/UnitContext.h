@@ -3,6 +3,7 @@
 
 #include "Budget.h"
 #include "Target.h"
+#include "gate/Rerun.h"
 #include "library/Causes.h"
 #include "library/Ledger.h"
 #include "rbt/generate/Generator.h"
@@ -43,6 +44,12 @@ struct UnitContext {
   bool isInOneSearch() const {
     return share.isShared() && budget.isShared() && options.criterion == Criterion::Sb &&
            !options.boundaries;
+  }
+  /// False where a rerun leaves the probe to the stored tests.
+  bool mayAddTestFor(ProbeId probe) const {
+    return !rerun || !rerun->isNarrow() ||
+           (rerun->isChanged(probes.probes[probe].body) &&
+            !(share.isShared() && rerun->isCovered(probe)));
   }
   bool isGuided() const { return options.strategy == StrategySet::Guided; }
   /// A schema or a law is judged by its sequences, and its goals only steer the search.
@@ -88,6 +95,11 @@ struct UnitContext {
   /// How many visits of the unit began before this one.
   unsigned visit = 0;
   GoalShare share{unit};
+  /// Null outside a search.
+  const Rerun *rerun = nullptr;
+  /// The stored tests, if they are to stay, and the stored proofs.
+  std::span<const model::Test> committed;
+  const std::map<std::string, std::vector<std::string>> *proved = nullptr;
   /// Null where a result must not depend on what other units have found by then.
   KnownCauses *knownCauses = nullptr;
   /// Seeded by the unit's name, so that neither --jobs nor --shard changes a result.

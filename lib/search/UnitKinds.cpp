@@ -16,7 +16,9 @@ UnitResult searchCode(UnitSearch &search) {
   const UnitMemory *memory = search.task.memory;
   if (memory)
     search.add(recollection(campaign));
-  if (search.task.kind == VisitKind::Polish)
+  if (search.task.kind == VisitKind::Replay)
+    search.add(storedSuite(search, &campaign));
+  if (search.task.kind == VisitKind::Polish || search.task.kind == VisitKind::Replay)
     return search.run(*coverageObjective(campaign));
   const bool isFirstVisit = !memory || memory->visits == 0;
   auto owned = std::make_unique<Solving>(campaign);

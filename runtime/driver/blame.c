@@ -31,6 +31,7 @@ int rbt_skips_call(void) {
   rbt_start_call_at(__builtin_frame_address(0));
   if (!trial)
     return 0;
+  rbt_set_earlier_calls_aside();
   trial->has_begun_call = 1;
   return trial->is_second_run;
 }
@@ -96,7 +97,7 @@ int rbt_settle_blame(void) {
       rbt_omit(RBT_FAILED_CLEAN_UP);
     }
   } else if (had_begun_call && may_be_of_clean_up(&rbt_shared->current) &&
-             !(rbt_mode & RBT_OUTSIDE_PRE)) {
+             !(rbt_mode & (RBT_OUTSIDE_PRE | RBT_TRIAL))) {
     set_first_run_aside();
     trial->is_second_run = 1;
   }

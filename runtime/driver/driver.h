@@ -41,6 +41,17 @@ int rbt_is_second_run(void);
 /* After each run. If it gives 0 the test is to run again; else `current` is its result. */
 int rbt_settle_blame(void);
 
+/* trials.c */
+void rbt_begin_trial(void);
+int rbt_has_mutant(void);
+int rbt_mutated_outcome(unsigned atom, int outcome, int are_equal);
+
+/* checked.c: at the start of a test, before its own call, at its end, and for its result. */
+void rbt_forget_earlier_calls(void);
+void rbt_set_earlier_calls_aside(void);
+void rbt_add_earlier_calls(void);
+int rbt_is_unchecked(uint32_t probe);
+
 /* statics.c: whether the saved state owns heap memory, which restoring does not bring back. */
 int rbt_save_statics(void);
 void rbt_restore_statics(void);

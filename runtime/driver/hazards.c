@@ -64,6 +64,9 @@ void rbt_note_operation(unsigned atom, unsigned probe, int operation, rbt_word l
   /* Static constructors run before there is a test to blame. */
   if (!wrong || !rbt_shared || rbt_in_foreign_process)
     return;
+  /* An exported test has no such checks to notice a mutant by. */
+  if (rbt_has_mutant())
+    return;
   const struct fault *fault = &faults[operation];
   if (rbt_has_failed() && fault->is_survived)
     return;

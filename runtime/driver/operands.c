@@ -61,8 +61,8 @@ static inline struct rbt_log *observe(unsigned atom, unsigned kind, int outcome,
   return &shared->logs[at];
 }
 
-static inline void log_words(unsigned atom, unsigned kind, uint64_t left, uint64_t right,
-                             int outcome) {
+static inline int log_words(unsigned atom, unsigned kind, uint64_t left, uint64_t right,
+                            int outcome) {
   const uint64_t a = rbt_rank(kind, left), b = rbt_rank(kind, right);
   /* Addresses differ from run to run, and their bits say nothing of the input. */
   const unsigned differing_bits = kind == RBT_POINTER ? 0 : __builtin_popcountll(left ^ right);
@@ -73,29 +73,33 @@ static inline void log_words(unsigned atom, unsigned kind, uint64_t left, uint64
     log->left = left;
     log->right = right;
   }
+  return rbt_watch[atom] & RBT_WATCH_MUTANT ? rbt_mutated_outcome(atom, outcome, a == b) : outcome;
 }
 
-void rbt_log_signed(unsigned atom, rbt_word left, rbt_word right, int outcome) {
-  log_words(atom, RBT_SIGNED, left, right, outcome);
+int rbt_log_signed(unsigned atom, rbt_word left, rbt_word right, int outcome) {
+  return log_words(atom, RBT_SIGNED, left, right, outcome);
 }
 
-void rbt_log_unsigned(unsigned atom, rbt_word left, rbt_word right, int outcome) {
-  log_words(atom, RBT_UNSIGNED, left, right, outcome);
+int rbt_log_unsigned(unsigned atom, rbt_word left, rbt_word right, int outcome) {
+  return log_words(atom, RBT_UNSIGNED, left, right, outcome);
 }
 
-void rbt_log_real(unsigned atom, double left, double right, int outcome) {
+int rbt_log_real(unsigned atom, double left, double right, int outcome) {
   uint64_t left_bits, right_bits;
   memcpy(&left_bits, &left, sizeof left);
   memcpy(&right_bits, &right, sizeof right);
-  log_words(atom, RBT_REAL, left_bits, right_bits, outcome);
+  return log_words(atom, RBT_REAL, left_bits, right_bits, outcome);
 }
 
-void rbt_log_pointers(unsigned atom, const volatile void *left, const volatile void *right,
-                      int outcome) {
-  log_words(atom, RBT_POINTER, (uintptr_t)left, (uintptr_t)right, outcome);
+int rbt_log_pointers(unsigned atom, const volatile void *left, const volatile void *right,
+                     int outcome) {
+  return log_words(atom, RBT_POINTER, (uintptr_t)left, (uintptr_t)right, outcome);
 }
 
-void rbt_log_outcome(unsigned atom, int outcome) { observe(atom, RBT_OPAQUE, outcome, 1, 0, 0); }
+int rbt_log_outcome(unsigned atom, int outcome) {
+  observe(atom, RBT_OPAQUE, outcome, 1, 0, 0);
+  return rbt_watch[atom] & RBT_WATCH_MUTANT ? rbt_mutated_outcome(atom, outcome, 0) : outcome;
+}
 
 static uint64_t keep_operand(const void *bytes, size_t size) {
   const struct rbt_span span = rbt_keep_bytes(bytes, size);

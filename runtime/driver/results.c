@@ -41,7 +41,8 @@ static struct rbt_span list_hits(uint8_t *ceilings) {
       continue;
     for (uint32_t lane = 0; lane < RBT_CHUNK; lane++) {
       const uint32_t probe = shared->chunks[i] * RBT_CHUNK + lane;
-      shared->hit_list[end] = (struct rbt_hit){probe, counts[lane]};
+      shared->hit_list[end] =
+          (struct rbt_hit){probe, counts[lane] && rbt_is_unchecked(probe), counts[lane]};
       end += counts[lane] != 0;
       if (counts[lane] > ceilings[probe])
         ceilings[probe] = ceiling_for(counts[lane]);
@@ -103,6 +104,6 @@ void rbt_finish_test(void) {
     shared->log_count = current->logs.at;
   forget_hits();
   current->status = RBT_CLEAN;
-  current->judged = current->cut_in_set_up = 0;
+  current->judged = current->cut_in_set_up = current->observer = 0;
   shared->next_test++;
 }

@@ -124,7 +124,7 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
   /* Static constructors run before there is a test to blame. */
   if (!rbt_shared || rbt_has_failed() || rbt_in_foreign_process)
     return;
-  if (rbt_setting_up && kind >= RBT_CRASH && kind <= RBT_UNDEFINED) {
+  if (rbt_setting_up && !rbt_has_mutant() && kind >= RBT_CRASH && kind <= RBT_UNDEFINED) {
     rbt_drop();
     return;
   }

@@ -46,6 +46,7 @@ static void end_test(void) {
     rbt_shared->current.stack_bytes = rbt_wipe_stack();
   if (rbt_shared->current.status == RBT_CLEAN)
     rbt_drop_for_memory();
+  rbt_add_earlier_calls();
   rbt_allow_allocations();
   rbt_allocation_has_failed = rbt_memory_was_refused = rbt_took_final_null = 0;
   rbt_excused = 0;
@@ -78,6 +79,8 @@ static int run_batch(void) {
       rbt_restore_statics();
     used = 1;
     rbt_input = shared->input + shared->test_starts[shared->next_test];
+    rbt_begin_trial();
+    rbt_forget_earlier_calls();
     rbt_begin_contracts();
     if (shared->flags & RBT_MEASURE_STACK)
       rbt_wipe_stack();

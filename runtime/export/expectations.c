@@ -48,6 +48,9 @@ int rbt_expect_real(double actual, double expected, int is_float, const char *te
 int rbt_expect_string(const char *actual, const char *expected, const char *text, const char *file,
                       unsigned line) {
   char detail[MAX_DETAIL];
-  snprintf(detail, sizeof detail, "to be \"%.400s\", but it is \"%.400s\"", expected, actual);
-  return report(strcmp(actual, expected) == 0, text, file, line, detail);
+  if (actual)
+    snprintf(detail, sizeof detail, "to be \"%.400s\", but it is \"%.400s\"", expected, actual);
+  else
+    snprintf(detail, sizeof detail, "to be \"%.400s\", but it is null", expected);
+  return report(actual && strcmp(actual, expected) == 0, text, file, line, detail);
 }

@@ -12,7 +12,7 @@ public:
   explicit IsolatedTest(const rbt_test &test) : test(test) {}
 
   void TestBody() override {
-    const rbt_verdict verdict = rbt_run_isolated(test.body);
+    const rbt_verdict verdict = rbt_run_isolated(&test);
     if (verdict == RBT_TEST_SKIPPED)
       GTEST_SKIP() << rbt_explanation();
     if (verdict == RBT_TEST_FAILED)

@@ -22,13 +22,14 @@ int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 
 /* Shared with the test's process, which may close every descriptor that it has. */
 static struct outcome {
-  int finished, failed, rejected, must_exit, exit_status;
+  int finished, failed, rejected, has_reason, must_exit, exit_status;
   char explanation[1 << 13];
 } *outcome;
 static pid_t test_process;
 static int watches_leaks;
 
 int rbt_awaited_jump;
+unsigned rbt_row;
 const rbt_word *rbt_input;
 unsigned rbt_mode = RBT_DESCRIBE;
 
@@ -61,6 +62,12 @@ void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, 
 int rbt_has_failed(void) { return outcome && outcome->failed; }
 
 void rbt_reject(void) { outcome->rejected |= !(rbt_mode & RBT_OUTSIDE_PRE); }
+
+void rbt_skip(const char *reason) {
+  explain("%s\n", reason);
+  outcome->rejected = outcome->has_reason = 1;
+  rbt_end_test();
+}
 
 void rbt_step(const char *call, const char *state) {
   explain("  %s: %s\n", call, state ? state : "");
@@ -179,7 +186,7 @@ static void judge_exit(int status) {
     rbt_fail(RBT_EXPECT, clause, NULL, 0, "but the status is another");
 }
 
-enum rbt_verdict rbt_run_isolated(rbt_entry body) {
+enum rbt_verdict rbt_run_isolated(const struct rbt_test *test) {
   char folder[] = "rbt-test-XXXXXX";
   int status = 0;
   if (!outcome)
@@ -190,8 +197,9 @@ enum rbt_verdict rbt_run_isolated(rbt_entry body) {
   memset(outcome, 0, sizeof *outcome);
   fflush(NULL);
   const pid_t child = fork();
+  rbt_row = test->row;
   if (child == 0)
-    run_in(folder, body);
+    run_in(folder, test->body);
   if (child < 0 || waitpid(child, &status, 0) != child)
     give_up("cannot run the test");
   nftw(folder, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
@@ -203,7 +211,7 @@ enum rbt_verdict rbt_run_isolated(rbt_entry body) {
     rbt_fail(RBT_EXIT, "the process ended before the test did", NULL, 0, NULL);
   if (outcome->failed)
     return RBT_TEST_FAILED;
-  if (outcome->rejected)
+  if (outcome->rejected && !outcome->has_reason)
     explain("its input is no longer one that the code may be given\n");
   return outcome->rejected ? RBT_TEST_SKIPPED : RBT_TEST_PASSED;
 }

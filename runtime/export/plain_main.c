@@ -25,7 +25,7 @@ int main(int argc, char **argv) {
       puts(name);
       continue;
     }
-    const enum rbt_verdict verdict = rbt_run_isolated(test->body);
+    const enum rbt_verdict verdict = rbt_run_isolated(test);
     printf("%s %s\n%s", words[verdict], name, verdict == RBT_TEST_PASSED ? "" : rbt_explanation());
     counts[verdict]++;
   }

@@ -15,12 +15,15 @@ struct rbt_test {
   long line;
   rbt_entry body;
   struct rbt_test *next;
+  unsigned row;
 };
 extern struct rbt_test *rbt_first_test;
 void rbt_register(struct rbt_test *test);
 
 enum rbt_verdict { RBT_TEST_PASSED, RBT_TEST_FAILED, RBT_TEST_SKIPPED };
-enum rbt_verdict rbt_run_isolated(rbt_entry body);
+enum rbt_verdict rbt_run_isolated(const struct rbt_test *test);
+/* Of the running test, in its table. */
+extern unsigned rbt_row;
 void rbt_run_body(rbt_entry body);
 /* Why the last test did not pass. */
 const char *rbt_explanation(void);
@@ -32,6 +35,9 @@ int rbt_expect_real(double actual, double expected, int is_float, const char *te
                     const char *file, unsigned line);
 int rbt_expect_string(const char *actual, const char *expected, const char *text, const char *file,
                       unsigned line);
+
+/* Ends the test with no verdict. */
+void rbt_skip(const char *reason);
 
 /* Whether the call throws an exception of the type with this name. */
 int rbt_call_throws(const char *type, rbt_entry call);
@@ -64,11 +70,32 @@ void rbt_redirect(rbt_entry function, rbt_entry stub);
 #define RBT_TEST(suite, name)                                                                      \
   static void rbt_body_##suite##_##name(void);                                                     \
   __attribute__((constructor)) static void rbt_register_##suite##_##name(void) {                   \
-    static struct rbt_test test = {                                                                \
-        #suite, #name, __FILE__, __LINE__, rbt_body_##suite##_##name, 0};                          \
+    static struct rbt_test test = {#suite, #name, __FILE__, __LINE__, rbt_body_##suite##_##name,   \
+                                   0,      0};                                                     \
     rbt_register(&test);                                                                           \
   }                                                                                                \
   static void rbt_body_##suite##_##name(void)
+
+/* A test for each `row` of an array of structs, named by its member `name`. */
+#define RBT_TEST_EACH(suite, rows)                                                                 \
+  static void rbt_body_##rows(__typeof__(&(rows)[0]) row);                                         \
+  static void rbt_run_##rows(void) { rbt_body_##rows(&(rows)[rbt_row]); }                          \
+  __attribute__((constructor)) static void rbt_register_##rows(void) {                             \
+    static struct rbt_test tests[sizeof(rows) / sizeof *(rows)];                                   \
+    unsigned i;                                                                                    \
+    for (i = 0; i < sizeof(rows) / sizeof *(rows); ++i) {                                          \
+      const struct rbt_test test = {#suite, 0, __FILE__, __LINE__, rbt_run_##rows, 0, 0};          \
+      tests[i] = test;                                                                             \
+      tests[i].name = (rows)[i].name;                                                              \
+      tests[i].row = i;                                                                            \
+      rbt_register(&tests[i]);                                                                     \
+    }                                                                                              \
+  }                                                                                                \
+  static void rbt_body_##rows(__typeof__(&(rows)[0]) row)
+
+/* Tests call what is deprecated too, and make some calls only for their effects. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wunused-result"
 
 #define RBT_EXPECT_TRUE(condition) rbt_expect(!!(condition), #condition, __FILE__, __LINE__)
 #define RBT_EXPECT_FALSE(condition) rbt_expect(!(condition), "not " #condition, __FILE__, __LINE__)

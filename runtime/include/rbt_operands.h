@@ -12,8 +12,9 @@
 #define RBT_COMPARISON(name, left_type, right_type, log)                                           \
   RBT_PROBE RBT_BOOL name(unsigned atom, unsigned probe, int op, left_type left,                   \
                           right_type right) {                                                      \
-    return RBT_AT_RUN_TIME(RBT_LOG(atom, log(atom, left, right, RBT_APPLY(op, left, right)))),     \
-           rbt_outcome(probe, RBT_APPLY(op, left, right));                                         \
+    return rbt_outcome(probe, !RBT_IS_CONSTANT && RBT_WATCHED(atom)                                \
+                                  ? log(atom, left, right, RBT_APPLY(op, left, right)) != 0        \
+                                  : RBT_APPLY(op, left, right));                                   \
   }
 RBT_COMPARISON(rbt_signed, long long, long long, rbt_log_signed)
 RBT_COMPARISON(rbt_unsigned, unsigned long long, unsigned long long, rbt_log_unsigned)

@@ -20,9 +20,11 @@
 #endif
 #if defined __cplusplus && __cplusplus >= 201103L
 #define RBT_PROBE RBT_OWN_CODE constexpr
+#define RBT_IS_CONSTANT __builtin_is_constant_evaluated()
 #define RBT_AT_RUN_TIME(action) (__builtin_is_constant_evaluated() ? 0 : ((action), 0))
 #else
 #define RBT_PROBE RBT_OWN_CODE
+#define RBT_IS_CONSTANT 0
 #define RBT_AT_RUN_TIME(action) ((action), 0)
 #endif
 #ifdef __cplusplus
@@ -44,7 +46,7 @@ void rbt_decide(unsigned probe, int outcome) __attribute__((__nothrow__));
 #define RBT_COUNT rbt_reach
 #define RBT_MARK rbt_reach
 #define RBT_WATCHED(atom) 0
-#define RBT_COUNT_OUTCOME(atom, probe, outcome) rbt_reach(probe)
+#define RBT_COUNT_OUTCOME(atom, probe, outcome) (rbt_reach(probe), outcome)
 #else
 RBT_OWN_CODE void rbt_count(unsigned probe) {
   const unsigned char count = rbt_hits[probe];
@@ -54,14 +56,13 @@ RBT_OWN_CODE void rbt_mark(unsigned probe) { rbt_hits[probe] = 1; }
 #define RBT_COUNT rbt_count
 #define RBT_MARK rbt_mark
 #define RBT_WATCHED(atom) __builtin_expect(rbt_watch[atom], 0)
-RBT_OWN_CODE void rbt_count_outcome(unsigned atom, unsigned probe, int outcome) {
-  if (RBT_WATCHED(atom))
-    rbt_log_outcome(atom, outcome);
+RBT_OWN_CODE int rbt_count_outcome(unsigned atom, unsigned probe, int outcome) {
   rbt_count(probe);
+  return RBT_WATCHED(atom) ? rbt_log_outcome(atom, outcome) : outcome;
 }
 #define RBT_COUNT_OUTCOME rbt_count_outcome
 #endif
-#define RBT_LOG(atom, call) (RBT_WATCHED(atom) ? (call) : (void)0)
+#define RBT_LOG(atom, call) (RBT_WATCHED(atom) ? (void)(call) : (void)0)
 
 #ifdef __cplusplus
 }
@@ -70,10 +71,24 @@ RBT_OWN_CODE void rbt_count_outcome(unsigned atom, unsigned probe, int outcome) 
 /* Each is 0. */
 #define RBT_STATEMENT(probe) RBT_AT_RUN_TIME(RBT_MARK(probe))
 #define RBT_CASE(probe) RBT_AT_RUN_TIME(RBT_COUNT(probe))
-#define RBT_OUTCOME(atom, probe, outcome) RBT_AT_RUN_TIME(RBT_COUNT_OUTCOME(atom, probe, outcome))
 
-#define RBT_TRUE(atom, probe) (!RBT_OUTCOME(atom, probe, 1))
-#define RBT_FALSE(atom, probe) ((RBT_BOOL)RBT_OUTCOME(atom, (probe) + 1, 0))
+/* One target has all the mutants, and a test switches one on. */
+#ifdef RBT_MUTANTS
+#define RBT_IS_MUTANT(probe)                                                                       \
+  (RBT_MARK(probe), __builtin_expect(rbt_mutated_probe == (probe) + 1, 0) && rbt_use_mutant())
+/* 1 for a statement that is to be dropped. */
+#define RBT_DROPPED(probe) RBT_IS_MUTANT(probe)
+/* Stands before the right operand of + or -. */
+#define RBT_SIGN(probe, type) (type)(RBT_IS_MUTANT(probe) ? -1 : 1) *
+#define RBT_MUTATED(action, outcome) (RBT_IS_CONSTANT ? (outcome) : (action))
+#else
+#define RBT_DROPPED RBT_STATEMENT
+#define RBT_SIGN(probe, type)
+#define RBT_MUTATED(action, outcome) (RBT_AT_RUN_TIME((void)(action)) + (outcome))
+#endif
+
+#define RBT_TRUE(atom, probe) ((RBT_BOOL)RBT_MUTATED(RBT_COUNT_OUTCOME(atom, probe, 1), 1))
+#define RBT_FALSE(atom, probe) ((RBT_BOOL)RBT_MUTATED(RBT_COUNT_OUTCOME(atom, (probe) + 1, 0), 0))
 
 /* A condition stands between RBT_TEST and RBT_TESTED. A proof sees no branch that the code lacks,
  * and none of the hooks' code. */

@@ -14,7 +14,7 @@
 
 enum {
   /* Rises with each change here, so that an older target is refused. */
-  RBT_PROTOCOL = 5,
+  RBT_PROTOCOL = 6,
   RBT_SHARED_DESCRIPTOR = 3,
   /* Asks the worker to give up test number `cut_serial`. */
   RBT_CUT_SIGNAL = SIGPWR,
@@ -36,6 +36,7 @@ enum {
   RBT_CAUSES = 1 << 12,
   RBT_MAX_OPERATIONS = 1 << 10,
   RBT_MAX_REFUSALS = 1 << 8,
+  RBT_MAX_OWN_PROBES = 1 << 12,
   RBT_SNAPSHOTS = 1 << 13,
   RBT_DECISION_PATHS = 1 << 18
 };
@@ -70,7 +71,28 @@ enum {
   /* Log an evaluation whose operands are nearer than before, or apart in a new way. */
   RBT_WATCH_DISTANCE = 2,
   /* Notice a new way through the atom's decision. */
-  RBT_WATCH_DECISION = 4
+  RBT_WATCH_DECISION = 4,
+  /* The driver's own: the atom may be the running test's mutant. */
+  RBT_WATCH_MUTANT = 8
+};
+
+enum rbt_mutation {
+  RBT_ORIGINAL,
+  /* The site is a probe. */
+  RBT_DROP_OR_SIGN,
+  /* The site is an atom. */
+  RBT_ALWAYS_FALSE,
+  RBT_ALWAYS_TRUE,
+  RBT_OTHER_WHEN_EQUAL
+};
+
+/* Under RBT_TRIAL, the words before an input. */
+struct rbt_trial {
+  uint32_t mutation, site;
+  /* A bit for each observer that is to be called. */
+  uint32_t observers;
+  /* A test that uses its mutant more often than this does not end. 0 sets no limit. */
+  uint32_t most_uses;
 };
 
 /* The kinds of model::OperandKind. */
@@ -90,7 +112,8 @@ struct rbt_log {
 };
 
 struct rbt_hit {
-  uint32_t probe : 24, count : 8;
+  /* `is_unchecked`: it lies in the unit's own function, but only earlier calls of that ran it. */
+  uint32_t probe : 23, is_unchecked : 1, count : 8;
 };
 
 /* For a leak, `left` is the block's size and `right` the number of blocks lost. */
@@ -125,6 +148,8 @@ struct rbt_result {
   uint8_t status, judged, new_counts, new_operands, new_cause, new_path;
   /* It was cut in a call that only prepares the unit's input. */
   uint8_t cut_in_set_up;
+  /* One more than the number of the observer in which the test ended, or 0. */
+  uint8_t observer;
   /* Under RBT_MEASURE_STACK, about how much stack a test used that did not end its process. */
   uint32_t stack_bytes;
   struct rbt_span hits, logs, outputs, steps;
@@ -156,6 +181,8 @@ struct rbt_shared {
   /* One more than the entry probe of the function whose refusals are obeyed, or 0. */
   uint32_t refusing_entry;
   uint32_t zeroed_pieces;
+  /* The probes of the unit's own function, from its entry on. */
+  struct rbt_span own_probes;
 
   /* Written by the driver. */
   uint32_t ready, reply, worker, next_test, running, serial;
@@ -183,6 +210,7 @@ struct rbt_shared {
   /* What has been seen: for each status and probe, the greatest count that is not new. */
   uint8_t ceilings[RBT_STATUSES][RBT_MAX_PROBES] __attribute__((aligned(RBT_CHUNK)));
   uint8_t causes[RBT_CAUSES];
+  uint8_t checked_probes[RBT_MAX_OWN_PROBES];
   uint8_t decision_paths[RBT_DECISION_PATHS];
   struct rbt_atom_state atoms[RBT_MAX_ATOMS];
 };

@@ -14,19 +14,30 @@ enum { RBT_MAX_PROBES = 1 << 22, RBT_MAX_ATOMS = 1 << 21 };
 extern volatile unsigned char rbt_hits[RBT_MAX_PROBES];
 
 /* An atom calls one of the functions below only while its byte here is set. They keep errno and
- * the floating-point flags. `outcome` is 0 or 1; a switch passes its selector, 0 and 0. */
+ * the floating-point flags. `outcome` is 0 or 1; a switch passes its selector, 0 and 0. One that
+ * has a result gives the outcome to go on with, which differs only in a mutant. */
 extern unsigned char rbt_watch[RBT_MAX_ATOMS];
-void rbt_log_signed(unsigned atom, rbt_word left, rbt_word right, int outcome);
-void rbt_log_unsigned(unsigned atom, rbt_word left, rbt_word right, int outcome);
-void rbt_log_real(unsigned atom, double left, double right, int outcome);
-void rbt_log_pointers(unsigned atom, const volatile void *left, const volatile void *right,
-                      int outcome);
+int rbt_log_signed(unsigned atom, rbt_word left, rbt_word right, int outcome);
+int rbt_log_unsigned(unsigned atom, rbt_word left, rbt_word right, int outcome);
+int rbt_log_real(unsigned atom, double left, double right, int outcome);
+int rbt_log_pointers(unsigned atom, const volatile void *left, const volatile void *right,
+                     int outcome);
 void rbt_log_bytes(unsigned atom, const void *left, __SIZE_TYPE__ left_size, const void *right,
                    __SIZE_TYPE__ right_size, int outcome);
 /* Reads up to each string's NUL, and at most `limit` bytes. */
 void rbt_log_strings(unsigned atom, const char *left, const char *right, __SIZE_TYPE__ limit,
                      int outcome);
-void rbt_log_outcome(unsigned atom, int outcome);
+int rbt_log_outcome(unsigned atom, int outcome);
+
+/* One more than the probe whose statement is dropped or whose sign is changed; 0 for none. */
+extern unsigned rbt_mutated_probe;
+/* For each use of that mutant. It gives 1, or ends a test that has used it too often. */
+int rbt_use_mutant(void) __attribute__((__cold__, __nothrow__));
+
+/* Whether the test is to call the unit's observer of this number. Until it is next asked, what goes
+ * wrong is then that observer's doing. */
+enum { RBT_MOST_OBSERVERS = 32 };
+int rbt_observes(unsigned observer);
 
 /* What rbt_hazards.h checks. An array that ends a struct may lie in a longer block, so to pass its
  * end is only a reason to try the input under the sanitizers. */
@@ -100,7 +111,9 @@ enum {
   RBT_SHARE_PREFIXES = 8,
   RBT_OFFER_STATE = 16,
   /* See model::Unit::isOfLibrary. */
-  RBT_OF_LIBRARY = 32
+  RBT_OF_LIBRARY = 32,
+  /* The input starts with an rbt_trial. */
+  RBT_TRIAL = 64
 };
 extern unsigned rbt_mode;
 

@@ -54,7 +54,8 @@ void rbt_own(const volatile void *object);
 
 /* Has `release(object)` called by rbt_clean_up, the latest first. */
 void rbt_defer(void (*release)(void *), void *object);
-#define RBT_AT_END(release, object) rbt_defer((void (*)(void *))(release), (void *)(object))
+#define RBT_AT_END(release, object)                                                                \
+  rbt_defer((void (*)(void *))(void (*)(void))(release), (void *)(object))
 extern unsigned rbt_deferred_count;
 void rbt_clean_up(void);
 
@@ -148,6 +149,21 @@ unsigned rbt_next_call(struct rbt_script *script, enum rbt_script_end end);
 __SIZE_TYPE__ rbt_give_bytes(const struct rbt_script *script, struct rbt_bytes bytes, void *buffer,
                              long room);
 
+/* A stub notes each of its calls, and then that call's arguments. */
+void rbt_note_stub(const char *name);
+void rbt_note_number(long number);
+void rbt_note_real(double real);
+void rbt_note_bytes(const void *bytes, long size);
+void rbt_note_text(const char *text);
+/* The calls so far, as in `open(1); send("a")`. The end of a long list is a checksum. */
+const char *rbt_stub_calls(void);
+extern unsigned long rbt_stub_calls_length;
+#ifdef RBT_PROOF
+#define RBT_NOTE(notes) ((void)0)
+#else
+#define RBT_NOTE(notes) (rbt_mode & RBT_DESCRIBE ? (notes) : (void)0)
+#endif
+
 RBT_SMALL void rbt_start_script(struct rbt_script *script, unsigned length) {
   script->length = length;
   script->calls = 0;
@@ -176,6 +192,12 @@ RBT_SMALL void rbt_output_real(double real) {
   rbt_word word;
   __builtin_memcpy(&word, &real, sizeof word);
   rbt_output(word);
+}
+
+RBT_SMALL void rbt_output_text(const char *text, __SIZE_TYPE__ limit) {
+  __SIZE_TYPE__ left = rbt_text_length(text, limit);
+  for (rbt_output(left); left > 0; --left)
+    rbt_output((unsigned char)*text++);
 }
 
 RBT_SMALL __SIZE_TYPE__ rbt_greater(__SIZE_TYPE__ a, __SIZE_TYPE__ b) { return a > b ? a : b; }

@@ -5,12 +5,21 @@
 #include "rbt/model/OutFolder.h"
 #include "rbt/model/Program.h"
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace rbt::emit {
 
-enum class ExportFormat { GoogleTest, Plain };
+enum class ExportFormat { GoogleTest, Plain, Catch2, Unity };
+
+struct ExportOptions {
+  ExportFormat format = ExportFormat::GoogleTest;
+  std::string folder;
+  /// The names of the tests to export, if not all.
+  std::optional<std::set<std::string>> only;
+};
 
 struct ExportSummary {
   std::size_t tests = 0;
@@ -22,9 +31,8 @@ struct ExportSummary {
   std::vector<model::Diagnostic> warnings;
 };
 
-/// Writes the project into `folder`, replacing the files of an earlier export. Throws InputError
+/// Writes the project into its folder, replacing the files of an earlier export. Throws InputError
 /// when `out` has no suite, or a file that is not as rbt wrote it would have to be replaced.
-ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
-                          const std::string &folder);
+ExportSummary exportSuite(const model::OutFolder &out, const ExportOptions &options);
 
 } // namespace rbt::emit

@@ -8,6 +8,8 @@ namespace rbt::model {
 
 /// How the note starts that an internal unit has in place of a failure.
 constexpr std::string_view directCallNote = "a direct call went wrong";
+/// How the note on one that has gone starts.
+constexpr std::string_view knownFailureNote = "the known failure";
 
 bool holds(const Body &body, const Place &place);
 

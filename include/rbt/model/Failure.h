@@ -8,7 +8,7 @@
 
 namespace rbt::model {
 
-/// In the order of the runtime's rbt_failure_kind.
+/// In the order of the runtime's rbt_failure_kind, as far as that goes.
 enum class FailureKind {
   Postcondition,
   Invariant,
@@ -25,6 +25,8 @@ enum class FailureKind {
   Memory,
   Undefined,
   Specification,
+  /// A stored test has another outcome than it had.
+  Changed,
 };
 
 /// One call of a sequence, with the state after it.
@@ -63,6 +65,10 @@ struct Failure {
   std::vector<std::string> alsoIn;
   /// The path of a stand-alone program that shows it, from OUT. Empty when there is none.
   std::string reproducer;
+  /// For a change, what the test gives now. None if it no longer runs to its end.
+  std::optional<std::vector<ShownValue>> outputs;
+  /// The reason that a person gave for living with it. Empty for a new failure.
+  std::string known;
 };
 
 } // namespace rbt::model

@@ -48,6 +48,8 @@ enum class ProbeKind {
   /// The two outcomes of an operation that can go wrong. Its atom's true outcome is the fault.
   Fault,
   Safe,
+  /// A + or - was evaluated. It is no goal, but has a mutant, whose text is the label.
+  Sign,
 };
 
 /// What can go wrong at a place. The order is that of the runtime's rbt_hazard.
@@ -86,6 +88,8 @@ struct Probe {
   bool neverRuns = false;
   /// Set on a Fault, and on a Branch that makes an assertion fail.
   Hazard hazard = Hazard::None;
+  /// A test can have the statement dropped, the outcome never taken or the sign changed.
+  bool canMutate = false;
 };
 
 enum class AtomOperator {
@@ -198,6 +202,9 @@ struct Body {
   std::vector<double> reals;
   std::vector<std::string> strings;
   std::vector<Refusal> refusals;
+  /// Of its tokens, and of those that its file has outside all bodies. Comments and lines do not
+  /// count.
+  std::uint64_t digest = 0;
 };
 
 struct ProbeTable {

@@ -474,6 +474,9 @@ struct Program {
   HarnessSettings settings;
 };
 
+/// Whether code at the end of the source can call the function by its own declaration.
+bool isDeclaredIn(const Program &program, SourceId source, const Function &function);
+
 Program loadProgram(const std::string &path);
 void saveProgram(const std::string &path, const Program &program);
 

@@ -161,6 +161,18 @@ struct OperationCounts {
 
 OperationCounts countOperations(const std::vector<Operation> &operations);
 
+/// A small change to the code, which a good suite notices.
+struct Mutant {
+  enum class Status { NotRun, Survived, Killed };
+  /// The same in every unit of the target.
+  std::uint32_t id = 0;
+  Status status = Status::NotRun;
+  Place place;
+  std::string before;
+  /// Empty for a statement that is dropped.
+  std::string after;
+};
+
 enum class Stop { Met, Budget, Skipped };
 
 struct UnitReport {
@@ -181,6 +193,10 @@ struct UnitReport {
   std::vector<Test> tests;
   std::vector<Goal> goals;
   std::vector<Failure> failures;
+  /// Those that `rbt accept` has recorded. They fail no run.
+  std::vector<Failure> knownFailures;
+  /// Those of its code. Of one that is killed, only the id is stored.
+  std::vector<Mutant> mutants;
   std::vector<Gap> gaps;
   /// The key "operations" has their counts, and "operationList" the list.
   std::vector<Operation> operations;
@@ -206,6 +222,9 @@ struct Report {
   /// What concerns the whole run, such as a stale justification.
   std::vector<std::string> notes;
 };
+
+/// Each of the units' mutants once, with its best status.
+std::vector<Mutant> mutantsOf(const Report &report);
 
 /// 1 with a failure; else 3 with a unit that is not met, or with no unit; else 0.
 int exitStatus(const Report &report);

@@ -13,6 +13,8 @@ inline constexpr const char *giverName = "through";
 inline constexpr const char *unrelatedName = "another object";
 /// The alternative of a view that no other object gives.
 inline constexpr const char *constructedName = "constructed";
+/// The output that lists the calls of stubs and callbacks.
+inline constexpr const char *stubCallsName = "calls of stubs";
 
 struct StoredValue {
   /// What is absent or no longer fits has its simplest value.

@@ -82,6 +82,8 @@ struct Unit {
   std::vector<AtomId> contractAtoms;
   /// Whether a test can change static storage, which must then be restored before the next.
   bool changesStatics = true;
+  /// Its outputs may be others on another machine or day.
+  bool mayVary = false;
   /// The functions that are stubs when it runs.
   std::vector<std::string> stubs;
   /// What the reader of its results must know, such as a clause that is not checked.

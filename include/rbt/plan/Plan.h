@@ -36,6 +36,8 @@ struct Script {
   model::TypeId signature = 0;
   /// Of the variable that has the calls' values.
   std::string name;
+  /// In the list of calls that a test can expect. Empty for one that only manages memory.
+  std::string shownName;
   /// A sequence with an element for each call. None when the calls have nothing to give.
   std::optional<model::ShapeId> shape;
   std::vector<Slot> slots;

@@ -250,6 +250,8 @@ struct Observer {
   enum class Kind {
     Nothing,
     Scalar,
+    /// What <=> gives.
+    Ordering,
     /// An address differs from run to run, so only whether it is null is seen.
     Nullness,
     /// The kinds from here to Container have their element as their one part. Those behind a
@@ -257,6 +259,8 @@ struct Observer {
     Elements,
     /// Those behind a pointer, up to a NUL.
     String,
+    /// The same for plain characters, with no part.
+    Text,
     Array,
     Container,
     /// Its parts are members, by their names.

@@ -80,11 +80,24 @@ struct VariableArguments {
 
 /// Something that a test looks at after a call.
 struct Output {
-  enum class Kind { Result, Argument, Pointee, Global, Getter };
+  /// From StubCalls on, a test looks only if it is asked to, and the observer is a Nullable.
+  enum class Kind {
+    Result,
+    Argument,
+    Pointee,
+    Global,
+    Getter,
+    StubCalls,
+    OfResult,
+    OfObject,
+    OfArgument
+  };
   Kind kind = Kind::Result;
   /// The parameter's position, the GlobalId or the FunctionId.
   std::uint32_t index = 0;
   Observer observer;
+  /// For OfArgument, the position of the one that the function is to look at.
+  std::uint32_t subject = 0;
 };
 
 /// An object that the calls of a schema or a law share: a method's object, a C handle, or any other

@@ -6,7 +6,9 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +43,10 @@ struct Options {
   StrategySet strategy = StrategySet::Guided;
   bool keepGoing = false;
   bool boundaries = false;
+  /// Try the tests on mutants of the code, and add some for those that survive.
+  bool mutants = true;
+  /// --since: by absolute path, the lines that differ from that commit.
+  std::optional<std::map<std::string, std::set<std::uint32_t>>> changedLines;
   bool invariantsAtStatements = false;
   bool checkLeaks = true;
   /// Globs of the types that a function with no contract may throw.
@@ -91,8 +97,23 @@ struct ReplayedTest {
   std::string skipped;
 };
 
-/// Runs every kept test again.
+/// Runs every kept test again. One whose outcome has changed has a failure that says how.
 std::vector<ReplayedTest> replaySuite(const Options &options);
+
+/// The kept tests that fail, or that cover something which the lcov file does not have as covered.
+std::set<std::string> testsBeyond(const Options &options, const std::string &lcovPath);
+
+struct Accepted {
+  std::size_t changes = 0;
+  std::size_t failures = 0;
+  /// The failures that are still new.
+  std::size_t left = 0;
+};
+
+/// Takes the changed outcomes of the last run into the suite and, with a reason, its failures as
+/// known. With `tests`, only theirs. Throws InputError.
+Accepted accept(const model::OutFolder &out, const std::vector<std::string> &tests,
+                const std::string &reason);
 
 /// A command that runs one kept test in a single process, as a debugger needs, in `directory`.
 /// It exits with 1 if the test fails a check.

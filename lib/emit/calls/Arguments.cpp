@@ -1,6 +1,7 @@
 
 #include "Arguments.h"
 #include "../code/Functions.h"
+#include "../values/Holder.h"
 #include "../values/Values.h"
 #include "SetUpCalls.h"
 
@@ -82,6 +83,25 @@ public:
 
 private:
   bool isIndirect(std::size_t i) const { return !isScalar(code.type(parameters[i].type)); }
+
+  bool usesLiterals() const { return code.prefersLiterals && literals == Literals::WherePossible; }
+
+  /// For constant bytes that nothing but their own length measures.
+  std::optional<BuiltBuffer> literalBuffer(const Argument &argument, Datum datum) const {
+    const model::Type &element = code.type(code.type(parameters[argument.parameter].type).target);
+    const auto &recipe = std::get<hold::Buffer>(argument.recipe->how);
+    if (!usesLiterals() || !isByte(element) || !element.isConst || argument.lengths.empty() ||
+        argument.capacity || argument.stride > 1 || !promised(argument.promise).empty() ||
+        argument.promise.least || recipe.zeroesAfter > 1 || recipe.storage != Storage::Test ||
+        (argument.isNullable && !datum.value()->word))
+      return std::nullopt;
+    const model::Value &bytes = argument.isNullable ? datum.value()->items[0] : *datum.value();
+    const std::string text = model::stringLiteral(bytesOf(bytes));
+    return BuiltBuffer{element.kind == TypeKind::Integer
+                           ? code.cast(parameters[argument.parameter].type, text)
+                           : text,
+                       std::to_string(bytes.items.size())};
+  }
 
   void value(const Argument &argument, Datum datum) {
     const std::size_t i = argument.parameter;
@@ -191,7 +211,9 @@ private:
 
   void measure(const Argument &argument, const BuiltBuffer &buffer) {
     for (const std::size_t i : argument.lengths)
-      built[i] = defineArgument(code, parameters[i], isIndirect(i), buffer.length);
+      built[i] = usesLiterals() && !isIndirect(i)
+                     ? buffer.length
+                     : defineArgument(code, parameters[i], isIndirect(i), buffer.length);
     if (const auto i = argument.end)
       built[*i] =
           defineArgument(code, parameters[*i], false, buffer.pointer + " + " + buffer.length);
@@ -233,6 +255,11 @@ private:
   }
 
   std::string buffer(const Argument &argument, Datum datum) {
+    if (const std::optional<BuiltBuffer> literal = literalBuffer(argument, datum)) {
+      built[argument.parameter] = literal->pointer;
+      measure(argument, *literal);
+      return literal->length;
+    }
     const std::string &name = parameters[argument.parameter].name;
     const bool ownsLength = !argument.lengths.empty();
     const std::string spare = argument.capacity ? built[*argument.capacity] : "";

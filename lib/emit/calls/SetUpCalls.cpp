@@ -5,7 +5,6 @@
 #include "Contracts.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SetVector.h>
 
 namespace rbt::emit {
 namespace {
@@ -46,18 +45,7 @@ void writeOne(Code &code, const Call &call, const std::string &lvalue, Datum dat
 } // namespace
 
 bool isDeclaredIn(const Code &code, const model::Function &function) {
-  const model::Program &program = code.program();
-  if (function.source == code.source)
-    return true;
-  llvm::SetVector<llvm::StringRef> files;
-  files.insert(program.sources[code.source].path);
-  for (std::size_t i = 0; i < files.size(); ++i)
-    if (const auto included = program.inclusions.find(files[i].str());
-        included != program.inclusions.end())
-      files.insert(included->second.begin(), included->second.end());
-  return code.isCxx() == code.files.isCxx(function.source) &&
-         llvm::any_of(function.headers,
-                      [&](const std::string &header) { return files.contains(header); });
+  return model::isDeclaredIn(code.program(), code.source, function);
 }
 
 bool canWriteHere(const Code &code, const Call &call) {

@@ -7,6 +7,7 @@
 #include "../values/Observers.h"
 #include "../values/Values.h"
 #include "Arguments.h"
+#include "Effects.h"
 #include "Monitors.h"
 #include "TestedCalls.h"
 
@@ -28,7 +29,10 @@ public:
     else if (call.contract)
       underSofl(input);
     else {
-      counts = buildArguments(code, call, site, input);
+      counts = buildArguments(code, call, site, input,
+                              code.prefersLiterals && !code.files.isOverloaded(function)
+                                  ? Literals::WherePossible
+                                  : Literals::Never);
       offerToSkip();
       if (recording && recording->jumpValue)
         code.line("rbt_expect_jump({});", *recording->jumpValue);
@@ -53,6 +57,8 @@ public:
       code.whenDescribing([&] {
         for (const Output &output : call.outputs)
           observeOne(output, {});
+        if (effects > 0)
+          code.line("rbt_observes(RBT_MOST_OBSERVERS);");
       });
     }
   }
@@ -99,6 +105,7 @@ private:
     case Output::Kind::Global: return seen(code.program().globals[output.index].name);
     case Output::Kind::Getter:
       return seen(callExpression(code, code.function(output.index), site.object, {}));
+    default: return observeEffect(code, function, site, output, effects++, recorded);
     }
   }
 
@@ -201,6 +208,7 @@ private:
   const model::Function &function;
   CallSite site;
   std::vector<std::string> counts;
+  unsigned effects = 0;
 };
 
 } // namespace

@@ -179,7 +179,9 @@ std::string Code::moved(model::TypeId of, const std::string &variable) {
 
 std::string Code::asRvalue(const std::string &variable) { return "rbt_move(" + variable + ")"; }
 
-std::string_view Code::null() const { return isCxx() ? "nullptr" : "0"; }
+std::string_view Code::null() const {
+  return isCxx() ? "nullptr" : files.standAlone && !files.standAlone->unit ? "NULL" : "0";
+}
 
 std::string Code::withPointerInSource(model::SourceId other, std::string_view hint,
                                       const std::string &pointer, const PointerUser &body) {
@@ -210,6 +212,7 @@ std::string Code::inPlace(model::SourceId other, const std::string &pointer,
   files.standAlone->visited.insert(other);
   Code inner(files, other, locals);
   inner.depth = depth;
+  inner.prefersLiterals = prefersLiterals;
   inner.names = std::move(names);
   std::string result = body(inner, pointer);
   names = std::move(inner.names);

@@ -29,8 +29,9 @@ struct SuppliedPiece {
   std::optional<std::string> text;
 };
 
-/// For one test that is printed as a program of its own: all the code goes to one file.
+/// For code that follows public headers in place of the sources: all of it goes to one file.
 struct StandAlone {
+  /// For a reproducer; null for a file of exported tests.
   const model::Unit *unit = nullptr;
   /// The file has its language.
   model::SourceId source = 0;
@@ -124,6 +125,9 @@ public:
   const model::SourceId source;
   /// The element types of the arrays whose spare room is being filled.
   std::set<model::TypeId> beingPadded;
+  /// For an exported test that passes, where no buffer's exact size matters: arguments are literals
+  /// wherever they can be.
+  bool prefersLiterals = false;
 
   bool exporting() const { return files.exporting(); }
   bool isCxx() const { return files.isCxx(source); }

@@ -4,7 +4,8 @@
 #include "MacroGuard.h"
 #include "Project.h"
 #include "ProjectFolder.h"
-#include "TestWriter.h"
+#include "PublicTests.h"
+#include "Tools.h"
 #include "rbt/model/Files.h"
 #include "rbt/model/Installation.h"
 #include "rbt/model/Literals.h"
@@ -56,7 +57,7 @@ void countTest(const model::Test &test, Showing showing, ExportSummary &summary,
                ExportedProject &project) {
   ++summary.tests;
   project.expectsJumps |= model::jumpedWith(test).has_value();
-  if (test.verdict != model::Verdict::Failed)
+  if (test.verdict != model::Verdict::Failed || !test.known.empty())
     return;
   ++(showing == Showing::OnlyInReplay ? summary.replayOnlyTests : summary.failingTests);
   project.needsSanitizers |= showing != Showing::Always;
@@ -71,13 +72,14 @@ bool hasMishap(const model::Shape &input, const model::Test &test) {
          std::ranges::count(test.inputs, field->name, &model::ShownValue::name) > 0;
 }
 
-ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const SourceTree &tree,
-                         GeneratedFiles &files, ExportedProject &project) {
-  ExportSummary summary;
-  TestWriter writer(files, tree);
+/// By the source that their code follows.
+std::map<model::SourceId, std::vector<StoredTest>> testsToExport(const Plan &plan,
+                                                                 const model::Suite &suite,
+                                                                 const ExportOptions &options,
+                                                                 ExportSummary &summary) {
+  std::map<model::SourceId, std::vector<StoredTest>> tests;
   for (const model::UnitSuite &kept : suite.units) {
-    const auto unit = llvm::find_if(
-        plan.table.units, [&](const model::Unit &planned) { return planned.name == kept.unit; });
+    const auto unit = std::ranges::find(plan.table.units, kept.unit, &model::Unit::name);
     if (unit == plan.table.units.end() || !unit->skipped.empty()) {
       if (!kept.tests.empty())
         summary.warnings.push_back(
@@ -86,24 +88,47 @@ ExportSummary writeTests(const Plan &plan, const model::Suite &suite, const Sour
              fmt::format("the tests of {} are left out: it is no longer a unit", kept.unit)});
       continue;
     }
-    for (const model::Test &test : kept.tests) {
+    for (const model::Test &test : kept.tests)
+      if (!options.only || options.only->contains(test.name))
+        tests[programOf(plan, *unit).source].push_back({&*unit, &test, &kept.tests});
+  }
+  return tests;
+}
+
+using PublicFiles = std::map<model::SourceId, PublicFile>;
+
+/// Those that need more than the public headers go to `files`.
+PublicFiles writeTests(const std::map<model::SourceId, std::vector<StoredTest>> &bySource,
+                       const SourceTree &tree, GeneratedFiles &files, ExportedProject &project,
+                       ExportSummary &summary) {
+  PublicFiles publicFiles;
+  TestWriter writer(files, tree);
+  for (const auto &[source, tests] : bySource) {
+    PublicFile file = publicFileOf(files.program, files.plan, tree, tests);
+    files.usesStreams |= file.usesStreams;
+    for (const auto &[unit, test, siblings] : tests) {
       try {
-        writer.write(*unit, plan.programs[unit - plan.table.units.begin()], test, kept.tests);
+        if (!file.tests.contains(test))
+          files.add(source, writer.write(*unit, *test, *siblings).text());
       } catch (const Unsupported &reason) {
         summary.warnings.push_back({model::Severity::Warning,
                                     {},
-                                    fmt::format("{} is left out: {}", test.name, reason.what())});
+                                    fmt::format("{} is left out: {}", test->name, reason.what())});
         continue;
       }
-      project.failsAllocations |= hasMishap(plan.table.shapes[unit->input], test);
-      countTest(test, showingOf(test, kept.tests), summary, project);
+      project.failsAllocations |= hasMishap(files.plan.table.shapes[unit->input], *test);
+      countTest(*test, showingOf(*test, *siblings), summary, project);
     }
+    if (!file.tests.empty())
+      publicFiles[source] = std::move(file);
   }
-  return summary;
+  return publicFiles;
 }
 
-std::string testFileName(const model::SourceFile &source, std::set<std::string> &taken) {
-  const std::string stem = model::identifierFrom(fs::path(source.path).stem().string());
+std::string testFileName(const model::SourceFile &source, bool isInternal,
+                         std::set<std::string> &taken) {
+  const std::string stem = model::identifierFrom(fs::path(source.path).stem().string()) +
+                           (isInternal ? "_internal" : "");
   const std::string_view extension = source.language == model::Language::Cxx ? "cpp" : "c";
   std::string name = fmt::format("{}_test.{}", stem, extension);
   for (unsigned number = 2; !taken.insert(name).second; ++number)
@@ -111,12 +136,21 @@ std::string testFileName(const model::SourceFile &source, std::set<std::string> 
   return name;
 }
 
-void addTestFiles(const GeneratedFiles &generated, const SourceTree &tree, ExportedProject &project,
-                  ProjectFiles &files) {
+void addTestFiles(const GeneratedFiles &generated, const PublicFiles &publicFiles,
+                  const SourceTree &tree, ExportedProject &project, ProjectFiles &files) {
   // A test file would be included in place of a source of its name.
   std::set<std::string> taken;
   for (const model::SourceFile &source : generated.program.sources)
     taken.insert(includedName(source, tree));
+  for (const auto &[id, file] : publicFiles) {
+    const std::string name =
+        testFileName(generated.program.sources[id], /*isInternal=*/false, taken);
+    project.publicFiles[id] = {name, file.folders};
+    files[name] = fmt::format("\n/* Unless it says otherwise, a test records today's behaviour: no "
+                              "contract says that it is right. */\n"
+                              "{}\n#include \"{}\"\n{}",
+                              file.includes, macroGuardName, file.text);
+  }
   for (const auto &[id, source] : llvm::enumerate(generated.program.sources)) {
     if (!generated.hasCode(id))
       continue;
@@ -124,12 +158,37 @@ void addTestFiles(const GeneratedFiles &generated, const SourceTree &tree, Expor
     if (source.path.find_first_of("\"\n") != std::string::npos)
       throw model::InputError({source.path},
                               "a path with a quote or a line break cannot be included by a test");
-    files[project.testFiles[id] = testFileName(source, taken)] = fmt::format(
-        "\n/* The source itself is included, so that its static functions and "
-        "variables are in reach. */\n"
-        "#include \"{}\"\n\n#include \"{}\"\n{}{}",
-        path, macroGuardName, generated.needsLongNames() ? "#define RBT_LONG_NAMES\n" : "",
-        generated.text(id));
+    files[project.testFiles[id] = testFileName(source, publicFiles.contains(id), taken)] =
+        fmt::format("\n/* The source itself is included, so that its static functions and "
+                    "variables are in reach. */\n"
+                    "#include \"{}\"\n\n#include \"{}\"\n{}{}",
+                    path, macroGuardName,
+                    generated.needsLongNames() ? "#define RBT_LONG_NAMES\n" : "",
+                    generated.text(id));
+  }
+}
+
+/// In the style of the project's .clang-format, if it has one.
+void formatTestFiles(const SourceTree &tree, ProjectFiles &files, ExportSummary &summary) {
+  fs::path folder = tree.root();
+  while (tree.holds(folder.native()) && !fs::exists(folder / ".clang-format") &&
+         !fs::exists(folder / ".git"))
+    folder = folder.parent_path();
+  const fs::path style = folder / ".clang-format";
+  if (!tree.holds(folder.native()) || !fs::exists(style))
+    return;
+  for (auto &[name, text] : files) {
+    ToolResult result = runOnText({model::llvmTool("clang-format"),
+                                   "--style=file:" + style.string(), "--sort-includes=false"},
+                                  name, text);
+    if (!result.succeeded)
+      return summary.warnings.push_back(
+          {model::Severity::Warning,
+           {style},
+           "the tests are not formatted: " +
+               (result.text.empty() ? "clang-format-19 is not installed"
+                                    : llvm::StringRef(result.text).split('\n').first.str())});
+    text = std::move(result.text);
   }
 }
 
@@ -138,6 +197,8 @@ std::vector<std::string> frameworkSources(const GeneratedFiles &generated,
   const model::Program &program = generated.program;
   const bool hasCxx =
       std::ranges::count(program.sources, model::Language::Cxx, &model::SourceFile::language) > 0;
+  constexpr std::array mains{"googletest_main.cpp", "plain_main.c", "catch2_main.cpp",
+                             "unity_main.c"};
   std::vector<std::string> sources{"expectations.c",
                                    "isolation.c",
                                    "inputs.c",
@@ -145,9 +206,9 @@ std::vector<std::string> frameworkSources(const GeneratedFiles &generated,
                                    "files.c",
                                    "surroundings.c",
                                    "writes.c",
+                                   "stub_calls.c",
                                    hasCxx ? "guard.cpp" : "guard.c",
-                                   project.format == ExportFormat::Plain ? "plain_main.c"
-                                                                         : "googletest_main.cpp"};
+                                   mains[static_cast<std::size_t>(project.format)]};
   if (!program.settings.stubs.empty())
     sources.emplace_back("redirect.c");
   if (generated.usesStreams)
@@ -195,8 +256,7 @@ void addMacroGuard(ProjectFiles &files) {
 
 } // namespace
 
-ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
-                          const std::string &folder) {
+ExportSummary exportSuite(const model::OutFolder &out, const ExportOptions &options) {
   if (!fs::exists(out.suite()))
     throw model::InputError({out.root}, "there is no suite to export; run rbt-gen first");
   model::Suite suite = model::loadSuite(out.suite());
@@ -215,11 +275,17 @@ ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
   };
   writeShared(generated);
 
-  ExportedProject project{.format = format, .folder = folder, .linkFlags = linkFlagsOf(generated)};
-  ExportSummary summary = writeTests(plan, suite, tree, generated, project);
+  ExportedProject project{
+      .format = options.format, .folder = options.folder, .linkFlags = linkFlagsOf(generated)};
+  ExportSummary summary;
+  const PublicFiles publicFiles =
+      writeTests(testsToExport(plan, suite, options, summary), tree, generated, project, summary);
   if (summary.tests == 0) {
     summary.warnings.push_back(
-        {model::Severity::Error, {out.suite()}, "the suite has no test to export"});
+        {model::Severity::Error,
+         {out.suite()},
+         options.only ? "no test adds to what is covered, so there is nothing to export"
+                      : "the suite has no test to export"});
     throw model::InputError(std::move(summary.warnings));
   }
   // Without AddressSanitizer, a `\valid` of memory that the test did not build is taken on trust.
@@ -229,11 +295,13 @@ ExportSummary exportSuite(const model::OutFolder &out, ExportFormat format,
   if (project.expectsJumps)
     project.linkFlags.emplace_back(model::jumpLinkFlag);
   ProjectFiles files;
-  addTestFiles(generated, tree, project, files);
+  addTestFiles(generated, publicFiles, tree, project, files);
+  formatTestFiles(tree, files, summary);
   addRuntime(frameworkSources(generated, project), plan.isSpecified, project, files);
   addMacroGuard(files);
   files["CMakeLists.txt"] = cmakeLists(program, tree, project);
-  llvm::append_range(summary.warnings, replaceProject(folder, files));
+  files["meson.build"] = mesonBuild(program, tree, project);
+  llvm::append_range(summary.warnings, replaceProject(options.folder, files));
   return summary;
 }
 

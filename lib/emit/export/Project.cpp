@@ -68,12 +68,18 @@ private:
                        "project(rbt_tests LANGUAGES C{})\n\n"
                        "{}set(RBT_SOURCE_ROOT \"${{sources}}\" CACHE PATH "
                        "\"The folder that has the sources under test\")\n\n",
-                       usesGoogleTest() || llvm::any_of(program.sources, isCxx) ? " CXX" : "",
+                       usesGoogleTest() || project.format == ExportFormat::Catch2 ||
+                               llvm::any_of(program.sources, isCxx)
+                           ? " CXX"
+                           : "",
                        sourceRoot());
   }
 
   std::string executable() const {
-    const auto tests = llvm::make_second_range(project.testFiles);
+    std::vector<std::string> tests;
+    for (const auto &[id, file] : project.publicFiles)
+      tests.push_back(file.name);
+    llvm::append_range(tests, llvm::make_second_range(project.testFiles));
     std::vector<std::string> linkFlags = program.linkFlags;
     llvm::append_range(linkFlags, project.linkFlags);
     return fmt::format(
@@ -84,14 +90,15 @@ private:
         "# The sources may belong to several programs, which can define the same name.\n"
         "target_link_options(rbt_tests PRIVATE LINKER:--allow-multiple-definition)\n"
         "set(libraries m dl -pthread{})\n",
-        arguments({tests.begin(), tests.end()}), arguments(project.runtimeSources),
-        arguments(linkFlags));
+        arguments(tests), arguments(project.runtimeSources), arguments(linkFlags));
   }
 
   std::string includedSources() const {
     std::set<std::string> names;
     for (const model::SourceId id : llvm::make_first_range(project.testFiles))
       names.insert(includedName(program.sources[id], tree));
+    if (names.empty())
+      return "";
     return fmt::format(
         "\n# The tests find the sources through a folder of their own. To search the real one "
         "could\n"
@@ -141,21 +148,7 @@ private:
   std::string flags() const {
     std::string text = "\n# Each source keeps the flags of its own build.\n";
     for (const auto &[id, source] : llvm::enumerate(program.sources)) {
-      std::vector<std::string> words = source.flags;
-      words.emplace_back("-w");
-      if (source.definesMain)
-        words.emplace_back("-Dmain=rbt_user_main");
-      if (isCxx(source))
-        words.emplace_back("-fno-access-control");
-      else
-        llvm::append_values(words, "-Wno-implicit-function-declaration", "-Wno-implicit-int",
-                            "-Wno-int-conversion", "-Wno-incompatible-pointer-types");
-      // A function can be redirected to its stub only where it is really called, and the optimiser
-      // drops a block that is lost, a variable that keeps one, and allocations that a test counts.
-      // It may make a loop of a recursion.
-      if (!program.settings.stubs.empty() || project.looksForLeaks || project.failsAllocations ||
-          project.overflowsStack)
-        words.emplace_back("-O0");
+      const std::vector<std::string> words = flagsOfSource(program, id, project);
       const std::string file = compiledFile(id);
       if (!project.testFiles.contains(id))
         text += fmt::format("set_property(SOURCE {} PROPERTY LANGUAGE {})\n", file,
@@ -163,6 +156,9 @@ private:
       text += fmt::format("set_property(SOURCE {} PROPERTY COMPILE_OPTIONS{})\n", file,
                           arguments(words));
     }
+    for (const auto &[id, file] : project.publicFiles)
+      text += fmt::format("set_property(SOURCE {} PROPERTY COMPILE_OPTIONS{})\n",
+                          argument(file.name), arguments(flagsOfPublicFile(program, id, project)));
     return text;
   }
 
@@ -170,17 +166,30 @@ private:
     return fmt::format(
         "\noption(RBT_SANITIZE \"Fail on memory errors and undefined behaviour\" {})\n"
         "if(RBT_SANITIZE)\n"
-        "  set(sanitizers \"-fsanitize=address,undefined,float-cast-overflow "
-        "-fno-sanitize=vptr,vla-bound -fno-sanitize-recover=all\")\n"
+        "  set(sanitizers \"{}\")\n"
         "  string(APPEND CMAKE_C_FLAGS \" ${{sanitizers}}\")\n"
         "  string(APPEND CMAKE_CXX_FLAGS \" ${{sanitizers}} -D_GLIBCXX_ASSERTIONS\")\n"
         "endif()\n",
-        project.needsSanitizers ? "ON" : "OFF");
+        project.needsSanitizers ? "ON" : "OFF", llvm::join(sanitizerFlags(), " "));
   }
 
   std::string registration() const {
+    const std::string asOneTest =
+        "\nenable_testing()\nadd_test(NAME rbt_tests COMMAND rbt_tests)\n";
+    if (project.format == ExportFormat::Catch2)
+      return "\nif(NOT TARGET Catch2::Catch2)\n  find_package(Catch2 REQUIRED)\nendif()\n"
+             "target_link_libraries(rbt_tests PRIVATE Catch2::Catch2)\n" +
+             asOneTest;
+    if (project.format == ExportFormat::Unity)
+      return "\nset(RBT_UNITY \"\" CACHE PATH \"The folder that has unity.c and unity.h\")\n"
+             "if(NOT EXISTS \"${RBT_UNITY}/unity.c\")\n"
+             "  message(FATAL_ERROR \"Set RBT_UNITY to the folder that has unity.c\")\nendif()\n"
+             "target_sources(rbt_tests PRIVATE \"${RBT_UNITY}/unity.c\")\n"
+             "set_property(SOURCE rbt/unity_main.c PROPERTY INCLUDE_DIRECTORIES "
+             "\"${RBT_UNITY}\")\n" +
+             asOneTest;
     if (!usesGoogleTest())
-      return "\nenable_testing()\nadd_test(NAME rbt_tests COMMAND rbt_tests)\n";
+      return asOneTest;
     return "\nfind_package(GTest REQUIRED)\n"
            "target_link_libraries(rbt_tests PRIVATE GTest::GTest)\n\n"
            "enable_testing()\ninclude(GoogleTest)\ngtest_discover_tests(rbt_tests "
@@ -193,6 +202,47 @@ private:
 };
 
 } // namespace
+
+/// A function can be redirected to its stub only where it is really called, and the optimiser drops
+/// a block that is lost, a variable that keeps one, and allocations that a test counts. It may make
+/// a loop of a recursion.
+static std::vector<std::string> commonFlags(const model::Program &program, model::SourceId source,
+                                            const ExportedProject &project) {
+  std::vector<std::string> words = program.sources[source].flags;
+  if (!program.settings.stubs.empty() || project.looksForLeaks || project.failsAllocations ||
+      project.overflowsStack)
+    words.emplace_back("-O0");
+  return words;
+}
+
+std::vector<std::string> flagsOfSource(const model::Program &program, model::SourceId source,
+                                       const ExportedProject &project) {
+  std::vector<std::string> words = commonFlags(program, source, project);
+  // The source's own warnings are for its own build to show.
+  words.emplace_back("-w");
+  if (program.sources[source].definesMain)
+    words.emplace_back("-Dmain=rbt_user_main");
+  if (program.sources[source].language == model::Language::Cxx)
+    words.emplace_back("-fno-access-control");
+  else
+    llvm::append_values(words, "-Wno-implicit-function-declaration", "-Wno-implicit-int",
+                        "-Wno-int-conversion", "-Wno-incompatible-pointer-types");
+  return words;
+}
+
+std::vector<std::string> flagsOfPublicFile(const model::Program &program, model::SourceId source,
+                                           const ExportedProject &project) {
+  std::vector<std::string> words = commonFlags(program, source, project);
+  for (const std::string &folder : project.publicFiles.at(source).folders)
+    words.push_back("-iquote" + folder);
+  llvm::append_values(words, "-Wall", "-Wextra");
+  return words;
+}
+
+std::vector<std::string> sanitizerFlags() {
+  return {"-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize=vptr,vla-bound",
+          "-fno-sanitize-recover=all"};
+}
 
 std::string includedName(const model::SourceFile &source, const SourceTree &tree) {
   return std::filesystem::path(source.path).lexically_relative(tree.root());

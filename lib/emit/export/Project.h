@@ -1,10 +1,11 @@
-// The CMake project of an exported suite.
+// The CMake and Meson projects of an exported suite.
 #pragma once
 
 #include "SourceTree.h"
 #include "rbt/emit/Export.h"
 
 #include <map>
+#include <set>
 
 namespace rbt::emit {
 
@@ -13,6 +14,13 @@ struct ExportedProject {
   std::string folder;
   /// The test file that includes each source. A source with none is compiled as it is.
   std::map<model::SourceId, std::string> testFiles;
+  struct PublicFile {
+    std::string name;
+    /// Where it finds headers that its source's flags do not lead to.
+    std::set<std::string> folders;
+  };
+  /// The test files that include only headers. Each has the flags of that source.
+  std::map<model::SourceId, PublicFile> publicFiles;
   /// The sources in the project's rbt/ folder.
   std::vector<std::string> runtimeSources;
   std::vector<std::string> linkFlags;
@@ -27,6 +35,15 @@ struct ExportedProject {
 /// How a test file includes the source.
 std::string includedName(const model::SourceFile &source, const SourceTree &tree);
 
+/// For a source, or the test file that includes it.
+std::vector<std::string> flagsOfSource(const model::Program &program, model::SourceId source,
+                                       const ExportedProject &project);
+std::vector<std::string> flagsOfPublicFile(const model::Program &program, model::SourceId source,
+                                           const ExportedProject &project);
+std::vector<std::string> sanitizerFlags();
+
+std::string mesonBuild(const model::Program &program, const SourceTree &tree,
+                       const ExportedProject &project);
 std::string cmakeLists(const model::Program &program, const SourceTree &tree,
                        const ExportedProject &project);
 

@@ -24,7 +24,8 @@ std::string sealed(llvm::StringRef name, llvm::StringRef text) {
   const std::string line =
       fmt::format("{}, which replaces it unless it is edited. Checksum {:016x}", exportMark.str(),
                   llvm::xxh3_64bits(name.str() + '\n' + text.str()));
-  return (name == "CMakeLists.txt" ? "# " + line : "/* " + line + " */") + '\n' + text.str();
+  return (name == "CMakeLists.txt" || name == "meson.build" ? "# " + line : "/* " + line + " */") +
+         '\n' + text.str();
 }
 
 enum class Authorship { Absent, Exported, Edited, Foreign };

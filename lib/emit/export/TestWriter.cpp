@@ -1,5 +1,6 @@
 #include "TestWriter.h"
 
+#include "../code/Tidying.h"
 #include "rbt/model/Literals.h"
 #include "rbt/model/StoredValue.h"
 #include "rbt/model/Thrown.h"
@@ -53,9 +54,9 @@ std::string headerOf(const model::Test &test, const std::string &meaning) {
   return text + model::commentOf(meaning) + "\n";
 }
 
-std::string expectingThrow(const Code &call, const std::string &type) {
+std::string expectingThrow(const Code &call, llvm::StringRef body, const std::string &type) {
   std::string text = "  const auto rbt_call = [] {\n";
-  for (const llvm::StringRef line : llvm::split(llvm::StringRef(call.text()).rtrim('\n'), '\n'))
+  for (const llvm::StringRef line : llvm::split(body.rtrim('\n'), '\n'))
     text += "  " + line.str() + "\n";
   Code check(call.files, call.source);
   check.expect("EXPECT_TRUE", "rbt_call_throws({}, rbt_call)", model::stringLiteral(type));
@@ -99,13 +100,17 @@ Showing showingOf(const model::Test &test, const std::vector<model::Test> &tests
   return mayHaveCause("memory leak") ? Showing::UnderLeakSanitizer : Showing::UnderSanitizers;
 }
 
-const std::string &TestWriter::suiteOf(const model::Unit &unit) {
-  if (const auto known = suites.find(unit.name); known != suites.end())
-    return known->second;
-  std::string name = model::identifierFrom(unit.name);
-  if (llvm::is_contained(llvm::make_second_range(suites), name))
-    name += fmt::format("_{}", suites.size());
-  return suites[unit.name] = name;
+std::string WrittenTest::text() const {
+  return fmt::format("\n{}RBT_TEST({}, {}) {{\n{}}}\n", comment, suite, name, body);
+}
+
+TestWriter::TestWriter(GeneratedFiles &files, const SourceTree &tree) : files(files), tree(tree) {
+  std::set<std::string> taken;
+  for (const model::Unit &unit : files.plan.table.units) {
+    std::string &name = suites[unit.name] = model::identifierFrom(unit.name);
+    for (unsigned number = 2; !taken.insert(name).second; ++number)
+      name = fmt::format("{}_{}", model::identifierFrom(unit.name), number);
+  }
 }
 
 Recording TestWriter::recordingOf(const model::Unit &unit, const TestProgram &program,
@@ -126,8 +131,9 @@ Recording TestWriter::recordingOf(const model::Unit &unit, const TestProgram &pr
   return recording;
 }
 
-void TestWriter::write(const model::Unit &unit, const TestProgram &program, const model::Test &test,
-                       const std::vector<model::Test> &tests) {
+WrittenTest TestWriter::write(const model::Unit &unit, const model::Test &test,
+                              const std::vector<model::Test> &tests) {
+  const TestProgram &program = programOf(files.plan, unit);
   const model::Value input = inputOf(files.plan.table.shapes, unit, test);
   const auto thrown = model::thrownBy(test);
   const auto status = model::exitedWith(test);
@@ -143,6 +149,9 @@ void TestWriter::write(const model::Unit &unit, const TestProgram &program, cons
   const Showing showing = showingOf(test, tests);
 
   Code code(files, program.source);
+  code.prefersLiterals = files.standAlone && !test.failure;
+  if (!test.known.empty())
+    code.line("rbt_skip({});", model::stringLiteral("a known failure: " + test.known));
   if (test.verdict == Verdict::OutsidePre)
     code.line("rbt_mode |= RBT_OUTSIDE_PRE;");
   if (status)
@@ -157,9 +166,15 @@ void TestWriter::write(const model::Unit &unit, const TestProgram &program, cons
   const std::string meaning = test.verdict == Verdict::Failed
                                   ? meaningOfFailure(showing)
                                   : meaningOfPass(test, expectsOutput, varying);
-  files.add(program.source, fmt::format("\n{}RBT_TEST({}, {}) {{\n{}}}\n", headerOf(test, meaning),
-                                        suiteOf(unit), shortName(unit, test),
-                                        thrown ? expectingThrow(code, *thrown) : code.text()));
+  const std::string body =
+      files.standAlone && !test.failure
+          ? tidied(code.text(), code.isCxx() || endsEarly, /*isExportedTest=*/true)
+          : code.text();
+  // The top of a file of such tests says what they are, and their names what they are for.
+  const bool speaksForItself = files.standAlone && recording;
+  return {suites.at(unit.name), shortName(unit, test),
+          speaksForItself ? "" : headerOf(test, meaning),
+          thrown ? expectingThrow(code, body, *thrown) : body};
 }
 
 } // namespace rbt::emit

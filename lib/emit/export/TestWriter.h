@@ -17,16 +17,26 @@ enum class Showing { Always, UnderSanitizers, UnderLeakSanitizer, OnlyInReplay }
 /// For a failing test among its unit's `tests`.
 Showing showingOf(const model::Test &test, const std::vector<model::Test> &tests);
 
+struct WrittenTest {
+  std::string suite;
+  std::string name;
+  /// Whole lines, as is the body.
+  std::string comment;
+  std::string body;
+
+  std::string text() const;
+};
+
 class TestWriter {
 public:
-  TestWriter(GeneratedFiles &files, const SourceTree &tree) : files(files), tree(tree) {}
+  TestWriter(GeneratedFiles &files, const SourceTree &tree);
 
-  /// Adds one of the unit's `tests` to the file of the program's source. Throws Unsupported.
-  void write(const model::Unit &unit, const TestProgram &program, const model::Test &test,
-             const std::vector<model::Test> &tests);
+  /// One of the unit's `tests`. What it needs at file scope is added to the files. Throws
+  /// Unsupported.
+  WrittenTest write(const model::Unit &unit, const model::Test &test,
+                    const std::vector<model::Test> &tests);
 
 private:
-  const std::string &suiteOf(const model::Unit &unit);
   /// Without the outputs that are of this checkout or of this build.
   Recording recordingOf(const model::Unit &unit, const TestProgram &program,
                         const model::Test &test);
@@ -35,5 +45,10 @@ private:
   const SourceTree &tree;
   std::map<std::string, std::string> suites;
 };
+
+/// One of the plan's units.
+inline const TestProgram &programOf(const Plan &plan, const model::Unit &unit) {
+  return plan.programs[&unit - plan.table.units.data()];
+}
 
 } // namespace rbt::emit

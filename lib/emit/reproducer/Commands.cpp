@@ -1,15 +1,13 @@
 #include "Commands.h"
 
-#include "rbt/model/Files.h"
+#include "../export/Tools.h"
 #include "rbt/model/Installation.h"
 #include "rbt/model/Literals.h"
 #include "rbt/model/Unsupported.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 
@@ -138,30 +136,33 @@ std::string ReproducerCommands::text(const ReproducerBuild &build) const {
 
 std::optional<std::string> ReproducerCommands::firstError(const ReproducerBuild &build,
                                                           const std::string &code) const {
-  namespace fs = llvm::sys::fs;
-  constexpr unsigned mostSeconds = 60;
-  llvm::SmallString<64> folder;
-  if (const std::error_code error = fs::createUniqueDirectory("rbt-reproducer", folder))
-    return "there is no temporary folder: " + error.message();
-  const auto remove = llvm::make_scope_exit([&] { std::ignore = fs::remove_directories(folder); });
-  const std::string path = (folder + "/" + fileName(build)).str();
-  const std::string log = (folder + "/log").str();
-  model::writeAtomically(path, code);
-
   const bool isCxx = isCxxFile(program.sources[build.source]);
   const auto gcc = llvm::sys::findProgramByName(isCxx ? "g++" : "gcc");
   Arguments words = {gcc ? *gcc : model::llvmTool(isCxx ? "clang++" : "clang"), "-fsyntax-only"};
   llvm::append_range(words, ownFlags(build));
   // It would silence the warnings that the code makes errors.
   std::erase(words, "-w");
-  words.push_back(path);
-  const std::vector<llvm::StringRef> arguments(words.begin(), words.end());
-  if (llvm::sys::ExecuteAndWait(words.front(), arguments, std::nullopt, {{""}, {""}, log},
-                                mostSeconds) == 0)
+  const ToolResult result = runOnText(words, fileName(build), code);
+  if (result.succeeded)
     return std::nullopt;
-  const std::string complaints = fs::exists(log) ? model::readText(log) : "";
-  const llvm::StringRef error = llvm::StringRef(complaints).split("error: ").second;
+  const llvm::StringRef error = llvm::StringRef(result.text).split("error: ").second;
   return error.empty() ? "the compiler did not finish" : error.split('\n').first.str();
+}
+
+std::optional<std::string> ReproducerCommands::errorsOfClang(const ReproducerBuild &build,
+                                                             const std::string &code,
+                                                             const Arguments &flags) const {
+  Arguments words = {
+      model::llvmTool(isCxxFile(program.sources[build.source]) ? "clang++" : "clang"),
+      "-fsyntax-only"};
+  llvm::append_range(words, ownFlags(build));
+  llvm::append_range(words, flags);
+  llvm::append_values(words, "-ferror-limit=0", "-fno-caret-diagnostics", "-Wno-everything",
+                      "-Werror=implicit-function-declaration", "-Werror=implicit-int",
+                      "-Werror=int-conversion", "-Werror=incompatible-pointer-types",
+                      "-Werror=visibility");
+  ToolResult result = runOnText(words, fileName(build), code);
+  return result.succeeded ? std::nullopt : std::optional(std::move(result.text));
 }
 
 } // namespace rbt::emit

@@ -35,6 +35,9 @@ public:
   /// linked or run.
   std::optional<std::string> firstError(const ReproducerBuild &build,
                                         const std::string &code) const;
+  /// All that rbt's Clang has against the code, with more flags. It is the same on every machine.
+  std::optional<std::string> errorsOfClang(const ReproducerBuild &build, const std::string &code,
+                                           const std::vector<std::string> &flags) const;
 
 private:
   std::vector<std::string> ownFlags(const ReproducerBuild &build) const;

@@ -1,8 +1,8 @@
 #include "ReproducerWriter.h"
 
+#include "../code/Tidying.h"
 #include "../export/TestWriter.h"
 #include "../stubs/Stubs.h"
-#include "Tidying.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>

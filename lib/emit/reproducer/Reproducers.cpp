@@ -16,7 +16,10 @@ constexpr const char *reproducerFolder = "reproducers";
 constexpr const char *noReproducer = "no reproducer for ";
 
 bool needsReproducers(const model::UnitReport &unit) {
-  return !unit.failures.empty() && !unit.hasContract &&
+  const auto isFault = [](const model::Failure &failure) {
+    return failure.kind != model::FailureKind::Changed;
+  };
+  return llvm::any_of(unit.failures, isFault) && !unit.hasContract &&
          (unit.kind == model::UnitKind::Function || unit.kind == model::UnitKind::Histories);
 }
 
@@ -92,6 +95,8 @@ void writeReproducers(const model::OutFolder &out, const model::Report &latest,
       continue;
     for (model::Failure &failure : unit.failures) {
       failure.reproducer.clear();
+      if (failure.kind == model::FailureKind::Changed)
+        continue;
       try {
         if (latest.interrupted)
           throw Unsupported("the run was interrupted");

@@ -47,6 +47,47 @@ void defineResult(Code &code, const model::Function &signature, CallSite &site,
                 : code.moved(valueType(code.program(), signature.result), value));
 }
 
+/// Adds the call to the list that a test can expect, with the numbers and texts that it is given.
+void noteCall(Code &code, const Script &script, const model::Function &signature,
+              const CallSite &site) {
+  if (script.shownName.empty() || code.files.plan.isSpecified ||
+      (code.files.standAlone && code.files.standAlone->unit))
+    return;
+  const auto typeOf = [&](std::size_t i) -> const model::Type & {
+    return code.type(valueType(code.program(), signature.parameters[i].type));
+  };
+  std::vector<std::string> notes{
+      fmt::format("rbt_note_stub({})", model::stringLiteral(script.shownName))};
+  for (const auto &[i, argument] : llvm::enumerate(site.arguments)) {
+    if (argument.empty() || std::ranges::count(script.slots, i, &Slot::parameter))
+      continue;
+    const model::Type &type = typeOf(i);
+    const model::Type &target = code.type(type.target);
+    const bool hasLength =
+        i + 1 < site.arguments.size() && !site.arguments[i + 1].empty() &&
+        typeOf(i + 1).kind == TypeKind::Integer &&
+        (typeOf(i + 1).alias == "size_t" ||
+         llvm::StringRef(signature.parameters[i + 1].name).contains_insensitive("len"));
+    if (isScalar(type))
+      notes.push_back(
+          fmt::format(fmt::runtime(type.kind == TypeKind::Real ? "rbt_note_real((double){})"
+                                                               : "rbt_note_number((long){})"),
+                      argument));
+    else if (isStandard(type, "basic_string") && isText(code.type(type.arguments[0])))
+      notes.push_back(fmt::format("rbt_note_bytes({0}.data(), (long){0}.size())", argument));
+    else if (type.kind != TypeKind::Pointer || !isByte(target) || target.isVolatile)
+      continue;
+    else if (hasLength && (target.kind != TypeKind::Void || target.isConst || i == 0))
+      notes.push_back(fmt::format("rbt_note_bytes({}, (long){})", argument, site.arguments[i + 1]));
+    else if (isText(target) && target.isConst)
+      notes.push_back(fmt::format("rbt_note_text({})", argument));
+  }
+  if (code.exporting())
+    code.line("{};", llvm::join(notes, ", "));
+  else
+    code.line("RBT_NOTE(({}));", llvm::join(notes, ", "));
+}
+
 } // namespace
 
 void load(Code &code, const Script &script, Datum datum) {
@@ -68,6 +109,7 @@ void play(Code &code, const Script &script, CallSite &site) {
     if (const model::Type &type = code.type(parameter.type);
         !code.exporting() && !argument.empty() && isPlainData(type) && !isReference(type))
       code.line("RBT_HAND_OVER({});", argument);
+  noteCall(code, script, signature, site);
   const auto sizes =
       llvm::map_range(script.allocatedSizes, [&](std::size_t i) { return site.arguments[i]; });
   const std::string memory =

@@ -1,8 +1,11 @@
 // Behaviour that is passed in: function pointers, std::function and interfaces.
 
 #include "../code/Functions.h"
+#include "../code/Tokens.h"
 #include "../stubs/Scripts.h"
 #include "Holder.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 namespace rbt::emit {
 namespace {
@@ -15,7 +18,12 @@ std::string definitionOf(Code &user, const Script &script, const std::string &na
   const std::string head = declareFunction(code, function, name, site);
   play(code, script, site);
   writeReturn(code, function.result, site);
-  return fmt::format("{}{} {{\n{}}}\n", head, suffix, code.text());
+  std::string unused;
+  for (const std::string &argument : site.arguments)
+    if (code.exporting() && !llvm::is_contained(tokensOf(code.text()), argument))
+      unused += fmt::format("{}(void){};", unused.empty() ? "  " : " ", argument);
+  return fmt::format("{}{} {{\n{}{}{}}}\n", head, suffix, unused, unused.empty() ? "" : "\n",
+                     code.text());
 }
 
 struct CallbackHolder : Holds<hold::Callback> {

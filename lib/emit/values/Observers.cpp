@@ -72,6 +72,23 @@ void observeNullness(Code &code, const std::string &object, Datum recorded) {
     code.line("rbt_output({} != {});", object, code.null());
 }
 
+void observeOrdering(Code &code, const std::string &object, Datum recorded) {
+  constexpr std::array tests{"{0} < 0", "{0} == 0", "{0} > 0", "!({0} < 0) && !({0} >= 0)"};
+  if (recorded.value())
+    code.expect("EXPECT_TRUE", "{}",
+                fmt::format(fmt::runtime(tests[recorded.value()->word % tests.size()]), object));
+  else
+    code.line("rbt_output({0} < 0 ? 0 : {0} == 0 ? 1 : {0} > 0 ? 2 : 3);", object);
+}
+
+void observeCharacters(Code &code, const std::string &pointer, Datum recorded) {
+  if (recorded.value())
+    code.expect("EXPECT_STREQ", "{}, {}", pointer,
+                model::stringLiteral(bytesOf(*recorded.value())));
+  else
+    code.line("rbt_output_text({}, {});", pointer, mostObservedElements);
+}
+
 void observeIndexed(Code &code, const Observer &element, const std::string &object, Datum recorded,
                     const std::string &count, bool isChecked) {
   const std::string length = observeLength(code, count, recorded, isChecked);
@@ -165,6 +182,8 @@ void observe(Code &code, const Observer &observer, const std::string &object, Da
   switch (observer.kind) {
   case Seen::Nothing: return;
   case Seen::Scalar: return observeScalar(code, observer.type, object, recorded);
+  case Seen::Ordering: return observeOrdering(code, object, recorded);
+  case Seen::Text: return observeCharacters(code, object, recorded);
   case Seen::Nullness: return observeNullness(code, object, recorded);
   case Seen::Elements:
     return observeIndexed(code, observer.parts[0], object, recorded,

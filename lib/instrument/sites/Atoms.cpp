@@ -160,6 +160,7 @@ Site AtomBuilder::outcomes(TextRange range, const Expr &value, model::ProbeKind 
 Site AtomBuilder::opaqueCondition(const SiteKey &key, const Expr &leaf,
                                   model::ProbeKind kind) const {
   Site site = outcomes(key.range, leaf, kind);
+  site.probes[0].canMutate = site.probes[1].canMutate = true;
   site.wrap(key, opaqueOpening, opaqueClosing);
   return site;
 }
@@ -176,6 +177,7 @@ Site AtomBuilder::condition(const SiteKey &key, const Expr &leaf, model::ProbeKi
 
   // Files in C and in C++ can share this text, and must agree on which probe is which.
   Site site = outcomes(key.range, leaf, kind);
+  site.probes[0].canMutate = site.probes[1].canMutate = true;
   const SiteKey inner{file.rangeOf(core), key.layer};
   model::Atom &atom = *site.atom;
   if (inner.range != key.range)

@@ -60,6 +60,28 @@ void SiteFinder::observe(const Expr &value) {
     found.forbid(key);
 }
 
+/// Lets a mutant negate the right operand.
+void SiteFinder::sign(const clang::BinaryOperator &sum) {
+  const clang::QualType added = sum.getRHS()->IgnoreParenImpCasts()->getType();
+  if (!hasMutants() || inTemplate || !reachable || !added->isBuiltinType() ||
+      !added->isRealType() || !sum.getType()->isScalarType() || sum.getSourceRange().isInvalid() ||
+      sum.isEvaluatable(file.context()))
+    return;
+  // The user could not tell one of a macro from the others.
+  const TokenOrigin &origin = file.originOf(file.offsetOf(sum.getOperatorLoc()));
+  if (origin.file == model::noId || origin.written.end - origin.written.begin != 1)
+    return;
+  Site site{.probes = {probeAt(file, file.rangeOf(sum), model::ProbeKind::Sign)}};
+  const SiteKey key{file.rangeOf(*sum.getRHS()), Layer::Sign};
+  site.probes.front().canMutate = true;
+  site.probes.front().label = file.written(file.rangeOf(*sum.getLHS())).text +
+                              (sum.getOpcode() == clang::BO_Add ? " - " : " + ") +
+                              file.written(key.range).text;
+  site.wrap(key, sum.getType()->isPointerType() ? " RBT_SIGN(@P, long)(" : " RBT_SIGN(@P, int)(",
+            ")");
+  found.add(key, std::move(site));
+}
+
 void SiteFinder::conditional(const clang::ConditionalOperator &choice) {
   if (choice.getCond()->getType()->isVectorType())
     return children(choice);
@@ -99,6 +121,7 @@ void SiteFinder::lambda(const clang::LambdaExpr &closure) {
   const bool isGeneric = closure.isGenericLambda();
   const llvm::SaveAndRestore keptReach(reachable);
   const llvm::SaveAndRestore keptEnclosings(enclosings, {});
+  const llvm::SaveAndRestore keptLambda(isInLambda, true);
   const llvm::SaveAndRestore keptHooks(hooksStatements, false);
   const llvm::SaveAndRestore keptStatements(probesStatements, true);
   const llvm::SaveAndRestore keptTemplate(inTemplate, inTemplate || isGeneric);
@@ -138,6 +161,8 @@ void SiteFinder::expression(const Expr &value) {
       taken && atoms.logging != Logging::None)
     checkVariableArgument(file, function, *taken, found);
   const auto *binary = dyn_cast<clang::BinaryOperator>(&value);
+  if (binary && binary->isAdditiveOp())
+    sign(*binary);
   if (binary && binary->isLogicalOp() && binary->getType()->isScalarType()) {
     decision(value);
   } else if (binary && binary->isAssignmentOp()) {
@@ -162,7 +187,10 @@ void SiteFinder::expression(const Expr &value) {
     walk(suspension->getOperand());
   } else if (const auto *pseudo = dyn_cast<clang::PseudoObjectExpr>(&value)) {
     walk(pseudo->getSyntacticForm());
-  } else if (isa<clang::StmtExpr>(value)) {
+  } else if (const auto *block = dyn_cast<clang::StmtExpr>(&value)) {
+    if (const auto *last =
+            llvm::dyn_cast_or_null<clang::ValueStmt>(block->getSubStmt()->getStmtExprResult()))
+      valued.insert(last->getExprStmt());
     // The statements of a library's macro, such as assert, are none of the user's.
     const bool isUsers = !file.originOf(file.offsetOf(value.getBeginLoc())).fromSystemMacro;
     const llvm::SaveAndRestore kept(probesStatements, probesStatements && isUsers);

@@ -73,6 +73,8 @@ private:
   void expression(const clang::Expr &value);
   void children(const clang::Stmt &parent);
   void observe(const clang::Expr &value);
+  void sign(const clang::BinaryOperator &sum);
+  bool hasMutants() const;
   void conditional(const clang::ConditionalOperator &choice);
   void call(const clang::CallExpr &called);
   void lambda(const clang::LambdaExpr &closure);
@@ -95,6 +97,10 @@ private:
   /// In C++11 a constexpr function can hold no expression statement, but Clang lets it hold an if.
   bool needsIfForm;
   bool probesStatements = true;
+  /// It may be called in a constant expression.
+  bool isInLambda = false;
+  /// The statements that give statement expressions their values.
+  llvm::DenseSet<const clang::Stmt *> valued;
   /// Where the code of the entry's hook is in scope.
   bool hooksStatements = false;
   /// False after a jump, and under a constant condition that leads elsewhere.

@@ -16,6 +16,7 @@ enum class Layer {
   Switch,
   // From here on they wrap expressions.
   Operand,
+  Sign,
   Conversion,
   Condition,
   Observation,

@@ -75,6 +75,18 @@ std::optional<std::size_t> onlyWayOut(const clang::SwitchStmt &choice, const Sit
          cases.begin();
 }
 
+/// An assignment, a step or a call that returns.
+bool isWorthDropping(const Expr &statement, const ParsedFile &file) {
+  const Expr *bare = statement.IgnoreImplicit()->IgnoreParenCasts();
+  if (const auto *binary = dyn_cast<clang::BinaryOperator>(bare))
+    return binary->isAssignmentOp();
+  if (const auto *unary = dyn_cast<clang::UnaryOperator>(bare))
+    return unary->isIncrementDecrementOp();
+  const auto *called = dyn_cast<clang::CallExpr>(bare);
+  return called && !neverReturns(*called) &&
+         !file.originOf(file.offsetOf(statement.getBeginLoc())).fromSystemMacro;
+}
+
 Logging loggingFor(const clang::FunctionDecl &function, Probing probing) {
   if (probing == Probing::Counts)
     return Logging::None;
@@ -91,6 +103,10 @@ SiteFinder::SiteFinder(const ParsedFile &file, const clang::FunctionDecl &functi
       needsIfForm(function.isConstexpr() && !file.context().getLangOpts().CPlusPlus14) {
   if (probing == Probing::SearchAndCheck && !isExemptFromChecks(function))
     hazards.emplace(file, inputs, found);
+}
+
+bool SiteFinder::hasMutants() const {
+  return atoms.logging != Logging::None && !function.isConstexpr() && !isInLambda;
 }
 
 void findSites(const ParsedFile &file, const clang::FunctionDecl &function, Probing probing,
@@ -182,10 +198,17 @@ void SiteFinder::statement(const Stmt *written, bool inBlock) {
     site.probes.front().neverRuns = !reachable;
     if (isFailing || failingCode.contains(written) || alwaysFailsAssertion(&bare, file))
       site.probes.front().hazard = model::Hazard::Assertion;
-    const std::string probe = hooksStatements ? "@H RBT_STATEMENT(@P)" : "RBT_STATEMENT(@P)";
+    // The text must be the same for every instantiation, whatever the statement does there.
+    const bool mayBeDropped =
+        hasMutants() && written == &bare && isa<Expr>(bare) && !valued.contains(&bare);
+    site.probes.front().canMutate = mayBeDropped && isWorthDropping(llvm::cast<Expr>(bare), file);
+    const std::string probe = std::string(hooksStatements ? "@H " : "") +
+                              (mayBeDropped ? "RBT_DROPPED(@P)" : "RBT_STATEMENT(@P)");
+    const bool standsAlone = inBlock && !mayBeDropped;
     // Outside a block, this form needs no closing brace, and leaves every else with its if.
-    site.open(key, inBlock && !needsIfForm ? " " + probe + "; "
-                                           : " if (" + probe + (inBlock ? ") {} " : ") {} else "));
+    site.open(key, standsAlone && !needsIfForm
+                       ? " " + probe + "; "
+                       : " if (" + probe + (standsAlone ? ") {} " : ") {} else "));
     site.edits.front().line = site.probes.front().place.line;
     found.add(key, std::move(site));
   }

@@ -9,7 +9,7 @@
 namespace rbt::plan {
 
 /// Raise it when a stored plan would mean something else. Such a plan is then made again.
-inline constexpr int planVersion = 5;
+inline constexpr int planVersion = 6;
 
 #define RBT_FIELD(member) visit(#member, value.member);
 #define RBT_FIELDS(Type, ...)                                                                      \
@@ -104,7 +104,7 @@ RBT_FIELDS(Argument, kind, parameter, recipe, isNullable, lengths, end, elementL
            stride, promise, routes, evidence)
 RBT_FIELDS(VariableArguments::Choice, recipe, kind)
 RBT_FIELDS(VariableArguments, choices, shape, endsWithNull)
-RBT_FIELDS(Output, kind, index, observer)
+RBT_FIELDS(Output, kind, index, observer, subject)
 RBT_FIELDS(SharedObject, name, type, source, origin, isReleased, recipe, isInput)
 RBT_FIELDS(ObjectArgument, object, passing, type, parameter, isReleased)
 RBT_FIELDS(Call::Breach, parameter, file)
@@ -134,7 +134,7 @@ RBT_FIELDS(TestProgram, source, start, steps, restored, objects, areObjectsSprea
 
 RBT_FIELDS(Script::Slot, name, recipe, parameter, lengthParameter, isHeldByPointer, countParameter,
            fixedLength, evidence)
-RBT_FIELDS(Script, function, signature, name, shape, slots, countsBytes, allocatedSizes,
+RBT_FIELDS(Script, function, signature, name, shownName, shape, slots, countsBytes, allocatedSizes,
            repeatsLast)
 RBT_FIELDS(Stub, kind, function, symbol, script, least, greatest)
 RBT_FIELDS(Plan, programs, stubs, missingGlobals, wrappedSymbols, contracts, isSpecified,

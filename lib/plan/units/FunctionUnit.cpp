@@ -8,7 +8,9 @@
 #include "../values/Observers.h"
 #include "Assumptions.h"
 #include "ContractInputs.h"
+#include "Effects.h"
 #include "Units.h"
+#include "rbt/infer/Interface.h"
 #include "rbt/infer/Parameters.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -85,7 +87,8 @@ void addOutputs(Planner &planner, model::FunctionId id, PlannedCall &planned) {
   for (const model::GlobalId written : function.writtenGlobals)
     if (const model::Global &global = planner.program.globals[written];
         global.source == function.source && isScalar(planner.type(global.type)) &&
-        !global.inSystemHeader)
+        !global.inSystemHeader &&
+        (infer::isPublicState(planner.facts, written) || !infer::isOfLibrary(planner.facts, id)))
       planned.addOutput(global.name, Output::Kind::Global, written,
                         observerFor(planner, global.type));
   if (!planner.plan.isSpecified && !infer::endsObject(planner.facts, id))
@@ -147,6 +150,10 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
                    contract ? Globals::LeftAlone : Globals::Generated, given.globals);
 
   addOutputs(planner, id, planned);
+  if (!planner.plan.isSpecified)
+    for (const model::FunctionId observer : addEffects(
+             planner, std::vector(planner.shapes[result.unit.input].fields), result.roots, planned))
+      result.unit.headers.push_back(infer::publicHeaderOf(planner.facts, observer));
   result.unit.output = planner.addRecord(planned.outputs);
   if (const auto &list = planned.call.variableArguments;
       takesVariableArguments(planner.program, function) && (!list || list->choices.empty()))

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <bit>
+
 namespace rbt::plan {
 namespace {
 
@@ -19,11 +21,35 @@ Observer scalarObserver(Planner &planner, model::TypeId id) {
   return {Seen::Scalar, id, planner.addShape(scalarShape(planner.type(id)))};
 }
 
-Observer nullnessObserver(Planner &planner) {
-  model::Shape shape = model::integerShape(1, false);
+Observer namingObserver(Planner &planner, Seen kind, std::vector<model::NamedInteger> names) {
+  model::Shape shape = model::integerShape(std::bit_width(names.size() - 1), false);
   shape.kind = model::ShapeKind::Enumeration;
-  shape.enumerators = {{"null", 0}, {"not null", 1}};
-  return {.kind = Seen::Nullness, .shape = planner.addShape(shape)};
+  shape.enumerators = std::move(names);
+  return {.kind = kind, .shape = planner.addShape(shape)};
+}
+
+Observer nullnessObserver(Planner &planner) {
+  return namingObserver(planner, Seen::Nullness, {{"null", 0}, {"not null", 1}});
+}
+
+/// The public members, those of anonymous ones too. Of a union, only the number that the function
+/// at hand sets, if there is just one.
+void addVisibleMembers(Planner &planner, model::TypeId id, NamedTypes &parts) {
+  const model::Type &type = planner.type(id);
+  NamedTypes own;
+  for (const model::Member &member : type.members) {
+    if (member.access != model::Access::Public || member.name.starts_with("__") ||
+        !planner.matters(id, member))
+      continue;
+    if (member.name.empty() && !type.isUnion)
+      addVisibleMembers(planner, member.type, own);
+    else if (!type.isUnion ||
+             (planner.focus &&
+              llvm::is_contained(planner.function(*planner.focus).writtenMembers, member.name)))
+      own.emplace_back(member.name, member.type);
+  }
+  if (!type.isUnion || (own.size() == 1 && isScalar(planner.type(own[0].second))))
+    llvm::append_range(parts, own);
 }
 
 std::optional<Observer> sequenceObserver(Planner &planner, Seen kind, model::TypeId type,
@@ -76,6 +102,12 @@ std::optional<Observer> standardObserver(Planner &planner, model::TypeId id, uns
   }
   if (type.name == "pair")
     return pair();
+  if (type.name == "complex")
+    return partsObserver(planner, Seen::Members,
+                         {{"real()", arguments[0]}, {"imag()", arguments[0]}}, depth);
+  if (type.name.ends_with("_ordering"))
+    return namingObserver(planner, Seen::Ordering,
+                          {{"less", 0}, {"equal", 1}, {"greater", 2}, {"unordered", 3}});
   const bool isVariant = type.name == "variant";
   NamedTypes parts;
   if (isVariant || type.name == "tuple")
@@ -99,10 +131,7 @@ std::optional<Observer> observe(Planner &planner, model::TypeId id, unsigned dep
   if (type.kind == TypeKind::Array && type.length > 0U)
     return sequenceObserver(planner, Seen::Array, id, observe(planner, type.target, depth + 1));
   NamedTypes parts;
-  for (const model::Member &member : type.members)
-    if (!type.isUnion && member.access == model::Access::Public && !member.name.empty() &&
-        !member.name.starts_with("__") && planner.matters(id, member))
-      parts.emplace_back(member.name, member.type);
+  addVisibleMembers(planner, id, parts);
   return partsObserver(planner, Seen::Members, parts, depth);
 }
 
@@ -121,6 +150,10 @@ Observer stringObserver(Planner &planner, model::TypeId pointer, bool isGiven) {
   const Observer character = scalarObserver(planner, planner.type(pointer).target);
   return nullableObserver(planner, *sequenceObserver(planner, Seen::String, pointer, character),
                           isGiven);
+}
+
+Observer textObserver(Planner &planner) {
+  return {.kind = Seen::Text, .shape = contentShape(planner)};
 }
 
 std::optional<Observer> elementsObserver(Planner &planner, model::TypeId pointer) {

@@ -13,5 +13,7 @@ Observer nullableObserver(Planner &planner, Observer held, bool isGiven = false)
 Observer stringObserver(Planner &planner, model::TypeId pointer, bool isGiven = false);
 /// The elements that a test has put behind a pointer.
 std::optional<Observer> elementsObserver(Planner &planner, model::TypeId pointer);
+/// Of a `const char *` that is not null.
+Observer textObserver(Planner &planner);
 
 } // namespace rbt::plan

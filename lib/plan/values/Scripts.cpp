@@ -1,5 +1,6 @@
 
 #include "Scripts.h"
+#include "rbt/infer/Names.h"
 #include "rbt/infer/Stubs.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -36,6 +37,8 @@ const Script *completed(Planner &planner, Script script, const std::string &name
   }
   script.countsBytes = behaviour.resultCountsBytes;
   script.allocatedSizes = behaviour.allocatedSizes;
+  if (script.allocatedSizes.empty() && !infer::sharesWord(name, "free malloc realloc calloc"))
+    script.shownName = model::unqualifiedName(name);
   addResult(planner, function, behaviour.resultMayBeNull, script);
   std::vector<model::Field> fields;
   for (const Script::Slot &slot : script.slots)
@@ -78,8 +81,10 @@ RecipePtr callbackRecipe(Planner &planner, model::TypeId type, model::TypeId sig
   hold::Callback callback{"rbt_" + planner.uniqueName(name + "_callback")};
   callback.script = completed(planner, {.signature = signature}, name,
                               infer::behaviourOfCallback(planner.facts, signature, name));
-  return planner.addRecipe(
-      type, callback.script->shape ? *callback.script->shape : planner.addRecord({}), callback);
+  const model::ShapeId shape =
+      callback.script->shape ? *callback.script->shape : planner.addRecord({});
+  planner.scriptedShapes.insert(shape);
+  return planner.addRecipe(type, shape, callback);
 }
 
 RecipePtr mockRecipe(Planner &planner, model::TypeId id) {
@@ -96,9 +101,10 @@ RecipePtr mockRecipe(Planner &planner, model::TypeId id) {
     if (method->shape)
       fields.push_back({model::unqualifiedName(planner.function(*method->function).name) + "()",
                         *method->shape});
+  const model::ShapeId shape = planner.addRecord(fields);
+  planner.scriptedShapes.insert(shape);
   return planner.addRecipe(
-      id, planner.addRecord(fields),
-      hold::Mock{"rbt_" + planner.uniqueName("Stub_" + type.name), std::move(methods)});
+      id, shape, hold::Mock{"rbt_" + planner.uniqueName("Stub_" + type.name), std::move(methods)});
 }
 
 } // namespace rbt::plan

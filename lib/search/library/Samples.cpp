@@ -2,6 +2,7 @@
 
 #include "rbt/model/Files.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
 

@@ -16,6 +16,8 @@ enum class VisitKind {
   Help,
   /// No search: it chooses the unit's tests afresh, and makes them simple.
   Polish,
+  /// No search: it runs the stored tests, before any other visit.
+  Replay,
 };
 
 /// For one thread at a time. Units go by their positions, and the internal ones come last.

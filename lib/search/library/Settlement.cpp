@@ -59,7 +59,7 @@ private:
     model::UnitReport *unit = nullptr;
     model::Failure *failure = nullptr;
     /// The least reports the cause.
-    std::tuple<bool, bool, WitnessCost, std::size_t, std::string> rank;
+    std::tuple<bool, bool, bool, WitnessCost, std::size_t, std::string> rank;
   };
 
   /// A contract, a schema or a law has its own verdict, whoever else fails there.
@@ -81,8 +81,8 @@ private:
           size += input.json.size();
         all.push_back({&report,
                        &failure,
-                       {report.isInternal, !keepsItsFailures(report), cost, size,
-                        report.name + failure.test}});
+                       {report.isInternal, !keepsItsFailures(report), failure.known.empty(), cost,
+                        size, report.name + failure.test}});
       }
     std::ranges::sort(all, [](const Sighting &a, const Sighting &b) {
       return std::tie(a.rank, a.failure) < std::tie(b.rank, b.failure);
@@ -101,7 +101,7 @@ private:
       });
       if (first != reported.end() && !keepsItsFailures(*seen.unit))
         giveUp(seen, **first);
-      else if (seen.unit->isInternal)
+      else if (seen.unit->isInternal && seen.failure->kind != model::FailureKind::Changed)
         seen.unit->notes.push_back(
             fmt::format("{} ({}); no public call shows it, so it is no failure",
                         model::directCallNote, summaryOf(*seen.failure)));
@@ -119,7 +119,8 @@ private:
           std::erase(names, result.report.name);
           std::ranges::sort(names);
           names.erase(std::unique(names.begin(), names.end()), names.end());
-          kept.push_back(std::move(failure));
+          (failure.known.empty() ? kept : result.report.knownFailures)
+              .push_back(std::move(failure));
         }
       result.report.failures = std::move(kept);
     }

@@ -14,6 +14,8 @@ struct UnitResult {
   bool sharesGoals = false;
   /// Passing inputs that were the first to reach some code, for other units to take parts of.
   std::vector<model::Words> discoveries;
+  /// Other passing inputs, to try on mutants. A unit that has a memory keeps them there.
+  std::vector<model::Words> spare;
 };
 
 /// Whether one test of any unit can cover it for all.

@@ -34,12 +34,18 @@ VisitOutcome payVisit(UnitContext &context, const UnitTask &task, bool hasTime) 
                       : UnitResult{blankReport(unit)};
   };
   const bool isFirst = !task.memory || task.memory->visits == 0;
-  if (unit.isInternal && isFirst && Goals(context, task.justifications).areMet())
+  if (unit.isInternal && isFirst && context.committed.empty() &&
+      Goals(context, task.justifications).areMet())
     return {unsearched()};
   if (!unit.skipped.empty())
     return skipped(unsearched(), unit.skipped);
   if (context.interrupted)
     return skipped({blankReport(unit)}, "the run was interrupted before its turn");
+  if (task.kind == VisitKind::Replay && task.stored.empty()) {
+    UnitResult result = unsearched();
+    result.report.reason = "it has no stored test";
+    return {std::move(result)};
+  }
   if (!hasTime)
     return skipped(unsearched(), "the budget ended before its turn; give a larger --budget");
   try {

@@ -1,7 +1,7 @@
 #include "Cover.h"
 
+#include "../gate/StoredTests.h"
 #include "../unit/UnitSearch.h"
-#include "rbt/model/Thrown.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -57,6 +57,11 @@ private:
         coverWith(withoutMishaps(entriesOf(TestRank::Passing)), TestRank::Passing);
       coverWith(entriesOf(TestRank::Passing), TestRank::Passing);
     };
+    if (memory && memory->visits > 0)
+      llvm::copy_if(memory->tests, std::back_inserter(tests), std::mem_fn(&KeptTest::stored));
+    else
+      tests = replayCommitted(search);
+    const auto committed = static_cast<std::ptrdiff_t>(tests.size());
     // The tests of earlier visits are confirmed already, but a fresh choice is smaller.
     if (memory && search.task.kind == VisitKind::Polish) {
       chooseUntil = simplifyUntil;
@@ -64,7 +69,8 @@ private:
       chooseUntil = Clock::time_point::max();
     }
     if (memory)
-      tests.insert(tests.begin(), memory->tests.begin(), memory->tests.end());
+      llvm::copy_if(memory->tests, std::inserter(tests, tests.begin() + committed),
+                    [](const KeptTest &test) { return !test.stored; });
     coverFromCorpus();
   }
 
@@ -252,17 +258,11 @@ private:
     } else if (outside ? second.status != Status::Outside : second.status == Status::Rejected) {
       // It is rejected when an earlier call has a fault that only the sanitizers see.
       test.rank = TestRank::None;
-    } else if (!first.thrown.empty()) {
-      test.outputs = {model::thrownOutput(first.thrown)};
-    } else if (first.exitStatus) {
-      test.outputs = {model::exitOutput(*first.exitStatus)};
-    } else if (first.jumpValue) {
-      test.outputs = {model::jumpOutput(*first.jumpValue)};
-    } else if (first.outputs && second.outputs) {
-      const auto again = model::show(context.shapes, context.unit.output, *second.outputs);
-      test.outputs = model::show(context.shapes, context.unit.output, *first.outputs);
+    } else if (!first.outputs || second.outputs) {
+      const auto again = outcomeOf(context, second);
+      test.outputs = outcomeOf(context, first);
       std::erase_if(test.outputs, [&](const model::ShownValue &output) {
-        return std::ranges::find(again, output) == again.end();
+        return first.outputs && std::ranges::find(again, output) == again.end();
       });
     }
     return test;
@@ -288,7 +288,7 @@ private:
         return std::accumulate(counts.begin() + rank, counts.end(), 0U) > 1 ||
                !goals.needs(feature);
       };
-      if (test.witnessOf || !std::ranges::all_of(test.features, isShownByAnother))
+      if (test.witnessOf || test.stored || !std::ranges::all_of(test.features, isShownByAnother))
         return false;
       for (const Feature feature : test.features)
         --showings[feature][rank];

@@ -23,6 +23,8 @@ struct KeptTest {
   bool missedSanitizers = false;
   /// There was no time to simplify it, or a closer unit may yet cover what it is kept for.
   bool isRough = false;
+  /// The test of an earlier run that it is, and whose name and purposes it keeps.
+  const model::Test *stored = nullptr;
   /// Without the unit's name. Tests may share one.
   std::string name = "call";
   std::vector<std::string> purposes;

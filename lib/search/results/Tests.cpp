@@ -1,11 +1,11 @@
 #include "Describe.h"
 
 #include "../unit/UnitSearch.h"
+#include "Names.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Path.h>
 
 #include <ranges>
 
@@ -26,9 +26,9 @@ int prominence(GoalKind kind) {
   return std::ranges::find(order, kind) - order.begin();
 }
 
-std::string purposeOf(const Goal &goal, const model::Probe &probe) {
-  const std::string place =
-      fmt::format("{}:{}", llvm::sys::path::filename(goal.place.file).str(), goal.place.line);
+std::string purposeOf(const Goal &goal, const model::ProbeTable &table) {
+  const model::Probe &probe = table.probes[goal.probe];
+  const std::string place = homeOf(table, goal.probe);
   const bool isOutcome = goal.label == "true" || goal.label == "false";
   switch (goal.kind) {
   case GoalKind::Scenario: return fmt::format("scenario {}: {}", probe.index + 1, goal.text);
@@ -45,19 +45,20 @@ std::string purposeOf(const Goal &goal, const model::Probe &probe) {
   }
 }
 
-std::string nameFor(const Goal &goal, const model::Probe &probe) {
+std::string nameFor(const Goal &goal, const model::ProbeTable &table, const KeptTest &test) {
+  const model::Probe &probe = table.probes[goal.probe];
+  const std::string outcome = model::outcomeWords(test.outputs);
   switch (goal.kind) {
   case GoalKind::Scenario:
   case GoalKind::Disjunct: return fmt::format("scenario_{}", probe.index + 1);
   case GoalKind::Partition: return fmt::format("partition_{}", probe.index + 1);
   case GoalKind::OutsidePre: return "outside_pre";
-  default: break;
+  case GoalKind::Statement: return outcome.empty() ? test.name : outcome;
+  default:
+    return fmt::format("{}{}{}{}", outcome, outcome.empty() ? "" : "_",
+                       conditionWords(table, goal.probe),
+                       goal.kind == GoalKind::Boundary ? "_only_just" : "");
   }
-  const std::string line = fmt::format("line_{}", goal.place.line);
-  if (goal.kind == GoalKind::Boundary)
-    return line + "_boundary";
-  const bool isWord = goal.label == "true" || goal.label == "false" || goal.label == "default";
-  return isWord ? line + "_" + goal.label : line;
 }
 
 model::Verdict verdictOf(const KeptTest &test) {
@@ -208,9 +209,9 @@ void describeGoals(const UnitSearch &search, std::vector<KeptTest> &tests,
   llvm::append_range(purposes, llvm::make_pointer_range(ofOthers));
   for (auto &&[test, served] : llvm::zip(tests, goalsServed(purposes, tests.size()))) {
     for (const Goal *goal : served | std::views::take(maxPurposes))
-      test.purposes.push_back(purposeOf(*goal, context.probes.probes[goal->probe]));
+      test.purposes.push_back(purposeOf(*goal, context.probes));
     if (!served.empty())
-      test.name = nameFor(*served.front(), context.probes.probes[served.front()->probe]);
+      test.name = nameFor(*served.front(), context.probes, test);
   }
 }
 
@@ -219,20 +220,27 @@ void describeTests(const UnitContext &context, const Failures &failures,
   if (context.unit.isInternal)
     for (const FoundFailure &found : failures.found)
       report.failures.push_back(found.failure);
+  llvm::append_range(report.failures, failures.changes);
   UniqueNames names;
+  for (const model::Test &stored : context.committed)
+    if (!stored.failure && stored.verdict != model::Verdict::OutsidePre)
+      names.take(stored.name);
   for (KeptTest &kept : tests) {
     const std::string name = kept.witnessOf ? model::nameOf(*kept.failure) + "_failure" : kept.name;
-    model::Test &test = report.tests.emplace_back(
-        model::Test{.name = context.target.testPrefixes[context.unitIndex] + "_" + names.take(name),
-                    .verdict = verdictOf(kept),
-                    .purposes = std::move(kept.purposes),
-                    .inputs = context.show(kept.input),
-                    .outputs = std::move(kept.outputs),
-                    .failure = kept.failure});
+    model::Test &test = report.tests.emplace_back(model::Test{
+        .name = kept.stored
+                    ? kept.stored->name
+                    : names.take(context.target.testPrefixes[context.unitIndex] + "_" + name),
+        .verdict = verdictOf(kept),
+        .purposes = kept.stored ? kept.stored->purposes : std::move(kept.purposes),
+        .inputs = context.show(kept.input),
+        .outputs = std::move(kept.outputs),
+        .failure = kept.failure});
     if (!kept.witnessOf)
       continue;
     model::Failure &failure = report.failures.emplace_back(failures.found[*kept.witnessOf].failure);
     failure.test = test.name;
+    test.known = failure.known;
     test.purposes.insert(
         test.purposes.begin(),
         fmt::format("{} failure: {}", model::nameOf(failure.kind), failure.clause));

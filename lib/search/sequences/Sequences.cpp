@@ -1,11 +1,11 @@
 #include "Sequences.h"
 
 #include "../results/Describe.h"
+#include "../results/Names.h"
 #include "Arguments.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Path.h>
 
 namespace rbt::search {
 namespace {
@@ -56,8 +56,7 @@ std::vector<std::string> purposesOf(const model::ProbeTable &table,
               ? probe.text + (probe.label == "true" || probe.label == "false" ? " is " : ": ") +
                     probe.label
               : table.bodies[probe.body].name + " runs";
-      purposes.push_back(fmt::format("{}:{}: {}", llvm::sys::path::filename(probe.place.file).str(),
-                                     probe.place.line, what));
+      purposes.push_back(kind == ProbeKind::Branch ? homeOf(table, id) + ": " + what : what);
     }
   return purposes;
 }

@@ -2,7 +2,9 @@
 #include "Solving.h"
 
 #include "rbt/generate/Relations.h"
+#include "rbt/model/Causes.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace rbt::search {
@@ -16,6 +18,9 @@ public:
       : Strategy(search.context, search.goals), search(search), campaign(campaign) {}
 
   void start() override {
+    for (const model::Test &test : search.task.stored)
+      if (!test.known.empty() && !examine(test) && !context.interrupted)
+        search.notes.push_back(fmt::format("{} {} has gone", model::knownFailureNote, test.name));
     if (context.budget.isTimed())
       run();
   }
@@ -27,17 +32,20 @@ public:
   }
 
 private:
+  bool examine(const model::Test &test) {
+    const Words input = context.fromShown(test.inputs);
+    return !context.interrupted && search.failures.admits(input) &&
+           search.failures.examineAgain(test, input);
+  }
+
   void run() {
-    Failures &failures = search.failures;
     std::vector<Words> inputs;
     for (const model::Test &test : search.task.stored) {
       const Words &input = inputs.emplace_back(context.fromShown(test.inputs));
       if (test.verdict == model::Verdict::OutsidePre)
         search.outsideCandidates.push_back(input);
-      if (test.failure && !context.interrupted && failures.admits(input))
-        failures.examine(input, test.failure == model::FailureKind::Hang || isPumped(input)
-                                    ? Build::Fast
-                                    : Build::Sanitized);
+      if (test.failure && test.known.empty())
+        examine(test);
     }
     if (campaign)
       campaign->runRegardless(inputs, "stored suite");

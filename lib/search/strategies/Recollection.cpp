@@ -16,6 +16,7 @@ public:
 
   void start() override {
     search.failures.found = memory.failures;
+    search.failures.changes = memory.changes;
     search.failures.obeyed = memory.obeyed;
     search.failures.unconfirmed = memory.unconfirmedFailures;
     search.notes = memory.notes;
@@ -34,6 +35,7 @@ public:
   void remember() override {
     ++memory.visits;
     memory.failures = search.failures.found;
+    memory.changes = search.failures.changes;
     memory.obeyed = search.failures.obeyed;
     memory.unconfirmedFailures = search.failures.unconfirmed;
     memory.notes = search.notes;

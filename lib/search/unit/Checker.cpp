@@ -2,6 +2,8 @@
 
 #include "rbt/generate/Shrink.h"
 
+#include <bit>
+
 namespace rbt::search {
 namespace {
 
@@ -9,6 +11,13 @@ namespace {
 constexpr double sanitizerSlowdown = 8;
 
 } // namespace
+
+Words asTrial(const rbt_trial &trial, const Words &input) {
+  const auto head = std::bit_cast<std::array<Word, sizeof trial / sizeof(Word)>>(trial);
+  Words words(head.begin(), head.end());
+  words.insert(words.end(), input.begin(), input.end());
+  return words;
+}
 
 TestRank Observation::rank() const {
   switch (status) {
@@ -49,6 +58,8 @@ execute::RunOptions Checker::optionsFor(const Check &check) const {
     options.mostWords = RBT_MAX_LONG_TEST_WORDS;
   if (check.fresh || check.described)
     options.mode |= RBT_DESCRIBE;
+  if (check.observers)
+    options.mode |= RBT_TRIAL;
   if (check.fresh)
     options.flags |= RBT_FRESH;
   if (check.outsidePre) {
@@ -63,6 +74,7 @@ execute::RunOptions Checker::optionsFor(const Check &check) const {
 Observation Checker::observe(execute::Executor &executor, const Result &result,
                              const Check &check) const {
   Observation observation{.status = result.status, .judged = result.judged};
+  observation.endedIn = observerBitOf(result);
   const bool endedBadly = result.status == Status::Failed || result.status == Status::Cut;
   // Outside `pre` a bad end is no failure, and inside it the mode gave the test no verdict.
   if ((check.outsidePre && result.status != Status::Outside) ||
@@ -89,7 +101,10 @@ std::vector<Observation> Checker::runAll(std::span<const Words> inputs, const Ch
   execute::RunOptions options = optionsFor(check);
   options.deadline = deadline;
   execute::Executor &executor = executorFor(check.build);
-  executor.runAll(inputs, options, [&](const execute::Batch &batch) {
+  std::vector<Words> trials;
+  for (const Words &input : check.observers ? inputs : std::span<const Words>())
+    trials.push_back(asTrial({.observers = check.observers}, input));
+  executor.runAll(check.observers ? trials : inputs, options, [&](const execute::Batch &batch) {
     observations.resize(batch.end);
     for (const Result &result : batch.results)
       observations[result.test] = observe(executor, result, check);

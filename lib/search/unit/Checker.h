@@ -17,6 +17,8 @@ struct Observation {
   std::string thrown;
   std::optional<int> exitStatus;
   std::optional<int> jumpValue;
+  /// The bit of the observer in which it ended, or 0.
+  std::uint32_t endedIn = 0;
 
   /// A test that is cut has hung only if it was given the whole timeout.
   TestRank rank() const;
@@ -31,7 +33,16 @@ struct Check {
   bool described = false;
   /// The user's timeout when absent.
   std::optional<double> seconds;
+  /// A bit for each of the unit's observers that is to be called.
+  std::uint32_t observers = 0;
 };
+
+inline std::uint32_t observerBitOf(const Result &result) {
+  return result.raw->observer ? 1U << ((result.raw->observer - 1) % RBT_MOST_OBSERVERS) : 0;
+}
+
+/// The input as a run under RBT_TRIAL takes it.
+Words asTrial(const rbt_trial &trial, const Words &input);
 
 /// What an input must still do while it is made simpler.
 struct Shrinking {
@@ -57,14 +68,15 @@ public:
   /// The simplest input found, with its checksums mended.
   Words shrink(const Words &input, const Shrinking &shrinking);
 
+  execute::Executor &executorFor(Build build);
+  execute::RunOptions optionsFor(const Check &check) const;
+
   /// Mends the checksums of an input that was made from `original`.
   std::function<Words(const Words &original, Words variant)> mendChecksums =
       [](const Words &, Words variant) { return variant; };
   UnsetValues unsetValues;
 
 private:
-  execute::Executor &executorFor(Build build);
-  execute::RunOptions optionsFor(const Check &check) const;
   Observation observe(execute::Executor &executor, const Result &result, const Check &check) const;
 
   UnitContext &context;

@@ -40,8 +40,10 @@ public:
     for (model::Assumption &assumption : obeyCallOrder(campaign))
       search.failures.obey(std::move(assumption));
     std::vector<KeptTest> tests = chooseTests(search, simplifyUntil);
-    for (const KeptTest &test : tests)
-      goals.show(test.features, test.rank, "shrinking");
+    for (const KeptTest &test : tests) {
+      goals.show(test.features, test.rank, test.stored ? "stored suite" : "shrinking");
+      campaign.sawValidInput |= test.stored != nullptr;
+    }
     report.mcdc = context.options.criterion == Criterion::Mcdc;
     if (const auto missed = std::ranges::count_if(tests, &KeptTest::missedSanitizers))
       report.notes.push_back(

@@ -2,6 +2,8 @@
 
 #include "../results/Preconditions.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace rbt::search {
 namespace {
 
@@ -51,6 +53,22 @@ Observation Failures::examine(const Words &input, Build build, std::optional<dou
   return observation;
 }
 
+bool Failures::examineAgain(const model::Test &test, const Words &input) {
+  const auto isCommitted = [&](const model::Test &other) { return other.inputs == test.inputs; };
+  const llvm::SaveAndRestore kept(shrinks, std::ranges::none_of(context.committed, isCommitted));
+  // Where both builds fail, the search's own has named the failure.
+  std::optional<model::Failure> failure;
+  if (test.failure != FailureKind::Memory && test.failure != FailureKind::Undefined)
+    failure = examine(input, Build::Fast).failure;
+  if (!failure && test.failure != FailureKind::Hang && !isPumped(input))
+    failure = examine(input, Build::Sanitized).failure;
+  for (FoundFailure &each : found)
+    if (failure && failure->kind == test.failure && !test.known.empty() &&
+        haveSameCause(each.failure, *failure))
+      each.failure.known = test.known;
+  return failure.has_value();
+}
+
 Words Failures::shrunk(const Words &input, const model::Failure &failure, Build build) {
   const bool hangs = failure.kind == FailureKind::Hang;
   const std::size_t attempts = hangs                          ? hangShrinkAttempts
@@ -89,7 +107,7 @@ void Failures::keep(const Words &input, const Observation &first, Build build) {
     return;
   }
   const auto charge = context.budget.pursue(Pursuit::Shrinking);
-  if (Words simpler = shrunk(input, kept.failure, build); simpler != input) {
+  if (Words simpler = shrinks ? shrunk(input, kept.failure, build) : input; simpler != input) {
     const Observation again = checker.run(simpler, {.build = build, .fresh = true});
     if (again.failure && haveSameCause(*again.failure, kept.failure))
       kept = {*again.failure, std::move(simpler), build, again.features};

@@ -22,12 +22,16 @@ public:
   /// that is new is kept, and shrunk unless another unit shows it as well already. A sanitized run
   /// that is cut gives Status::Cut and no failure.
   Observation examine(const Words &input, Build build, std::optional<double> seconds = {});
+  /// The same for a stored test that failed, which is small already. False if it no longer does.
+  bool examineAgain(const model::Test &test, const Words &input);
   bool hasCauseOf(const model::Failure &failure) const;
   void obey(model::Assumption assumption);
 
   /// Whether an input is one that the unit's tests may have. Shrinking keeps to those.
   std::function<bool(const Words &)> admits = [](const Words &) { return true; };
   std::vector<FoundFailure> found;
+  /// Of stored tests.
+  std::vector<model::Failure> changes;
   /// What the search has learnt to be no failure. An assertion at such a place is none.
   std::vector<model::Assumption> obeyed;
   /// Inputs that failed in the search, and not in a fresh process.
@@ -41,6 +45,7 @@ private:
 
   UnitContext &context;
   Checker &checker;
+  bool shrinks = true;
 };
 
 } // namespace rbt::search

@@ -71,9 +71,29 @@ Goals::Goals(const UnitContext &context, const model::Justifications &justificat
     addHazards(faults);
   addGoalsOfOtherUnits();
   context.target.keys.assign(context.unit.name, list);
+  takeStoredProofs();
   model::UnitReport report{.goals = std::move(list)};
   model::justify(justifications, report);
   list = std::move(report.goals);
+}
+
+void Goals::takeStoredProofs() {
+  if (!context.proved || !context.rerun->isNarrow() || !context.unit.doubt.empty())
+    return;
+  const bool stillHold = !context.rerun->reachesChange(context.unit.calledBodies);
+  for (model::Goal &goal : list) {
+    const auto assumptions = context.proved->find(goal.key);
+    if (goal.status != GoalStatus::Open || assumptions == context.proved->end())
+      continue;
+    if (!stillHold) {
+      provedBefore.insert(goal.probe);
+      continue;
+    }
+    goal.status = GoalStatus::Infeasible;
+    goal.proof = {
+        {{goal.place, "an earlier run proved it, and nothing that the unit calls has changed"}},
+        assumptions->second};
+  }
 }
 
 void Goals::addGoalsOfOtherUnits() {
@@ -180,7 +200,7 @@ void Goals::addBoundaries() {
 Features Goals::featuresOf(const Result &result) const {
   Features features;
   for (const execute::Hit &hit : result.hits)
-    if (wanted[hit.probe])
+    if (wanted[hit.probe] && !hit.is_unchecked)
       features.push_back(hit.probe);
   if (!needsTraces())
     return features;

@@ -84,10 +84,13 @@ public:
   bool isOfOtherUnit(ProbeId probe) const { return isForeign[probe]; }
   /// Whether the unit is to keep a test that shows it, and whether it is to search for one.
   bool needs(Feature feature) const {
-    return feature >= probeCount || context.share.needs(feature);
+    return feature >= probeCount ||
+           (context.share.needs(feature) && context.mayAddTestFor(feature));
   }
   bool seeks(Feature feature) const {
-    return feature >= probeCount || context.share.seeks(feature);
+    return feature >= probeCount ||
+           (context.share.seeks(feature) &&
+            (context.mayAddTestFor(feature) || provedBefore.contains(feature)));
   }
   /// The same as `seeks`, for one of `all`.
   bool seeks(const model::Goal &goal) const {
@@ -114,6 +117,7 @@ private:
   std::vector<ProbeId> addProbeGoals();
   void addGoalsOfOtherUnits();
   bool lacksPassingTest(ProbeId probe) const;
+  void takeStoredProofs();
   void addBoundaries();
   void addMcdcGoals();
   void addHazards(const std::vector<ProbeId> &faults);
@@ -126,6 +130,8 @@ private:
   std::vector<bool> isForeign;
   /// Where goals are shared, those that it may still have to find a passing test for.
   mutable std::vector<ProbeId> sought;
+  /// An earlier run proved them infeasible, of code that has since changed.
+  std::set<ProbeId> provedBefore;
   std::vector<ProbeId> verdictProbes;
   bool sawFailure = false;
   std::vector<model::Goal> list;

@@ -30,6 +30,7 @@ struct UnitMemory {
   /// Those that pass, as they were confirmed.
   std::vector<KeptTest> tests;
   std::vector<FoundFailure> failures;
+  std::vector<model::Failure> changes;
   std::vector<model::Assumption> obeyed;
   std::size_t unconfirmedFailures = 0;
 

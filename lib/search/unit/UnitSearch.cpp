@@ -38,7 +38,9 @@ UnitResult UnitSearch::run(Objective &sought) {
 
   UnitResult result = task.kind == VisitKind::Help ? UnitResult() : conclude();
   result.discoveries = discoveries();
-  if (task.memory)
+  if (!task.memory)
+    result.spare = spareInputs();
+  else
     for (const StrategyPtr &strategy : strategies)
       strategy->perform(&Strategy::remember);
   return result;
@@ -71,6 +73,18 @@ std::vector<Words> UnitSearch::discoveries() const {
       if (entry->rank == TestRank::Passing && !entry->isSlow && !entry->isRecalled &&
           llvm::any_of(entry->discoveries, isOfNote))
         inputs.push_back(entry->input.words);
+  return inputs;
+}
+
+std::vector<Words> UnitSearch::spareInputs() const {
+  constexpr std::size_t mostWords = 1 << 13;
+  std::vector<Words> inputs;
+  std::size_t words = 0;
+  for (const Corpus *corpus : corpora)
+    for (const Entry *entry : corpus->entriesByWorth())
+      if (entry->rank == TestRank::Passing && !entry->isSlow &&
+          words + entry->input.words.size() < mostWords)
+        words += inputs.emplace_back(entry->input.words).size() + 1;
   return inputs;
 }
 

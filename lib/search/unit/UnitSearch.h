@@ -88,6 +88,7 @@ private:
   void recordTurn();
   UnitResult conclude();
   std::vector<Words> discoveries() const;
+  std::vector<Words> spareInputs() const;
   UnitResult describe(Clock::time_point simplifyUntil);
 
   Budget &budget = context.budget;

@@ -10,13 +10,15 @@ unsigned char rbt_hits[PROBES], rbt_watch[PROBES];
 const void *rbt_left_text[2];
 
 void rbt_reach(unsigned probe) { counts[probe]++; }
-void rbt_log_signed(void) {}
-void rbt_log_unsigned(void) {}
-void rbt_log_real(void) {}
-void rbt_log_pointers(void) {}
+int rbt_log_signed(unsigned atom, long l, long r, int outcome) { return outcome; }
+int rbt_log_unsigned(unsigned atom, long l, long r, int outcome) { return outcome; }
+int rbt_log_real(unsigned atom, double l, double r, int outcome) { return outcome; }
+int rbt_log_pointers(unsigned atom, void *l, void *r, int outcome) { return outcome; }
 void rbt_log_bytes(void) {}
 void rbt_log_strings(void) {}
-void rbt_log_outcome(void) {}
+int rbt_log_outcome(unsigned atom, int outcome) { return outcome; }
+unsigned rbt_mutated_probe;
+int rbt_use_mutant(void) { abort(); }
 void rbt_enter_checks(void) {}
 void rbt_leave_checks(void) {}
 void rbt_refuse(void) {}

@@ -6,6 +6,6 @@
 namespace rbt::emit {
 
 /// The statements are those of a Code, and keep their meaning.
-std::string tidied(const std::string &statements, bool isCxx);
+std::string tidied(const std::string &statements, bool isCxx, bool isExportedTest = false);
 
 } // namespace rbt::emit

@@ -1,0 +1,72 @@
+#include "rbt/infer/Observers.h"
+
+#include "Memo.h"
+#include "rbt/infer/Interface.h"
+
+namespace rbt::infer {
+namespace {
+
+using model::TypeKind;
+
+bool givesValue(const Facts &facts, model::FunctionId id) {
+  const model::Type &result = facts.type(valueType(facts.program, facts.function(id).result));
+  return (isScalar(result) && result.bytes <= sizeof(std::uint64_t)) ||
+         (isStandard(result, "basic_string") && isText(facts.type(result.arguments[0]))) ||
+         (result.kind == TypeKind::Pointer && isText(facts.type(result.target)) &&
+          givesString(facts, id));
+}
+
+bool onlyLooks(const Facts &facts, const model::Function &function, const model::Type &record) {
+  if (function.kind == model::FunctionKind::Method)
+    return function.isConst && !model::unqualifiedName(function.name).starts_with("operator") &&
+           llvm::all_of(function.parameters, std::mem_fn(&model::Parameter::hasDefault));
+  if (function.kind != model::FunctionKind::Free || function.parameters.empty() ||
+      function.isVariadic || !pointsTo(facts.program, function.parameters[0].type, record))
+    return false;
+  const model::Parameter &handle = function.parameters[0];
+  const bool givesText = facts.type(function.result).kind == TypeKind::Pointer;
+  return (pointeeOf(facts, handle.type).isConst || (!handle.use.written && !handle.use.kept)) &&
+         !handle.use.freed && function.parameters.size() <= (givesText ? 2U : 1U) &&
+         llvm::all_of(llvm::drop_begin(function.parameters), [&](const model::Parameter &flags) {
+           return facts.type(flags.type).kind == TypeKind::Integer;
+         });
+}
+
+/// How many functions it runs; none if one of them acts on the world outside the object.
+std::optional<std::size_t> harmlessReachOf(const Facts &facts, model::FunctionId id) {
+  const std::vector<model::FunctionId> reached = facts.reachedFrom({id});
+  if (llvm::any_of(reached, [&](model::FunctionId each) { return facts.isStub(each); }) ||
+      !facts.function(id).writtenGlobals.empty() || facts.function(id).hasMutableStaticLocals)
+    return std::nullopt;
+  return llvm::count_if(reached, [&](model::FunctionId each) {
+    return facts.function(each).definition == model::Definition::Instrumented;
+  });
+}
+
+} // namespace
+
+const std::vector<model::FunctionId> &observersOf(const Facts &facts, model::TypeId id) {
+  const model::Type &record = facts.type(id);
+  const auto [known, isNew] = facts.memo().observers.try_emplace(record.unqualified);
+  if (!isNew || record.kind != TypeKind::Record || record.inSystemHeader)
+    return known->second;
+  const std::vector<model::FunctionId> methods = publicMethodsOf(facts, record.unqualified);
+  std::vector<model::FunctionId> candidates = methods;
+  llvm::append_range(candidates, usersOf(facts, record));
+  std::map<std::tuple<bool, std::size_t, std::string>, model::FunctionId> ranked;
+  for (const model::FunctionId candidate : candidates) {
+    const model::Function &function = facts.function(candidate);
+    const bool isOwnMethod = llvm::is_contained(methods, candidate);
+    if (!hasBody(function) || (function.owner ? !isOwnMethod : !isCallable(facts, candidate)) ||
+        whyInternal(facts, candidate) || !onlyLooks(facts, function, record) ||
+        !givesValue(facts, candidate))
+      continue;
+    const bool givesNumber = isScalar(facts.type(valueType(facts.program, function.result)));
+    if (const auto reach = harmlessReachOf(facts, candidate))
+      ranked.try_emplace({givesNumber, ~*reach, function.name}, candidate);
+  }
+  llvm::append_range(known->second, llvm::make_second_range(ranked));
+  return known->second;
+}
+
+} // namespace rbt::infer
