@@ -61,16 +61,19 @@ def is_test_of(exported: str, alarm: Figures) -> bool:
 def judge_export(rbt: Path, work: Path, sources: list[Path], alarms: list[Figures]) -> Figures:
     """Built twice: by gcc as it comes, to see what is red, and by Clang for llvm-cov."""
     shell(f"{rbt} export out --format plain -o tests", work)
-    shell("cmake -S tests -B plain -G Ninja && cmake --build plain", work, CC="gcc", CXX="g++")
+    said = shell("cmake -S tests -B plain -G Ninja && cmake --build plain", work, CC="gcc", CXX="g++")
     verdicts = re.findall(r"(?m)^(ok  |FAIL|skip) (\w+\.\w+)$", shell("./rbt_tests", work / "plain", check=False))
     red = [name for verdict, name in verdicts if verdict == "FAIL"]
     for alarm in alarms:
         alarm["red"] = any(is_test_of(name, alarm) for name in red)
     judged = work / "judged"
-    shell("cmake -S tests -B judged -G Ninja -DRBT_SANITIZE=OFF && cmake --build judged", work, True, **COVERAGE_BUILD)
+    said += shell("cmake -S tests -B judged -G Ninja -DRBT_SANITIZE=OFF && cmake --build judged", work, True,
+                  **COVERAGE_BUILD)
+    (work / "export.log").write_text(said)
     shell("./rbt_tests", judged, False, **profiling(judged))
     return branch_outcomes(judged, sources) | {
-        "builds": True, "tests": len(verdicts),
+        "builds": True, "tests": len(verdicts), "warnings": said.count(": warning: "),
+        "lines": sum(len(path.read_bytes().splitlines()) for path in (work / "tests").glob("*_test.*")),
         "other_red": [name for name in red if not any(is_test_of(name, alarm) for alarm in alarms)]}
 
 
@@ -106,4 +109,4 @@ def measure_rbt(library: Library, work: Path, seconds: int, seed: int, rbt: Path
         return figures | judge_export(rbt, work, sources, figures["alarms"])
     except OSError as error:
         (work / "export.log").write_text(str(error))
-        return figures | {"builds": False, "taken": 0, "tests": 0, "other_red": []}
+        return figures | {"builds": False, "taken": 0, "tests": 0, "lines": 0, "warnings": 0, "other_red": []}

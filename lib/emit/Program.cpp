@@ -30,6 +30,8 @@ public:
 
   void operator()(const step::SetClock &) {
     Datum clock = input.next();
+    if (isDefault(clock, {0, {{1}, {}}}))
+      return;
     code.line("rbt_set_clock({});", clock.next().signedNumber());
     const Datum steps = clock.next();
     steps.forEach(code, steps.length(code), [&](const std::string &, Datum step) {
@@ -48,7 +50,8 @@ public:
   }
 
   void operator()(const step::SetId &step) {
-    code.line("rbt_set_id({}, {});", step.id, input.next().signedNumber());
+    if (const Datum id = input.next(); step.id != "RBT_PROCESS" || !isDefault(id, {1}))
+      code.line("rbt_set_id({}, {});", step.id, id.signedNumber());
   }
 
   void operator()(const step::MapMemory &step) {
@@ -64,7 +67,10 @@ public:
   }
 
   void operator()(const step::SetStandardInput &step) {
-    code.line("rbt_set_stdin({});", defineBytes(code, input.next()));
+    const Datum bytes = input.next();
+    if (isDefault(bytes, {}))
+      return;
+    code.line("rbt_set_stdin({});", defineBytes(code, bytes));
     if (step.cin)
       code.inSource(*step.cin, "clear_cin", [](Code &there) { there.line("std::cin.clear();"); });
   }
@@ -141,6 +147,11 @@ public:
   }
 
 private:
+  /// Whether an exported test need not say it, since it starts so.
+  bool isDefault(Datum datum, const model::Value &start) const {
+    return code.prefersLiterals && *datum.value() == start;
+  }
+
   void take(const std::vector<Step> &steps) {
     for (const Step &step : steps)
       std::visit(*this, step.what);

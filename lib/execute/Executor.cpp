@@ -49,17 +49,6 @@ void listChunks(rbt_shared &shared, const model::Unit &unit, const model::ProbeT
   }
 }
 
-/// Empty if they are too many.
-rbt_span probesOf(model::BodyId body, const model::ProbeTable &table) {
-  if (body == model::noId || table.bodies[body].entry == model::noId)
-    return {};
-  rbt_span span{table.bodies[body].entry, 0};
-  while (span.at + span.size < table.probes.size() &&
-         table.probes[span.at + span.size].body == body)
-    ++span.size;
-  return span.size < RBT_MAX_OWN_PROBES ? span : rbt_span{};
-}
-
 /// The calls of a recursion, in an order that does not depend on where the stack ended.
 std::vector<std::uint32_t> repeatedAmong(std::span<const std::uint32_t> frames) {
   std::vector<std::uint32_t> repeated;
@@ -104,7 +93,7 @@ void Executor::start() {
   shared->changes_statics = unit.changesStatics;
   shared->memory_limit = settings.memoryMegabytes << 20;
   shared->refusing_entry = settings.refusingEntry + 1;
-  shared->own_probes = probesOf(settings.checkedBody, probes);
+  shared->has_unchecked_calls = unit.hasUncheckedCalls;
   shared->request = shared->reply = 0;
   listChunks(*shared, unit, probes);
   std::memset(shared->hits, 0, probes.probes.size());

@@ -2,6 +2,7 @@
 
 #include "ResultsJson.h"
 #include "rbt/model/Files.h"
+#include "rbt/model/Literals.h"
 #include "rbt/model/Thrown.h"
 
 #include <fmt/format.h>
@@ -48,22 +49,23 @@ std::string unitText(const UnitSuite &unit) {
 RBT_JSON(UnitSuite, unit, tests, proved)
 RBT_JSON(Suite, units, settings, code)
 
-std::string outcomeWords(const std::vector<ShownValue> &outputs) {
+std::string outcomeWords(const ShapeTable &shapes, ShapeId output,
+                         const std::vector<ShownValue> &outputs) {
   const Test test{.outputs = outputs};
   if (thrownBy(test) || exitedWith(test) || jumpedWith(test))
     return thrownBy(test) ? "throws" : exitedWith(test) ? "exits" : "jumps";
   const auto result = std::ranges::find(outputs, "result", &ShownValue::name);
-  if (result == outputs.end())
+  const auto field = std::ranges::find(shapes[output].fields, "result", &Field::name);
+  if (result == outputs.end() || field == shapes[output].fields.end())
     return "";
-  const llvm::StringRef value = llvm::StringRef(result->json).trim('"');
-  if (result->json == "-1")
+  const llvm::StringRef value = result->json;
+  if (value == "-1")
     return "returns_minus_1";
-  const bool isEnumerator =
-      value.size() > 2 && value.contains('_') && llvm::isAlpha(value.front()) &&
-      llvm::all_of(value, [](char c) { return llvm::isAlnum(c) || c == '_'; });
-  const bool isPlain = value == "null" || llvm::is_contained({"0", "1", "true", "false"},
-                                                             llvm::StringRef(result->json));
-  return isPlain || isEnumerator ? "returns_" + value.lower() : "";
+  if (shapes[field->shape].kind == ShapeKind::Enumeration && value.starts_with("\"") &&
+      !value.contains(' '))
+    return "returns_" + identifierFrom(value.trim('"').lower());
+  return llvm::is_contained({"0", "1", "true", "false", "null"}, value) ? "returns_" + value.str()
+                                                                        : "";
 }
 
 Suite loadSuite(const std::string &path) {

@@ -12,7 +12,7 @@ RBT_JSON(CallPattern, words, freeFields)
 RBT_JSON(BoundInput, variable, field, nonNullParameter, count)
 RBT_JSON(Unit, name, bindings, kind, calls, operations, place, skipped, doubt, function, isInternal,
          isOfLibrary, headers, process, input, output, validInput, goalBodies, contractProbes,
-         contractAtoms, changesStatics, mayVary, stubs, notes, assumptions)
+         contractAtoms, changesStatics, hasUncheckedCalls, mayVary, stubs, notes, assumptions)
 
 namespace {
 

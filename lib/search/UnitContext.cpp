@@ -69,7 +69,6 @@ std::unique_ptr<execute::Executor> UnitContext::startExecutor(Build build) {
       .unitIndex = unitIndex,
       .memoryMegabytes = options.memoryMegabytes,
       .refusingEntry = refusing ? refusing->entry : noId,
-      .checkedBody = refusing ? target.ownBodyOf(unit) : noId,
       .allowedExceptions = allowedExceptions,
       .hasLargeFrames = isSeparate,
       .interrupted = &interrupted,

@@ -1,44 +1,40 @@
-/* Tells what the call under test ran of the unit's own function from what earlier calls of that
- * function ran. No test checks the outcome of those, though they guide the search. */
+/* Tells what the call under test ran from what only the calls before it ran. No test checks the
+ * outcome of those, though they guide the search. */
 #include "driver.h"
 
-#include <string.h>
+enum { MOST_CHUNKS = RBT_MAX_PROBES / (int)RBT_CHUNK };
 
-static uint8_t earlier[RBT_MAX_OWN_PROBES], is_unchecked[RBT_MAX_OWN_PROBES];
+/* In the order of the unit's chunks. */
+static rbt_chunk earlier[MOST_CHUNKS], unchecked[MOST_CHUNKS];
 static int has_earlier_calls;
-
-static uint8_t *own_hits(void) { return rbt_shared->hits + rbt_shared->own_probes.at; }
-static uint32_t own_count(void) { return rbt_shared->own_probes.size % RBT_MAX_OWN_PROBES; }
 
 void rbt_forget_earlier_calls(void) { has_earlier_calls = 0; }
 
 void rbt_set_earlier_calls_aside(void) {
-  has_earlier_calls = own_count() && *own_hits();
-  if (!has_earlier_calls)
-    return;
-  memcpy(earlier, own_hits(), own_count());
-  memset(own_hits(), 0, own_count());
+  rbt_chunk *hits = rbt_hit_chunks();
+  const uint32_t *chunks = rbt_shared->chunks;
+  has_earlier_calls = rbt_shared->has_unchecked_calls != 0;
+  for (uint32_t i = 0, count = has_earlier_calls ? rbt_shared->chunk_count : 0; i < count; i++) {
+    earlier[i] = hits[chunks[i]];
+    hits[chunks[i]] = (rbt_chunk){0};
+  }
 }
 
 void rbt_add_earlier_calls(void) {
   has_earlier_calls &= rbt_shared->current.status == RBT_CLEAN;
-  if (rbt_shared->current.status != RBT_CLEAN)
-    return;
-  uint8_t *restrict hits = own_hits(), *restrict seen = rbt_shared->checked_probes;
-  const uint32_t count = own_count();
-  uint8_t is_new = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    is_new |= hits[i] && !seen[i];
-    seen[i] |= hits[i];
+  rbt_chunk *hits = rbt_hit_chunks(), *seen = (rbt_chunk *)rbt_shared->checked_probes;
+  const uint32_t *chunks = rbt_shared->chunks;
+  rbt_chunk news = {0};
+  for (uint32_t i = 0, count = has_earlier_calls ? rbt_shared->chunk_count : 0; i < count; i++) {
+    const rbt_chunk own = hits[chunks[i]];
+    unchecked[i] = (rbt_chunk)(own == 0);
+    news |= ~(unchecked[i] | seen[i]);
+    seen[i] |= ~unchecked[i];
+    hits[chunks[i]] = __builtin_elementwise_add_sat(own, earlier[i]);
   }
-  rbt_shared->current.new_path |= is_new;
-  for (uint32_t i = 0; has_earlier_calls && i < count; i++) {
-    is_unchecked[i] = !hits[i];
-    hits[i] = hits[i] + earlier[i] > UINT8_MAX ? UINT8_MAX : hits[i] + earlier[i];
-  }
+  rbt_shared->current.new_path |= rbt_has_any(news);
 }
 
-int rbt_is_unchecked(uint32_t probe) {
-  const uint32_t at = probe - rbt_shared->own_probes.at;
-  return has_earlier_calls && at < own_count() && is_unchecked[at];
+rbt_chunk rbt_unchecked_in(uint32_t position) {
+  return has_earlier_calls ? unchecked[position] : (rbt_chunk){0};
 }

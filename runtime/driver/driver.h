@@ -16,6 +16,15 @@ void *__asan_addr_is_in_fake_stack(void *stack, void *address, void **begin, voi
 
 extern struct rbt_shared *rbt_shared;
 
+typedef uint8_t rbt_chunk __attribute__((vector_size(RBT_CHUNK), may_alias));
+
+static inline rbt_chunk *rbt_hit_chunks(void) { return (rbt_chunk *)(uintptr_t)rbt_hits; }
+
+static inline int rbt_has_any(rbt_chunk bytes) {
+  typedef uint64_t halves __attribute__((vector_size(RBT_CHUNK)));
+  return (((halves)bytes)[0] | ((halves)bytes)[1]) != 0;
+}
+
 /* Where rbt_end_test goes. */
 extern jmp_buf rbt_test_exit;
 
@@ -50,7 +59,8 @@ int rbt_mutated_outcome(unsigned atom, int outcome, int are_equal);
 void rbt_forget_earlier_calls(void);
 void rbt_set_earlier_calls_aside(void);
 void rbt_add_earlier_calls(void);
-int rbt_is_unchecked(uint32_t probe);
+/* Not 0 for each such probe of the unit's chunk at that position. */
+rbt_chunk rbt_unchecked_in(uint32_t position);
 
 /* statics.c: whether the saved state owns heap memory, which restoring does not bring back. */
 int rbt_save_statics(void);

@@ -1,30 +1,23 @@
 /* After each test: was anything new, and if so, what did it do? */
 #include "driver.h"
 
-typedef uint8_t chunk __attribute__((vector_size(RBT_CHUNK), may_alias));
-typedef uint64_t chunk_halves __attribute__((vector_size(RBT_CHUNK)));
-
 /* Each count up to this is new, so that a loop that matches a keyword shows every step. */
 enum { EXACT_COUNTS = 20 };
 
-static chunk *hit_chunks(void) { return (chunk *)(uintptr_t)rbt_hits; }
-
-static int any(chunk bytes) { return (((chunk_halves)bytes)[0] | ((chunk_halves)bytes)[1]) != 0; }
-
 static int has_new_counts(const uint8_t *ceilings) {
-  const chunk *hits = hit_chunks(), *seen = (const chunk *)ceilings;
+  const rbt_chunk *hits = rbt_hit_chunks(), *seen = (const rbt_chunk *)ceilings;
   const uint32_t *chunks = rbt_shared->chunks;
-  chunk above = {0};
+  rbt_chunk above = {0};
   for (uint32_t i = 0, count = rbt_shared->chunk_count; i < count; i++)
     above |= __builtin_elementwise_sub_sat(hits[chunks[i]], seen[chunks[i]]);
-  return any(above);
+  return rbt_has_any(above);
 }
 
 static void forget_hits(void) {
-  chunk *hits = hit_chunks();
+  rbt_chunk *hits = rbt_hit_chunks();
   const uint32_t *chunks = rbt_shared->chunks;
   for (uint32_t i = 0, count = rbt_shared->chunk_count; i < count; i++)
-    hits[chunks[i]] = (chunk){0};
+    hits[chunks[i]] = (rbt_chunk){0};
 }
 
 static uint8_t ceiling_for(unsigned count) {
@@ -36,13 +29,13 @@ static struct rbt_span list_hits(uint8_t *ceilings) {
   const uint32_t at = shared->hit_count;
   uint32_t end = at;
   for (uint32_t i = 0; i < shared->chunk_count; i++) {
-    const chunk counts = hit_chunks()[shared->chunks[i]];
-    if (!any(counts))
+    const rbt_chunk counts = rbt_hit_chunks()[shared->chunks[i]];
+    if (!rbt_has_any(counts))
       continue;
+    const rbt_chunk unchecked = rbt_unchecked_in(i);
     for (uint32_t lane = 0; lane < RBT_CHUNK; lane++) {
       const uint32_t probe = shared->chunks[i] * RBT_CHUNK + lane;
-      shared->hit_list[end] =
-          (struct rbt_hit){probe, counts[lane] && rbt_is_unchecked(probe), counts[lane]};
+      shared->hit_list[end] = (struct rbt_hit){probe, unchecked[lane] != 0, counts[lane]};
       end += counts[lane] != 0;
       if (counts[lane] > ceilings[probe])
         ceilings[probe] = ceiling_for(counts[lane]);

@@ -170,6 +170,7 @@ static _Noreturn void run_in(const char *folder, rbt_entry body) {
   }
   atexit(leave_folder);
   catch_signals();
+  rbt_set_id(RBT_PROCESS, 1);
   rbt_run_body(body);
   if (rbt_awaited_jump)
     rbt_fail(RBT_EXPECT, "the call to end by longjmp", NULL, 0, "but it returned");

@@ -93,7 +93,14 @@ void rbt_redirect(rbt_entry function, rbt_entry stub);
   }                                                                                                \
   static void rbt_body_##rows(__typeof__(&(rows)[0]) row)
 
-/* Tests call what is deprecated too, and make some calls only for their effects. */
+/* Tests call what is deprecated too, make some calls only for their effects, and pass odd formats.
+ */
+#pragma GCC diagnostic ignored "-Wformat"
+#pragma GCC diagnostic ignored "-Wformat-extra-args"
+#pragma GCC diagnostic ignored "-Wformat-security"
+#ifndef __cplusplus
+#pragma GCC diagnostic ignored "-Wformat-zero-length"
+#endif
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Wunused-result"
 

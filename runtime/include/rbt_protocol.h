@@ -36,7 +36,6 @@ enum {
   RBT_CAUSES = 1 << 12,
   RBT_MAX_OPERATIONS = 1 << 10,
   RBT_MAX_REFUSALS = 1 << 8,
-  RBT_MAX_OWN_PROBES = 1 << 12,
   RBT_SNAPSHOTS = 1 << 13,
   RBT_DECISION_PATHS = 1 << 18
 };
@@ -112,7 +111,7 @@ struct rbt_log {
 };
 
 struct rbt_hit {
-  /* `is_unchecked`: it lies in the unit's own function, but only earlier calls of that ran it. */
+  /* `is_unchecked`: only the calls before the one under test ran it. */
   uint32_t probe : 23, is_unchecked : 1, count : 8;
 };
 
@@ -181,8 +180,8 @@ struct rbt_shared {
   /* One more than the entry probe of the function whose refusals are obeyed, or 0. */
   uint32_t refusing_entry;
   uint32_t zeroed_pieces;
-  /* The probes of the unit's own function, from its entry on. */
-  struct rbt_span own_probes;
+  /* The unit's tests may make calls before its own, and nothing judges those. */
+  uint32_t has_unchecked_calls;
 
   /* Written by the driver. */
   uint32_t ready, reply, worker, next_test, running, serial;
@@ -210,7 +209,7 @@ struct rbt_shared {
   /* What has been seen: for each status and probe, the greatest count that is not new. */
   uint8_t ceilings[RBT_STATUSES][RBT_MAX_PROBES] __attribute__((aligned(RBT_CHUNK)));
   uint8_t causes[RBT_CAUSES];
-  uint8_t checked_probes[RBT_MAX_OWN_PROBES];
+  uint8_t checked_probes[RBT_MAX_PROBES] __attribute__((aligned(RBT_CHUNK)));
   uint8_t decision_paths[RBT_DECISION_PATHS];
   struct rbt_atom_state atoms[RBT_MAX_ATOMS];
 };

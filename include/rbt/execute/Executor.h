@@ -105,8 +105,6 @@ struct TargetSettings {
   std::uint64_t memoryMegabytes = 2048;
   /// The entry of the function whose refusals are no failures, or `noId`.
   model::ProbeId refusingEntry = model::noId;
-  /// The body whose hits count as checked only in the call under test, or `noId`.
-  model::BodyId checkedBody = model::noId;
   /// Types, or globs of them. A test that throws one has ended cleanly.
   std::vector<std::string> allowedExceptions;
   /// Its frames are many times the program's, so a test that overflows the stack only counts as

@@ -54,7 +54,8 @@ struct Suite {
 
 /// What a test's name says of its outputs, such as "returns_null". Empty if they are too
 /// particular.
-std::string outcomeWords(const std::vector<ShownValue> &outputs);
+std::string outcomeWords(const ShapeTable &shapes, ShapeId output,
+                         const std::vector<ShownValue> &outputs);
 
 Suite loadSuite(const std::string &path);
 void saveSuite(const std::string &path, const Suite &suite);

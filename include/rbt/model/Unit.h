@@ -82,6 +82,9 @@ struct Unit {
   std::vector<AtomId> contractAtoms;
   /// Whether a test can change static storage, which must then be restored before the next.
   bool changesStatics = true;
+  /// Its tests make calls before its own, and no contract judges those. What only they run is not
+  /// covered.
+  bool hasUncheckedCalls = false;
   /// Its outputs may be others on another machine or day.
   bool mayVary = false;
   /// The functions that are stubs when it runs.

@@ -34,7 +34,7 @@ void writeOne(Code &code, const Call &call, const std::string &lvalue, Datum dat
       isHere ? code.source : function.source, "call_" + function.name,
       call.handle ? code.addressOf(lvalue) : "", [&](Code &there, const std::string &handle) {
         writeSetUpCall(there, call,
-                       isHere || !call.handle
+                       isHere || !call.handle || there.files.standAlone
                            ? handle
                            : there.cast(function.parameters[*call.handle].type, handle),
                        datum);

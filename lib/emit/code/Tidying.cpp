@@ -14,6 +14,13 @@ namespace {
 using Lines = std::vector<std::string>;
 using Groups = llvm::SmallVector<llvm::StringRef>;
 
+Lines linesOf(llvm::StringRef statements) {
+  Lines lines;
+  for (const llvm::StringRef line : llvm::split(statements.rtrim('\n'), '\n'))
+    lines.push_back(line.str());
+  return lines;
+}
+
 /// `T *p = nullptr; p = new T;` is one statement.
 void joinDefinitions(Lines &lines) {
   const llvm::Regex empty(R"(^(  [^ =][^=]*[ *]([A-Za-z0-9_]+) = )nullptr;$)");
@@ -136,10 +143,19 @@ void releaseAtEnd(Lines &lines) {
 
 } // namespace
 
+std::string withoutUnusedVariables(const std::string &statements) {
+  const llvm::Regex definition(R"(^  [A-Za-z_][^=(]*[ *&]([A-Za-z0-9_]+) = .*;$)");
+  Lines lines = linesOf(statements);
+  for (const auto &[i, line] : llvm::enumerate(lines))
+    if (Groups groups; definition.match(line, &groups) &&
+                       !llvm::StringRef(line).starts_with("  if ") &&
+                       mentionsOf(groups[1], llvm::ArrayRef(lines).drop_front(i + 1)) == 0)
+      line += "\n  (void)" + groups[1].str() + ";";
+  return llvm::join(lines, "\n") + "\n";
+}
+
 std::string tidied(const std::string &statements, bool isCxx, bool isExportedTest) {
-  Lines lines;
-  for (const llvm::StringRef line : llvm::split(llvm::StringRef(statements).rtrim('\n'), '\n'))
-    lines.push_back(line.str());
+  Lines lines = linesOf(statements);
   joinDefinitions(lines);
   dropAliases(lines);
   // In C++ the destructors of main's variables must come first.

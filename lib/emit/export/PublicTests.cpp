@@ -15,9 +15,13 @@ namespace {
 constexpr llvm::StringLiteral trialName = "rbt-test-";
 constexpr unsigned mostTrials = 4;
 
-bool mayBePublic(const Plan &plan, const model::Unit &unit) {
+bool mayBePublic(const model::Program &program, const Plan &plan, const model::Unit &unit) {
+  const auto needsSource = [&](const Stub &stub) {
+    return stub.function && stub.kind != Stub::Kind::Surrounding &&
+           llvm::is_contained(unit.stubs, program.functions[*stub.function].name);
+  };
   return !plan.isSpecified && unit.kind == model::UnitKind::Function && !unit.isInternal &&
-         !unit.headers.empty() && unit.stubs.empty();
+         !unit.headers.empty() && llvm::none_of(plan.stubs, needsSource);
 }
 
 /// Those that the compiler's errors lead to.
@@ -34,7 +38,8 @@ std::set<std::size_t> positionsIn(llvm::StringRef complaints) {
 
 PublicFile publicFileOf(const model::Program &program, const Plan &plan, const SourceTree &tree,
                         std::vector<StoredTest> tests) {
-  std::erase_if(tests, [&](const StoredTest &each) { return !mayBePublic(plan, *each.unit); });
+  std::erase_if(tests,
+                [&](const StoredTest &each) { return !mayBePublic(program, plan, *each.unit); });
   const ReproducerCommands commands(program, tree);
   for (unsigned trial = 0; trial < mostTrials && !tests.empty(); ++trial) {
     const model::SourceId source = programOf(plan, *tests.front().unit).source;

@@ -166,10 +166,10 @@ WrittenTest TestWriter::write(const model::Unit &unit, const model::Test &test,
   const std::string meaning = test.verdict == Verdict::Failed
                                   ? meaningOfFailure(showing)
                                   : meaningOfPass(test, expectsOutput, varying);
-  const std::string body =
-      files.standAlone && !test.failure
-          ? tidied(code.text(), code.isCxx() || endsEarly, /*isExportedTest=*/true)
-          : code.text();
+  std::string body = code.text();
+  if (files.standAlone)
+    body = withoutUnusedVariables(
+        test.failure ? body : tidied(body, code.isCxx() || endsEarly, /*isExportedTest=*/true));
   // The top of a file of such tests says what they are, and their names what they are for.
   const bool speaksForItself = files.standAlone && recording;
   return {suites.at(unit.name), shortName(unit, test),

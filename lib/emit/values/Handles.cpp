@@ -83,7 +83,7 @@ private:
           return call(there, producer, isHere ? record : producer.record, hint, values);
         });
     const model::Type &result = code.type(function.result);
-    if (isHere &&
+    if ((isHere || code.files.standAlone) &&
         (producer.making != Making::Returns ||
          (!pointsToVoid(code.program(), function.result) && !code.type(result.target).isConst)))
       return made;

@@ -118,6 +118,9 @@ void observeArray(Code &code, const Observer &observer, const std::string &objec
   const model::Type &array = code.type(observer.type);
   // What follows a string's end is often left as it was found.
   const bool isString = isText(code.type(array.target));
+  if (isString && recorded.value() &&
+      recorded.value()->items.size() < std::min<std::uint64_t>(*array.length, mostObservedElements))
+    return observeCharacters(code, object, recorded);
   observeIndexed(code, observer.parts[0], object, recorded,
                  isString ? fmt::format("rbt_text_length({}, {})", object, *array.length)
                           : std::to_string(*array.length),

@@ -7,6 +7,8 @@
 namespace rbt::emit {
 namespace {
 
+bool isZero(const model::Value &value) { return !value.word && llvm::all_of(value.items, isZero); }
+
 bool isMeasured(const MemberRecipe &member) {
   return !member.lengthMember.empty() || !member.endMember.empty() || !member.roomMember.empty();
 }
@@ -69,6 +71,8 @@ struct StructHolder : Holds<hold::Struct> {
     if (code.isCxx() || members.empty() || !agreements.empty() ||
         flexibleMemberOf(code.program(), code.type(type)))
       return std::nullopt;
+    if (code.prefersLiterals && !holdsPointer(code.program(), type) && isZero(value))
+      return Literal{"{0}", false};
     std::vector<std::string> parts;
     for (const auto &[member, item] : llvm::zip(members, value.items)) {
       const auto part = literalOf(code, *member.recipe, item);

@@ -160,6 +160,7 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
     result.unit.notes.emplace_back(
         "it is given no variable arguments; test a function that calls it with some");
   if (!contract) {
+    result.unit.hasUncheckedCalls = result.roots.size() > 1;
     result.unit.assumptions = assumptionsOf(planner, planned.call);
   } else {
     describe(planner, *contract, given, planned.inputs.size(), result.unit);

@@ -8,9 +8,8 @@ namespace {
 using Tests = std::vector<model::Test>;
 
 /// A name that tells the old outcome would mislead.
-void renameForOutcome(model::Test &test, const std::vector<model::ShownValue> &outputs,
+void renameForOutcome(model::Test &test, const std::string &before, const std::string &now,
                       const Tests &others) {
-  const std::string before = model::outcomeWords(test.outputs), now = model::outcomeWords(outputs);
   const std::size_t at = test.name.rfind("_" + before);
   if (before.empty() || before == now || at == std::string::npos)
     return;
@@ -22,16 +21,18 @@ void renameForOutcome(model::Test &test, const std::vector<model::ShownValue> &o
   test.name = name;
 }
 
+using Wording = std::function<std::string(const std::vector<model::ShownValue> &)>;
+
 /// False if the suite has no such test.
-bool take(const model::Failure &failure, const std::string &reason, Tests &stored,
-          Tests &reported) {
+bool take(const model::Failure &failure, const Wording &wordsFor, const std::string &reason,
+          Tests &stored, Tests &reported) {
   const auto test = std::ranges::find(stored, failure.test, &model::Test::name);
   if (test == stored.end())
     return false;
   if (failure.kind != model::FailureKind::Changed) {
     test->known = reason;
   } else if (failure.outputs) {
-    renameForOutcome(*test, *failure.outputs, stored);
+    renameForOutcome(*test, wordsFor(test->outputs), wordsFor(*failure.outputs), stored);
     test->outputs = *failure.outputs;
   } else {
     stored.erase(test);
@@ -50,17 +51,25 @@ Accepted accept(const model::OutFolder &out, const std::vector<std::string> &tes
                 const std::string &reason) {
   model::Report report = model::loadReport(out.report());
   model::Suite suite = model::loadSuite(out.suite());
+  const model::UnitTable table = model::loadUnits(out.units());
   std::set<std::string> unseen(tests.begin(), tests.end());
   Accepted accepted;
   for (model::UnitReport &unit : report.units) {
     const auto stored = std::ranges::find(suite.units, unit.name, &model::UnitSuite::unit);
+    const auto described = std::ranges::find(table.units, unit.name, &model::Unit::name);
+    const Wording wordsFor = [&](const std::vector<model::ShownValue> &outputs) {
+      return described == table.units.end()
+                 ? ""
+                 : model::outcomeWords(table.shapes, described->output, outputs);
+    };
     std::erase_if(unit.failures, [&](const model::Failure &failure) {
       const bool isChange = failure.kind == model::FailureKind::Changed;
       const bool isNamed = unseen.erase(failure.test) > 0;
       if (isNamed && !isChange && reason.empty())
         throw model::InputError(failure.test + " is a failure; say with --reason why it may stay");
       if ((!tests.empty() && !isNamed) || (!isChange && reason.empty()) ||
-          stored == suite.units.end() || !take(failure, reason, stored->tests, unit.tests))
+          stored == suite.units.end() ||
+          !take(failure, wordsFor, reason, stored->tests, unit.tests))
         return false;
       ++(isChange ? accepted.changes : accepted.failures);
       if (!isChange)

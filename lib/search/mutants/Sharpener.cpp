@@ -21,6 +21,14 @@ constexpr std::size_t mostVictimsOfShrinking = 3;
 /// A longer input would make no test that anyone reads.
 constexpr std::size_t longestInput = 256;
 
+/// Whether only the calls before the unit's own come to the mutant.
+bool isOfSetUp(const Baseline &baseline, MutantId id) {
+  // A boundary's probe is the true outcome, and the false one follows it.
+  return llvm::none_of(baseline.hits, [&](const execute::Hit &hit) {
+    return !hit.is_unchecked && (hit.probe == id / 2 || hit.probe == id / 2 + id % 2);
+  });
+}
+
 std::string nameFor(const model::ProbeTable &table, MutantId id) {
   const model::Probe &probe = table.probes[id / 2];
   if (id % 2)
@@ -148,10 +156,11 @@ Words Sharpener::simplified(const Baseline &baseline, std::vector<MutantId> vict
 
 model::Test Sharpener::testOf(const Baseline &baseline, const std::vector<Kill> &kills) const {
   const model::BodyId own = context.target.ownBodyOf(context.unit);
-  const MutantId chief = std::ranges::min(kills, {}, [&](const Kill &kill) {
-                           const model::Probe &probe = context.probes.probes[kill.mutant / 2];
-                           return std::pair(probe.body != own, probe.atom == noId);
-                         }).mutant;
+  const MutantId chief =
+      std::ranges::min(kills, {}, [&](const Kill &kill) {
+        const model::Probe &probe = context.probes.probes[kill.mutant / 2];
+        return std::tuple(isOfSetUp(baseline, kill.mutant), probe.body != own, probe.atom == noId);
+      }).mutant;
   const model::Mutant mutant = board.describe(chief);
   model::Test test{
       .verdict = baseline.seen.judged ? model::Verdict::Passed : model::Verdict::Recorded,
@@ -161,13 +170,16 @@ model::Test Sharpener::testOf(const Baseline &baseline, const std::vector<Kill> 
                                    : fmt::format("with {} for {}", mutant.after, mutant.before))},
       .inputs = context.show(baseline.input),
       .outputs = expectationsOf(baseline, kills)};
-  const std::string outcome = model::outcomeWords(test.outputs);
+  const std::string outcome =
+      model::outcomeWords(context.shapes, context.unit.output, test.outputs);
+  std::string what = nameFor(context.probes, chief);
+  if (isOfSetUp(baseline, chief))
+    what = fmt::format("after_{}_{}", wordsOf(homeOf(context.probes, chief / 2)), what);
   UniqueNames names;
   for (const model::Test &other : llvm::concat<const model::Test>(context.committed, tests))
     names.take(other.name);
-  test.name =
-      names.take(fmt::format("{}_{}{}{}", context.target.testPrefixes[context.unitIndex], outcome,
-                             outcome.empty() ? "" : "_", nameFor(context.probes, chief)));
+  test.name = names.take(fmt::format("{}_{}{}{}", context.target.testPrefixes[context.unitIndex],
+                                     outcome, outcome.empty() ? "" : "_", what));
   return test;
 }
 
@@ -205,7 +217,8 @@ void Sharpener::tryOnSurvivors(std::span<const Words> inputs) {
   }
   std::vector<std::vector<MutantId>> victims(baselines.size());
   for (const auto &[pair, kill] : llvm::zip(pairs, trials.run(pairs, /*fresh=*/false, deadline)))
-    if (kill)
+    // What an observer sees of an earlier call is for that call's own unit to test.
+    if (kill && !(kill->observers && isOfSetUp(*pair.baseline, pair.mutant)))
       victims[pair.baseline - baselines.data()].push_back(pair.mutant);
   while (!isLate() && !victims.empty()) {
     for (std::vector<MutantId> &own : victims)

@@ -31,6 +31,12 @@ std::string nameOfCharacter(llvm::StringRef written) {
   return name;
 }
 
+/// Such a function's arguments say more than it does.
+bool isOfLibrary(llvm::StringRef callee) {
+  return callee.starts_with("str") || callee.starts_with("mem") || callee.starts_with("fabs") ||
+         callee == "abs" || callee == "sizeof";
+}
+
 std::string_view wordsFor(AtomOperator op, bool holds) {
   switch (op) {
   case AtomOperator::Equal: return holds ? "is" : "is_not";
@@ -50,7 +56,8 @@ std::string wordsOf(std::string_view text) {
   llvm::StringRef code = llvm::StringRef(text).trim();
   // A call says more by its function than by its arguments.
   if (const auto [callee, arguments] = code.split('(');
-      !arguments.empty() && !callee.empty() && isOfWord(callee.back()) && code.ends_with(")"))
+      !arguments.empty() && !callee.empty() && !isOfLibrary(callee) && isOfWord(callee.back()) &&
+      code.ends_with(")"))
     code = callee;
   while (!code.empty()) {
     std::size_t length = 1;

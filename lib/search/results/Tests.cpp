@@ -45,9 +45,11 @@ std::string purposeOf(const Goal &goal, const model::ProbeTable &table) {
   }
 }
 
-std::string nameFor(const Goal &goal, const model::ProbeTable &table, const KeptTest &test) {
+std::string nameFor(const Goal &goal, const UnitContext &context, const KeptTest &test) {
+  const model::ProbeTable &table = context.probes;
   const model::Probe &probe = table.probes[goal.probe];
-  const std::string outcome = model::outcomeWords(test.outputs);
+  const std::string outcome =
+      model::outcomeWords(context.shapes, context.unit.output, test.outputs);
   switch (goal.kind) {
   case GoalKind::Scenario:
   case GoalKind::Disjunct: return fmt::format("scenario_{}", probe.index + 1);
@@ -211,7 +213,7 @@ void describeGoals(const UnitSearch &search, std::vector<KeptTest> &tests,
     for (const Goal *goal : served | std::views::take(maxPurposes))
       test.purposes.push_back(purposeOf(*goal, context.probes));
     if (!served.empty())
-      test.name = nameFor(*served.front(), context.probes, test);
+      test.name = nameFor(*served.front(), context, test);
   }
 }
 
