@@ -33,8 +33,6 @@ std::string unitText(const UnitSuite &unit) {
   std::vector<std::string> tests;
   for (const Test &test : unit.tests) {
     Json json = test;
-    if (!test.failure)
-      json.erase("failure");
     if (test.known.empty())
       json.erase("known");
     tests.push_back(dump(json));

@@ -104,7 +104,7 @@ void rbt_judged(void) { rbt_shared->current.judged = 1; }
 int rbt_has_failed(void) { return rbt_shared && rbt_shared->current.status == RBT_FAILED; }
 
 int rbt_drop_for_memory(void) {
-  if (!(rbt_mode & RBT_OF_LIBRARY) || !rbt_memory_was_refused || rbt_allocation_has_failed)
+  if (!(rbt_mode & RBT_OF_LIBRARY) || !rbt_memory_was_refused)
     return 0;
   if (rbt_shared->current.status != RBT_REJECTED)
     rbt_omit(RBT_NO_MEMORY);

@@ -57,7 +57,9 @@ class ArgumentBuilder {
 public:
   ArgumentBuilder(Code &code, const model::Function &function, CallSite &site, Literals literals)
       : code(code), parameters(function.parameters), given(site.arguments), built(site.arguments),
-        object(site.object), literals(literals) {}
+        object(site.object), literals(literals),
+        isOverloaded(code.isCxx() &&
+                     (code.files.isOverloaded(function) || function.isInstantiation)) {}
 
   std::vector<std::string> counts(const Call &call, Datum &record) {
     std::vector<std::string> lengths(parameters.size());
@@ -84,7 +86,18 @@ public:
 private:
   bool isIndirect(std::size_t i) const { return !isScalar(code.type(parameters[i].type)); }
 
-  bool usesLiterals() const { return code.prefersLiterals && literals == Literals::WherePossible; }
+  bool usesLiterals() const { return code.prefersLiterals; }
+
+  /// Among overloads, a literal must have the very type of its parameter.
+  std::string typed(std::size_t i, const std::string &literal) const {
+    const model::Type &type = code.type(code.type(parameters[i].type).unqualified);
+    const bool isExact =
+        type.kind == TypeKind::Bool || type.kind == TypeKind::Enum || literal.starts_with("\"") ||
+        (type.spelling.starts_with("int") && type.bytes == sizeof(int) && literal.size() < 10);
+    return !usesLiterals() || !isOverloaded || isExact
+               ? literal
+               : fmt::format("static_cast<{}>({})", code.declare(type.unqualified), literal);
+  }
 
   /// For constant bytes that nothing but their own length measures.
   std::optional<BuiltBuffer> literalBuffer(const Argument &argument, Datum datum) const {
@@ -97,7 +110,8 @@ private:
       return std::nullopt;
     const model::Value &bytes = argument.isNullable ? datum.value()->items[0] : *datum.value();
     const std::string text = model::stringLiteral(bytesOf(bytes));
-    return BuiltBuffer{element.kind == TypeKind::Integer
+    return BuiltBuffer{element.kind == TypeKind::Integer ||
+                               (element.kind == TypeKind::Void && isOverloaded)
                            ? code.cast(parameters[argument.parameter].type, text)
                            : text,
                        std::to_string(bytes.items.size())};
@@ -108,10 +122,11 @@ private:
     const model::Parameter &parameter = parameters[i];
     const RecipePtr recipe = argument.recipe;
     const model::Type &type = code.type(parameter.type);
-    const auto literal = literals == Literals::WherePossible && datum.value() && !isReference(type)
+    const auto literal = (literals == Literals::WherePossible || usesLiterals()) && datum.value() &&
+                                 !isReference(type)
                              ? literalOf(code, *recipe, *datum.value())
                              : std::nullopt;
-    built[i] = literal && literal->isExpression ? literal->text
+    built[i] = literal && literal->isExpression ? typed(i, literal->text)
                : isReference(type) ? defineLasting(code, *recipe, parameter.name, datum)
                                    : define(code, *recipe, parameter.name, datum);
     // The variable may be an array or a `char *`, to which a `const char *&` does not bind.
@@ -212,7 +227,7 @@ private:
   void measure(const Argument &argument, const BuiltBuffer &buffer) {
     for (const std::size_t i : argument.lengths)
       built[i] = usesLiterals() && !isIndirect(i)
-                     ? buffer.length
+                     ? typed(i, buffer.length)
                      : defineArgument(code, parameters[i], isIndirect(i), buffer.length);
     if (const auto i = argument.end)
       built[*i] =
@@ -303,6 +318,7 @@ private:
   std::vector<std::string> &built;
   const std::string &object;
   const Literals literals;
+  const bool isOverloaded;
 };
 
 } // namespace

@@ -29,10 +29,7 @@ public:
     else if (call.contract)
       underSofl(input);
     else {
-      counts = buildArguments(code, call, site, input,
-                              code.prefersLiterals && !code.files.isOverloaded(function)
-                                  ? Literals::WherePossible
-                                  : Literals::Never);
+      counts = buildArguments(code, call, site, input);
       offerToSkip();
       if (recording && recording->jumpValue)
         code.line("rbt_expect_jump({});", *recording->jumpValue);

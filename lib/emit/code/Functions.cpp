@@ -19,6 +19,8 @@ std::string passed(Code &code, const model::Function &function, model::TypeId pa
     return variable;
   if (type.kind == TypeKind::RvalueReference)
     return code.asRvalue(variable);
+  if (code.prefersLiterals && (variable.starts_with("\"") || variable.starts_with("static_cast<")))
+    return variable;
   if (isIndirect && code.files.isOverloaded(function) && code.type(type.target).isConst &&
       !type.spelling.empty())
     return fmt::format("static_cast<{}>({})", code.declare(parameter), variable);

@@ -14,23 +14,51 @@ namespace {
 using Lines = std::vector<std::string>;
 using Groups = llvm::SmallVector<llvm::StringRef>;
 
+/// A statement that is too long for a line is still one of these.
 Lines linesOf(llvm::StringRef statements) {
   Lines lines;
   for (const llvm::StringRef line : llvm::split(statements.rtrim('\n'), '\n'))
-    lines.push_back(line.str());
+    if (!lines.empty() && line.starts_with("      ") &&
+        (lines.back().ends_with("\"") || lines.back().ends_with(",")))
+      lines.back() += "\n" + line.str();
+    else
+      lines.push_back(line.str());
   return lines;
 }
 
-/// `T *p = nullptr; p = new T;` is one statement.
+std::size_t mentionsOf(llvm::StringRef name, llvm::ArrayRef<std::string> lines) {
+  std::size_t count = 0;
+  for (const std::string &line : lines)
+    count += llvm::count(tokensOf(line), name);
+  return count;
+}
+
+/// `T *p = nullptr; … p = new T;` is one statement, and a struct that is zeroed needs no null.
 void joinDefinitions(Lines &lines) {
-  const llvm::Regex empty(R"(^(  [^ =][^=]*[ *]([A-Za-z0-9_]+) = )nullptr;$)");
-  for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
+  const llvm::Regex empty(R"(^(  [^ =][^=]*\*([A-Za-z0-9_]+)(\)\([^=]*\))? = )(nullptr|0);$)");
+  const llvm::Regex zeroed(R"(^  [^ =][^=]* ([A-Za-z0-9_]+) = \{0\};$)");
+  for (std::size_t i = 0; i + 1 < lines.size();) {
     Groups groups;
-    if (llvm::StringRef next = lines[i + 1];
-        empty.match(lines[i], &groups) && next.consume_front("  " + groups[2].str() + " = ")) {
-      lines[i + 1] = groups[1].str() + next.str();
-      lines.erase(lines.begin() + static_cast<std::ptrdiff_t>(i));
+    const auto rest = lines.begin() + static_cast<std::ptrdiff_t>(i + 1);
+    if (zeroed.match(lines[i], &groups)) {
+      const std::string member = "  " + groups[1].str() + ".";
+      lines.erase(std::remove_if(rest, lines.end(),
+                                 [&](llvm::StringRef line) {
+                                   return line.starts_with(member) && line.ends_with(" = NULL;");
+                                 }),
+                  lines.end());
+    } else if (empty.match(lines[i], &groups)) {
+      const auto first = std::find_if(rest, lines.end(), [&](const std::string &line) {
+        return mentionsOf(groups[2], line) > 0;
+      });
+      if (first != lines.end() && mentionsOf(groups[2], *first) == 1 &&
+          first->starts_with("  " + groups[2].str() + " = ")) {
+        *first = groups[1].str() + first->substr(first->find(" = ") + 3);
+        lines.erase(rest - 1);
+        continue;
+      }
     }
+    ++i;
   }
 }
 
@@ -60,13 +88,6 @@ void dropAliases(Lines &lines) {
     kept.push_back(line);
   }
   lines = std::move(kept);
-}
-
-std::size_t mentionsOf(llvm::StringRef name, llvm::ArrayRef<std::string> lines) {
-  std::size_t count = 0;
-  for (const std::string &line : lines)
-    count += llvm::count(tokensOf(line), name);
-  return count;
 }
 
 /// The result of a call needs no variable if nothing uses it, or only the expectation after it.

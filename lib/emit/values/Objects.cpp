@@ -112,6 +112,10 @@ private:
       code.line("{} = {}{};", pointer, address, call);
       return dereferenced(pointer);
     }
+    if (result.kind == TypeKind::Pointer && code.prefersLiterals) {
+      code.line("{} = {}{};", pointer, address.substr(0, address.size() - 1), call);
+      return dereferenced(pointer);
+    }
     // A pointer, a smart pointer or an optional, any of which may be empty.
     const std::string holder = code.fresh("made");
     code.line("auto *{} = new auto({});", holder, call);

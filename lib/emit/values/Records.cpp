@@ -78,8 +78,12 @@ struct StructHolder : Holds<hold::Struct> {
       const auto part = literalOf(code, *member.recipe, item);
       if (!part || isMeasured(member) || member.member.empty())
         return std::nullopt;
-      parts.push_back(fmt::format(".{} = {}", member.member, part->text));
+      if (!code.prefersLiterals ||
+          !llvm::is_contained({"0", "NULL", "{0}"}, llvm::StringRef(part->text)))
+        parts.push_back(fmt::format(".{} = {}", member.member, part->text));
     }
+    if (parts.empty())
+      parts.emplace_back("0");
     return Literal{model::bracedList(parts), false};
   }
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double shareOfFirstVisits = 0.2;
 constexpr double shareBeforeInternalUnits = 0.6;
-constexpr double greatestShareOfPolish = 0.1;
+constexpr double greatestShareOfPolish = 0.2;
 constexpr double shortestVisit = 0.005;
 /// A later visit starts by running its corpus again, which must not be most of it.
 constexpr double shortestRevisit = 0.05;

@@ -16,8 +16,12 @@ using Fate = MutantBoard::Fate;
 constexpr std::size_t inputsAtOnce = 64;
 /// After so many attempts on a mutant, only every other input that reaches it is tried, and so on.
 constexpr unsigned eagerAttempts = 6;
-constexpr std::size_t attemptsToSimplify = 60;
-constexpr std::size_t mostVictimsOfShrinking = 3;
+constexpr std::size_t attemptsToSimplify = 300;
+constexpr std::size_t mostVictimsOfShrinking = 2;
+/// A test that is begun is made simple, even past the deadline.
+constexpr double overtimeToSimplify = 0.03;
+/// Of variations in a row that kill nothing.
+constexpr std::size_t longestDrought = 8192;
 /// A longer input would make no test that anyone reads.
 constexpr std::size_t longestInput = 256;
 
@@ -46,16 +50,20 @@ std::string nameFor(const model::ProbeTable &table, MutantId id) {
 
 } // namespace
 
-std::vector<Kill> Sharpener::killsBy(const Baseline &baseline) {
+Clock::time_point Sharpener::withOvertime() const {
+  return std::max(deadline, after(overtimeToSimplify));
+}
+
+std::vector<Kill> Sharpener::killsBy(const Baseline &baseline, Clock::time_point end) {
   // Most mutants fall to the first test that reaches them, and few to any later one.
   std::vector<MutantTrials::Pair> likely, unlikely;
   for (const MutantId id : board.liveAmong(baseline.hits))
     (board.fateOf(id) == Fate::NotRun ? likely : unlikely).push_back({&baseline, id});
-  for (const std::optional<Kill> &kill : trials.run(unlikely, /*fresh=*/false, deadline))
+  for (const std::optional<Kill> &kill : trials.run(unlikely, /*fresh=*/false, end))
     if (kill)
       likely.push_back({&baseline, kill->mutant});
   std::vector<Kill> kills;
-  for (const auto &[pair, kill] : llvm::zip(likely, trials.run(likely, /*fresh=*/true, deadline)))
+  for (const auto &[pair, kill] : llvm::zip(likely, trials.run(likely, /*fresh=*/true, end)))
     if (kill)
       kills.push_back(*kill);
     else
@@ -115,7 +123,7 @@ void Sharpener::measure(model::Test &test) {
       baseline.isExpectable[i] =
           baseline.seen.outputs && !context.hasContract() && !context.unit.mayVary &&
           std::ranges::count(test.outputs, field.name, &model::ShownValue::name);
-  const std::vector<Kill> kills = isLate() ? std::vector<Kill>() : killsBy(baseline);
+  const std::vector<Kill> kills = isLate() ? std::vector<Kill>() : killsBy(baseline, deadline);
   if (choosesObservers)
     test.outputs = expectationsOf(baseline, kills);
   for (const Kill &kill : kills)
@@ -130,27 +138,29 @@ void Sharpener::measure() {
 
 Words Sharpener::simplified(const Baseline &baseline, std::vector<MutantId> victims) {
   victims.resize(std::min(victims.size(), mostVictimsOfShrinking));
+  const Clock::time_point end = withOvertime();
   Words simplest = baseline.input;
-  generate::shrink(
-      context.shapes, context.inputShape(), context.decode(baseline.input), context.dictionary,
-      attemptsToSimplify, [&](const model::Value &value) {
-        const Words input = context.encode(value);
-        const std::vector<Baseline> found =
-            isLate() ? std::vector<Baseline>()
-                     : trials.baselinesOf({&input, 1}, baseline.observers, /*fresh=*/false);
-        if (found.empty())
-          return false;
-        const std::vector<MutantId> reached = board.liveAmong(found.front().hits);
-        std::vector<MutantTrials::Pair> pairs;
-        for (const MutantId id : victims)
-          if (llvm::is_contained(reached, id))
-            pairs.push_back({found.data(), id});
-        if (pairs.size() < victims.size() ||
-            llvm::count(trials.run(pairs, /*fresh=*/false, deadline), std::nullopt) > 0 || isLate())
-          return false;
-        simplest = input;
-        return true;
-      });
+  const auto stillKills = [&](const model::Value &value) {
+    const Words input = context.encode(value);
+    if (context.interrupted || Clock::now() > end)
+      return false;
+    const std::vector<Baseline> found =
+        trials.baselinesOf({&input, 1}, baseline.observers, /*fresh=*/false);
+    const std::vector<MutantId> reached =
+        found.empty() ? std::vector<MutantId>() : board.liveAmong(found.front().hits);
+    const auto isKilled = [&](MutantId id) {
+      const MutantTrials::Pair pair{found.data(), id};
+      const auto kills = trials.run({&pair, 1}, /*fresh=*/false, end);
+      return !kills.empty() && kills.front();
+    };
+    if (!llvm::all_of(victims, [&](MutantId id) { return llvm::is_contained(reached, id); }) ||
+        !llvm::all_of(victims, isKilled))
+      return false;
+    simplest = input;
+    return true;
+  };
+  generate::shrink(context.shapes, context.inputShape(), context.decode(baseline.input),
+                   context.dictionary, attemptsToSimplify, stillKills);
   return simplest;
 }
 
@@ -189,7 +199,7 @@ bool Sharpener::adopt(const Words &input) {
   if (found.empty() || found.front().seen.judged != context.hasContract() ||
       !trials.confirm(found.front(), /*isNew=*/true))
     return false;
-  const std::vector<Kill> kills = killsBy(found.front());
+  const std::vector<Kill> kills = killsBy(found.front(), withOvertime());
   if (kills.empty())
     return false;
   tests.push_back(testOf(found.front(), kills));
@@ -261,14 +271,17 @@ void Sharpener::hunt(std::vector<Words> inputs, std::size_t variations) {
   const auto parent = [&]() -> const generate::Input & {
     return parents[context.random.next() % parents.size()];
   };
-  for (std::size_t made = 0; made < variations && hasPrey(); made += inputsAtOnce) {
+  for (std::size_t made = 0, barren = 0; made < variations && barren < longestDrought && hasPrey();
+       made += inputsAtOnce) {
     std::vector<Words> batch;
     for (std::size_t i = 0; i < inputsAtOnce; ++i) {
       const generate::Input &donor = parent();
       if (Words input = generator.mutate(parent(), donor); input.size() <= longestInput)
         batch.push_back(std::move(input));
     }
+    const std::size_t before = tests.size();
     tryOnSurvivors(batch);
+    barren = tests.size() > before ? 0 : barren + inputsAtOnce;
   }
 }
 

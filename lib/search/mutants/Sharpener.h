@@ -20,9 +20,10 @@ public:
 
 private:
   bool isLate() const { return context.interrupted || Clock::now() >= deadline; }
+  Clock::time_point withOvertime() const;
   void measure(model::Test &test);
   /// Each is confirmed in a process of its own.
-  std::vector<Kill> killsBy(const Baseline &baseline);
+  std::vector<Kill> killsBy(const Baseline &baseline, Clock::time_point end);
   std::vector<model::ShownValue> expectationsOf(const Baseline &baseline,
                                                 std::vector<Kill> kills) const;
   void tryOnSurvivors(std::span<const Words> inputs);

@@ -20,7 +20,6 @@ constexpr double overdraft = 4;
 /// Beyond a unit's own budget.
 constexpr double leastOwnSeconds = 0.2;
 constexpr std::size_t ownVariations = 512;
-constexpr std::size_t sharedVariations = 4096;
 /// To start a target and run a few inputs.
 constexpr double shortestHunt = 0.02;
 
@@ -142,9 +141,8 @@ private:
                                               unit.spare.size())));
     shareOut(weights, *how.deadline, 1, [&](Sharpening::Unit &unit, double seconds) {
       if (seconds > shortestHunt / 2 && board.countLiveIn(described(unit).goalBodies) > 0)
-        visit(unit, board, after(seconds), [&](Sharpener &sharpener) {
-          sharpener.hunt(std::move(unit.spare), sharedVariations);
-        });
+        visit(unit, board, after(seconds),
+              [&](Sharpener &sharpener) { sharpener.hunt(std::move(unit.spare), SIZE_MAX); });
     });
   }
 

@@ -7,7 +7,7 @@
 namespace rbt::search {
 namespace {
 
-/// A mutant that takes longer does not end. An input that takes a tenth of that is not tried.
+/// A mutant that takes longer does not end. An input that takes a quarter of that is not tried.
 constexpr double trialSeconds = 0.01;
 constexpr double repeatableTrialSeconds = 0.1;
 /// For an input on which nothing of the original runs as often as its counter can count.
@@ -47,7 +47,7 @@ void MutantTrials::runEach(std::span<const Words> trials, unsigned flags,
   const execute::RunOptions options{.mode = context.mode() | RBT_DESCRIBE | RBT_TRIAL,
                                     .flags = flags | RBT_REPORT_ALL,
                                     .testLimit = Seconds(context.budget.isTimed()
-                                                             ? trialSeconds / (isOriginal ? 10 : 1)
+                                                             ? trialSeconds / (isOriginal ? 4 : 1)
                                                              : repeatableTrialSeconds),
                                     .deadline = deadline};
   checker.executorFor(Build::Fast).runAll(trials, options, [&](const execute::Batch &batch) {
@@ -164,7 +164,7 @@ std::vector<std::optional<Kill>> MutantTrials::run(std::span<const Pair> pairs, 
     trials.push_back(asTrial(trial, baseline->input));
   }
   std::vector<std::optional<Kill>> kills;
-  runEach(trials, fresh ? RBT_FRESH : RBT_THROW_AWAY, deadline, [&](const Result &result) {
+  runEach(trials, fresh ? RBT_FRESH : 0, deadline, [&](const Result &result) {
     kills.resize(std::max<std::size_t>(kills.size(), result.test + 1));
     if (observerBitOf(result) == 0 || llvm::is_contained(bits, observerBitOf(result)))
       kills[result.test] = judge(pairs[result.test], result);

@@ -255,6 +255,9 @@ private:
     if (second.failure) {
       test.rank = TestRank::Failing;
       test.failure = second.failure->kind;
+    } else if (test.missedSanitizers && context.unit.isOfLibrary) {
+      // It may owe its end to a limit on memory, which an exported test does not have.
+      test.rank = TestRank::None;
     } else if (outside ? second.status != Status::Outside : second.status == Status::Rejected) {
       // It is rejected when an earlier call has a fault that only the sanitizers see.
       test.rank = TestRank::None;

@@ -53,12 +53,17 @@ bool dropEarlierCalls(const model::ShapeTable &shapes, model::ShapeId id, model:
 }
 
 /// What the content of an argument can bring about is a fault, so only objects keep theirs.
-void makeArgumentsPlain(const Campaign &campaign, model::Value &input) {
+void replaceArguments(const Campaign &campaign, model::Value &input, const model::Value &others) {
   const model::ShapeTable &shapes = campaign.context.shapes;
-  for (const auto &[field, item] : llvm::zip(shapes[campaign.shape].fields, input.items))
+  for (const auto &[field, item, other] :
+       llvm::zip(shapes[campaign.shape].fields, input.items, others.items))
     if (model::Value trial = item;
         field.role != model::Role::History && !dropEarlierCalls(shapes, field.shape, trial))
-      item = model::simplestValue(shapes, field.shape);
+      item = other;
+}
+
+void makeArgumentsPlain(const Campaign &campaign, model::Value &input) {
+  replaceArguments(campaign, input, model::simplestValue(campaign.context.shapes, campaign.shape));
 }
 
 bool passesAssertion(const UnitContext &context, const Observation &seen, const model::Place &at) {
@@ -70,7 +75,8 @@ bool passesAssertion(const UnitContext &context, const Observation &seen, const 
 }
 
 /// An input that fails the same assertion by its arguments alone, whatever the order of calls.
-std::optional<FoundFailure> failureByContent(Campaign &campaign, const model::Failure &failure) {
+std::optional<FoundFailure> failureByContent(Campaign &campaign, const model::Failure &failure,
+                                             const Words &passing) {
   const UnitContext &context = campaign.context;
   Checker &checker = campaign.search.checker;
   const auto holdsIfPlain = [&](const Words &words) {
@@ -83,15 +89,19 @@ std::optional<FoundFailure> failureByContent(Campaign &campaign, const model::Fa
     return seen.failure && model::haveSameCause(*seen.failure, failure);
   };
   for (const EntryPtr &entry : campaign.corpus.entries) {
-    if (entry->rank != TestRank::Failing || entry->isSlow || !holdsIfPlain(entry->input.words) ||
-        !failsAlike(checker.run(entry->input.words, {.seconds = orderTrialSeconds})))
+    if (entry->rank != TestRank::Failing || entry->isSlow)
+      continue;
+    model::Value mixed = context.decode(passing);
+    replaceArguments(campaign, mixed, context.decode(entry->input.words));
+    const Words suspect = context.encode(mixed);
+    if (!failsAlike(checker.run(suspect, {.seconds = orderTrialSeconds})) || !holdsIfPlain(suspect))
       continue;
     const Words input =
-        checker.shrink(entry->input.words, {{.seconds = orderTrialSeconds},
-                                            mostOrderTrials,
-                                            context.budget.allowance(Pursuit::Shrinking, 0.1, 1),
-                                            failsAlike,
-                                            holdsIfPlain});
+        checker.shrink(suspect, {{.seconds = orderTrialSeconds},
+                                 mostOrderTrials,
+                                 context.budget.allowance(Pursuit::Shrinking, 0.1, 1),
+                                 failsAlike,
+                                 holdsIfPlain});
     if (Observation seen = checker.run(input, {.fresh = true}); failsAlike(seen)) {
       seen.failure->inputs = context.show(input);
       return FoundFailure{*seen.failure, input, Build::Fast, seen.features};
@@ -197,7 +207,7 @@ std::vector<model::Assumption> obeyCallOrder(Campaign &campaign) {
           {"",
            fmt::format("`{}` fails on a new object, and holds after other calls", failure->clause),
            failure->place});
-      if (auto fault = failureByContent(campaign, *failure))
+      if (auto fault = failureByContent(campaign, *failure, trial.used))
         faults.push_back(std::move(*fault));
     }
     if (++passing == mostPassing || llvm::none_of(failures, asserts))

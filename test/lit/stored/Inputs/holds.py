@@ -11,6 +11,8 @@ def check(old, new, path):
             check(value, new[key], f"{path}.{key}")
     elif isinstance(old, list):
         assert len(old) == len(new), f"{path} has {len(new)} elements, not {len(old)}"
+        if path.endswith((".units", "].tests")) and ".goals" not in path:
+            old, new = (sorted(items, key=lambda item: item.get("unit", item.get("name"))) for items in (old, new))
         for index, pair in enumerate(zip(old, new)):
             check(*pair, f"{path}[{index}]")
     else:
