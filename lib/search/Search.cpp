@@ -25,8 +25,7 @@ constexpr double usualOvertime = 0.05;
 constexpr std::size_t wordsRememberedByAll = 1 << 24;
 constexpr std::size_t wordsRememberedByEach = 1 << 18;
 
-/// A rerun has this many times the changed code's part of the budget, and at least the least share.
-constexpr double worthOfChange = 2;
+/// A rerun has the changed code's part of the budget, and at least this.
 constexpr double leastShareOfRerun = 0.02;
 /// In the first visits, a unit with lines that --since names counts as this many times larger.
 constexpr std::size_t worthOfNamedLines = 64;
@@ -149,7 +148,7 @@ private:
                            [&](model::BodyId body) { return hasOpenChange[body]; });
     });
     const double share =
-        worthOfChange * static_cast<double>(changedGoals) / static_cast<double>(goalsOfLibrary + 1);
+        static_cast<double>(changedGoals) / static_cast<double>(goalsOfLibrary + 1);
     limits->seconds =
         std::min(limits->seconds, elapsed() + std::max(share, leastShareOfRerun) * limits->seconds);
   }

@@ -34,6 +34,22 @@ std::set<std::size_t> positionsIn(llvm::StringRef complaints) {
   return positions;
 }
 
+/// A unit's tests stay together where most are refused. With `dropsUnits` one is enough, as the
+/// others then most often need the same, and would only fail the next trial.
+void dropRefused(std::vector<StoredTest> &tests, const std::set<std::size_t> &positions,
+                 bool dropsUnits) {
+  std::map<const model::Unit *, std::size_t> counts;
+  std::set<const model::Test *> refused;
+  for (const std::size_t position : positions) {
+    ++counts[tests.at(position).unit];
+    refused.insert(tests[position].test);
+  }
+  std::erase_if(tests, [&](const StoredTest &each) {
+    return refused.contains(each.test) ||
+           2 * counts[each.unit] > (dropsUnits ? 0 : each.siblings->size());
+  });
+}
+
 } // namespace
 
 PublicFile publicFileOf(const model::Program &program, const Plan &plan, const SourceTree &tree,
@@ -86,16 +102,7 @@ PublicFile publicFileOf(const model::Program &program, const Plan &plan, const S
     }
     if (refused.empty())
       break;
-    // The other tests of a unit most often need the same, and would only fail the next trial.
-    std::set<const model::Unit *> units;
-    std::set<const model::Test *> own;
-    for (const std::size_t position : refused) {
-      own.insert(tests.at(position).test);
-      units.insert(trial > 0 ? tests[position].unit : nullptr);
-    }
-    std::erase_if(tests, [&](const StoredTest &each) {
-      return own.contains(each.test) || units.contains(each.unit);
-    });
+    dropRefused(tests, refused, /*dropsUnits=*/trial > 0);
   }
   return {};
 }

@@ -43,6 +43,7 @@ std::string digestOfSettings(const Options &options, const model::Program &progr
 Rerun::Rerun(const Options &options, const Target &target, const model::Suite &earlier)
     : settings(digestOfSettings(options, target.program)),
       keepsTests(!earlier.settings.empty() && !options.fresh),
+      isAllChanged(!keepsTests || earlier.settings != settings || options.keepGoing),
       covered(target.probes.probes.size()) {
   // Overloads share a key.
   std::map<std::string, std::uint32_t> digests;
@@ -50,7 +51,6 @@ Rerun::Rerun(const Options &options, const Target &target, const model::Suite &e
     digests[keyOf(body)] += static_cast<std::uint32_t>(body.digest);
   for (const auto &[key, digest] : digests)
     code[key] = fmt::format("{:08x}", digest);
-  const bool isAllChanged = !keepsTests || earlier.settings != settings || options.keepGoing;
   for (const model::Body &body : target.probes.bodies) {
     bool isNamed = false;
     if (const auto &files = options.changedLines)

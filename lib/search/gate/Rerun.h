@@ -17,8 +17,9 @@ public:
   std::map<std::string, std::string> code;
   /// Whether the stored tests stay, with their outcomes checked.
   const bool keepsTests;
-
   /// With other settings, or with no suite to keep, all code counts as changed.
+  const bool isAllChanged;
+
   bool isChanged(model::BodyId body) const { return body == model::noId || changed[body]; }
   bool reachesChange(std::span<const model::BodyId> bodies) const;
   /// Whether one of them has lines that --since names.

@@ -248,6 +248,11 @@ void Sharpener::tryOnSurvivors(std::span<const Words> inputs) {
 }
 
 void Sharpener::hunt(std::vector<Words> inputs, std::size_t variations) {
+  // A change that needs no new test for its goals should touch no more of the suite than it must.
+  if (!context.rerun->isAllChanged && llvm::all_of(tests, [&](const model::Test &test) {
+        return test.failure || std::ranges::count(context.committed, test.name, &model::Test::name);
+      }))
+    return;
   const auto hasPrey = [&] {
     return !isLate() && board.countLiveIn(context.unit.reachedBodies) > 0;
   };

@@ -224,9 +224,16 @@ void describeTests(const UnitContext &context, const Failures &failures,
       report.failures.push_back(found.failure);
   llvm::append_range(report.failures, failures.changes);
   UniqueNames names;
-  for (const model::Test &stored : context.committed)
-    if (!stored.failure && stored.verdict != model::Verdict::OutsidePre)
+  for (const model::Test &stored : context.committed) {
+    const auto same = llvm::find_if(tests, [&](const KeptTest &kept) {
+      return stored.failure && kept.witnessOf && kept.failure == stored.failure &&
+             context.show(kept.input) == stored.inputs;
+    });
+    if (same != tests.end())
+      same->stored = &stored;
+    if (same != tests.end() || (!stored.failure && stored.verdict != model::Verdict::OutsidePre))
       names.take(stored.name);
+  }
   for (KeptTest &kept : tests) {
     const std::string name = kept.witnessOf ? model::nameOf(*kept.failure) + "_failure" : kept.name;
     model::Test &test = report.tests.emplace_back(model::Test{
@@ -234,7 +241,8 @@ void describeTests(const UnitContext &context, const Failures &failures,
                     ? kept.stored->name
                     : names.take(context.target.testPrefixes[context.unitIndex] + "_" + name),
         .verdict = verdictOf(kept),
-        .purposes = kept.stored ? kept.stored->purposes : std::move(kept.purposes),
+        .purposes =
+            kept.stored && !kept.witnessOf ? kept.stored->purposes : std::move(kept.purposes),
         .inputs = context.show(kept.input),
         .outputs = std::move(kept.outputs),
         .failure = kept.failure});
