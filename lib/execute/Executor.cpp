@@ -270,7 +270,7 @@ model::Failure Executor::failureOf(const Result &result) {
     failure.detail = text(raw.detail);
     failure.place = {std::string(text(raw.file)), raw.line};
     if (const model::ProbeId probe = raw.operation.probe - 1; probe < probes.probes.size()) {
-      failure.place = {probes.probes[probe].place.file, probes.probes[probe].place.line};
+      failure.place = probes.probes[probe].place;
       failure.detail = describeOperation(probes.probes[probe].text, raw.operation);
     } else if (failure.clause == RBT_LEAK_CLAUSE) {
       failure.detail = describeLeak(raw.operation);

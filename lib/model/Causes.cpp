@@ -24,6 +24,16 @@ bool passesThrough(const ProbeTable &probes, const Failure &a, const Failure &b)
           llvm::any_of(b.stack, [&](const Frame &frame) { return holds(*body, frame.place); }));
 }
 
+/// The detail of an operation that went wrong starts with its text.
+bool areOtherOperations(const Failure &a, const Failure &b) {
+  const auto [one, valuesOfOne] = llvm::StringRef(a.detail).rsplit(": ");
+  const auto [other, valuesOfOther] = llvm::StringRef(b.detail).rsplit(": ");
+  return a.clause == b.clause &&
+         (a.kind == FailureKind::Undefined || a.kind == FailureKind::Crash) &&
+         !valuesOfOne.empty() && !valuesOfOther.empty() && one != other &&
+         a.place.column != b.place.column;
+}
+
 /// An earlier call has left a member out of range, and each function that indexes with it fails.
 bool haveSameBadMember(const Failure &a, const Failure &b) {
   const llvm::StringRef index = llvm::StringRef(a.detail).split('[').second.split(']').first;
@@ -43,6 +53,8 @@ bool haveSameCause(const Failure &a, const Failure &b) {
   if (a.kind == FailureKind::Hang && b.kind == FailureKind::Hang)
     return true;
   const bool samePlace = a.place.line == b.place.line && a.place.file == b.place.file;
+  if ((!a.known.empty() || !b.known.empty()) && areOtherOperations(a, b))
+    return false;
   // The stack can end in any function of a recursion, or in one that it calls.
   if (a.kind == b.kind && a.clause == b.clause)
     return samePlace || a.clause == "stack overflow";

@@ -221,6 +221,10 @@ public:
         if (std::optional<Value> whole = readRuns(shape, json[runsKey], name))
           return std::move(*whole);
     } else if (json.is_object() && shape.kind == ShapeKind::Record) {
+      // One of several producers is now the only one.
+      if (name == producerName && json.size() == 1 && json.front().is_object() &&
+          !unknownKeys(shape.fields, json).empty())
+        return readRecord(id, json.front()).value;
       const std::optional<Json> migrated = inPresentForm(shape, json);
       return readRecord(id, migrated ? *migrated : json).value;
     } else if (json.is_array() && shape.kind == ShapeKind::Record && shape.fields.empty()) {

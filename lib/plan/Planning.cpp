@@ -150,7 +150,7 @@ private:
       if (std::string note = stubs.noteOn(id); !note.empty())
         unit.notes.push_back(std::move(note));
     }
-    unit.mayVary = program.varyingCall || program.usesTimeOfBuild;
+    unit.mayVary = program.varyingCall.has_value();
     if (opensAny && !llvm::is_contained(facts.program.settings.allowedCalls, "write"))
       unit.notes.emplace_back(
           "it can write files only in its scratch folder; --allow write lets it write anywhere");

@@ -1,6 +1,5 @@
 #include "ResultStore.h"
 
-#include "gate/StoredTests.h"
 #include "library/Causes.h"
 #include "library/Settlement.h"
 #include "rbt/model/StoredValue.h"
@@ -24,6 +23,33 @@ constexpr const char *misfitsFile = "set-aside.json";
 
 model::Suite suiteIfAny(const std::string &path) {
   return llvm::sys::fs::exists(path) ? model::loadSuite(path) : model::Suite();
+}
+
+/// A unit's name has its parameters' types only while it has overloads, so its tests follow it to
+/// the one unit of that function which has none and fits most of them.
+model::Suite underPresentNames(model::Suite suite, const Target &target) {
+  for (model::UnitSuite &stored : suite.units) {
+    if (target.unitNamed(stored.unit))
+      continue;
+    std::multimap<std::ptrdiff_t, const model::Unit *, std::greater<>> heirs;
+    for (const model::Unit &unit : target.units.units)
+      if (unit.function != model::noId &&
+          llvm::StringRef(stored.unit).split('(').first ==
+              target.program.functions[unit.function].name &&
+          (unit.name.find('(') == std::string::npos ||
+           stored.unit.find('(') == std::string::npos) &&
+          !std::ranges::count(suite.units, unit.name, &model::UnitSuite::unit))
+        heirs.emplace(llvm::count_if(stored.tests,
+                                     [&](const model::Test &test) {
+                                       const model::StoredValue input = model::readStored(
+                                           target.units.shapes, unit.input, test.inputs);
+                                       return input.misfit.empty() && input.absent.empty();
+                                     }),
+                      &unit);
+    if (!heirs.empty() && heirs.begin()->first > 0 && heirs.count(heirs.begin()->first) == 1)
+      stored.unit = heirs.begin()->second->name;
+  }
+  return suite;
 }
 
 /// Adds those of `more` whose inputs are new, under names of their own.
@@ -71,7 +97,8 @@ void addToFile(const std::string &path,
 } // namespace
 
 ResultStore::ResultStore(const Options &options, const Target &target)
-    : options(options), target(target), earlier(suiteIfAny(options.out.suite())),
+    : options(options), target(target),
+      earlier(underPresentNames(suiteIfAny(options.out.suite()), target)),
       leftOut(leftOutUnits(options, target, earlier)), secondsPerGoal(usualSecondsPerGoal) {}
 
 const model::UnitSuite *ResultStore::storedSuite(const std::string &unit) const {
@@ -170,6 +197,12 @@ model::Report ResultStore::report(bool interrupted) const {
   llvm::append_range(results, llvm::make_second_range(units));
   llvm::append_range(results, leftOut.units);
   report.units = settle(target, std::move(results));
+  for (const model::UnitSuite &stored : earlier.units)
+    if (!target.unitNamed(stored.unit) && target.program.settings.unitGlobs.empty() &&
+        !stored.tests.empty())
+      report.notes.push_back(fmt::format("the stored tests of {} did not run, as it is no longer a "
+                                         "unit; name it to 'rbt accept' to remove them",
+                                         stored.unit));
   return report;
 }
 
@@ -194,12 +227,12 @@ std::vector<model::Test> ResultStore::testsToKeep(const model::UnitReport &settl
   if (ran->second.report.tests.empty() && !(unit->isInternal && isWhole))
     return stored->tests;
   std::vector<model::Test> tests = settled.tests;
-  // One that fails now is to pass again when the code is mended.
+  // One that fails now is to pass again when the code is mended, or to go by `rbt accept`.
   for (const model::Test &test : stored->tests)
     if (sinceEarlier.keepsTests && !settled.hasContract &&
         unit->kind == model::UnitKind::Function &&
         !std::ranges::count(tests, test.name, &model::Test::name) &&
-        canStay(target.units.shapes, *unit, test))
+        test.verdict == model::Verdict::Recorded)
       tests.push_back(test);
   // A search that was cut short may not have tried what failed before.
   if (!isWhole && !options.fresh && !unit->isInternal) {

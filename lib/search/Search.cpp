@@ -125,12 +125,14 @@ private:
                           .kind = VisitKind::Replay};
       results[position] = payVisit(context, task, /*hasTime=*/true).result;
     });
+    std::vector<ProbeId> covered;
     for (auto &&[index, result] : llvm::zip(chosen, results)) {
       ledger.enter(index, result);
-      rerun.noteCovered(result.shown);
+      llvm::append_range(covered, result.shown);
       result.discoveries = result.spare = {};
       store.update(index, std::move(result), /*isWhole=*/!interrupted);
     }
+    rerun.noteCovered(covered);
     std::size_t changedGoals = 0;
     std::vector<bool> hasOpenChange(target.probes.bodies.size());
     for (const auto &[id, probe] : llvm::enumerate(target.probes.probes))
@@ -213,7 +215,7 @@ private:
                       "concerns them; another --seed searches them again",
                       chosen.size() - searched.size(), chosen.size()));
     if (options.changedLines)
-      report.notes.push_back(coverageOfLines(report, *options.changedLines));
+      report.notes.push_back(coverageOfLines(report, rerun.namedLines));
   }
 
   model::Report conclude() {

@@ -28,7 +28,7 @@ Subject subjectOf(const Code &code, const model::Function &called, const CallSit
 
 std::string lookAt(Code &code, const model::Function &observer, const std::string &object) {
   if (observer.kind == model::FunctionKind::Method)
-    return memberOf(object, model::unqualifiedName(observer.spelling)) + "()";
+    return callExpression(code, observer, object, {});
   return fmt::format("{}({}{})", observer.spelling, code.addressOf(object),
                      observer.parameters.size() > 1 ? ", 0" : "");
 }

@@ -111,6 +111,48 @@ void dropResults(Lines &lines) {
   }
 }
 
+/// `T x_value; T *x = &x_value;` is one variable, where the pointer is only passed or followed.
+void dropPointers(Lines &lines) {
+  const llvm::Regex definition(R"(^  [^ =][^=(]*\*([A-Za-z0-9_]+) = &([A-Za-z0-9_]+);$)");
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    Groups groups;
+    if (!definition.match(lines[i], &groups) || llvm::StringRef(lines[i]).contains("const "))
+      continue;
+    const std::string pointer = groups[1].str(), value = groups[2].str();
+    Lines changed = lines;
+    changed.erase(changed.begin() + static_cast<std::ptrdiff_t>(i));
+    bool isPlain = true;
+    for (std::string &line : changed) {
+      const std::vector<llvm::StringRef> tokens = tokensOf(line);
+      std::string text;
+      for (std::size_t at = 0; at < tokens.size(); ++at) {
+        const llvm::StringRef rest =
+            llvm::StringRef(line).drop_front(tokens[at].end() - line.data());
+        const bool isArgument = (text.ends_with("(") || text.ends_with(", ")) &&
+                                (rest.starts_with(",") || rest.starts_with(")"));
+        isPlain &= tokens[at] != value || !(text.ends_with(".") || text.ends_with(">"));
+        if (tokens[at] != pointer || text.ends_with(".") || text.ends_with("->")) {
+          text += tokens[at] == value ? pointer : tokens[at].str();
+        } else if (rest.starts_with("->")) {
+          text += pointer + ".";
+          at += 2;
+        } else if (text.ends_with("(*") && rest.starts_with(",")) {
+          text.replace(text.size() - 1, 1, pointer);
+        } else {
+          isPlain &=
+              isArgument && !text.ends_with("EXPECT_TRUE(") && !text.ends_with("ASSERT_TRUE(");
+          text += "&" + pointer;
+        }
+      }
+      line = std::move(text);
+    }
+    if (isPlain) {
+      lines = std::move(changed);
+      --i;
+    }
+  }
+}
+
 /// `ASSERT_TRUE(text); EXPECT_STREQ(text, …);` is one expectation, and `T *p = new T(…);` with
 /// `rbt_delete_later(p);` one statement.
 void joinPairs(Lines &lines) {
@@ -184,6 +226,7 @@ std::string tidied(const std::string &statements, bool isCxx, bool isExportedTes
     releaseAtEnd(lines);
   if (isExportedTest) {
     joinPairs(lines);
+    dropPointers(lines);
     dropResults(lines);
   }
   return llvm::join(lines, "\n") + "\n";

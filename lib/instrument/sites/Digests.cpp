@@ -8,7 +8,7 @@ namespace rbt::instrument {
 namespace {
 
 bool tellsOnlyItsPlace(const Expansion &expansion, const TokenOrigin &token) {
-  if (token.file == model::noId || (token.fromSystemMacro && !token.argument))
+  if (token.file == model::noId)
     return true;
   const UserFile &file = expansion.files[token.file];
   const TextRange written = token.argument.value_or(token.written);

@@ -78,6 +78,12 @@ Accepted accept(const model::OutFolder &out, const std::vector<std::string> &tes
     });
     accepted.left += unit.failures.size();
   }
+  std::erase_if(suite.units, [&](const model::UnitSuite &stored) {
+    const bool goes = !std::ranges::count(table.units, stored.unit, &model::Unit::name) &&
+                      unseen.erase(stored.unit);
+    accepted.changes += goes ? stored.tests.size() : 0;
+    return goes;
+  });
   if (!unseen.empty())
     throw model::InputError({out.report()},
                             *unseen.begin() + " is no test that changed or failed in the last run");

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Path.h>
 
 #include <filesystem>
 #include <map>
@@ -29,19 +30,23 @@ std::map<std::string, TracedFile> readLcov(const std::string &path) {
     ++number;
     line = line.trim();
     if (line.consume_front("SF:"))
-      file = &files[std::filesystem::path(line.str()).lexically_normal()];
+      file = &files[std::filesystem::path(
+                        llvm::sys::path::convert_to_slash(line, llvm::sys::path::Style::windows))
+                        .lexically_normal()];
     const bool isBranch = line.consume_front("BRDA:");
     if (!isBranch && !line.consume_front("DA:"))
       continue;
     const auto [place, rest] = line.split(',');
     const llvm::StringRef count = isBranch ? rest.rsplit(',').second : rest.split(',').first;
     std::uint32_t at = 0;
-    if (!file || !llvm::to_integer(place, at, 10) || count.empty())
+    if (!file || !llvm::to_integer(place, at, 10) || count.empty() ||
+        count.find_first_not_of("0123456789-.e+") != llvm::StringRef::npos)
       throw model::InputError({path, number}, file ? "expected a line's number and a count"
                                                    : "this record has no SF: line before it");
     (isBranch ? (*file)[at].branches[rest.rsplit(',').first] : (*file)[at].hasRun) |=
         count != "0" && count != "-";
   }
+  std::erase_if(files, [](const auto &each) { return each.second.empty(); });
   return files;
 }
 

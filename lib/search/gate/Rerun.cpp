@@ -52,11 +52,15 @@ Rerun::Rerun(const Options &options, const Target &target, const model::Suite &e
   for (const auto &[key, digest] : digests)
     code[key] = fmt::format("{:08x}", digest);
   for (const model::Body &body : target.probes.bodies) {
-    bool isNamed = false;
-    if (const auto &files = options.changedLines)
-      if (const auto lines = files->find(body.place.file); lines != files->end())
-        isNamed = lines->second.lower_bound(body.place.line) !=
-                  lines->second.upper_bound(std::max(body.endLine, body.place.line));
+    const auto [file, isNew] = namedLines.try_emplace(body.place.file);
+    std::error_code absent;
+    if (const auto &files = options.changedLines; files && isNew)
+      if (const auto found =
+              files->find(std::filesystem::weakly_canonical(body.place.file, absent));
+          found != files->end())
+        file->second = found->second;
+    const bool isNamed = file->second.lower_bound(body.place.line) !=
+                         file->second.upper_bound(std::max(body.endLine, body.place.line));
     const auto before = earlier.code.find(keyOf(body));
     named.push_back(isNamed);
     changed.push_back(isAllChanged || isNamed || before == earlier.code.end() ||
@@ -72,7 +76,13 @@ bool Rerun::reachesNamedLines(std::span<const model::BodyId> bodies) const {
   return llvm::any_of(bodies, [&](model::BodyId body) { return named[body]; });
 }
 
+void Rerun::narrow() {
+  isNarrowed = true;
+  covered.assign(covered.size(), true);
+}
+
 void Rerun::noteCovered(std::span<const model::ProbeId> probes) {
+  covered.assign(covered.size(), false);
   for (const model::ProbeId probe : probes)
     covered[probe] = true;
 }

@@ -15,6 +15,8 @@ public:
   /// As in model::Suite, of this run.
   std::string settings;
   std::map<std::string, std::string> code;
+  /// Those of --since, by the paths that the program has.
+  std::map<std::string, std::set<std::uint32_t>> namedLines;
   /// Whether the stored tests stay, with their outcomes checked.
   const bool keepsTests;
   /// With other settings, or with no suite to keep, all code counts as changed.
@@ -25,10 +27,10 @@ public:
   /// Whether one of them has lines that --since names.
   bool reachesNamedLines(std::span<const model::BodyId> bodies) const;
 
-  /// From here on only changed code is searched.
-  void narrow() { isNarrowed = true; }
+  /// From here on only changed code gets new tests, and none does until `noteCovered`.
+  void narrow();
   bool isNarrow() const { return isNarrowed; }
-  /// The stored tests cover these. For one thread at a time, before the search.
+  /// With all that the stored tests cover. No other thread may be at work.
   void noteCovered(std::span<const model::ProbeId> probes);
   bool isCovered(model::ProbeId probe) const { return covered[probe]; }
 

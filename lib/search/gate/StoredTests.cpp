@@ -8,6 +8,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 
 namespace rbt::search {
 namespace {
@@ -22,19 +23,26 @@ bool endsEarly(const Outputs &outputs) {
   return model::thrownBy(test) || model::exitedWith(test) || model::jumpedWith(test);
 }
 
-bool isOfCheckout(const model::Program &program, llvm::StringRef text) {
+bool isOfBuild(const model::Program &program, llvm::StringRef text) {
+  static const llvm::Regex dateOrTime(
+      "[A-Z][a-z]{2} [ 0-9][0-9] [0-9]{4}|[0-9]{2}:[0-9]{2}:[0-9]{2}");
+  if (dateOrTime.match(text) &&
+      llvm::any_of(program.functions, std::mem_fn(&model::Function::usesTimeOfBuild)))
+    return true;
   return text.contains('/') && llvm::any_of(program.sources, [&](const model::SourceFile &source) {
            return text.contains(llvm::sys::path::parent_path(source.path).str() + "/") ||
                   (source.directory.size() > 1 && text.contains(source.directory + "/"));
          });
 }
 
-/// Under the names that they have now.
+/// Under the names that they have now, if they all have one.
 Outputs storedOutputs(const UnitContext &context, const model::Test &test) {
   if (endsEarly(test.outputs))
     return test.outputs;
   const model::StoredValue stored =
       model::readStored(context.shapes, context.unit.output, test.outputs);
+  if (!stored.misfit.empty())
+    return test.outputs;
   Outputs outputs = model::show(context.shapes, context.unit.output, stored.value);
   std::erase_if(outputs, [&](const model::ShownValue &output) {
     return llvm::is_contained(stored.absent, output.name);
@@ -52,12 +60,8 @@ std::string inWords(const Outputs &outputs) {
 } // namespace
 
 bool canStay(const model::ShapeTable &shapes, const model::Unit &unit, const model::Test &test) {
-  if (test.verdict != model::Verdict::Recorded && test.verdict != model::Verdict::Passed)
-    return false;
-  const model::StoredValue input = model::readStored(shapes, unit.input, test.inputs);
-  return input.misfit.empty() && input.absent.empty() &&
-         (endsEarly(test.outputs) ||
-          model::readStored(shapes, unit.output, test.outputs).misfit.empty());
+  return (test.verdict == model::Verdict::Recorded || test.verdict == model::Verdict::Passed) &&
+         model::readStored(shapes, unit.input, test.inputs).misfit.empty();
 }
 
 std::vector<std::uint32_t> observerBitsOf(const UnitContext &context) {
@@ -93,7 +97,7 @@ Outputs outcomeOf(const UnitContext &context, const Observation &seen) {
     const auto field = std::ranges::find(fields, output.name, &model::Field::name);
     return (field != fields.end() && field->role == model::Role::Observer &&
             output.json == "null") ||
-           isOfCheckout(context.target.program, output.json);
+           isOfBuild(context.target.program, output.json);
   });
   return outputs;
 }
@@ -125,7 +129,7 @@ std::optional<model::Failure> changeOf(const UnitContext &context, const model::
       if (const auto value = std::ranges::find(now, name, &model::ShownValue::name);
           value == now.end() || value->json != json)
         differences.push_back(fmt::format("{} was {}, and is now {}", name, json,
-                                          value == now.end() ? "null" : value->json));
+                                          value == now.end() ? "null or not set" : value->json));
   }
   if (differences.empty())
     return std::nullopt;
@@ -143,23 +147,37 @@ std::vector<KeptTest> replayCommitted(UnitSearch &search) {
                            context.rerun->reachesChange(context.unit.calledBodies);
   std::vector<KeptTest> tests;
   for (const model::Test &stored : context.committed) {
-    if (context.interrupted || !canStay(context.shapes, context.unit, stored))
+    if (context.interrupted)
+      break;
+    if (!canStay(context.shapes, context.unit, stored)) {
+      if (std::optional<model::Failure> change = changeOf(context, stored, {})) {
+        change->clause =
+            "it no longer fits, since " +
+            model::readStored(context.shapes, context.unit.input, stored.inputs).misfit;
+        failures.changes.push_back(std::move(*change));
+      }
       continue;
+    }
     const Words input = context.fromShown(stored.inputs);
     const auto seconds = failures.hasCauseOf({.kind = model::FailureKind::Hang})
                              ? std::optional(shortRunSeconds)
                              : std::nullopt;
-    const Observation seen = search.checker.run(
+    Observation seen = search.checker.run(
         input, {.fresh = true, .seconds = seconds, .observers = observersOf(context, stored)});
-    if (seen.failure && failures.examine(input, Build::Fast, seconds).failure)
+    std::optional<model::Failure> fault;
+    if (seen.failure)
+      fault = failures.examine(input, Build::Fast, seconds).failure;
+    else if (mayBeUnsafe && search.checker
+                                    .run(input, {.build = Build::Sanitized,
+                                                 .described = true,
+                                                 .seconds = shortRunSeconds})
+                                    .status == Status::Failed)
+      fault = failures.examine(input, Build::Sanitized).failure;
+    // A failure that is known fails no run, but this test did not have it.
+    if (fault && !failures.isKnown(*fault))
       continue;
-    if (mayBeUnsafe &&
-        search.checker
-                .run(input,
-                     {.build = Build::Sanitized, .described = true, .seconds = shortRunSeconds})
-                .status == Status::Failed &&
-        failures.examine(input, Build::Sanitized).failure)
-      continue;
+    if (fault)
+      seen.status = Status::Failed;
     const std::optional<model::Failure> change =
         context.interrupted ? std::nullopt : changeOf(context, stored, seen);
     if (change)

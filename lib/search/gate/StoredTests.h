@@ -5,7 +5,8 @@
 
 namespace rbt::search {
 
-/// Whether it passed, and its inputs and outputs all have their places in the unit as it is now.
+/// Whether it passed, and its inputs all have their places in the unit as it is now. A new input
+/// has its simplest value.
 bool canStay(const model::ShapeTable &shapes, const model::Unit &unit, const model::Test &test);
 
 /// The bit of each of the unit's outputs in a set of observers; 0 for one that is always seen.
@@ -13,7 +14,7 @@ std::vector<std::uint32_t> observerBitsOf(const UnitContext &context);
 /// Those whose values the test has.
 std::uint32_t observersOf(const UnitContext &context, const model::Test &test);
 
-/// How a clean run ended, without what was not observed and what is of this checkout.
+/// How a clean run ended, without what was not observed and what is of this checkout or build.
 std::vector<model::ShownValue> outcomeOf(const UnitContext &context, const Observation &seen);
 
 /// For a test that can stay, and a run of it with its observers that shows no fault.

@@ -4,6 +4,10 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <bit>
+#include <cfloat>
+#include <cmath>
+
 namespace rbt::search {
 namespace {
 
@@ -19,6 +23,26 @@ constexpr std::size_t longestObservation = 160;
 bool endAlike(const Observation &seen, const Result &result) {
   return seen.thrown == result.thrown && seen.exitStatus == result.exitStatus &&
          seen.jumpValue == result.jumpValue;
+}
+
+/// As an exported test has it, which allows a real number a few last places.
+bool seemAlike(const model::ShapeTable &shapes, model::ShapeId id, const model::Value &actual,
+               const model::Value &expected) {
+  constexpr double toleratedPlaces = 4;
+  const model::Shape &shape = shapes[id];
+  if (shape.kind == model::ShapeKind::Real) {
+    const auto a = std::bit_cast<double>(actual.word), b = std::bit_cast<double>(expected.word);
+    return a == b || (std::isnan(a) && std::isnan(b)) ||
+           (std::isfinite(b) &&
+            std::abs(a - b) <=
+                toleratedPlaces * std::abs(b) * (shape.bits == 32 ? FLT_EPSILON : DBL_EPSILON));
+  }
+  if (actual.word != expected.word || actual.items.size() != expected.items.size())
+    return false;
+  return llvm::all_of(llvm::enumerate(expected.items), [&](const auto &item) {
+    return seemAlike(shapes, model::shapeOfItem(shape, expected, item.index()),
+                     actual.items[item.index()], item.value());
+  });
 }
 
 bool isReadable(const model::Value &observed) {
@@ -143,7 +167,9 @@ std::optional<Kill> MutantTrials::judge(const Pair &pair, const Result &result) 
   const auto outputs = model::decode(context.shapes, context.unit.output, result.outputs);
   std::uint32_t observers = 0;
   for (std::size_t i = 0; outputs && i < bits.size(); ++i) {
-    if (!baseline.isExpectable[i] || outputs->items[i] == baseline.seen.outputs->items[i])
+    if (!baseline.isExpectable[i] ||
+        seemAlike(context.shapes, context.shapes[context.unit.output].fields[i].shape,
+                  outputs->items[i], baseline.seen.outputs->items[i]))
       continue;
     if (!bits[i])
       return Kill{pair.mutant};

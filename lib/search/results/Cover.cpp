@@ -39,7 +39,8 @@ public:
         coverWith(entriesOf(rank), rank);
     }
     dropRedundant();
-    if (context.share.isShared() && !context.unit.isInternal)
+    if (context.share.isShared() && !context.unit.isInternal &&
+        search.task.kind != VisitKind::Replay)
       keepOneAtLeast();
     if (memory) {
       memory->tests = tests;

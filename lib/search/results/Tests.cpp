@@ -241,8 +241,7 @@ void describeTests(const UnitContext &context, const Failures &failures,
                     ? kept.stored->name
                     : names.take(context.target.testPrefixes[context.unitIndex] + "_" + name),
         .verdict = verdictOf(kept),
-        .purposes =
-            kept.stored && !kept.witnessOf ? kept.stored->purposes : std::move(kept.purposes),
+        .purposes = kept.stored ? kept.stored->purposes : std::move(kept.purposes),
         .inputs = context.show(kept.input),
         .outputs = std::move(kept.outputs),
         .failure = kept.failure});
@@ -251,6 +250,8 @@ void describeTests(const UnitContext &context, const Failures &failures,
     model::Failure &failure = report.failures.emplace_back(failures.found[*kept.witnessOf].failure);
     failure.test = test.name;
     test.known = failure.known;
+    if (kept.stored)
+      test.purposes.erase(test.purposes.begin(), test.purposes.begin() + !test.purposes.empty());
     test.purposes.insert(
         test.purposes.begin(),
         fmt::format("{} failure: {}", model::nameOf(failure.kind), failure.clause));

@@ -31,6 +31,12 @@ bool Failures::hasCauseOf(const model::Failure &failure) const {
          });
 }
 
+bool Failures::isKnown(const model::Failure &failure) const {
+  return std::ranges::any_of(found, [&](const FoundFailure &each) {
+    return !each.failure.known.empty() && haveSameCause(each.failure, failure);
+  });
+}
+
 void Failures::obey(model::Assumption assumption) {
   if (std::ranges::none_of(obeyed, [&](const model::Assumption &known) {
         return known.place == assumption.place && known.evidence == assumption.evidence;
@@ -76,7 +82,7 @@ Words Failures::shrunk(const Words &input, const model::Failure &failure, Build 
                                                               : shrinkAttempts;
   const auto failsAlike = [&](const Observation &seen) {
     return seen.failure && seen.failure->kind == failure.kind &&
-           haveSameCause(*seen.failure, failure);
+           haveSameCause(*seen.failure, failure) && !isKnown(*seen.failure);
   };
   return checker.shrink(input, {{.build = build, .seconds = attemptSeconds},
                                 attempts,

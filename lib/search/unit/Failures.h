@@ -25,6 +25,8 @@ public:
   /// The same for a stored test that failed, which is small already. False if it no longer does.
   bool examineAgain(const model::Test &test, const Words &input);
   bool hasCauseOf(const model::Failure &failure) const;
+  /// Whether a person has accepted its cause.
+  bool isKnown(const model::Failure &failure) const;
   void obey(model::Assumption assumption);
 
   /// Whether an input is one that the unit's tests may have. Shrinking keeps to those.

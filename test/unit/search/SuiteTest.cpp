@@ -144,10 +144,10 @@ TEST_F(HandmadeUnit, TheReportClaimsOnlyWhatKeptTestsShowed) {
   EXPECT_TRUE(report.notes.at(0).starts_with("1 goals were reached in the search but not again"));
   EXPECT_EQ(report.goals[1].tests, (Indices{0, 1}));
   EXPECT_EQ(report.goals[3].tests, Indices{1});
-  EXPECT_EQ(report.tests[0].name, "f_line_3_true");
+  EXPECT_EQ(report.tests[0].name, "f_when_x_9");
   EXPECT_EQ(report.tests[0].purposes,
-            (std::vector<std::string>{"f.c:3: x < 9 is true", "f.c:2: x < 0 is false"}));
-  EXPECT_EQ(report.tests[1].name, "f_line_3_false");
+            (std::vector<std::string>{"f: x < 9 is true", "f: x < 0 is false"}));
+  EXPECT_EQ(report.tests[1].name, "f_unless_x_9");
   EXPECT_EQ(report.tests[1].inputs, (std::vector<model::ShownValue>{{"x", "9"}}));
 }
 
