@@ -27,7 +27,7 @@ std::string macroGuardFor(const std::vector<std::string_view> &texts) {
   for (const std::string_view text : texts)
     for (const llvm::StringRef token : tokensOf(text))
       // The names of a test are only pasted, and change more often than any other.
-      if (!llvm::StringRef(text.data(), token.data() - text.data())
+      if (!llvm::StringRef(text.substr(0, token.data() - text.data()))
                .take_back(longestHead)
                .rsplit('\n')
                .second.starts_with("RBT_TEST("))

@@ -241,7 +241,7 @@ void describeTests(const UnitContext &context, const Failures &failures,
                     ? kept.stored->name
                     : names.take(context.target.testPrefixes[context.unitIndex] + "_" + name),
         .verdict = verdictOf(kept),
-        .purposes = kept.stored ? kept.stored->purposes : std::move(kept.purposes),
+        .purposes = kept.stored ? kept.stored->purposes : kept.purposes,
         .inputs = context.show(kept.input),
         .outputs = std::move(kept.outputs),
         .failure = kept.failure});
