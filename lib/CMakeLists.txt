@@ -11,6 +11,7 @@ rbt_part(generate HOT USES model)
 rbt_part(search HOT USES model spec execute solve generate)
 rbt_part(report USES model)
 rbt_part(prepare USES model spec instrument plan emit clang)
+rbt_part(draft USES model spec infer plan solve search prepare)
 
 # Clang loads these while it compiles a target: one for --keep-main, one for the sanitizers.
 foreach(plugin counters unset)

@@ -1,6 +1,8 @@
 #include "Commands.h"
+#include "Effort.h"
 #include "Terminal.h"
 
+#include "rbt/plan/Planning.h"
 #include "rbt/solve/Confidence.h"
 #include "rbt/spec/SourceLines.h"
 
@@ -135,6 +137,31 @@ private:
   std::map<AbstractTest::Kind, std::size_t> leaves;
 };
 
+void printStrength(const draft::Strength &strength) {
+  using Status = model::Mutant::Status;
+  if (!strength.obstacle.empty())
+    return fmt::print("{}: no mutant was tried: {}\n", strength.unit, strength.obstacle);
+  const std::vector<model::Mutant> &mutants = strength.mutants;
+  const auto passes = [](const model::Mutant &mutant) { return !mutant.difference.empty(); };
+  const std::size_t killed = std::ranges::count(mutants, Status::Killed, &model::Mutant::status);
+  const std::size_t unreached = std::ranges::count(mutants, Status::NotRun, &model::Mutant::status);
+  const std::size_t passed = llvm::count_if(mutants, passes);
+  fmt::print(
+      "{}: fails on {} of {} that change what it does; {} showed no change, {} not reached\n",
+      strength.unit, killed, counted(killed + passed, "mutant"),
+      mutants.size() - killed - passed - unreached, unreached);
+  for (const model::Mutant &mutant : llvm::make_filter_range(mutants, passes)) {
+    std::vector<std::string> inputs;
+    for (const auto &[name, json] : mutant.inputs)
+      inputs.push_back(name + " = " + json);
+    fmt::print("  {}: lets through {}\n    with {}\n    {}\n", model::toString(mutant.place),
+               mutant.after.empty() ? fmt::format("dropping `{}`", mutant.before)
+                                    : fmt::format("`{}` for `{}`", mutant.after, mutant.before),
+               inputs.empty() ? "no input" : fmt::format("{}", fmt::join(inputs, ", ")),
+               mutant.difference);
+  }
+}
+
 bool isProgramSource(const std::string &path) {
   return llvm::is_contained({".c", ".h", ".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx"},
                             llvm::StringRef(llvm::sys::path::extension(path).lower()));
@@ -158,6 +185,18 @@ int checkCommand(CommandLine &line) {
             "from 0 to 4; each step doubles the size bound and gives the solver eight times the "
             "work (default 1)",
             [&](const std::string &text) { effort = wholeNumber(text, 0, 4); }});
+  bool withMutants = false;
+  draft::Effort forMutants;
+  line.heading("How strong the contracts are");
+  line.flag(
+      "mutants",
+      "build the program, and show the mutants of each function that its contract lets through",
+      withMutants);
+  addEffortOptions(line, forMutants);
+  line.list("link", "FLAGS", "libraries and linker flags, such as -lz", options.linkFlags);
+  line.list("stub", "NAME", "replace a defined function with a stub", options.settings.stubs);
+  line.number("jobs", "N", "work on N things at once (default: one for each core)", options.jobs,
+              1);
   Operands operands = line.parseWithFlags();
   for (const std::string &path : operands.words)
     (isProgramSource(path) ? options.sources : options.specifications).push_back(path);
@@ -165,6 +204,8 @@ int checkCommand(CommandLine &line) {
   const bool hasProgram = !options.sources.empty() || !options.database.empty();
   if (!hasProgram && options.specifications.empty())
     throw line.usageError("name the specification files");
+  if (withMutants && !hasProgram)
+    throw line.usageError("--mutants needs the code: name the sources, or give -p");
 
   model::Program program;
   if (hasProgram)
@@ -172,10 +213,17 @@ int checkCommand(CommandLine &line) {
   else
     program.specifications = spec::readFiles(options.specifications);
   const spec::Specification specification =
-      hasProgram ? spec::build(program)
+      hasProgram ? plan::specify(program)
                  : spec::build(program.specifications, options.settings.automaticTactics);
   printDiagnostics(specification.warnings);
-  return CheckPrinter(specification, program.specifications, effort).print(withTrees) ? 0 : 1;
+  const bool isSound = CheckPrinter(specification, program.specifications, effort).print(withTrees);
+  std::vector<draft::Strength> strengths;
+  if (withMutants)
+    withScratch(forMutants, [&](const draft::Effort &given) {
+      strengths = draft::measureStrength(options, given);
+    });
+  llvm::for_each(strengths, printStrength);
+  return isSound ? 0 : 1;
 }
 
 } // namespace rbt::tools

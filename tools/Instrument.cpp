@@ -28,8 +28,7 @@ void addProjectOptions(CommandLine &line, prepare::Options &options) {
             options.database, 'p');
   line.list("spec", "FILE", "contracts in a .sofl file", options.specifications);
   line.list("unit", "GLOB",
-            "take only these units (default: those specified, or with no contracts the public "
-            "interface)",
+            "take only these units (default: the public interface, and all that is specified)",
             options.settings.unitGlobs);
   line.list("api", "GLOB",
             "these headers or functions are the public interface (default: found from visibility, "
@@ -45,6 +44,8 @@ void addInstrumentOptions(CommandLine &line, prepare::Options &options) {
   using model::Sanitize;
   model::HarnessSettings &settings = options.settings;
   addProjectOptions(line, options);
+  line.flag("specified", "take only the functions with a contract, and the schemas and laws",
+            settings.onlySpecified);
   line.heading("What to build");
   line.text("output", "OUT", "the folder for the target and its results", options.out.root, 'o');
   line.list("link", "FLAGS", "libraries and linker flags, such as -lz", options.linkFlags);

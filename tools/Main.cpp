@@ -37,8 +37,8 @@ const std::vector<Command> commands = {
      "Run the kept tests again, or one of them in the foreground.", replayCommand},
     {"accept", "[OPTION]... [OUT [TEST]...]",
      "Take changed outcomes into the stored suite, or record failures as known.", acceptCommand},
-    {"init", "[OPTION]... [SOURCE]... [-- COMPILE FLAGS]",
-     "Draft a contract for each function that has none, for you to fill in.", initCommand},
+    {"init", "[OPTION]... [OUT | SOURCE...] [-- COMPILE FLAGS]",
+     "Draft a contract for each function that has none, from what a run has shown.", initCommand},
     {"justify", "[OPTION]... [OUT]",
      "Draft an entry for each open goal, for a person to give its reason.", justifyCommand},
 };

@@ -20,6 +20,9 @@ public:
       addOwn(*contract);
     for (const Contract *contract : program.nestedContracts)
       addNested(*contract);
+    for (const spec::Claim *claim : files.plan.claims)
+      if (claim->function == unit.function)
+        add(files.oracle(program.source).claim(*claim), Verdicts::LeftOut);
     for (const Step &step : program.steps)
       addPredicatesOf(step);
     // Partitions and gaps belong to the functions' own units.

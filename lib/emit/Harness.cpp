@@ -63,6 +63,7 @@ Harness writeHarness(const model::Program &program, const Plan &plan, model::Pro
   }
   Harness harness{.entryCode = files.entryCode,
                   .betweenStatements = files.betweenStatements,
+                  .atAnnotations = files.atAnnotations,
                   .table = entryTable(files, table.units),
                   .linkFlags = linkFlagsOf(files)};
   std::string macros = fmt::format("#define {} \"rbt-shared\"\n", currentFileMacro);

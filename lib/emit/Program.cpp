@@ -1,5 +1,6 @@
 
 #include "Program.h"
+#include "acsl/Claims.h"
 #include "calls/Contracts.h"
 #include "calls/SetUpCalls.h"
 #include "sequences/Law.h"
@@ -179,6 +180,8 @@ void writeShared(GeneratedFiles &files) {
   if (!files.exporting())
     writeMonitors(files);
   writeStubs(files);
+  if (!files.exporting())
+    writeClaims(files);
 }
 
 void writeProgram(Code &code, const model::Unit &unit, const TestProgram &program, Datum input,

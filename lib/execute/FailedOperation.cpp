@@ -41,9 +41,10 @@ std::string describeOperation(const std::string &text, const rbt_failed_operatio
 
 std::string describeLeak(const rbt_failed_operation &failed) {
   const std::uint64_t others = failed.right - 1;
-  return fmt::format("after the call nothing points to the block of {} byte{} that was made here{}",
-                     failed.left, failed.left == 1 ? "" : "s",
-                     others ? fmt::format(", nor to {} more", others) : "");
+  return fmt::format(
+      "a leak: after the call nothing points to the block of {} byte{} that was made here{}",
+      failed.left, failed.left == 1 ? "" : "s",
+      others ? fmt::format(", nor to {} more", others) : "");
 }
 
 } // namespace rbt::execute

@@ -13,6 +13,7 @@ using Items = std::vector<Value>;
 /// The length that stands for "the longest" where a shape allows far more.
 constexpr std::size_t longSequence = 64;
 constexpr std::size_t maxSlots = 64;
+constexpr std::size_t mostCombined = 512;
 
 /// One input: a scalar or a sequence, reached through records and present optionals.
 struct Slot {
@@ -80,11 +81,15 @@ private:
   void offer(std::string_view relation, Value x, Value y) {
     if (ended)
       return;
-    Value input = generator.drawValue(root);
+    // On an input of an earlier pair, two relations hold at once.
+    Value input = ofEarlierPairs > 0 && random.oneIn(2) ? offered[random.below(ofEarlierPairs)]
+                                                        : generator.drawValue(root);
     place(input, *first, std::move(x));
     place(input, *second, std::move(y));
     normalize(shapes, root, input);
     ended = !options.take(input, relation);
+    if (offered.size() < mostCombined)
+      offered.push_back(std::move(input));
   }
 
   const Shape &shapeOf(const Slot *slot) const { return shapes[slot->shape]; }
@@ -122,6 +127,7 @@ private:
   }
 
   void relate(const Slot &a, const Slot &b) {
+    ofEarlierPairs = offered.size();
     first = &a;
     second = &b;
     // A scalar comes second, and an array of objects first.
@@ -278,6 +284,8 @@ private:
   const Slot *first = nullptr;
   const Slot *second = nullptr;
   bool ended = false;
+  std::vector<Value> offered;
+  std::size_t ofEarlierPairs = 0;
 };
 
 } // namespace

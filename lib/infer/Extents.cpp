@@ -16,6 +16,11 @@ public:
         pointer(parameters[position]), use(pointer.use), element(pointeeOf(facts, pointer.type)) {}
 
   Extent find() {
+    if (const auto length = pointer.stated.length) {
+      extent.length = *length;
+      explain(Rank::Contract, *length, "is declared to be the length of");
+      return extent;
+    }
     if (!canBeBuffer())
       return {};
     findEnd();
@@ -118,7 +123,12 @@ private:
   void findEnd() {
     extent.end = first([&](std::size_t i) {
       const Parameter &end = parameters[i];
-      return i > position && facts.type(end.type).kind == TypeKind::Pointer &&
+      // As in move(from, to, n), which compares them only to see how they overlap.
+      const bool isCounted = end.use.indexed && (end.use.read || end.use.written) &&
+                             llvm::any_of(end.use.bounds, [&](const std::string &bound) {
+                               return llvm::is_contained(use.bounds, bound);
+                             });
+      return i > position && !isCounted && facts.type(end.type).kind == TypeKind::Pointer &&
              pointeeOf(facts, end.type).unqualified == element.unqualified &&
              (isAmong(use.sameArrayAs, i) ||
               (i == position + 1 && use.indexed && !end.use.read && !end.use.written &&

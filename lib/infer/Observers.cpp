@@ -2,6 +2,7 @@
 
 #include "Memo.h"
 #include "rbt/infer/Interface.h"
+#include "rbt/infer/Objects.h"
 
 namespace rbt::infer {
 namespace {
@@ -67,6 +68,30 @@ const std::vector<model::FunctionId> &observersOf(const Facts &facts, model::Typ
   }
   llvm::append_range(known->second, llvm::make_second_range(ranked));
   return known->second;
+}
+
+std::vector<model::FunctionId> lookupsOf(const Facts &facts, model::TypeId id) {
+  const model::Type &record = facts.type(id);
+  std::vector<model::FunctionId> found = publicMethodsOf(facts, record.unqualified);
+  llvm::copy_if(usersOf(facts, record), std::back_inserter(found), [&](model::FunctionId user) {
+    const model::Function &function = facts.function(user);
+    return !function.owner && isCallable(facts, user) && !function.parameters.empty() &&
+           pointsTo(facts.program, function.parameters[0].type, record) &&
+           pointeeOf(facts, function.parameters[0].type).isConst;
+  });
+  std::erase_if(found, [&](model::FunctionId candidate) {
+    const model::Function &function = facts.function(candidate);
+    const std::size_t keys = function.parameters.size() - !function.owner;
+    const bool givesPart = pointeeOf(facts, function.result).kind == TypeKind::Record &&
+                           !function.returns.pointer.fresh && !givesFreshObject(facts, candidate);
+    return !hasBody(function) || (function.owner && !function.isConst) || function.isVariadic ||
+           llvm::StringRef(function.name).contains("operator") || whyInternal(facts, candidate) ||
+           (keys > 1 && !function.parameters[function.parameters.size() - keys + 1].hasDefault) ||
+           !(givesPart || (keys > 0 && givesValue(facts, candidate))) ||
+           llvm::is_contained(observersOf(facts, id), candidate) ||
+           !harmlessReachOf(facts, candidate);
+  });
+  return found;
 }
 
 } // namespace rbt::infer

@@ -130,6 +130,9 @@ private:
              pointeeOf(facts, typeInUse(reached.parameters[0])).kind == TypeKind::Record &&
              endsObject(facts, callee);
     };
+    if (parameter.stated.ownership != model::Ownership::Unstated)
+      return targetOf(i).kind == TypeKind::Record &&
+             parameter.stated.ownership == model::Ownership::Borrowed;
     const bool isOnlyReturned = !parameter.use.kept && function.returns.pointer.borrowed;
     return targetOf(i).kind == TypeKind::Record && !parameter.use.freed &&
            (!parameter.use.escapes || isOnlyReturned) &&

@@ -30,8 +30,12 @@ std::string render(const InstrumentedFile &file, const Hooks &hooks) {
       text.append(file.expanded, copied, edit.offset - copied);
     copied = std::max<std::size_t>(copied, edit.offset + edit.removed);
     std::string inserted = edit.text;
-    if (llvm::StringRef(inserted).contains("@H"))
+    if (llvm::StringRef(inserted).contains("@H")) {
       replaceAll(inserted, "@H", hookCode(edit, file.bodyKeys[edit.body], hooks));
+    } else if (llvm::StringRef(inserted).contains("@C")) {
+      const auto check = hooks.atAnnotations.find({file.bodyKeys[edit.body], edit.line});
+      replaceAll(inserted, "@C", check == hooks.atAnnotations.end() ? "(void)0" : check->second);
+    }
     text += inserted;
   }
   return text.append(file.expanded, copied);

@@ -11,9 +11,9 @@ namespace rbt::model {
 
 RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain)
 RBT_SPARSE_JSON(PointerUse, read, written, indexed, comparedWithNull, pointeeComparedWithNull,
-                freed, released, asString, backwards, escapes, kept, fresh, pointeeFresh, borrowed,
-                stepped, strided, multiplied, asPath, asFormat, leastLength, bounds, lengths,
-                indices, sides, capacities, elementLengths, sameArrayAs, ends, castTo)
+                freed, released, asString, needsNul, backwards, escapes, kept, fresh, pointeeFresh,
+                borrowed, stepped, strided, multiplied, asPath, asFormat, leastLength, bounds,
+                lengths, indices, sides, capacities, elementLengths, sameArrayAs, ends, castTo)
 RBT_SPARSE_JSON(NumberUse, tested, testedNegative, stepped, wraps, measures, asDescriptor,
                 countsArguments, keptBelow)
 RBT_SPARSE_JSON(ObjectUse, overwritten, needsAll, needed, set, released, allocated)
@@ -21,27 +21,32 @@ RBT_JSON(Variant, tag, value, member)
 RBT_SPARSE_JSON(LinkUse, followed, appendedTo, mirrors)
 RBT_SPARSE_JSON(ResultUse, pointer, usual, afterNull, member, tested, kept)
 RBT_SPARSE_JSON(NullCheck, kind, callee)
-RBT_SPARSE_JSON(Member, name, type, bitOffset, bitWidth, access, use, number, link, variants)
+RBT_SPARSE_JSON(Stated, ownership, isNonNull, use, length)
+RBT_SPARSE_JSON(Member, name, type, bitOffset, bitWidth, access, use, number, link, variants,
+                countedBy)
 RBT_JSON(Enumerator, name, spelling, value)
 RBT_JSON(Type, kind, spelling, nameOffset, name, alias, isConst, isVolatile, unqualified, bytes,
          isSigned, target, length, arguments, isVariadic, enumerators, isComplete, isUnion,
          isAggregate, isAbstract, isTriviallyCopyable, isDefaultConstructible, isCopyable,
-         isPolymorphic, isPublic, inSystemHeader, members, bases, methods)
-RBT_SPARSE_JSON(Parameter, name, type, use, isRestrict, hasDefault, number, object)
+         isPolymorphic, isPublic, inSystemHeader, isMadeByLibrary, members, bases, methods)
+RBT_SPARSE_JSON(Parameter, name, type, use, isRestrict, hasDefault, number, object, stated)
 RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, place, result,
          parameters, owner, isPublic, isExternal, isExternC, isInline, isInstantiation, isVariadic,
          isConst, isVirtual, isPure, isDefaulted, isRvalueQualified, isNoexcept, isNoreturn,
          isConstexpr, inSystemHeader, hasMutableStaticLocals, callees, globals, writtenGlobals,
          readGlobals, fixedAddresses, suppliedGlobals, releasedGlobals, members, writtenMembers,
-         returns, usesTimeOfBuild, nullChecks, variableArguments, headers, visibility, marker)
+         returns, statedResult, usesTimeOfBuild, nullChecks, variableArguments, headers, visibility,
+         marker)
 RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader,
          isThreadLocal, use, number, startsSupplied)
-RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, inBody)
+RBT_JSON(Annotation::Local, name, type, isOfLoop)
+RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, inBody, before,
+         anchor, locals)
 RBT_JSON(MemoryRegion, address, bytes)
 RBT_JSON(Constant, kind, text)
 RBT_JSON(SpecificationFile, path, text)
 RBT_JSON(HarnessSettings, unitGlobs, excludedGlobs, apiGlobs, stubs, allowedCalls, sanitize,
-         keepMain, memory, sequences, automaticTactics)
+         keepMain, memory, sequences, automaticTactics, onlySpecified, showsTerms, showsOutcomes)
 RBT_JSON(Program, sources, types, functions, globals, constants, typedefs, annotations, inclusions,
          includedByOthers, specifications, linkFlags, settings)
 

@@ -49,10 +49,11 @@ RBT_JSON(OperationCounts, total, safe, searched, notReached, failed)
 NLOHMANN_JSON_SERIALIZE_ENUM(Mutant::Status, {{Mutant::Status::NotRun, "not-run"},
                                               {Mutant::Status::Survived, "survived"},
                                               {Mutant::Status::Killed, "killed"}})
-RBT_JSON(Mutant, id, status, place, before, after)
+RBT_JSON(Mutant, id, status, place, before, after, inputs, difference)
+RBT_JSON(Requirement, id, place, goals)
 RBT_JSON(UnitReport, name, kind, place, stop, reason, seconds, executions, hasContract, isInternal,
          failures, knownFailures, gaps, assumptions, goals, tactics, progress, stubs, notes,
-         internalErrors)
+         internalErrors, comment, requirements)
 
 namespace {
 
@@ -92,7 +93,12 @@ bool refersOnlyToItsOwn(const UnitReport &unit) {
   const auto hasItsGoal = [&](const TacticNode &node) {
     return !node.goal || *node.goal < unit.goals.size();
   };
+  const auto hasItsScenarios = [&](const Requirement &requirement) {
+    return std::ranges::all_of(requirement.goals,
+                               [&](auto goal) { return goal < unit.goals.size(); });
+  };
   return std::ranges::all_of(unit.goals, hasItsTests) &&
+         std::ranges::all_of(unit.requirements, hasItsScenarios) &&
          std::ranges::all_of(unit.tactics, hasItsGoal);
 }
 

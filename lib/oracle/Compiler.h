@@ -25,6 +25,8 @@ public:
   /// Adds the routine to the definitions, under a comment.
   void finish(const Routine &routine, std::string_view result, std::string_view comment);
   std::string takeDefinitions();
+  /// In the order of their first uses.
+  std::vector<const spec::Query *> newQueries;
 
   Term term(Routine &in, const spec::ExprPtr &expr);
   /// The same for a predicate, which is an atom unless it is made of other predicates.
@@ -58,6 +60,7 @@ private:
   Term display(Routine &in, const spec::Expr &expr);
   Term access(Routine &in, const spec::Expr &expr);
   Term memory(Routine &in, const spec::Expr &expr);
+  Term query(Routine &in, const spec::Expr &expr);
   std::string boxed(Routine &in, const spec::ExprPtr &expr);
   /// `function(a, b)`; of more operands, `function(function(a, b), c)`.
   std::string applied(Routine &in, std::string_view function, const spec::Expr &expr);
@@ -117,6 +120,7 @@ private:
   std::string definitions;
   std::set<std::string> includes;
   std::set<std::string> names;
+  std::set<const spec::Query *> queries;
   std::deque<Routine> routines;
   std::deque<spec::Variable> ownVariables;
   std::map<spec::ExprPtr, model::AtomId> atoms;

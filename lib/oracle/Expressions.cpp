@@ -66,7 +66,10 @@ Term Compiler::term(Routine &in, const ExprPtr &expr) {
   switch (expr->op) {
   case Op::Literal: return literal(*expr);
   case Op::Nil: return {"rbt_nil()"};
-  case Op::Variable: return in.read({expr->variable, expr->initial});
+  case Op::Variable:
+    return expr->variable->observation
+               ? unbox(*expr->type, "rbt_as_asked(" + in.read({expr->variable, true}) + ")")
+               : in.read({expr->variable, expr->initial});
   case Op::Convert:
   case Op::Wrap:
   case Op::Unwrap: return conversion(in, *expr);
@@ -90,6 +93,7 @@ Term Compiler::term(Routine &in, const ExprPtr &expr) {
                                     ? "rbt_leave_open()"
                                     : "rbt_undefined(\"no case matches\")");
   case Op::Call: return helperCall(in, *expr);
+  case Op::Query: return query(in, *expr);
   case Op::Load:
   case Op::Valid:
   case Op::Preserved: return memory(in, *expr);
@@ -187,7 +191,8 @@ Term Compiler::access(Routine &in, const Expr &expr) {
     return element("rbt_at", ", " + (expr.integer ? index.operand() + " - " + number : index.code));
   }
   case Op::SumOf:
-    return (expr.type->is(TypeKind::Real) ? "rbt_sum_of_reals(" : "rbt_sum(") + whole + ")";
+    return fmt::format("rbt_{}{}({})", expr.integer == spec::asProduct ? "product" : "sum",
+                       expr.type->is(TypeKind::Real) ? "_of_reals" : "", whole);
   case Op::Indices: return "rbt_range(1, rbt_size(" + whole + "))";
   case Op::Slice: {
     const std::string first = term(in, expr.operands[1]).code;
@@ -199,11 +204,27 @@ Term Compiler::access(Routine &in, const Expr &expr) {
   }
 }
 
+std::string nameOf(const spec::Query &query) {
+  return fmt::format("rbt_ask_{}_{}", model::identifierFrom(query.name), query.id);
+}
+
+Term Compiler::query(Routine &in, const Expr &expr) {
+  if (queries.insert(expr.query).second)
+    newQueries.push_back(expr.query);
+  std::vector<std::string> arguments;
+  arguments.reserve(expr.operands.size());
+  for (const ExprPtr &operand : expr.operands)
+    arguments.push_back(term(in, operand).code);
+  return fmt::format("{}({})", nameOf(*expr.query), fmt::join(arguments, ", "));
+}
+
 Term Compiler::memory(Routine &in, const Expr &expr) {
   includes.insert("rbt_memory.h");
   const char *moment = expr.initial ? "RBT_BEFORE" : "RBT_NOW";
   if (expr.op == Op::Valid) {
     const std::string address = term(in, expr.operands[0]).code;
+    if (expr.integer == spec::validAndFresh)
+      return fmt::format("rbt_fresh({}, {})", address, term(in, expr.operands[1]).code);
     const char *claim = expr.integer == spec::validToWrite  ? "RBT_TO_WRITE"
                         : expr.integer == spec::validToRead ? "RBT_TO_READ"
                                                             : "RBT_AS_GUARD";

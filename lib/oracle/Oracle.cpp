@@ -373,6 +373,18 @@ OracleFunction Oracle::value(const ExprPtr &expression) {
                       [&]() -> auto & { return writer->value(expression); });
 }
 
+OracleFunction Oracle::claim(const spec::Claim &claim) {
+  if (spec::isTrue(*claim.predicate))
+    return {};
+  return writer->once({&claim, "claim"}, [&]() -> auto & {
+    return writer->notKnownToFail("claim", claim.predicate, FailureKind::Invariant);
+  });
+}
+
+std::vector<const spec::Query *> Oracle::takeQueries() {
+  return std::exchange(writer->newQueries, {});
+}
+
 std::string Oracle::takeDefinitions() { return writer->takeDefinitions(); }
 
 } // namespace rbt::oracle

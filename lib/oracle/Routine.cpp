@@ -7,14 +7,18 @@
 namespace rbt::oracle {
 
 std::string Routine::read(Reading reading) {
-  if (reading.variable->kind == spec::VariableKind::ProgramConstant)
-    return "RBT_ADDRESS(&" + reading.variable->name + ")";
+  if (const std::string &constant = reading.variable->name;
+      reading.variable->kind == spec::VariableKind::ProgramConstant)
+    return constant.starts_with('"') ? fmt::format("rbt_view_literal({0}, sizeof {0})", constant)
+                                     : "RBT_ADDRESS(&" + constant + ")";
   reading.initial = reading.initial && reading.variable->kind == spec::VariableKind::State;
   const auto [entry, isNew] = names.try_emplace({reading.variable, reading.initial});
   if (isNew) {
     entry->second = local((reading.initial ? "old_" : "") + reading.variable->name);
     parameters.push_back(reading);
-    parameterDeclarations.push_back(representation(*reading.variable->type) + " " + entry->second);
+    parameterDeclarations.push_back(
+        (reading.variable->observation ? "rbt_value" : representation(*reading.variable->type)) +
+        " " + entry->second);
   }
   return entry->second;
 }

@@ -64,7 +64,7 @@ RecipePtr Catalogue::recipeFor(model::TypeId qualified, const Hints &hints) {
   if (isScalar(type)) {
     model::Shape shape = scalarShape(type);
     if (auto &named = shape.enumerators;
-        named.size() > 1 && named.back().value + 1 == named.size() && !plan.isSpecified && focus &&
+        named.size() > 1 && named.back().value + 1 == named.size() && focus &&
         infer::namesCount(named.back().name) && infer::isOfLibrary(facts, *focus))
       named.pop_back();
     return scalarRecipe(*this, id, shape);
@@ -95,7 +95,7 @@ RecipePtr Catalogue::record(model::TypeId id) {
   if (const RecipePtr wrapper = wrapperRecipe(*this, id))
     return records[key] = wrapper;
   const bool hasConstructor = !isOpenStruct(program, id);
-  if (!hasConstructor && !plan.isSpecified && focus && infer::isOfLibrary(facts, *focus) &&
+  if (!hasConstructor && focus && !plan.contractOf(*focus) && infer::isOfLibrary(facts, *focus) &&
       isTooEntangled(program, id))
     throw unbuildable(record);
   if (const auto cycle = open.find(id); cycle != open.end()) {

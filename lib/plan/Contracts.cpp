@@ -30,6 +30,10 @@ std::string obstacleToMonitoring(const Planner &planner, model::FunctionId id) {
     if (parameter.name == fmt::format("arg{}", index + 1) ||
         planner.type(parameter.type).spelling.empty())
       return "a parameter or its type has no name";
+  if (llvm::any_of(function.parameters, [&](const model::Parameter &parameter) {
+        return isArgumentList(planner.program, parameter.type);
+      }))
+    return "it takes a va_list";
   if (planner.type(function.result).spelling.empty())
     return "the type of its result has no name";
   const bool hasState = function.hasMutableStaticLocals || !function.globals.empty();
@@ -45,6 +49,8 @@ std::string obstacleToMonitoring(const Planner &planner, model::FunctionId id) {
 Contracts::Contracts(Planner &planner, const spec::Specification &specification)
     : binder(planner, specification), planner(planner) {
   planner.plan.isSpecified = !specification.processes.empty();
+  for (const spec::Claim &claim : specification.claims)
+    planner.plan.claims.push_back(&claim);
   bool isAllBound = true;
   for (const spec::Process &process : specification.processes) {
     try {
@@ -68,8 +74,9 @@ void Contracts::add(const spec::Process &process) {
     contract.frame = frameOf(planner, process);
   if (!process.memory.obstacle.empty())
     obstacles[id] = process.memory.obstacle;
-  contract.hasMonitor = !obstacles.contains(id) && hasCallers(planner, id) &&
-                        !planner.facts.isStub(id) && obstacleToMonitoring(planner, id).empty();
+  contract.hasMonitor = !planner.program.settings.showsTerms && !obstacles.contains(id) &&
+                        hasCallers(planner, id) && !planner.facts.isStub(id) &&
+                        obstacleToMonitoring(planner, id).empty();
   planner.plan.contracts.push_back(planner.plan.add(std::move(contract)));
 }
 
@@ -87,7 +94,7 @@ void Contracts::refuseHomelessState() const {
       }
     const spec::Mapping *mapping = specification.mappingOf(*variable);
     const bool isRenamed = mapping && mapping != specification.mappingOf(*variable->type);
-    if (concerned && !isFound)
+    if (concerned && !isFound && !variable->start)
       Scope(binder.planner, *concerned->function, true)
           .resolve(binder,
                    isRenamed ? mapping->target : spec::CodeName{variable->name, variable->place});
@@ -117,8 +124,23 @@ const Contract &Contracts::implicit(const spec::Process &process, const spec::Pr
       Contract{.process = &process, .function = *process.function, .binding = bind(binder, bound)});
 }
 
+std::set<model::GlobalId> Contracts::globalsOfState() const {
+  std::set<model::GlobalId> globals;
+  for (const Contract *contract : planner.plan.contracts) {
+    globals.insert(contract->process->memory.globals.begin(),
+                   contract->process->memory.globals.end());
+    for (const Path &path :
+         contract->binding ? builtPathsOf(*contract->binding) : std::vector<Path>())
+      if (path.root().kind == Path::Kind::Global)
+        globals.insert(path.root().index);
+  }
+  return globals;
+}
+
 std::vector<const Contract *> Contracts::nestedIn(const std::vector<model::FunctionId> &roots,
                                                   model::Unit &unit) const {
+  if (!planner.plan.isSpecified || planner.program.settings.showsTerms)
+    return {};
   std::set<model::FunctionId> callees;
   for (const model::FunctionId caller : planner.facts.reachedFrom(roots))
     if (!planner.facts.isStub(caller))

@@ -19,6 +19,9 @@ public:
   /// For a function with none in SOFL. `bound` is the part of its implicit process that is needed.
   const Contract &implicit(const spec::Process &process, const spec::Process &bound);
 
+  /// Those that hold a `var`. Only what keeps the invariants may set them.
+  std::set<model::GlobalId> globalsOfState() const;
+
   /// The contracts that calls of `roots` check on their way. Those that they cannot get a note.
   std::vector<const Contract *> nestedIn(const std::vector<model::FunctionId> &roots,
                                          model::Unit &unit) const;

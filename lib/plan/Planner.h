@@ -70,6 +70,8 @@ public:
 
   /// The function whose inputs are being planned, if they are one function's.
   std::optional<model::FunctionId> focus;
+  /// Whether they are those of a call in a schema or a law, which says itself how calls relate.
+  bool isInSequence = false;
   /// The classes to which a way through other classes is being sought.
   std::set<model::TypeId> sought;
   /// Those of callbacks and mocks.

@@ -41,7 +41,8 @@ public:
       if (!function.note.empty())
         unit.notes.push_back(function.note);
       unit.isInternal = function.whyInternal.has_value();
-      unit.isOfLibrary = unit.process.empty() && infer::isOfLibrary(facts, function.id);
+      unit.isOfLibrary = (unit.process.empty() || facts.program.settings.showsTerms) &&
+                         infer::isOfLibrary(facts, function.id);
       if (unit.isInternal)
         unit.notes.push_back("it is no part of the public interface, because " +
                              function.whyInternal->reason);
@@ -168,6 +169,13 @@ private:
 };
 
 } // namespace
+
+std::vector<model::FunctionId> unitFunctionsOf(const model::Program &program) {
+  std::vector<model::FunctionId> functions;
+  for (const Selection::Function &unit : selectUnits(infer::Facts(program)).functions)
+    functions.push_back(unit.id);
+  return functions;
+}
 
 Plan makePlan(const model::Program &program, const spec::Specification &specification,
               const model::ProbeTable &probes, const std::set<std::string> &alsoWanted) {

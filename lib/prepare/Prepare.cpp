@@ -3,6 +3,7 @@
 #include "Doubts.h"
 #include "ExportedFlags.h"
 #include "Linker.h"
+#include "Origin.h"
 #include "Paths.h"
 #include "Project.h"
 #include "rbt/emit/Harness.h"
@@ -154,7 +155,7 @@ private:
 
   /// Writes the harness again without each unit that the compiler refuses, until the rest compile.
   void compileWithHarness() {
-    specification = spec::build(program);
+    specification = plan::specify(program);
     llvm::append_range(summary.warnings, specification.warnings);
     plan = plan::makePlan(program, specification, analysis.probes);
     for (emit::Refusals refused;;) {
@@ -223,8 +224,8 @@ private:
       stream << '\n';
     }
     model::writeAtomically(out.renderedFlags(id), responseFile);
-    const std::string text =
-        instrument::render(analysis.files[id], {harness.entryCode, harness.betweenStatements});
+    const std::string text = instrument::render(
+        analysis.files[id], {harness.entryCode, harness.betweenStatements, harness.atAnnotations});
     model::writeAtomically(out.rendered(id), text + "\n" + harness.appended[id]);
     arguments.push_back(out.rendered(id));
     return arguments;
@@ -339,6 +340,7 @@ private:
     // A flag that is not kept leaves the target as it was, but not the verdicts.
     if (model::readBytes(out.units()) != earlierUnits)
       std::filesystem::remove(out.report());
+    saveOrigin(out, options);
     model::saveProgram(out.program(), program);
   }
 

@@ -1,6 +1,7 @@
 // The report for a terminal: a section for each unit, and the summary last, where the eye is.
 #include "Coverage.h"
 #include "Totals.h"
+#include "Traces.h"
 #include "Wording.h"
 #include "Writers.h"
 #include "rbt/model/Causes.h"
@@ -268,6 +269,8 @@ std::string unitSection(const Results &results, const UnitReport &unit, bool bri
   std::string body;
   if (unit.sequences)
     body += sequenceLines(results.probes, unit, brief);
+  if (!brief && !unit.comment.empty())
+    body += toLines({{"comment", unit.comment}}, "  ");
   if (!brief)
     body += testList(unit) + (unit.isInternal ? "" : coverageLists(unit));
   body += failures;
@@ -370,6 +373,31 @@ std::string unitSummary(const Results &results, bool isAbridged) {
          internalUnitsLine(results.report) + "\n";
 }
 
+std::string requirementSection(const Report &report, bool brief) {
+  const std::vector<Trace> traces = tracesOf(report);
+  std::string text;
+  std::vector<std::string> untested;
+  for (const Trace &trace : traces) {
+    if (trace.tests.empty())
+      untested.push_back(trace.id);
+    std::vector<Fact> facts;
+    for (const auto &[unit, goal] : trace.scenarios)
+      facts.push_back({unit->name, fmt::format("{}, {}", describe(*goal), nameOf(goal->status))});
+    if (!trace.tests.empty())
+      facts.push_back({"tests", llvm::join(llvm::make_first_range(trace.tests), ", ")});
+    for (const auto &[file, lines] : trace.lines)
+      facts.push_back({"code", shortPath(file) + ":" + rangesOf(lines)});
+    if (!brief)
+      text += fmt::format("{} ({}) {}\n{}\n", trace.id, shortPlace(trace.place), trace.status(),
+                          toLines(facts, "  "));
+  }
+  if (!traces.empty())
+    text += counted(traces.size(), "requirement") +
+            (untested.empty() ? ", each with a test.\n"
+                              : "; no test for " + llvm::join(untested, ", ") + ".\n");
+  return text;
+}
+
 std::string fileSections(const Coverage &coverage, bool brief) {
   std::string text;
   std::vector<Row> rows = {{"file", "functions", "statements", "branches"}};
@@ -437,7 +465,7 @@ std::string toText(const Results &results, bool brief) {
   text += failed;
   for (const std::string &note : results.report.notes)
     text += "note: " + note + "\n";
-  text += suiteLines(results.report);
+  text += requirementSection(results.report, brief) + suiteLines(results.report);
   if (const OperationCounts counts = countOperations(operationsOf(results.report)); counts.total)
     text += describe(counts) + ".\n";
   return printable(text + verdictOf(results) + "\n");

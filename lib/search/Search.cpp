@@ -5,6 +5,7 @@
 #include "library/ByteCorpus.h"
 #include "library/Visit.h"
 #include "mutants/Sharpening.h"
+#include "results/Requirements.h"
 #include "sequences/Sequences.h"
 
 #include <fmt/core.h>
@@ -226,6 +227,7 @@ private:
     report.units.erase(firstLeftOut, report.units.end());
     model::justify(justifications, target.keys, report);
     linkHistories(target, report);
+    traceRequirements(target, report);
     addNotes(report);
     for (const model::UnitReport &unit : report.units)
       if (!told.contains(unit.name))

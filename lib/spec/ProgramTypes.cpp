@@ -44,6 +44,35 @@ const Type *ProgramTypes::ofParameter(const model::Parameter &parameter, bool ha
   return element && isSequence ? specification.sequenceOf(element) : element;
 }
 
+const Type *ProgramTypes::handleOf(model::TypeId object, model::SourceId source) {
+  const model::Type &type = program.types[object];
+  const Type *&handle = handles[type.unqualified];
+  if (handle)
+    return handle;
+  const std::string name = type.kind == model::TypeKind::Void ? "void" : type.name;
+  const Type &present =
+      specification.addType({.kind = TypeKind::Given,
+                             .name = name,
+                             .handle = Handle{type.unqualified, source,
+                                              program.types[rootClassOf(program, object)].name}});
+  return handle = &specification.addType(
+             {.kind = TypeKind::Optional, .name = name + "*", .element = &present});
+}
+
+const Type *ProgramTypes::inQuery(model::TypeId id, model::SourceId source) {
+  const bool isPointer = program.types[id].kind == model::TypeKind::Pointer;
+  const model::Type &object = program.types[objectType(program, id)];
+  if ((object.kind == model::TypeKind::Record && !object.name.empty()) ||
+      (isPointer && object.kind == model::TypeKind::Void))
+    return handleOf(object.unqualified, source);
+  if (isPointer)
+    return isText(object) ? specification.optionalOf(stringType()) : nullptr;
+  if (isStandard(object, "basic_string") && isText(program.types[object.arguments[0]]))
+    return stringType();
+  return isScalar(object) && object.bytes <= sizeof(std::uint64_t) ? of(object.unqualified)
+                                                                   : nullptr;
+}
+
 const Type *ProgramTypes::translate(model::TypeId id) {
   using Kind = model::TypeKind;
   const model::Type &type = program.types[id];

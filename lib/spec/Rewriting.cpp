@@ -47,15 +47,14 @@ bool sameUnder(const Expr &left, const Expr &right, Renaming &renaming) {
   return std::ranges::equal(left.operands, right.operands, same);
 }
 
-/// Copies only the nodes above a variable that `replace` changes.
-ExprPtr replaceVariables(const ExprPtr &expr,
-                         const std::function<ExprPtr(const ExprPtr &)> &replace) {
-  if (expr->op == Op::Variable)
+/// Copies only the nodes above one that `replace` changes. It sees operands before their parent.
+ExprPtr replaceNodes(const ExprPtr &expr, const std::function<ExprPtr(const ExprPtr &)> &replace) {
+  if (expr->operands.empty())
     return replace(expr);
   Expr copy = *expr;
   bool changed = false;
   const auto update = [&](ExprPtr &part) {
-    ExprPtr replaced = replaceVariables(part, replace);
+    ExprPtr replaced = replaceNodes(part, replace);
     changed |= replaced != part;
     part = std::move(replaced);
   };
@@ -63,7 +62,7 @@ ExprPtr replaceVariables(const ExprPtr &expr,
     if (binder.domain)
       update(binder.domain);
   std::ranges::for_each(copy.operands, update);
-  return changed ? std::make_shared<Expr>(std::move(copy)) : expr;
+  return replace(changed ? std::make_shared<Expr>(std::move(copy)) : expr);
 }
 
 } // namespace
@@ -81,10 +80,16 @@ bool mentions(const ExprPtr &expr, const Variable &variable) {
   return anyNode(expr, [&](const Expr &node) { return node.variable == &variable; });
 }
 
+bool isObservation(const Expr &node) {
+  return node.op == Op::Query || (node.function && node.function->observes);
+}
+
+bool observesProgram(const ExprPtr &expr) { return anyNode(expr, isObservation); }
+
 bool mentionsResult(const ExprPtr &expr) {
   return anyNode(expr, [](const Expr &node) {
     if (!node.variable)
-      return node.op == Op::Load && !node.initial;
+      return (node.op == Op::Load || isObservation(node)) && !node.initial;
     return node.variable->kind == VariableKind::Output ||
            (node.variable->kind == VariableKind::State && !node.initial);
   });
@@ -96,7 +101,7 @@ bool sameExpr(const Expr &left, const Expr &right) {
 }
 
 ExprPtr substitute(const ExprPtr &expr, const std::map<const Variable *, ExprPtr> &values) {
-  return replaceVariables(expr, [&](const ExprPtr &node) {
+  return replaceNodes(expr, [&](const ExprPtr &node) {
     const auto found = values.find(node->variable);
     return found == values.end() ? node : found->second;
   });
@@ -110,8 +115,9 @@ ExprPtr bodyOfCall(const Expr &call) {
 }
 
 ExprPtr inInitialState(const ExprPtr &expr) {
-  return replaceVariables(expr, [](const ExprPtr &node) -> ExprPtr {
-    if (node->variable->kind != VariableKind::State || node->initial)
+  return replaceNodes(expr, [](const ExprPtr &node) -> ExprPtr {
+    const bool isState = node->variable && node->variable->kind == VariableKind::State;
+    if (node->initial || !(isState || isObservation(*node)))
       return node;
     auto initial = std::make_shared<Expr>(*node);
     initial->initial = true;

@@ -297,6 +297,25 @@ void addDisjuncts(Process &process, std::size_t index) {
     scenario.disjuncts.clear();
 }
 
+bool hasPartOn(const ExprPtr &predicate, const model::Place &place) {
+  bool found = false;
+  forEachNode(predicate, [&](const ExprPtr &node) {
+    found |= node->place.line == place.line && node->place.file == place.file;
+  });
+  return found;
+}
+
+/// An id in `post` is of the scenarios whose outcome its line states, or else whose guard.
+void traceRequirement(const Process &process, Requirement &requirement) {
+  for (const auto part : {&Scenario::defining, &Scenario::guard}) {
+    if (!requirement.scenarios.empty())
+      return;
+    for (std::size_t index = 0; index < process.scenarios.size(); ++index)
+      if (requirement.isOfProcess || hasPartOn(process.scenarios[index].*part, requirement.place))
+        requirement.scenarios.push_back(index);
+  }
+}
+
 } // namespace
 
 void deriveScenarios(Process &process) {
@@ -315,6 +334,8 @@ void deriveScenarios(Process &process) {
     process.scenarios.push_back({"", process.post->place, makeBool(true), process.post});
   for (std::size_t index = 0; index < process.scenarios.size(); ++index)
     addDisjuncts(process, index);
+  for (Requirement &requirement : process.requirements)
+    traceRequirement(process, requirement);
 }
 
 } // namespace rbt::spec

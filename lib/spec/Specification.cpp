@@ -53,6 +53,16 @@ const Mapping *Specification::mappingOf(const Type &type) const {
   return type.renames ? mappingOf(*type.renames) : nullptr;
 }
 
+std::vector<const Variable *> Process::owned() const {
+  std::vector<const Variable *> all = inputs;
+  all.insert(all.end(), outputs.begin(), outputs.end());
+  for (const External &external : externals)
+    all.push_back(external.variable);
+  std::erase_if(all,
+                [](const Variable *each) { return each->ownership == model::Ownership::Unstated; });
+  return all;
+}
+
 std::vector<const Variable *> Specification::stateOf(const Process &process) const {
   std::vector<const Variable *> concerned;
   if (process.notation != Notation::Sofl)

@@ -23,7 +23,9 @@ bool heldAlike(const Type &left, const Type &right, TypePairs &assumed) {
   if (left.kind != right.kind)
     return false;
   switch (left.kind) {
-  case TypeKind::Given: return original(&left) == original(&right);
+  case TypeKind::Given:
+    return left.handle && right.handle ? left.handle->family == right.handle->family
+                                       : original(&left) == original(&right);
   case TypeKind::Enumeration:
     return std::ranges::equal(left.enumerators, right.enumerators, {}, &Enumerator::name,
                               &Enumerator::name);

@@ -36,6 +36,11 @@ int rbt_skips_call(void) {
   return trial->is_second_run;
 }
 
+void rbt_forgo_call(void) {
+  if (trial)
+    trial->has_begun_call = 1;
+}
+
 static int may_be_of_clean_up(const struct rbt_result *result) {
   /* The search cuts many tests, and calls none a hang before it has run it alone. */
   if (result->status == RBT_CUT)
@@ -59,7 +64,7 @@ static int end_alike(const struct rbt_result *a, const struct rbt_result *b) {
            have_same_text(a->failure.clause, b->failure.clause)));
 }
 
-static void copy_hits(uint8_t *to, const uint8_t *from) {
+void rbt_copy_hits(uint8_t *to, const uint8_t *from) {
   for (uint32_t i = 0; i < rbt_shared->chunk_count; i++) {
     const size_t at = (size_t)rbt_shared->chunks[i] * RBT_CHUNK;
     memcpy(to + at, from + at, RBT_CHUNK);
@@ -72,7 +77,7 @@ static void set_first_run_aside(void) {
   trial->log_count = shared->log_count;
   trial->output_count = shared->output_count;
   trial->omissions = shared->omissions;
-  copy_hits(trial->hits, shared->hits);
+  rbt_copy_hits(trial->hits, shared->hits);
   shared->current.status = RBT_CLEAN;
 }
 
@@ -82,7 +87,7 @@ static void take_first_run_back(void) {
   shared->log_count = trial->log_count;
   shared->output_count = trial->output_count;
   shared->omissions = trial->omissions;
-  copy_hits(shared->hits, trial->hits);
+  rbt_copy_hits(shared->hits, trial->hits);
 }
 
 int rbt_settle_blame(void) {

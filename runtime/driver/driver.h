@@ -46,6 +46,8 @@ void rbt_finish_test(void);
 /* blame.c: a test that fails after its call has begun is run a second time, without that call. */
 void rbt_prepare_blame(void);
 int rbt_has_begun_call(void);
+/* The input is refused, so whatever fails in its clean-up fails without the call too. */
+void rbt_forgo_call(void);
 int rbt_is_second_run(void);
 /* After each run. If it gives 0 the test is to run again; else `current` is its result. */
 int rbt_settle_blame(void);
@@ -117,5 +119,8 @@ void rbt_confine(void);
 _Noreturn void rbt_serve(void);
 
 #pragma GCC visibility pop
+
+/* Of the unit's probes, between two arrays like rbt_hits. */
+void rbt_copy_hits(uint8_t *to, const uint8_t *from);
 
 #endif

@@ -1,5 +1,6 @@
 /* Turns the ways in which a test can end badly into failures. */
 #include "driver.h"
+#include "rbt_monitors.h"
 #include "rbt_support.h"
 
 #include <pthread.h>
@@ -126,9 +127,14 @@ static int refuses_by_exit(int status) {
   /* To end with success is no way to refuse. */
   if (status == 0)
     rbt_refusal = 0;
-  if (!(rbt_refusal || rbt_allocation_has_failed) || !rbt_shared->running || rbt_has_failed())
+  const int is_allowed = rbt_monitoring.may_exit && status >= -RBT_EXIT_STATUSES &&
+                         status < RBT_EXIT_STATUSES &&
+                         rbt_allowed_exits[status + RBT_EXIT_STATUSES];
+  if (!(is_allowed || rbt_refusal || rbt_allocation_has_failed) || !rbt_shared->running ||
+      rbt_has_failed())
     return 0;
   rbt_fail(RBT_EXIT, "exit was called", NULL, status & 255, NULL);
+  rbt_shared->current.failure.is_refusal |= is_allowed;
   return 1;
 }
 

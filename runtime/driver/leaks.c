@@ -5,6 +5,7 @@
  * everything else, likeliest places first. */
 #include "driver.h"
 #include "rbt_jumps.h"
+#include "rbt_ownership.h"
 #include "rbt_support.h"
 
 #include <link.h>
@@ -37,7 +38,9 @@ static struct block {
   uint8_t is_owed, is_reached;
   /* The rbt_call_serial when it was made. */
   uint32_t call;
+  unsigned long number;
 } *blocks;
+static unsigned long made;
 static uint32_t *buckets;
 /* Those up to `lasting` were made before any test. */
 static uint32_t count, lasting, owed, unreached, to_scan;
@@ -90,8 +93,8 @@ void __sanitizer_malloc_hook(const volatile void *memory, size_t size) {
   is_overfull |= count == MAX_BLOCKS;
   if (!is_overfull) {
     uint32_t *bucket = bucket_of(address);
-    blocks[++count] =
-        (struct block){address, size, *bucket, .is_owed = in_call, .call = rbt_call_serial};
+    blocks[++count] = (struct block){
+        address, size, *bucket, .is_owed = in_call, .call = rbt_call_serial, .number = ++made};
     *bucket = count;
     owed += in_call;
   }
@@ -119,6 +122,36 @@ static struct block *block_around(uintptr_t address) {
 int rbt_is_block_of_call(const void *address) {
   const struct block *block = blocks ? block_around((uintptr_t)address) : NULL;
   return block && block->call == (uint32_t)rbt_call_serial;
+}
+
+unsigned long rbt_blocks_made(void) { return made; }
+
+unsigned long rbt_block_number(const volatile void *address) {
+  const struct block *block = blocks && address ? block_around((uintptr_t)address) : NULL;
+  return block ? block->number : 0;
+}
+
+static unsigned long pointers_to(const struct block *block, uintptr_t begin, uintptr_t end) {
+  unsigned long found = 0;
+  for (const uintptr_t *word = (const uintptr_t *)((begin + 7) & ~(uintptr_t)7);
+       (uintptr_t)(word + 1) <= end; word++)
+    found += *word - block->address <= block->size;
+  return found;
+}
+
+struct rbt_holding rbt_holding_of(const volatile void *address) {
+  struct rbt_holding holding = {rbt_block_number(address), 0, 0};
+  if (!holding.block)
+    return holding;
+  const struct block *own = block_around((uintptr_t)address);
+  holding.references = pointers_to(own, (uintptr_t)rbt_data_begin, (uintptr_t)rbt_data_end) +
+                       pointers_to(own, (uintptr_t)rbt_bss_begin, (uintptr_t)rbt_bss_end);
+  for (const struct block *other = blocks + 1; other <= blocks + count; other++)
+    if (other != own)
+      holding.references += pointers_to(own, other->address, other->address + other->size);
+  for (size_t i = 0; i < own->size; i++)
+    holding.digest = holding.digest * 1099511628211U + ((const unsigned char *)own->address)[i];
+  return holding;
 }
 
 static void release(struct block *block) {

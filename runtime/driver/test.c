@@ -90,6 +90,7 @@ void rbt_step(const char *call, const char *state) {
 }
 
 void rbt_reject(void) {
+  rbt_forgo_call();
   if (!rbt_has_failed())
     rbt_shared->current.status = rbt_mode & RBT_OUTSIDE_PRE ? RBT_OUTSIDE : RBT_REJECTED;
 }

@@ -101,7 +101,7 @@ RBT_SMALL void rbt_enter(int precondition, const char *where) {
 }
 
 RBT_SMALL void rbt_demand(int postcondition, const char *where) {
-  if (!postcondition && rbt_view.is_after_call)
+  if (!postcondition && rbt_view.is_after_call && !rbt_allocation_has_failed)
     rbt_blame_call(where);
 }
 
@@ -111,6 +111,15 @@ RBT_SMALL int rbt_charged(int holds) {
                              (RBT_MAX_STEPS / RBT_MAX_NESTED_CHECKS);
   rbt_monitoring.checks_left -= (unsigned)rbt_lesser(cost, rbt_monitoring.checks_left);
   return holds;
+}
+
+/* The same for an annotation in a body, which fails the test if it is false. */
+RBT_SMALL void rbt_claim(int holds, const char *where) {
+  const unsigned long cost = (unsigned long)(RBT_MAX_STEPS - rbt_running.steps_left) /
+                             (RBT_MAX_STEPS / RBT_MAX_CLAIMS / 16);
+  rbt_monitoring.claims_left -= (unsigned)rbt_lesser(cost, rbt_monitoring.claims_left);
+  if (!holds)
+    rbt_blame_call(where);
 }
 
 /* A stub gives only what its contract allows. */

@@ -100,6 +100,14 @@ const rbt_word *rbt_words_of(rbt_value text);
 void rbt_write_lines(const char *path, rbt_value lines);
 rbt_value rbt_read_lines(const char *path);
 
+/* ---- State that only the specification has ---- */
+
+enum { RBT_MAX_GHOSTS = 64 };
+/* A bit for each that the test has set. */
+extern unsigned long rbt_ghosts_set;
+void rbt_set_ghost(unsigned slot, rbt_value value);
+rbt_value rbt_ghost(unsigned slot, rbt_value initial);
+
 /* ---- Verdicts ---- */
 
 /* Puts `where` in front of the detail of rbt_breach. */

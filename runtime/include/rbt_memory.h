@@ -26,6 +26,10 @@ extern struct rbt_view {
   int may_free;
   /* The call may change a variable that is not in the view. */
   int has_unseen;
+  /* The function whose call it is, if its body has annotations. */
+  unsigned function;
+  /* What rbt_blocks_made was before the call. */
+  unsigned long older_blocks;
   unsigned long copied_bytes;
   /* The frames below this have returned. */
   unsigned long stack_floor;
@@ -36,6 +40,12 @@ extern struct rbt_view {
 /* Opens the view of a nested call, and gives its caller's. */
 struct rbt_view rbt_open_view(void);
 void rbt_close_view(const struct rbt_view *callers);
+/* For a check inside the call: the variables of the functions that are running are valid. */
+void rbt_view_from_here(void);
+/* Writes the elements that the call has changed, each with its new value. */
+void rbt_show_view(char *text, unsigned long capacity);
+/* Adds a string literal, and gives its address. */
+rbt_int rbt_view_literal(const char *text, unsigned long size);
 
 /* Adds `count` elements of `size` bytes that the test built. No other object touches them. */
 void rbt_view_object(const char *name, const volatile void *start, unsigned long count,
@@ -79,6 +89,9 @@ enum rbt_claim { RBT_TO_READ, RBT_TO_WRITE, RBT_AS_GUARD };
 /* Without AddressSanitizer, the size and the life of an object that the test does not know are
  * taken on trust. After the call that sets the fault rbt_unsanitized, unless it is only a guard. */
 int rbt_valid(rbt_int address, rbt_int bytes, enum rbt_claim claim, enum rbt_moment moment);
+
+/* Whether the bytes are a block that the call has allocated. */
+int rbt_fresh(rbt_int address, rbt_int bytes);
 
 /* Where the object that an address points into starts, and where it ends. Objects that overlap are
  * one. For an object that nothing knows, they leave the clause without a verdict. */

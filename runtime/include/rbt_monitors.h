@@ -12,7 +12,11 @@ extern "C" {
 #endif
 
 /* Later nested calls of a test are not checked, or the checks would make it seem to hang. */
-enum { RBT_MAX_NESTED_CHECKS = 1000 };
+enum { RBT_MAX_NESTED_CHECKS = 1000, RBT_MAX_CLAIMS = 1000 };
+
+/* ACSL's `exits` is asked of the statuses from the negative of this up to just below it. */
+enum { RBT_EXIT_STATUSES = 256 };
+extern unsigned char rbt_allowed_exits[2 * RBT_EXIT_STATUSES];
 
 /* The call whose invariants rbt_check_watched checks, between its function's statements. */
 struct rbt_watched_call {
@@ -25,6 +29,14 @@ extern struct rbt_monitoring {
   /* The next call of this function is made by the test or by a monitor. */
   unsigned expected;
   unsigned checks_left;
+  /* The same for assertions and loop annotations. */
+  unsigned claims_left;
+  /* Not 0 while a contract itself calls the program. */
+  unsigned pauses;
+  /* How many monitors are running. */
+  unsigned depth;
+  /* Whether rbt_allowed_exits is this test's. */
+  int may_exit;
   struct rbt_watched_call watched;
 } rbt_monitoring;
 
@@ -34,6 +46,8 @@ RBT_VALUE_INLINE void rbt_begin_contracts(void) {
   rbt_nesting = rbt_running.is_own_call = 0;
   rbt_zero(&rbt_view, sizeof rbt_view);
   rbt_monitoring.expected = rbt_monitoring.watched.function = 0;
+  rbt_ghosts_set = rbt_monitoring.pauses = rbt_monitoring.depth = rbt_monitoring.may_exit = 0;
+  rbt_monitoring.claims_left = rbt_is_judging() ? RBT_MAX_CLAIMS : 0;
   rbt_monitoring.checks_left = rbt_is_judging() ? RBT_MAX_NESTED_CHECKS : 0;
 }
 
@@ -52,6 +66,19 @@ struct rbt_monitor_mark {
 };
 struct rbt_monitor_mark rbt_begin_monitor(void);
 void rbt_end_monitor(const struct rbt_monitor_mark *mark);
+
+/* Around a contract's own call of the program. No contract is checked there and no allocation
+ * fails. An exported test has no monitors, so what only a monitor's call runs is not covered. */
+void rbt_pause_checks(void);
+void rbt_resume_checks(void);
+
+/* Whether to check an annotation in a body. `function` is 0, or the one whose view it needs. If so,
+ * rbt_view is to be set to `outer` afterwards. */
+int rbt_begin_claim(struct rbt_view *outer, unsigned function);
+/* Fails the test unless a loop's variant was not negative at the last turn, and is now less. */
+struct rbt_turn;
+void rbt_check_variant(struct rbt_turn *turn, rbt_int value, const char *clause, const char *file,
+                       unsigned line);
 
 #ifdef __cplusplus
 }

@@ -38,6 +38,11 @@ extern "C" {
 
 /* For the hooks of functions that have contracts: see rbt_monitors.h. */
 int rbt_is_nested_call(unsigned function);
+/* What a loop with ACSL annotations keeps from one turn to the next. */
+struct rbt_turn {
+  int is_later;
+  __extension__ __int128 variant;
+};
 int rbt_check_watched(unsigned function, unsigned line);
 
 #if defined RBT_MEASURE || defined RBT_PROOF

@@ -93,7 +93,8 @@ void rbt_set_id(enum rbt_id id, long value);
 
 /* Of the allocations that this thread makes from here on, that one fails. The first is 1. */
 void rbt_fail_allocation(unsigned ordinal);
-void rbt_allow_allocations(void);
+/* Gives the ordinal with which to go on. */
+unsigned rbt_allow_allocations(void);
 /* The test's own allocations are not counted, and never made to fail. */
 void *rbt_spared_calloc(__SIZE_TYPE__ size);
 void *rbt_spared_realloc(void *block, __SIZE_TYPE__ size);

@@ -26,6 +26,8 @@ enum rbt_value_kind {
   RBT_IS_CHAR,
   RBT_IS_INT,
   RBT_IS_ENUMERATOR,
+  /* The address of one of the program's objects. */
+  RBT_IS_HANDLE,
   RBT_IS_REAL,
   RBT_IS_SEQUENCE,
   /* A sequence that is shown in quotes. */
@@ -185,6 +187,8 @@ extern struct rbt_breach_record {
 
 /* Fills in rbt_breach, with the kind RBT_NOT_EVALUATED if there is a fault. Returns 0. */
 int rbt_broken(enum rbt_breach_kind kind, const char *clause, const char *file, unsigned line);
+/* Empties the detail. Handles are shown as #1, #2 and so on, in the order met since. */
+void rbt_begin_detail(void);
 /* Adds "name = value" to the detail. */
 void rbt_explain(const char *name, rbt_value value);
 /* Appends the value, in the specification language, to the string in `text`. */
@@ -253,6 +257,18 @@ RBT_VALUE_INLINE rbt_value rbt_of_enumerator(rbt_int position, const char *names
   return value;
 }
 
+RBT_VALUE_INLINE rbt_value rbt_of_handle(const volatile void *object) {
+  return object ? rbt_scalar(RBT_IS_HANDLE, 0, (unsigned long)object) : rbt_nil();
+}
+
+/* What a contract observes before a call has no value where asking for it was a fault. */
+RBT_VALUE_INLINE rbt_value rbt_unasked(void) { return rbt_scalar(RBT_IS_NIL, 0, 1); }
+RBT_VALUE_INLINE int rbt_is_unasked(rbt_value a) { return a.kind == RBT_IS_NIL && a.as.low == 1; }
+RBT_VALUE_INLINE rbt_value rbt_if_defined(rbt_value a) { return rbt_surely(1) ? a : rbt_unasked(); }
+RBT_VALUE_INLINE rbt_value rbt_as_asked(rbt_value a) {
+  return rbt_is_unasked(a) ? (rbt_undefined("it had no value before the call"), rbt_nil()) : a;
+}
+
 /* Of a boolean, a character, an integer or an enumerator. */
 RBT_VALUE_INLINE rbt_int rbt_to_int(rbt_value a) {
   return a.kind == RBT_IS_ENUMERATOR ? a.size : a.size * ((rbt_int)1 << 64) + a.as.low;
@@ -302,6 +318,8 @@ rbt_value rbt_least(rbt_value collection);
 rbt_value rbt_greatest(rbt_value collection);
 rbt_int rbt_sum(rbt_value integers);
 double rbt_sum_of_reals(rbt_value numbers);
+rbt_int rbt_product(rbt_value integers);
+double rbt_product_of_reals(rbt_value numbers);
 
 /* ---- Sequences and records, indexed from 0 ---- */
 

@@ -18,7 +18,11 @@ static __thread unsigned countdown;
 
 void rbt_fail_allocation(unsigned ordinal) { countdown = ordinal; }
 
-void rbt_allow_allocations(void) { countdown = 0; }
+unsigned rbt_allow_allocations(void) {
+  const unsigned left = countdown;
+  countdown = 0;
+  return left;
+}
 
 void *rbt_spared_calloc(size_t size) {
   const unsigned kept = countdown;

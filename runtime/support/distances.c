@@ -13,7 +13,7 @@ void rbt_log_integers(unsigned atom, rbt_int left, rbt_int right, int outcome) {
     rbt_log_signed(atom, nearest_long(left), nearest_long(right), outcome);
 }
 
-static int is_integral(rbt_value a) { return a.kind != RBT_IS_NIL && a.kind < RBT_IS_REAL; }
+static int is_integral(rbt_value a) { return a.kind != RBT_IS_NIL && a.kind < RBT_IS_HANDLE; }
 
 static size_t copy_bytes(char *bytes, rbt_value string) {
   const size_t size = rbt_min(string.size, RBT_MAX_OPERAND_BYTES);
@@ -33,7 +33,7 @@ static void log_collections(unsigned atom, rbt_value left, rbt_value right, int 
 }
 
 void rbt_log_values(unsigned atom, rbt_value left, rbt_value right, int outcome) {
-  if (rbt_is_nil(left) || rbt_is_nil(right) ||
+  if (rbt_is_nil(left) || rbt_is_nil(right) || left.kind == RBT_IS_HANDLE ||
       (left.kind > RBT_IS_REAL) != (right.kind > RBT_IS_REAL)) {
     rbt_log_outcome(atom, outcome);
   } else if (is_integral(left) && is_integral(right)) {

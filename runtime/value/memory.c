@@ -1,6 +1,7 @@
 /* Views of the program's memory. Regions and their copies are two stacks. */
 #include "rbt_access.h"
 #include "rbt_memory.h"
+#include "rbt_ownership.h"
 #include "value.h"
 
 #include <stdio.h>
@@ -39,8 +40,11 @@ __attribute__((noinline)) struct rbt_view rbt_open_view(void) {
   stand_at(__builtin_frame_address(0));
   rbt_view.first_region = rbt_view.region_count;
   rbt_view.is_after_call = rbt_view.has_unseen = 0;
+  rbt_view.function = 0;
   return callers;
 }
+
+__attribute__((noinline)) void rbt_view_from_here(void) { stand_at(__builtin_frame_address(0)); }
 
 /* An address that was left here would hide a leak. */
 void rbt_close_view(const struct rbt_view *callers) {
@@ -89,6 +93,19 @@ void rbt_view_object(const char *name, const volatile void *start, unsigned long
 void rbt_view_variable(const char *name, const volatile void *start, unsigned long count,
                        unsigned long size) {
   add_region(VARIABLE, name, (unsigned long)start, count, size);
+}
+
+rbt_int rbt_view_literal(const char *text, unsigned long size) {
+  const unsigned long start = (unsigned long)text;
+  for (const struct region *region = view_begin(); region < view_end(); region++)
+    if (contains(region, start, size) && region->before)
+      return start;
+  const int is_after_call = rbt_view.is_after_call;
+  rbt_view.is_after_call = 0;
+  if (add_region(VARIABLE, NULL, start, size, 1))
+    memcpy(view_end()[-1].before, text, size);
+  rbt_view.is_after_call = is_after_call;
+  return start;
 }
 
 void rbt_view_pointee(const volatile void *start, unsigned long size) {
@@ -155,6 +172,7 @@ void rbt_view_before_call(void) {
     if (size_of(region))
       memcpy(region->before, (const void *)region->start, size_of(region));
   rbt_view.is_after_call = 1;
+  rbt_view.older_blocks = rbt_blocks_made ? rbt_blocks_made() : 0;
 }
 
 __attribute__((noinline)) void rbt_view_after_call(void) {
@@ -165,6 +183,23 @@ __attribute__((noinline)) void rbt_view_after_call(void) {
     region->is_gone = region->origin != VARIABLE &&
                       (!rbt_has_shadow() ||
                        rbt_unpoisoned_bytes(region->start, size_of(region)) < size_of(region));
+}
+
+void rbt_show_view(char *text, unsigned long capacity) {
+  unsigned long used = *text = 0;
+  for (const struct region *region = view_begin(); region < view_end(); region++) {
+    const unsigned long size =
+        region->element_size < sizeof(long) ? region->element_size : sizeof(long);
+    for (unsigned long at = 0;
+         region->before && !rbt_view.may_free && size && at + size <= size_of(region); at += size) {
+      long value = 0;
+      memcpy(&value, (const char *)region->start + at, size);
+      if (used < capacity && memcmp(&value, region->before + at, size) != 0)
+        used += snprintf(text + used, capacity - used, "%s%s[%lu] = %ld", used ? ", " : "",
+                         region->name ? region->name : "", at / size,
+                         size == sizeof(int) ? (int)value : value);
+    }
+  }
 }
 
 static int is_past(enum rbt_moment moment) {
@@ -230,6 +265,16 @@ int rbt_valid(rbt_int address, rbt_int bytes, enum rbt_claim claim, enum rbt_mom
   if (moment == RBT_NOW && claim != RBT_AS_GUARD && !rbt_has_shadow())
     rbt_undefined(rbt_unsanitized);
   return 1;
+}
+
+int rbt_fresh(rbt_int address, rbt_int bytes) {
+  if (!rbt_valid(address, rbt_max(bytes, 1), RBT_TO_WRITE, RBT_NOW) ||
+      region_with(address, 1, RBT_BEFORE))
+    return 0;
+  /* Only a sanitized target lists its blocks. */
+  if (!rbt_blocks_made || !rbt_blocks_made())
+    return !rbt_undefined(rbt_unsanitized);
+  return rbt_block_number((const void *)(unsigned long)address) > rbt_view.older_blocks;
 }
 
 static int has_extent(const struct region *region, enum rbt_moment moment) {
@@ -349,7 +394,7 @@ static rbt_int end_of_allowed(rbt_int address, int changed, int count, const rbt
 
 static int is_named(const struct region *region, const char *names) {
   char word[256];
-  if (region->origin != VARIABLE)
+  if (region->origin != VARIABLE || !region->name)
     return 0;
   snprintf(word, sizeof word, " %s ", region->name);
   return strstr(names, word) != NULL;

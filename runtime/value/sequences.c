@@ -124,3 +124,19 @@ double rbt_sum_of_reals(rbt_value numbers) {
     sum += rbt_to_real(numbers.as.items[i]);
   return sum;
 }
+
+rbt_int rbt_product(rbt_value integers) {
+  rbt_int product = 1;
+  if (rbt_contains(integers, rbt_of_int(0)))
+    return 0;
+  for (int i = 0; i < integers.size; i++)
+    product = rbt_multiply(product, rbt_to_int(integers.as.items[i]));
+  return product;
+}
+
+double rbt_product_of_reals(rbt_value numbers) {
+  double product = 1;
+  for (int i = 0; i < numbers.size; i++)
+    product *= rbt_to_real(numbers.as.items[i]);
+  return product;
+}

@@ -69,6 +69,27 @@ static void put_character(struct writer *out, rbt_value character, char quote) {
   put(out, text);
 }
 
+enum { MOST_HANDLES = sizeof rbt_breach.detail / 2 };
+/* Complemented, or a search for leaks would take them for pointers. */
+static unsigned long shown_handles[MOST_HANDLES];
+static int shown_handle_count;
+
+void rbt_begin_detail(void) {
+  rbt_breach.detail[0] = '\0';
+  shown_handle_count = 0;
+}
+
+/* An address differs from run to run. */
+static void put_handle(struct writer *out, unsigned long address) {
+  int number = 0;
+  while (number < shown_handle_count && shown_handles[number] != ~address)
+    number++;
+  if (number == shown_handle_count && number < MOST_HANDLES)
+    shown_handles[shown_handle_count++] = ~address;
+  put(out, "#");
+  put_integer(out, number + 1);
+}
+
 static void put_value(struct writer *out, rbt_value value);
 
 static void put_entries(struct writer *out, const char *open, rbt_value value, const char *close) {
@@ -91,6 +112,7 @@ static void put_value(struct writer *out, rbt_value value) {
   switch (value.kind) {
   case RBT_IS_BOOL: put(out, rbt_to_bool(value) ? "true" : "false"); break;
   case RBT_IS_INT: put_integer(out, rbt_to_int(value)); break;
+  case RBT_IS_HANDLE: put_handle(out, value.as.low); break;
   case RBT_IS_REAL: put_real(out, value.as.real); break;
   case RBT_IS_CHAR:
     put(out, "'");
@@ -127,7 +149,7 @@ int rbt_broken(enum rbt_breach_kind kind, const char *clause, const char *file, 
   rbt_breach.clause = clause;
   rbt_breach.file = file;
   rbt_breach.line = line;
-  rbt_breach.detail[0] = '\0';
+  rbt_begin_detail();
   if (obstacle)
     snprintf(rbt_breach.detail, sizeof rbt_breach.detail, "%s", obstacle);
   return 0;

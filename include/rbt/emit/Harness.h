@@ -21,6 +21,7 @@ struct Harness {
   /// The hooks of instrument::render, by body key.
   std::map<std::string, std::string> entryCode;
   std::map<std::string, std::string> betweenStatements;
+  std::map<std::pair<std::string, std::uint32_t>, std::string> atAnnotations;
   /// A file of its own with rbt_entries. It takes none of the user's flags.
   std::string table;
   model::Language tableLanguage = model::Language::C;

@@ -9,4 +9,7 @@ namespace rbt::infer {
 /// integers that may be 0, and give a number or a text. Those that run the most code come first.
 const std::vector<model::FunctionId> &observersOf(const Facts &facts, model::TypeId record);
 
+/// Those that change nothing either, but give another object of the library or need one key.
+std::vector<model::FunctionId> lookupsOf(const Facts &facts, model::TypeId record);
+
 } // namespace rbt::infer

@@ -18,9 +18,10 @@ struct Edit {
   /// Orders the edits at one offset: what closes comes first, and wrappers nest.
   std::int64_t order = 0;
   std::string text;
-  /// An index of InstrumentedFile::bodyKeys, if the edit is in a body. @H stands for a hook's code.
+  /// An index of InstrumentedFile::bodyKeys, if the edit is in a body. @H stands for a hook's code,
+  /// and @C for the check of annotations.
   model::BodyId body = model::noId;
-  /// The line of the statement that the hook precedes; 0 at the body's entry.
+  /// The line of the statement that the hook precedes; 0 at the body's entry. For @C, the anchor.
   std::uint32_t line = 0;
   /// It is one of the two around a body, for the entry's probe and hook.
   bool framesBody = false;
@@ -83,6 +84,9 @@ struct Hooks {
   /// An expression to evaluate before each statement, and so after the one before it; what the last
   /// statement leaves is for the check at the function's exit. It can name what `atEntry` declares.
   std::map<std::string, std::string> betweenStatements;
+  /// An expression of type void, by the body and model::Annotation::anchor. With the anchor after
+  /// that one it runs at the head of each turn of the loop there, and can name `rbt_turn`.
+  std::map<std::pair<std::string, std::uint32_t>, std::string> atAnnotations;
 };
 
 /// The text with its probes. In `betweenStatements`, RBT_LINE stands for the statement's line.

@@ -29,6 +29,11 @@ enum class FailureKind {
   Changed,
 };
 
+/// Whether it takes a contract to show it.
+inline bool isOfContract(FailureKind kind) {
+  return kind < FailureKind::Crash || kind == FailureKind::Specification;
+}
+
 /// One call of a sequence, with the state after it.
 struct Step {
   std::string call;

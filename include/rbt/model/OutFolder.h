@@ -13,6 +13,8 @@ struct OutFolder {
   std::string program() const { return root + "/program.json"; }
   std::string probes() const { return root + "/probes.json"; }
   std::string units() const { return root + "/units.json"; }
+  /// What it was built from, so that rbt init can build from the same.
+  std::string project() const { return root + "/project.json"; }
   std::string plan() const { return root + "/plan.json"; }
   std::string suite() const { return root + "/suite.json"; }
   std::string report() const { return root + "/report.json"; }

@@ -70,6 +70,8 @@ struct PointerUse {
   bool released = false;
   /// Read up to a NUL: handed to strlen or its kin, or its characters are tested against 0.
   bool asString = false;
+  /// And nothing but the NUL stops some such read: it is a loop's, or a function's with no limit.
+  bool needsNul = false;
   /// It may point into something larger: it is stepped back, or cast to a struct that holds it.
   bool backwards = false;
   /// Stored or returned, so more may be done with it than is known here.
@@ -210,6 +212,30 @@ struct NullCheck {
   auto operator<=>(const NullCheck &) const = default;
 };
 
+enum class Ownership {
+  Unstated,
+  /// The function neither keeps nor releases an argument. A result stays another's.
+  Borrowed,
+  /// The function may store the argument, which stays its caller's.
+  Kept,
+  /// The function releases the argument, or makes it a part of something else.
+  Taken,
+  /// The result is new memory, which its caller owns.
+  Fresh,
+};
+
+/// What an attribute or a contract says of a pointer. It overrules what the code suggests.
+struct Stated {
+  enum class Use { Unstated, Read, Written, Both };
+  Ownership ownership = Ownership::Unstated;
+  bool isNonNull = false;
+  Use use = Use::Unstated;
+  /// The position of the parameter that counts its elements.
+  std::optional<std::uint32_t> length;
+
+  bool operator==(const Stated &) const = default;
+};
+
 enum class Access { Public, Protected, Private };
 
 struct Member {
@@ -226,6 +252,8 @@ struct Member {
   LinkUse link;
   /// For a union.
   std::vector<Variant> variants;
+  /// The member that its counted_by attribute names.
+  std::string countedBy;
 };
 
 struct Enumerator {
@@ -275,6 +303,8 @@ struct Type {
   /// False for a class or enum that is a private or protected member of a class.
   bool isPublic = true;
   bool inSystemHeader = false;
+  /// Its users get one only from a library's functions. It is found out only for a specification.
+  bool isMadeByLibrary = false;
   std::vector<Member> members;
   std::vector<TypeId> bases;
   /// Constructors too.
@@ -296,6 +326,7 @@ struct Parameter {
   bool hasDefault = false;
   NumberUse number;
   ObjectUse object;
+  Stated stated;
 };
 
 enum class FunctionKind { Free, Method, StaticMethod, Constructor, Destructor };
@@ -364,6 +395,7 @@ struct Function {
   std::vector<std::string> members;
   std::vector<std::string> writtenMembers;
   ResultUse returns;
+  Stated statedResult;
   /// It, or a global that it mentions, holds __DATE__, __TIME__ or __TIMESTAMP__.
   bool usesTimeOfBuild = false;
   std::vector<NullCheck> nullChecks;
@@ -411,6 +443,20 @@ struct Annotation {
   std::vector<std::string> parameterNames;
   /// Inside a function's body, as a loop invariant or an assertion is; `function` is that one.
   bool inBody = false;
+
+  /// The rest is for one in a body. What follows it, if a check can go there.
+  enum class Before { Nothing, Statement, Loop };
+  Before before = Before::Nothing;
+  /// Tells that place from the others in the body, for instrument::Hooks.
+  std::uint32_t anchor = 0;
+  struct Local {
+    std::string name;
+    TypeId type = 0;
+    /// The loop that follows declares it.
+    bool isOfLoop = false;
+  };
+  /// The variables in scope, the innermost last. Parameters are not among them.
+  std::vector<Local> locals;
 };
 
 /// An enumerator or a constant macro.
@@ -452,6 +498,12 @@ struct HarnessSettings {
   std::uint32_t sequences = 0;
   /// --tactics auto
   bool automaticTactics = false;
+  /// --specified: a function with no contract is no unit.
+  bool onlySpecified = false;
+  /// For rbt init: the processes only list terms, whose values are each test's output.
+  bool showsTerms = false;
+  /// For rbt check --mutants: a test under a contract can also be asked what its call has left.
+  bool showsOutcomes = false;
 };
 
 struct Program {

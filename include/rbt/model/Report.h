@@ -171,6 +171,18 @@ struct Mutant {
   std::string before;
   /// Empty for a statement that is dropped.
   std::string after;
+  /// For one that a contract lets through though it gives other results: an input, and how they
+  /// differ. Both are empty if no such input was found.
+  std::vector<ShownValue> inputs;
+  std::string difference;
+};
+
+/// An id that a specification gives to a process or to some of its scenarios.
+struct Requirement {
+  std::string id;
+  Place place;
+  /// The indices of those scenarios among the unit's goals.
+  std::vector<std::uint32_t> goals;
 };
 
 enum class Stop { Met, Budget, Skipped };
@@ -198,6 +210,9 @@ struct UnitReport {
   /// Those of its code. Of one that is killed, only the id is stored.
   std::vector<Mutant> mutants;
   std::vector<Gap> gaps;
+  /// The `comment` section of its process.
+  std::string comment;
+  std::vector<Requirement> requirements;
   /// The key "operations" has their counts, and "operationList" the list.
   std::vector<Operation> operations;
   std::vector<Assumption> assumptions;

@@ -82,6 +82,21 @@ inline bool derivesFrom(const Program &program, const Type &type, TypeId base) {
   return false;
 }
 
+/// The class at the end of the chain of first bases.
+inline TypeId rootClassOf(const Program &program, TypeId id) {
+  const Type &type = program.types[id];
+  return !type.bases.empty() && program.types[type.bases[0]].kind == TypeKind::Record
+             ? rootClassOf(program, type.bases[0])
+             : type.unqualified;
+}
+
+/// What a pointer or a reference leads to, or else the type itself. Without const.
+inline TypeId objectType(const Program &program, TypeId id) {
+  const Type &type = program.types[id];
+  return type.kind == TypeKind::Pointer ? program.types[type.target].unqualified
+                                        : valueType(program, id);
+}
+
 inline bool pointsToVoid(const Program &program, TypeId id) {
   const Type &type = program.types[id];
   return type.kind == TypeKind::Pointer && program.types[type.target].kind == TypeKind::Void;

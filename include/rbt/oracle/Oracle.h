@@ -25,7 +25,11 @@ std::string unbox(const spec::Type &type, const std::string &code);
 /// The string literal that rbt_new_record and rbt_record take for a record type.
 std::string fieldNames(const spec::Type &record);
 
-/// A variable's value at one time. `initial` is as in spec::Expr.
+/// The function that answers a query. It takes and gives values in their representations.
+std::string nameOf(const spec::Query &query);
+
+/// A variable's value at one time. `initial` is as in spec::Expr. An observation is boxed, and may
+/// be rbt_unasked().
 struct Reading {
   const spec::Variable *variable = nullptr;
   bool initial = false;
@@ -94,6 +98,12 @@ public:
   /// the value means nothing and rbt_breach says why.
   OracleFunction value(const spec::ExprPtr &expression);
 
+  /// Checks the assertions or the loop invariants at one place of a body.
+  OracleFunction claim(const spec::Claim &claim);
+
+  /// The queries that the definitions have first used since the last call. They are for the caller
+  /// to declare.
+  std::vector<const spec::Query *> takeQueries();
   /// The definitions written since the last call. They go before the code that calls them.
   std::string takeDefinitions();
 

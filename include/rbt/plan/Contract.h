@@ -62,6 +62,11 @@ struct Reader {
     CString,
     /// By `record`.
     Record,
+    /// Only the object's address is read.
+    Handle,
+    /// A set, as hold::Mask has it. `shape` is that of an element.
+    Masks,
+    BitPositions,
     /// The rest have parts. A `given` type, read as the number or string that holds it.
     Given,
     /// An array or a standard container. A map's parts are its key and its value.
@@ -234,6 +239,12 @@ struct ByUserCode {
   std::string holder;
 };
 
+/// Only the specification has it. It has a field where a test chooses how it starts.
+struct Ghost {
+  std::uint32_t slot = 0;
+  const spec::Variable *variable = nullptr;
+};
+
 } // namespace placed
 
 struct Placement {
@@ -251,7 +262,7 @@ struct Placement {
   bool needsNotedLength = false;
   std::variant<placed::Directly, placed::InStructure, placed::Constant, placed::ByFields,
                placed::Reference, placed::WithTables, placed::InText, placed::InFile,
-               placed::ByUserCode>
+               placed::ByUserCode, placed::Ghost>
       how;
 };
 
@@ -277,6 +288,7 @@ struct BoundVariable {
   bool mayChange = false;
 
   bool is(spec::VariableKind kind) const { return variable->kind == kind; }
+  bool isGhost() const { return variable->start != nullptr; }
   const Path *chiefPath() const {
     return placement && !placement->paths.empty() ? &placement->paths.front() : nullptr;
   }
@@ -306,11 +318,15 @@ struct Checks {
 
 /// A SOFL process's variables, each with the objects of the program that hold it.
 struct Binding {
-  /// A conjunct `v = E` of a scenario, which leaves a stub no choice about the scalar `v`.
+  /// A conjunct `v = E` of a scenario, which leaves a stub no choice about `v`, which is a
+  /// scalar or a ghost.
   struct Outcome {
     std::size_t scenario = 0;
     std::size_t variable = 0;
     spec::ExprPtr value;
+    /// For a ghost: what must hold, and must not, of the stub's other results.
+    std::vector<spec::ExprPtr> when;
+    std::vector<spec::ExprPtr> unless;
   };
 
   /// Inputs, the state that the function can have, and outputs, in the order of building.
@@ -325,7 +341,8 @@ struct Binding {
   std::vector<Path> roomSizes;
   /// For a test's own call, what must hold before it is assumed, of all the state. For one that the
   /// program makes it is the caller's duty, and only the state that the process mentions is read,
-  /// with what the invariants tie to it: the caller may be half way through changing the rest.
+  /// with what the invariants tie to it: the caller may be half way through changing the rest. One
+  /// from inside the function's own module has no invariants.
   Checks own;
   Checks nested;
   std::vector<Outcome> outcomes;

@@ -78,6 +78,12 @@ struct Stub {
   std::int64_t greatest = 0;
 };
 
+/// What a code block gives and takes for each enumerator of a specification's type.
+struct EnumeratorValues {
+  const spec::Type *type = nullptr;
+  std::vector<model::Word> values;
+};
+
 /// Its parts point to each other and into a specification, which must outlive it.
 struct Plan {
   Plan() = default;
@@ -97,12 +103,16 @@ struct Plan {
   std::vector<std::string> wrappedSymbols;
   /// Those that the user wrote.
   std::vector<const Contract *> contracts;
+  /// The assertions and loop annotations in the bodies of functions.
+  std::vector<const spec::Claim *> claims;
   /// Whether there is any contract, schema or law.
   bool isSpecified = false;
   /// What the code may release comes from malloc. Otherwise, in C++, it comes from `new`.
   bool releasesWithFree = false;
   /// The `given` types that strings hold. Numbers hold the others.
   std::vector<const spec::Type *> givenAsText;
+  /// For the types whose enumerators the program has too. Any other's are counted from 0.
+  std::vector<EnumeratorValues> enumerations;
 
   /// What the pointers above lead to.
   std::tuple<std::deque<Recipe>, std::deque<Call>, std::deque<Repetition>, std::deque<Script>,

@@ -8,11 +8,18 @@
 
 namespace rbt::plan {
 
+/// Reads the program's contracts. What they and its attributes say of pointers then overrules the
+/// program's facts. Throws InputError.
+spec::Specification specify(model::Program &program);
+
 /// The same arguments always give the same plan. --unit does not leave out the units named in
 /// `alsoWanted`. Throws InputError for a glob or a stub that names nothing, and for a contract that
 /// cannot bind.
 Plan makePlan(const model::Program &program, const spec::Specification &specification,
               const model::ProbeTable &probes, const std::set<std::string> &alsoWanted = {});
+
+/// The functions that would be units if there were no specification.
+std::vector<model::FunctionId> unitFunctionsOf(const model::Program &program);
 
 /// Its units and shapes have a file of their own, which model::saveUnits writes.
 void savePlan(const model::OutFolder &out, const Plan &plan,

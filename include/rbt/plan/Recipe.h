@@ -94,6 +94,10 @@ namespace hold {
 struct Scalar {};
 /// A std::bitset of up to 64 bits.
 struct Bits {};
+/// A set, as the bits of an integer. Each element is a mask, or else the position of a bit.
+struct Mask {
+  bool hasPositions = false;
+};
 /// A void * that is only handed on: zeroed bytes that are no input.
 struct Opaque {
   Storage storage = Storage::Test;
@@ -241,7 +245,7 @@ struct Recipe {
                hold::Pointer, hold::Optional, hold::Struct, hold::Braced, hold::Union,
                hold::Outlined, hold::File, hold::Callback, hold::Mock, hold::Constructed,
                hold::Derived, hold::Used, hold::SharedFromThis, hold::Handle, hold::LaidOut,
-               hold::Unconstructed>
+               hold::Unconstructed, hold::Mask>
       how;
 };
 

@@ -87,7 +87,11 @@ struct Output {
     Pointee,
     Global,
     Getter,
+    /// Under HarnessSettings::showsTerms.
+    Terms,
     StubCalls,
+    /// What a contract reads after the call, as text.
+    Finals,
     OfResult,
     OfObject,
     OfArgument
@@ -356,6 +360,8 @@ struct TestProgram {
   /// A function that it really calls and that may give something else on another machine or day.
   std::optional<model::FunctionId> varyingCall;
   bool usesTimeOfBuild = false;
+  /// Whether a contract is checked on any call that it makes itself.
+  bool hasContracts = false;
 };
 
 } // namespace rbt::plan

@@ -40,6 +40,13 @@ using ProgressListener = std::function<void(const std::string &)>;
 /// Writes the target and its tables into `options.out`.
 Summary prepareTarget(const Options &options, const ProgressListener &progress);
 
+/// What a target was built from. Relative paths start at `directory`.
+struct Origin {
+  std::string directory;
+  Options options;
+};
+Origin originOf(const model::OutFolder &out);
+
 /// The declarations alone. It builds and writes nothing.
 model::Program readProgram(const Options &options);
 

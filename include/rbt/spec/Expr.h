@@ -35,6 +35,29 @@ struct Variable {
   ExprPtr length;
   /// An input that only the `n` of some `a[n]` declares. Calls in sequences do not pass it.
   bool isImplied = false;
+  /// For an output `a[n of room]`, where `length` says how far the call has filled it.
+  ExprPtr room;
+  model::Ownership ownership = model::Ownership::Unstated;
+  /// For a `ghost`, the value that it starts with.
+  ExprPtr start;
+  /// For state that stands for what `post` observes before the call: that, and when it can be
+  /// asked.
+  ExprPtr observation;
+  ExprPtr condition;
+};
+
+/// A question to the program: a call of one of its functions, or a member of a handle's object.
+struct Query {
+  unsigned id = 0;
+  std::string name;
+  /// None for a member.
+  std::optional<model::FunctionId> function;
+  /// Of the result or the member, in a file that can ask it.
+  model::TypeId held = 0;
+  model::SourceId source = 0;
+  /// The object comes first, if there is one.
+  std::vector<const Type *> parameters;
+  const Type *result = nullptr;
 };
 
 enum class Op {
@@ -152,6 +175,9 @@ enum class Op {
   NoCase,
   /// `function` of the operands. The arguments and the result must lie in their declared types.
   Call,
+  /// `query` of the operands, with `initial`; `integer` is its id. Partial for an argument that the
+  /// function cannot take.
+  Query,
 
   /// These have `binders`, and the predicate as their one operand.
   ForAll,
@@ -204,11 +230,12 @@ struct Expr {
   /// In an invariant it is false, and the variable means the state that is being checked.
   bool initial = false;
   const Function *function = nullptr;
+  const Query *query = nullptr;
 
   const Expr &operand(std::size_t index) const { return *operands[index]; }
 };
 
-/// A pure helper. It reads no state.
+/// A helper. It reads no `var`.
 struct Function {
   std::string name;
   model::Place place;
@@ -216,6 +243,8 @@ struct Function {
   const Type *result = nullptr;
   ExprPtr body;
   bool isRecursive = false;
+  /// It has a query, or calls a helper that does. A call of it then has `initial`, as a query has.
+  bool observes = false;
 };
 
 ExprPtr makeExpr(Op op, const Type *type, std::vector<ExprPtr> operands, std::string text,
@@ -242,7 +271,10 @@ std::string operandText(const Expr &expr, Op parent);
 /// Calls `visit` on the expression and all inside it, parents first. It does not enter helpers.
 void forEachNode(const ExprPtr &expr, const std::function<void(const ExprPtr &)> &visit);
 bool mentions(const ExprPtr &expr, const Variable &variable);
-/// Whether it mentions an output or final state.
+/// Whether the node itself is a query, or the call of a helper that observes.
+bool isObservation(const Expr &node);
+bool observesProgram(const ExprPtr &expr);
+/// Whether it mentions an output or final state, or observes the program after the call.
 bool mentionsResult(const ExprPtr &expr);
 /// Equal but for spelling, places and the names of bound variables.
 bool sameExpr(const Expr &left, const Expr &right);

@@ -49,6 +49,27 @@ struct Footprint {
   Interval elements;
 };
 
+/// What the annotations in a body claim at one place: assertions, or a loop's at each turn.
+struct Claim {
+  /// A parameter or a local variable. `variable` has a scalar's value, and otherwise the address.
+  struct Operand {
+    const Variable *variable = nullptr;
+    model::TypeId type = 0;
+    bool isByAddress = false;
+    /// It is the value that the parameter had on entry.
+    bool isAtEntry = false;
+  };
+  model::FunctionId function = 0;
+  /// As in instrument::Hooks.
+  std::uint32_t anchor = 0;
+  std::vector<Operand> operands;
+  ExprPtr predicate = makeBool(true);
+  /// Null where there is none.
+  ExprPtr variant;
+  /// It reads memory as it was before the call, which only the function's contract keeps.
+  bool looksBack = false;
+};
+
 struct Memory {
   /// One for each pointer parameter, then those reached through them or through globals.
   std::vector<Footprint> footprints;
@@ -62,6 +83,13 @@ struct Memory {
   ExprPtr frame = makeBool(true);
   /// The clauses that cannot be executed: each is a value that is left open, under its guard.
   std::vector<ExprPtr> unchecked;
+  /// The parameters that the library's own functions make. They have no footprint.
+  std::vector<std::size_t> handles;
+  /// `terminates`: a test makes no call where it is false.
+  ExprPtr terminates = makeBool(true);
+  /// `exits`, over the state before the call and `exitStatus`.
+  ExprPtr exits = makeBool(false);
+  const Variable *exitStatus = nullptr;
   /// Whether the function may free or move the memory that it is given.
   bool mayFree = false;
   /// Where the behaviours leave a gap, and where those that should be disjoint are not.

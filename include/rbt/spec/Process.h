@@ -55,7 +55,19 @@ struct Partition {
   ExprPtr condition;
 };
 
+/// An `@ID` in a process.
+struct Requirement {
+  std::string id;
+  model::Place place;
+  /// It stands before `post`, and so is of every scenario.
+  bool isOfProcess = false;
+  std::vector<std::size_t> scenarios;
+};
+
 enum class Notation { Sofl, Acsl };
+
+/// The input that is a method's own object.
+inline constexpr const char *objectName = "this";
 
 struct Process {
   /// As written, possibly qualified. Unique in the specification.
@@ -75,6 +87,17 @@ struct Process {
   /// does not.
   ExprPtr pre = makeBool(true);
   ExprPtr post = makeBool(true);
+  /// What a call may give instead when an allocation fails, with nothing changed. Null if it may
+  /// not.
+  ExprPtr fails;
+  /// The variables that stand for what those two observe before the call.
+  std::vector<const Variable *> observations;
+  /// Those of them that the call must leave as they are.
+  std::vector<const Variable *> unchanged;
+  /// Under HarnessSettings::showsTerms. One that the program does not allow is null.
+  std::vector<ExprPtr> terms;
+  std::string comment;
+  std::vector<Requirement> requirements;
 
   std::vector<Scenario> scenarios;
   std::vector<Tactic> tactics;
@@ -89,6 +112,8 @@ struct Process {
   /// The input, output or `ext` variable of that name, or null.
   const Variable *find(const std::string &variableName) const;
   bool writes(const Variable &state) const;
+  /// The variables that are said to be borrowed, kept, taken or fresh.
+  std::vector<const Variable *> owned() const;
 };
 
 } // namespace rbt::spec

@@ -19,6 +19,11 @@ public:
   /// and otherwise the one value that it points to.
   const Type *ofParameter(const model::Parameter &parameter, bool hasLength);
 
+  /// `T*`, for a record or void.
+  const Type *handleOf(model::TypeId object, model::SourceId source);
+  /// What a query takes or gives as that type: a scalar, a string or a handle. Otherwise null.
+  const Type *inQuery(model::TypeId type, model::SourceId source);
+
 private:
   const Type *translate(model::TypeId id);
   const Type *ofStandard(const model::Type &type);
@@ -28,6 +33,7 @@ private:
   const model::Program &program;
   Specification &specification;
   std::map<model::TypeId, const Type *> known;
+  std::map<model::TypeId, const Type *> handles;
 };
 
 } // namespace rbt::spec

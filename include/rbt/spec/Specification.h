@@ -39,7 +39,9 @@ struct Specification {
   /// Over state. Those over every value of a type are in Type::invariants.
   std::vector<ExprPtr> invariants;
   std::deque<Function> functions;
+  std::deque<Query> queries;
   std::deque<Process> processes;
+  std::vector<Claim> claims;
   std::vector<Refinement> refinements;
   std::vector<CodeBlock> codeBlocks;
   std::deque<Action> actions;

@@ -1,7 +1,7 @@
 // The types of a specification. They live in a Specification's arena and may be recursive.
 #pragma once
 
-#include "rbt/model/Diagnostic.h"
+#include "rbt/model/Program.h"
 
 #include <memory>
 #include <optional>
@@ -55,6 +55,15 @@ struct TypeInvariant {
   ExprPtr predicate;
 };
 
+/// An object of the program that a contract knows only by its address and by asking about it.
+struct Handle {
+  /// A record or void, as the source sees it.
+  model::TypeId object = 0;
+  model::SourceId source = 0;
+  /// The name of the class that it has its first bases from. Handles with the same one compare.
+  std::string family;
+};
+
 struct Type {
   TypeKind kind = TypeKind::Unknown;
   /// "nat", "string", or a declared name. Empty when it has none.
@@ -80,7 +89,13 @@ struct Type {
   bool isEntry = false;
   std::vector<RecordField> fields;
   std::vector<TypeInvariant> invariants;
+  /// Of a Given. `T*` is an optional one.
+  std::optional<Handle> handle;
 
+  /// Null unless it is `T*`.
+  const Handle *pointee() const {
+    return is(TypeKind::Optional) && element->handle ? &*element->handle : nullptr;
+  }
   bool is(TypeKind other) const { return kind == other; }
   bool isString() const { return is(TypeKind::Sequence) && element->is(TypeKind::Char); }
   /// A number, a character, a truth value, an enumerator or a string.

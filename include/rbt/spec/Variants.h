@@ -13,6 +13,10 @@ inline constexpr Integer leftOpen = 1;
 /// Op::Valid: the bytes can be read; they can be written too; or it only keeps one of rbt's own
 /// definitions from reading past an object, and claims nothing.
 inline constexpr Integer validToRead = 0, validToWrite = 1, validAsGuard = 2;
+/// Op::Valid: they are a block that the call has allocated.
+inline constexpr Integer validAndFresh = 3;
+/// Op::SumOf: the product instead.
+inline constexpr Integer asProduct = 1;
 /// Op::Preserved: the operands of one location.
 inline constexpr std::size_t locationOperands = 5;
 

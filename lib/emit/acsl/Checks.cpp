@@ -1,5 +1,7 @@
 
 #include "Checks.h"
+#include "../calls/Monitors.h"
+#include "../sofl/AbstractValues.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -22,18 +24,24 @@ OracleFunction AcslChecks::compile(Clauses clauses, model::SourceId source) cons
 std::string AcslChecks::call(Code &code, const OracleFunction &compiled,
                              const CallSite &site) const {
   code.files.include(code.source, "\"rbt_acsl.h\"");
-  code.files.add(code.source, files.oracle(code.source).takeDefinitions());
-  return compiled.call([&](const Reading &reading) {
-    const std::size_t index = llvm::find(process.inputs, reading.variable) - process.inputs.begin();
-    const bool isResult = index == process.inputs.size();
-    const std::string &variable = isResult ? site.result : site.arguments[index];
-    const model::Type &type =
-        code.type(isResult ? function.result : function.parameters[index].type);
-    if (reading.variable->type->isAddress)
-      return fmt::format("RBT_ADDRESS({})",
-                         type.kind == TypeKind::Pointer ? variable : code.addressOf(variable));
-    return type.kind == TypeKind::Enum ? "(rbt_int)" + variable : variable;
-  });
+  return callOracle(
+      code, [&](Oracle &) { return compiled; },
+      [&](const Reading &reading) -> std::string {
+        if (reading.variable == process.memory.exitStatus)
+          return "rbt_status";
+        if (reading.variable->observation)
+          return observed.at(reading.variable);
+        const std::size_t index =
+            llvm::find(process.inputs, reading.variable) - process.inputs.begin();
+        const bool isResult = index == process.inputs.size();
+        const std::string &variable = isResult ? site.result : site.arguments[index];
+        const model::Type &type =
+            code.type(isResult ? function.result : function.parameters[index].type);
+        if (reading.variable->type->isAddress)
+          return fmt::format("RBT_ADDRESS({})",
+                             type.kind == TypeKind::Pointer ? variable : code.addressOf(variable));
+        return type.kind == TypeKind::Enum ? "(rbt_int)" + variable : variable;
+      });
 }
 
 std::string AcslChecks::holds(Code &code, Clauses clauses, const CallSite &site) const {
@@ -95,11 +103,17 @@ void AcslChecks::viewWritten(Code &code, Call call) const {
 
 void AcslChecks::viewVariables(Code &code, const CallSite &site, Call call) const {
   code.files.include(code.source, "\"rbt_acsl.h\"");
+  if (!code.exporting() && llvm::any_of(files.plan.claims, std::mem_fn(&spec::Claim::looksBack)))
+    code.line("rbt_view.function = {};", runtimeNumberOf(*process.function));
   if (process.memory.mayFree)
     code.line("rbt_view.may_free = 1;");
   for (const auto &[parameter, argument] : llvm::zip(function.parameters, site.arguments))
     if (isHeldByAddress(code.type(parameter.type)))
       viewVariable(code, parameter.name, argument, parameter.type);
+  for (const std::size_t handle : process.memory.handles)
+    if (const std::uint64_t bytes =
+            code.type(code.type(function.parameters[handle].type).target).bytes)
+      code.line("rbt_view_pointee({}, {});", site.arguments[handle], bytes);
   for (const model::GlobalId id : process.memory.globals) {
     const model::Global &global = code.program().globals[id];
     viewVariable(code, global.name, global.name, global.type);
@@ -131,6 +145,34 @@ void AcslChecks::judge(Code &code, const CallSite &site,
   for (const Clauses clauses : {Clauses::Ensures, Clauses::Assigns})
     if (!compile(clauses, code.source).name.empty())
       code.line("{};", statement(holds(code, clauses, site)));
+}
+
+void AcslChecks::observe(Code &code, const CallSite &site) {
+  for (const spec::Variable *seen : process.observations) {
+    const std::string isAsked = value(code, seen->condition, site);
+    const std::string answer = box(*seen->type, value(code, seen->observation, site));
+    code.line("const rbt_value {} = rbt_view.is_after_call && rbt_is_judging() && rbt_surely({}) "
+              "?\nrbt_if_defined({}) : rbt_unasked();",
+              observed[seen] = code.fresh("seen"), isAsked, answer);
+  }
+}
+
+void AcslChecks::allowEndings(Code &code, const CallSite &site) const {
+  const spec::Memory &memory = process.memory;
+  if (code.exporting())
+    return;
+  if (!spec::isTrue(*memory.terminates))
+    code.line("if (!rbt_surely({}))\nrbt_abandon();", value(code, memory.terminates, site));
+  if (spec::isFalse(*memory.exits))
+    return;
+  code.block("", [&] {
+    code.line("int rbt_status;");
+    code.line(
+        "for (rbt_status = -RBT_EXIT_STATUSES; rbt_status < RBT_EXIT_STATUSES; rbt_status++)\n"
+        "rbt_allowed_exits[rbt_status + RBT_EXIT_STATUSES] = rbt_surely({});",
+        value(code, memory.exits, site));
+  });
+  code.line("rbt_monitoring.may_exit = 1;");
 }
 
 void AcslChecks::viewResult(Code &code, const CallSite &site) const {

@@ -35,6 +35,11 @@ public:
   void viewVariables(Code &code, const CallSite &site, Call call = Call::Other) const;
   /// For a call whose buffers the test did not build: adds those that the contract gives no size.
   void viewPointees(Code &code, const CallSite &site) const;
+  /// Once `requires` is checked: asks the program what later clauses need of the time before the
+  /// call.
+  void observe(Code &code, const CallSite &site);
+  /// For a test's own call, once it is admitted: obeys `terminates` and `exits`.
+  void allowEndings(Code &code, const CallSite &site) const;
   /// It comes first after the call.
   void viewResult(Code &code, const CallSite &site) const;
   /// After the call: a statement for `ensures` and one for `assigns`, made from whether they hold.
@@ -47,6 +52,8 @@ private:
 
   GeneratedFiles &files;
   const Frame &frame;
+  /// The variable that has each observation.
+  std::map<const spec::Variable *, std::string> observed;
 };
 
 } // namespace rbt::emit

@@ -40,7 +40,7 @@ void aroundSofl(Code &code, const Contract &contract, Caller caller, CallSite &s
 
 void aroundOwnAcsl(Code &code, const Contract &contract, Caller caller, CallSite &site,
                    const Body &call) {
-  const AcslChecks checks(code.files, contract);
+  AcslChecks checks(code.files, contract);
   const std::string callers = code.fresh("view");
   code.line("const struct rbt_view {} = rbt_open_view();", callers);
   checks.viewVariables(code, site);
@@ -53,6 +53,7 @@ void aroundOwnAcsl(Code &code, const Contract &contract, Caller caller, CallSite
       code.line("rbt_close_view(&{});", callers);
       code.line("return;");
     });
+  checks.observe(code, site);
   if (contract.hasMonitor)
     bypassMonitor(code, contract.function);
   call();
@@ -62,7 +63,7 @@ void aroundOwnAcsl(Code &code, const Contract &contract, Caller caller, CallSite
 
 void aroundNestedAcsl(Code &code, const Contract &contract, Caller caller, CallSite &site,
                       const Body &call) {
-  const AcslChecks checks(code.files, contract);
+  AcslChecks checks(code.files, contract);
   code.line("RBT_OPEN_VIEW;");
   checks.viewVariables(code, site);
   checks.viewPointees(code, site);
@@ -70,7 +71,7 @@ void aroundNestedAcsl(Code &code, const Contract &contract, Caller caller, CallS
   code.line("rbt_enter({}, {});",
             spec::isTrue(*checks.process.pre) ? holds : "rbt_charged(" + holds + ")",
             model::stringLiteral("on a call of " + checks.function.name));
-
+  checks.observe(code, site);
   call();
   if (caller == Caller::Program)
     return checks.judge(code, site, [&](const std::string &check) {

@@ -53,11 +53,13 @@ void observeEffect(Code &code, const model::Function &called, const CallSite &si
   const Observer &value = output.observer.parts[0];
   if (recorded.value() && !recorded.value()->word)
     return;
-  if (output.kind == Output::Kind::StubCalls) {
+  if (output.kind == Output::Kind::StubCalls || output.kind == Output::Kind::Finals) {
+    const std::string text =
+        output.kind == Output::Kind::Finals ? "rbt_finals" : "rbt_stub_calls()";
     if (recorded.value())
-      return observe(code, value, "rbt_stub_calls()", Datum(recorded.value()->items[0]));
+      return observe(code, value, text, Datum(recorded.value()->items[0]));
     code.block(fmt::format("if (rbt_observes({}))", number),
-               [&] { outputValue(code, value, "rbt_stub_calls()"); });
+               [&] { outputValue(code, value, text); });
     return code.line("else\nrbt_output(0);");
   }
   const Subject subject = subjectOf(code, called, site, output);

@@ -52,7 +52,8 @@ bool canWriteHere(const Code &code, const Call &call) {
   const model::Function &function = code.function(call.function);
   // A harness has each call once, in its own file.
   return function.source == code.source ||
-         (code.exporting() && !code.files.plan.isSpecified && isDeclaredIn(code, function) &&
+         (code.exporting() && !code.files.plan.contractOf(call.function) &&
+          isDeclaredIn(code, function) &&
           llvm::all_of(call.arguments, [&](const Argument &argument) {
             return !argument.recipe ||
                    isPortable(code, function.parameters[argument.parameter].type, *argument.recipe);
@@ -71,14 +72,16 @@ void chooseOne(Code &code, const std::vector<Producer> &producers, Datum datum,
 std::string writeSetUpCall(Code &code, const Call &call, const std::string &object, Datum datum,
                            const CallWriter &writer) {
   const model::Function &function = code.function(call.function);
-  const bool isSpecified = code.files.plan.isSpecified;
+  const Contract *contract =
+      code.program().settings.showsTerms ? nullptr : code.files.plan.contractOf(call.function);
+  const bool isSpecified = contract != nullptr;
   CallSite site{.arguments = std::vector<std::string>(function.parameters.size())};
   (call.handle ? site.arguments[*call.handle] : site.object) = object;
   buildArguments(code, call, site, datum,
                  isSpecified || code.files.isOverloaded(function) ? Literals::Never
                                                                   : Literals::WherePossible);
   std::string &made = function.kind == model::FunctionKind::Constructor ? site.object : site.result;
-  aroundCall(code, code.files.plan.contractOf(call.function), Caller::SetUp, site, [&] {
+  aroundCall(code, contract, Caller::SetUp, site, [&] {
     if (!code.exporting())
       code.line("rbt_begin_set_up({});", call.function);
     if (writer)

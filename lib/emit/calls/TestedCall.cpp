@@ -9,6 +9,7 @@
 #include "Arguments.h"
 #include "Effects.h"
 #include "Monitors.h"
+#include "Ownership.h"
 #include "TestedCalls.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -24,6 +25,8 @@ public:
         site{object, std::vector<std::string>(function.parameters.size())} {}
 
   void write(Datum &input, const Recording *recording) {
+    if (code.program().settings.showsOutcomes || code.program().settings.showsTerms)
+      code.files.include(code.source, "\"rbt_terms.h\"");
     if (call.memory)
       underAcsl(input);
     else if (call.contract)
@@ -33,14 +36,7 @@ public:
       offerToSkip();
       if (recording && recording->jumpValue)
         code.line("rbt_expect_jump({});", *recording->jumpValue);
-      const bool mayFail = call.failingAllocation && failAllocation(input.next());
-      makeCall();
-      if (call.variableArguments && !code.exporting())
-        code.line("rbt_offered = 0;");
-      if (mayFail)
-        code.line("rbt_allow_allocations();");
-      if (call.destroyer)
-        destroyAtEnd(code, *call.destroyer, site.result, site.result);
+      makeCall(input);
     }
   }
 
@@ -68,9 +64,16 @@ private:
       code.line("if (RBT_SKIPS_CALL())\n{}", leave);
   }
 
-  void makeCall() {
+  void makeCall(Datum &input) {
+    const bool mayFail = call.failingAllocation && failAllocation(input.next());
     (constructs() ? site.object : site.result) =
         writeCall(code, function, site.object, site.arguments, constructs() ? "object" : "result");
+    if (call.variableArguments && !code.exporting())
+      code.line("rbt_offered = 0;");
+    if (mayFail)
+      code.line("rbt_allow_allocations();");
+    if (call.destroyer)
+      destroyAtEnd(code, *call.destroyer, site.result, site.result);
   }
 
   /// False if the test is known to have none that fails.
@@ -102,19 +105,26 @@ private:
     case Output::Kind::Global: return seen(code.program().globals[output.index].name);
     case Output::Kind::Getter:
       return seen(callExpression(code, code.function(output.index), site.object, {}));
+    case Output::Kind::Terms:
+      return code.line("rbt_output_terms({});",
+                       call.contract ? call.contract->process->terms.size() : 0);
     default: return observeEffect(code, function, site, output, effects++, recorded);
     }
   }
 
   void underAcsl(Datum &input) {
-    const AcslChecks checks(code.files, *call.contract);
+    AcslChecks checks(code.files, *call.contract);
     buildMemory(code, checks, *call.memory, input, site);
     code.line("if (!rbt_admit({}))\nreturn;",
               checks.holds(code, AcslChecks::Clauses::Admission, site));
+    checks.observe(code, site);
+    checks.allowEndings(code, site);
     offerToSkip();
     if (call.contract->hasMonitor)
       bypassMonitor(code, call.function);
-    makeCall();
+    makeCall(input);
+    if (code.program().settings.showsOutcomes)
+      code.whenDescribing([&] { code.line("rbt_show_view(rbt_finals, RBT_FINALS_BYTES);"); });
     code.block("if (rbt_is_judging())", [&] {
       if (!code.exporting())
         code.line("rbt_judge_own_call({:d});",
@@ -143,7 +153,9 @@ private:
     const std::string kept =
         checks.beginOwnCall(code, site, leave, SoflChecks::State::Built, isOutsidePre);
     offerToSkip(leave);
-    makeCall();
+    const OwnershipChecks ownership(code, *call.contract->process, site);
+    makeCall(input);
+    ownership.check(site);
     if (code.exporting())
       code.line("rbt_require({});", checks.after(code, kept, site));
     else

@@ -60,6 +60,7 @@ public:
   /// no use for them.
   std::map<std::string, std::string> entryCode;
   std::map<std::string, std::string> betweenStatements;
+  std::map<std::pair<std::string, std::uint32_t>, std::string> atAnnotations;
   /// Whether some file needs the functions of rbt_streams.h.
   bool usesStreams = false;
 

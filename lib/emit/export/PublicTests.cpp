@@ -20,8 +20,10 @@ bool mayBePublic(const model::Program &program, const Plan &plan, const model::U
     return stub.function && stub.kind != Stub::Kind::Surrounding &&
            llvm::is_contained(unit.stubs, program.functions[*stub.function].name);
   };
-  return !plan.isSpecified && unit.kind == model::UnitKind::Function && !unit.isInternal &&
-         !unit.headers.empty() && llvm::none_of(plan.stubs, needsSource);
+  const auto position = std::ranges::find(plan.table.units, unit.name, &model::Unit::name);
+  return !plan.programs[position - plan.table.units.begin()].hasContracts &&
+         unit.kind == model::UnitKind::Function && !unit.isInternal && !unit.headers.empty() &&
+         llvm::none_of(plan.stubs, needsSource);
 }
 
 /// Those that the compiler's errors lead to.

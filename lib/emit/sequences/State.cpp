@@ -39,6 +39,9 @@ void State::buildEach(
 
 void State::build(Code &code, Datum &record) const {
   const Call *latest = nullptr;
+  // The second side of a law starts as the first did.
+  if (llvm::any_of(program.state, [](const HeldState &each) { return each.bound.isGhost(); }))
+    code.line("rbt_ghosts_set = 0;");
   buildEach(code, [&](Code &there, CallSite &site, const HeldState &each) {
     const Variables variables(*each.call->contract);
     if (std::exchange(latest, each.call) != each.call)

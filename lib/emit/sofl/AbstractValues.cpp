@@ -1,6 +1,7 @@
 
 #include "AbstractValues.h"
 #include "../values/Values.h"
+#include "Queries.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -72,7 +73,10 @@ std::string callOracle(Code &code, const std::function<OracleFunction(Oracle &)>
                        const std::function<std::string(const Reading &)> &argument) {
   Oracle &compiler = code.files.oracle(code.source);
   const OracleFunction function = compile(compiler);
-  code.files.add(code.source, compiler.takeDefinitions());
+  const std::string definitions = compiler.takeDefinitions();
+  for (const spec::Query *query : compiler.takeQueries())
+    declareQuery(code.files, code.source, *query);
+  code.files.add(code.source, definitions);
   return function.call(argument);
 }
 

@@ -17,6 +17,8 @@ std::string allOf(std::vector<std::string> checks) {
 }
 
 std::string initialMember(const spec::Variable &variable) {
+  if (variable.observation)
+    return fmt::format("seen_{}", variable.id);
   return (variable.kind == VariableKind::State ? "old_" : "given_") +
          model::identifierFrom(variable.name);
 }
@@ -62,6 +64,8 @@ std::string SoflChecks::declareCall(Code &code) const {
       if (!each->is(VariableKind::Output))
         members += fmt::format("  {} {};\n", representation(*each->variable->type),
                                initialMember(*each->variable));
+    for (const spec::Variable *seen : process.observations)
+      members += fmt::format("  rbt_value {};\n", initialMember(*seen));
     code.files.add(code.source, fmt::format("\nstruct {} {{\n{}}};\n", nameOf("call"), members));
   }
   return "struct " + nameOf("call");
@@ -101,9 +105,15 @@ std::string SoflChecks::check(Code &code, const std::string &call, const Values 
   return callOracle(code, compile, [&](const Reading &reading) {
     const spec::Variable &variable = *reading.variable;
     // A constructor has no earlier state, so what the process does not list is as it leaves it.
-    const bool isFinal = !reading.initial || !binding.find(variable)->hasInitial;
+    const bool isFinal =
+        !variable.observation && (!reading.initial || !binding.find(variable)->hasInitial);
     return isFinal && now.contains(&variable) ? now.at(&variable) : initialValue(call, variable);
   });
+}
+
+std::string SoflChecks::valueOf(Code &code, const std::string &call, const Values &now,
+                                const spec::ExprPtr &expression) const {
+  return check(code, call, now, [&](Oracle &oracle) { return oracle.value(expression); });
 }
 
 std::string SoflChecks::conforms(Code &code, const std::string &call, const Values &now,
@@ -118,9 +128,7 @@ std::string SoflChecks::anyHolds(Code &code, const std::string &call,
   std::vector<std::string> tests;
   tests.reserve(guards.size());
   for (const spec::ExprPtr &guard : guards)
-    tests.push_back(fmt::format("rbt_surely({})", check(code, call, {}, [&](Oracle &oracle) {
-                                  return oracle.value(guard);
-                                })));
+    tests.push_back(fmt::format("rbt_surely({})", valueOf(code, call, {}, guard)));
   return tests.empty() ? "0" : "(" + llvm::join(tests, " || ") + ")";
 }
 
@@ -185,16 +193,24 @@ std::string SoflChecks::writeBefore(Code &code) const {
       });
     }
     std::vector<std::string> ofInputs = readInitial(code, call, isInput);
+    if (!process.observations.empty()) {
+      ofInputs.push_back(
+          check(code, call, {}, [&](Oracle &oracle) { return oracle.precondition(process); }));
+      code.block(fmt::format("if ({})", allOf(ofInputs)), [&] { observeInitially(code, call); });
+      ofInputs.pop_back();
+    }
     ofInputs.push_back(fmt::format(
         "(rbt_call->admission = {})",
         check(code, call, {}, [&](Oracle &oracle) { return oracle.admission(process); })));
     code.line("if (!({}))\nreturn rbt_refuse_inputs();", allOf(ofInputs));
+    setTerms(code, call, nullptr);
   } else {
     llvm::append_range(ofState, llvm::drop_begin(readInitial(code, call, isInput)));
     ofState.push_back(
         check(code, call, {}, [&](Oracle &oracle) { return oracle.precondition(process); }));
     code.line("if (!({}))\nreturn rbt_blame({});", allOf(ofState),
               model::stringLiteral("on a call of " + code.function(contract.function).name));
+    observeInitially(code, call);
     std::vector<spec::ExprPtr> guards;
     for (const spec::Scenario &scenario : process.scenarios)
       guards.push_back(scenario.guard);
@@ -227,9 +243,10 @@ void SoflChecks::readOutput(Code &code, const std::string &call, const CallSite 
   finals[&variable] = readIf(code, *variable.type, isOwed, "rbt_nil()", [&] {
     if (!output.room)
       return bound.read(code, site, output);
-    return bound.readFilled(code, site, output, check(code, call, finals, [&](Oracle &oracle) {
-                              return oracle.value(output.room);
-                            }));
+    const std::string length = valueOf(code, call, finals, output.room);
+    return variable.room ? bound.readFilled(code, site, output, length,
+                                            valueOf(code, call, finals, variable.room))
+                         : bound.readFilled(code, site, output, length);
   });
   if (const std::string inType = conforms(code, call, finals, variable); inType != "1")
     code.line("if (!rbt_end_reading() || ({} && !{}))\nreturn 0;", isOwed, inType);
@@ -248,6 +265,9 @@ std::string SoflChecks::writeAfter(Code &code) const {
   if (hasInvariants() && !code.exporting())
     code.line("rbt_watch_call(0, 0, 0);");
   code.line("if (!rbt_call->admission || !rbt_is_judging())\nreturn 1;");
+  // Only `fails` speaks of a call in which an allocation has failed.
+  if (caller == Caller::Program && contract.hasMonitor && !process.fails)
+    code.line("if (rbt_allocation_has_failed)\nreturn 1;");
   code.line("rbt_begin_reading();");
   Values finals;
   std::vector<std::string> checks{"rbt_end_reading()"};
@@ -261,11 +281,7 @@ std::string SoflChecks::writeAfter(Code &code) const {
       finals[&variable] = value;
       checks.push_back(conforms(code, call, finals, variable));
     } else {
-      checks.push_back(fmt::format("rbt_unchanged({}, {}, {}, {}, {})",
-                                   model::stringLiteral(variable.name + " is unchanged"),
-                                   box(*variable.type, initialValue(call, variable)),
-                                   box(*variable.type, value),
-                                   model::stringLiteral(process.place.file), process.place.line));
+      checks.push_back(isUnchanged(code, call, variable, box(*variable.type, value)));
     }
   }
   // An output's length may be another output.
@@ -279,8 +295,15 @@ std::string SoflChecks::writeAfter(Code &code) const {
       checks.push_back(check(code, call, finals, [&](Oracle &oracle) {
         return oracle.predicate(invariant, model::FailureKind::Invariant);
       }));
-  const std::string post =
+  setTerms(code, call, &finals);
+  noteFinals(code, finals);
+  for (const spec::Variable *seen : process.unchanged)
+    checks.push_back(isUnchanged(code, call, *seen, observeAgain(code, call, *seen)));
+  std::string post =
       check(code, call, finals, [&](Oracle &oracle) { return oracle.postcondition(process); });
+  if (process.fails && post != "1")
+    post = fmt::format("{} ||\n(rbt_allocation_has_failed && {})", post,
+                       failsCleanly(code, call, finals));
   checks.push_back(post == "1" ? post : "(rbt_call->admission != 2 || " + post + ")");
   code.line("return {};", allOf(checks));
   return fmt::format("static RBT_GENERATED int {}({})", nameOf("after"), parameters);
@@ -311,6 +334,8 @@ std::vector<OracleFunction> SoflChecks::oracleFunctions(Oracle &oracle) const {
   std::vector<OracleFunction> functions{caller == Caller::Test ? oracle.admission(process)
                                                                : oracle.precondition(process),
                                         oracle.postcondition(process)};
+  if (process.fails)
+    functions.push_back(oracle.predicate(process.fails, model::FailureKind::Postcondition));
   for (const BoundVariable *each : at(variables))
     functions.push_back(oracle.conformance(*each->variable));
   for (const spec::ExprPtr &invariant : invariants)
@@ -329,24 +354,6 @@ std::string SoflChecks::beginOwnCall(Code &code, const CallSite &site, std::stri
   if (contract.hasMonitor)
     bypassMonitor(code, contract.function);
   return call;
-}
-
-void SoflChecks::imposeOutcomes(Code &code, const std::string &call, const CallSite &site) const {
-  const auto valueOf = [&](const spec::ExprPtr &expression) {
-    return check(code, call, {}, [&](Oracle &oracle) { return oracle.value(expression); });
-  };
-  for (const Binding::Outcome &outcome : binding.outcomes) {
-    const Placement &placement = *binding.variables[outcome.variable].placement;
-    code.block(fmt::format("if ({}.admission && rbt_surely({}))", call,
-                           valueOf(process.scenarios[outcome.scenario].guard)),
-               [&] {
-                 for (const std::string &pointer : pointersTo(placement.paths[0], site))
-                   code.line("if ({})", pointer);
-                 code.line("{} = {};", objectAt(placement.paths[0], site),
-                           concreteScalar(code, std::get<placed::Directly>(placement.how).reader,
-                                          valueOf(outcome.value)));
-               });
-  }
 }
 
 } // namespace rbt::emit

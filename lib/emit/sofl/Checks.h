@@ -35,8 +35,7 @@ public:
   bool hasInvariants() const { return !watched.empty(); }
 
   /// For a test's own call, which must come next: defines its variable and gives its name. Where
-  /// what
-  /// the test assumes is false, the statement `leave` runs. Where the expression `isUnchecked`
+  /// what the test assumes is false, the statement `leave` runs. Where the expression `isUnchecked`
   /// holds, the call is made with no check.
   std::string beginOwnCall(Code &code, const CallSite &site, std::string_view leave,
                            State state = State::Reached, const std::string &isUnchecked = "") const;
@@ -76,6 +75,22 @@ private:
   void readOutput(Code &code, const std::string &call, const CallSite &site,
                   const BoundVariable &output, Values &finals) const;
 
+  void imposeOnGhost(Code &code, const std::string &call, const CallSite &site,
+                     const Binding::Outcome &outcome) const;
+
+  void observeInitially(Code &code, const std::string &call) const;
+  /// Gives its boxed value after the call.
+  std::string observeAgain(Code &code, const std::string &call, const spec::Variable &seen) const;
+  std::string isUnchanged(const Code &code, const std::string &call, const spec::Variable &variable,
+                          const std::string &boxed, std::string_view when = "") const;
+  /// Whether the outcome is one that `fails` allows.
+  std::string failsCleanly(Code &code, const std::string &call, const Values &finals) const;
+  /// These two write nothing unless the settings ask for it. `finals` is null before the call.
+  void setTerms(Code &code, const std::string &call, const Values *finals) const;
+  void noteFinals(Code &code, const Values &finals) const;
+
+  std::string valueOf(Code &code, const std::string &call, const Values &now,
+                      const spec::ExprPtr &expression) const;
   /// The code of a check. Variables that are not among `now` have their initial values.
   std::string check(Code &code, const std::string &call, const Values &now,
                     const std::function<OracleFunction(Oracle &)> &compile) const;

@@ -105,6 +105,11 @@ struct Builder {
                 abstractOf(code, *placement.item.type, placement.fields[0].shape, record.next()));
   }
 
+  void operator()(const placed::Ghost &ghost) const {
+    code.line("rbt_set_ghost({}, {});", ghost.slot,
+              abstractOf(code, *placement.item.type, placement.fields[0].shape, record.next()));
+  }
+
   Code &code;
   const Placement &placement;
   CallSite &site;
@@ -123,6 +128,12 @@ struct ValueReader {
   std::string operator()(const placed::InFile &file) const { return readFile(code, item, file); }
   std::string operator()(const placed::ByUserCode &user) const {
     return unbox(*item.type, callOf(code, *user.observe, site));
+  }
+
+  std::string operator()(const placed::Ghost &ghost) const {
+    const std::string start =
+        callOracle(code, [&](Oracle &oracle) { return oracle.value(ghost.variable->start); }, {});
+    return unbox(*item.type, fmt::format("rbt_ghost({}, {})", ghost.slot, box(*item.type, start)));
   }
 
   std::string operator()(const placed::InStructure &held) const {

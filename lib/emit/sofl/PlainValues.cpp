@@ -1,6 +1,7 @@
 
 #include "PlainValues.h"
 #include "../code/Elements.h"
+#include "AbstractValues.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -9,6 +10,29 @@ namespace {
 
 bool isPlainText(const Code &code, const spec::Type &type) {
   return type.isString() || llvm::is_contained(code.files.plan.givenAsText, &type);
+}
+
+/// Null unless the program has the type's enumerators.
+const EnumeratorValues *enumeratorsOf(const Code &code, const spec::Type &type) {
+  const std::vector<EnumeratorValues> &all = code.files.plan.enumerations;
+  const auto found = std::ranges::find(all, &type, &EnumeratorValues::type);
+  return found == all.end() ? nullptr : &*found;
+}
+
+std::string readerOf(const Code &outer, const EnumeratorValues &known) {
+  const spec::Type &type = *known.type;
+  std::string name = outer.files.nameFor(
+      fmt::format("enumerator {}", static_cast<const void *>(&type)), "read " + type.name);
+  defineOnce(outer.files, outer.source, name, [&](Code &code) {
+    for (const auto &[position, value] : llvm::enumerate(known.values))
+      code.line("if (rbt_number == {})\nreturn {};", model::integerLiteral(value, true),
+                box(type, std::to_string(position)));
+    code.line(
+        "return {};",
+        mistyped(code, "'observe' gives an enumerator of " + spec::toString(type), type.place));
+    return fmt::format("static rbt_value {}(long rbt_number)", name);
+  });
+  return name;
 }
 
 class PlainWriter {
@@ -29,6 +53,13 @@ public:
   void assign(const spec::Type &type, const std::string &place, const std::string &boxed) {
     if (isPlainText(code, type))
       return code.line("{} = rbt_c_string({});", place, boxed);
+    if (const EnumeratorValues *known = enumeratorsOf(code, type)) {
+      std::string choice;
+      for (const auto &[position, value] : llvm::enumerate(known->values))
+        choice += fmt::format("{} == {} ? {} : ", unbox(type, boxed), position,
+                              model::integerLiteral(value, true));
+      return code.line("{} = {}0;", place, choice);
+    }
     if (type.isPlainScalar())
       return code.line("{} = {};", place,
                        unbox(type.is(spec::TypeKind::Given) ? *spec::intType() : type, boxed));
@@ -89,6 +120,8 @@ std::string plainScalarType(const Code &code, const spec::Type &type) {
 std::string boxPlain(const Code &code, const spec::Type &type, const std::string &value) {
   if (isPlainText(code, type))
     return fmt::format("rbt_of_text({})", value);
+  if (const EnumeratorValues *known = enumeratorsOf(code, type))
+    return fmt::format("{}((long)({}))", readerOf(code, *known), value);
   const std::string_view cast = type.is(spec::TypeKind::Char)   ? "(unsigned char)"
                                 : type.is(spec::TypeKind::Real) ? "(double)"
                                 : type.is(spec::TypeKind::Bool) ? "!!"

@@ -1,9 +1,12 @@
 
 #include "Readers.h"
 #include "Placements.h"
+#include "Queries.h"
 #include "rbt/model/Containers.h"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include <climits>
 
 namespace rbt::emit {
 namespace {
@@ -46,6 +49,34 @@ std::string readScalar(const Code &code, const Reader &reader, const std::string
   case spec::TypeKind::Char: return (held.bytes <= 1 ? "(unsigned char)" : "(rbt_int)") + object;
   default: return held.kind == model::TypeKind::Enum ? "(rbt_int)" + object : object;
   }
+}
+
+std::string readMask(Code &code, const Reader &reader, const std::string &object) {
+  const model::Shape &element = code.shapes()[reader.shape];
+  const std::string bits = code.fresh("bits");
+  code.line("rbt_word {} = (rbt_word){} & {:#x};", bits, object,
+            model::integerShape(CHAR_BIT * code.type(reader.holder).bytes, false).greatest);
+  return readCollection(code, reader.item, [&](const Visit &add) {
+    if (element.enumerators.empty())
+      return forEachIndex(
+          code, std::to_string(element.greatest + 1), [&](const std::string &index) {
+            code.block(fmt::format("if ({} >> {} & 1)", bits, index), [&] { add(index); });
+          });
+    for (const auto &[position, enumerator] : llvm::enumerate(element.enumerators)) {
+      const model::Word mask =
+          (reader.kind == Reads::Masks ? enumerator.value : model::Word{1} << enumerator.value) &
+          model::integerShape(CHAR_BIT * code.type(reader.holder).bytes, false).greatest;
+      code.block(fmt::format("if (({0} & {1:#x}) == {1:#x})", bits, mask), [&] {
+        add(std::to_string(position));
+        code.line("{} ^= {:#x};", bits, mask);
+      });
+    }
+    code.line("if ({})\n{};", bits,
+              mistyped(code,
+                       fmt::format("{} has no bit but those of {}", reader.item.name,
+                                   spec::toString(*reader.item.type->element)),
+                       reader.item.place));
+  });
 }
 
 std::string readCString(Code &code, const AbstractValue &item, const model::Type &type,
@@ -147,6 +178,9 @@ std::string read(Code &code, const Reader &reader, const std::string &object) {
   case Reads::Scalar: return readScalar(code, reader, object);
   case Reads::CString: return readCString(code, item, holder, object);
   case Reads::Record: return readRecord(code, *reader.record, object);
+  case Reads::Handle: return handleOf(code, reader.holder, object);
+  case Reads::Masks:
+  case Reads::BitPositions: return readMask(code, reader, object);
   case Reads::Given: return boxedPart(object);
   case Reads::Container: return readContainer(code, reader, object);
   case Reads::NotedBuffer: return readNoted(code, reader, object);

@@ -68,10 +68,11 @@ void Variables::makeRoom(Code &code, CallSite &site, const BoundVariable &bound)
   const model::Type &holder = code.type(path->type);
   const bool isBuffer = path->kind == Path::Kind::Parameter &&
                         (holder.kind == model::TypeKind::Pointer || isStandard(holder, "span"));
-  const bool isSized = bound.room && !spec::mentionsResult(bound.room);
+  const spec::ExprPtr &size = bound.variable->room ? bound.variable->room : bound.room;
+  const bool isSized = size && !spec::mentionsResult(size);
   std::string room = "RBT_OUTPUT_ROOM";
   if (isSized && (isBuffer || isStandard(holder, "vector"))) {
-    room = defineValue(code, *spec::intType(), "room", evaluate(code, site, bound.room));
+    room = defineValue(code, *spec::intType(), "room", evaluate(code, site, size));
     if (!code.exporting())
       code.line("if ({0} < 0 || {0} > RBT_MAX_ROOM)\nrbt_abandon();", room);
     room = "(unsigned long)" + room;
@@ -111,7 +112,7 @@ std::string Variables::read(Code &code, const CallSite &site, const BoundVariabl
 }
 
 std::string Variables::readFilled(Code &code, const CallSite &site, const BoundVariable &bound,
-                                  const std::string &room) const {
+                                  const std::string &room, const std::string &most) const {
   const Path *path = bound.chiefPath();
   if (!path || code.type(path->type).kind != model::TypeKind::Pointer)
     return read(code, site, bound);
@@ -119,10 +120,11 @@ std::string Variables::readFilled(Code &code, const CallSite &site, const BoundV
   const std::string pointer = objectAt(*path, site);
   const std::string length = defineValue(code, *spec::intType(), "length", room);
   const std::string isSound =
-      fmt::format("{0} == 0 || ({0} > 0 && {0} <= RBT_MAX_ELEMENTS && {1})", length, pointer);
+      fmt::format("{0} == 0 || ({0} > 0 && {0} <= {2} && {1})", length, pointer, most);
   const bool isNullable = type.is(spec::TypeKind::Optional);
   const std::string clause =
-      fmt::format("{} has {} elements", bound.variable->name, bound.room->text);
+      fmt::format("{} has {} elements{}", bound.variable->name, bound.room->text,
+                  bound.variable->room ? ", and no more than " + bound.variable->room->text : "");
   return readIf(code, type, isNullable ? fmt::format("!{} || {}", pointer, isSound) : isSound,
                 misread(code, clause, bound.variable->place), [&] {
                   if (type.isString() && isByte(code.type(code.type(path->type).target)))

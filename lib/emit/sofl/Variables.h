@@ -17,7 +17,8 @@ public:
   std::string read(Code &code, const CallSite &site, const BoundVariable &bound) const;
   /// The same for an output that has a `room`, given the code of that number.
   std::string readFilled(Code &code, const CallSite &site, const BoundVariable &bound,
-                         const std::string &room) const;
+                         const std::string &room,
+                         const std::string &most = "RBT_MAX_ELEMENTS") const;
 
 private:
   std::string evaluate(Code &code, const CallSite &site, const spec::ExprPtr &expression) const;

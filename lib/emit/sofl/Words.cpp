@@ -95,7 +95,7 @@ private:
 bool isScalarParameter(const Code &code, const Placement &placement) {
   return placement.plainRecipe && placement.paths[0].kind == Path::Kind::Parameter &&
          isScalar(code.type(placement.paths[0].type)) &&
-         !placement.item.type->is(spec::TypeKind::Given);
+         !placement.item.type->is(spec::TypeKind::Given) && !placement.item.type->isCollection();
 }
 
 } // namespace

@@ -50,8 +50,7 @@ void defineResult(Code &code, const model::Function &signature, CallSite &site,
 /// Adds the call to the list that a test can expect, with the numbers and texts that it is given.
 void noteCall(Code &code, const Script &script, const model::Function &signature,
               const CallSite &site) {
-  if (script.shownName.empty() || code.files.plan.isSpecified ||
-      (code.files.standAlone && code.files.standAlone->unit))
+  if (script.shownName.empty() || (code.files.standAlone && code.files.standAlone->unit))
     return;
   const auto typeOf = [&](std::size_t i) -> const model::Type & {
     return code.type(valueType(code.program(), signature.parameters[i].type));

@@ -47,6 +47,25 @@ struct BitsHolder : Holds<hold::Bits> {
   }
 };
 
+struct MaskHolder : Holds<hold::Mask> {
+  using Holds::Holds;
+
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    if (datum.value()) {
+      model::Word mask = 0;
+      for (const model::Value &element : datum.value()->items)
+        mask |= hasPositions ? model::Word{1} << element.word : element.word;
+      return code.line("{} = {};", place, code.cast(type, fmt::format("{:#x}", mask)));
+    }
+    code.line("{} = {};", place, code.cast(type, "0"));
+    datum.forEach(code, datum.length(code), [&](const std::string &, Datum) {
+      code.line("{} = {};", place,
+                code.cast(type, fmt::format("((rbt_word){} | {}*rbt_input++)", place,
+                                            hasPositions ? "(rbt_word)1 << " : "")));
+    });
+  }
+};
+
 std::string enumLiteral(const Code &code, model::TypeId id, model::Word word) {
   const model::Type &type = code.type(id);
   for (const model::Enumerator &enumerator : type.enumerators)
@@ -59,7 +78,7 @@ std::string enumLiteral(const Code &code, model::TypeId id, model::Word word) {
 } // namespace
 
 HolderPtr scalarHolder(const Recipe &recipe) {
-  return holderAmong<ScalarHolder, BitsHolder>(recipe);
+  return holderAmong<ScalarHolder, BitsHolder, MaskHolder>(recipe);
 }
 
 std::string scalarLiteral(const Code &code, model::TypeId id, model::Word word) {

@@ -44,7 +44,10 @@ private:
   void noteInlineOnly(const clang::FunctionDecl &definition);
   void notePurityClaims(const clang::FunctionDecl &function);
   void noteConditions(const clang::Stmt *initialiser);
+
+  // Annotations.cpp
   void attachAnnotations();
+  void placeInBody(const clang::Stmt &node, std::uint32_t offset, model::Annotation &annotation);
 
   // Functions.cpp
   model::Function describe(const clang::FunctionDecl &function);
@@ -80,6 +83,10 @@ std::string recordName(const clang::TagDecl &tag);
 /// Fills in which headers declare the function, and how they mark it.
 void describeExport(const ParsedFile &file, const clang::FunctionDecl &function,
                     model::Function &described);
+
+/// Fills in what `nonnull`, `access`, `malloc` and `returns_nonnull` state.
+void describeAttributes(const ParsedFile &file, const clang::FunctionDecl &function,
+                        model::Function &described);
 
 /// Fills in what a definition calls, and which globals and fixed addresses it touches.
 void findReferences(const Evaluation &evaluation, Declarations &declarations);

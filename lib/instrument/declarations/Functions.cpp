@@ -158,6 +158,8 @@ model::Function Declarations::describe(const clang::FunctionDecl &function) {
   if (!described.inSystemHeader)
     describeExport(file, function, described);
   describeSignature(function, described);
+  if (!described.inSystemHeader)
+    describeAttributes(file, function, described);
   return described;
 }
 

@@ -277,30 +277,4 @@ void Declarations::visitTypedef(const clang::TypedefNameDecl &alias) {
   program.typedefs.try_emplace(name, typeId(file.context().getTypedefType(&alias)));
 }
 
-void Declarations::attachAnnotations() {
-  const Expansion &expansion = file.expansion;
-  for (const auto &[written, nextToken] : expansion.comments) {
-    model::Annotation &annotation = program.annotations.emplace_back(written);
-    // What a declaration's own range leaves out can stand between it and its comment.
-    const auto next = byFirstToken.lower_bound(nextToken);
-    const auto offsetOf = [&](std::size_t token) { return expansion.tokens[token].printedAt; };
-    const clang::FunctionDecl *function = nullptr;
-    if (next != byFirstToken.end() && llvm::StringRef(expansion.text)
-                                              .slice(offsetOf(nextToken), offsetOf(next->first))
-                                              .find_first_of(";{}") == llvm::StringRef::npos)
-      function = next->second;
-    if (!function && next != byFirstToken.begin() && nextToken < expansion.tokens.size()) {
-      const clang::FunctionDecl *previous = std::prev(next)->second;
-      annotation.inBody = previous->doesThisDeclarationHaveABody() &&
-                          offsetOf(nextToken) <= file.offsetOf(previous->getEndLoc());
-      function = annotation.inBody ? previous : nullptr;
-    }
-    if (!function)
-      continue;
-    for (const clang::ParmVarDecl *parameter : function->parameters())
-      annotation.parameterNames.push_back(parameter->getNameAsString());
-    annotation.function = functionId(*function);
-  }
-}
-
 } // namespace rbt::instrument

@@ -183,10 +183,15 @@ void Declarations::describeRecord(const clang::RecordDecl &declared, model::Type
     return;
   described.isUnion = record->isUnion();
   for (const clang::FieldDecl *field : record->fields())
-    if (!field->isUnnamedBitField())
+    if (!field->isUnnamedBitField()) {
       described.members.push_back(
           {field->getNameAsString(), typeId(field->getType()), file.context().getFieldOffset(field),
            field->isBitField() ? field->getBitWidthValue(file.context()) : 0, accessOf(*field)});
+      if (const auto *counted = field->getType()->getAs<clang::CountAttributedType>();
+          counted && !counted->isCountInBytes() && counted->getNumCoupledDecls() == 1)
+        described.members.back().countedBy =
+            counted->getCoupledDecls()[0].getDecl()->getNameAsString();
+    }
   if (const auto *withMethods = dyn_cast<clang::CXXRecordDecl>(record))
     describeClass(*withMethods, described);
 }

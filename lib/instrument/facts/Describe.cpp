@@ -43,7 +43,7 @@ public:
                 model::NumberUse &number) const {
     const model::Type &type = program.types[id];
     const model::Type &value = program.types[valueType(program, id)];
-    const unsigned facts = graph.at(node).facts;
+    const Facts facts = graph.at(node).facts;
     const bool isPointer = type.kind == TypeKind::Pointer;
     if (value.kind == TypeKind::Standard) {
       use.comparedWithNull = facts & TestedForNull;
@@ -65,13 +65,14 @@ public:
 
   void describePointer(const std::string &node, const model::Type &target,
                        model::PointerUse &use) const {
-    const unsigned facts = graph.at(node).facts;
+    const Facts facts = graph.at(node).facts;
     use.read = facts & Read;
-    use.written = facts & UseNode::Written && !target.isConst;
+    use.written = facts & UseNode::Modified && !target.isConst;
     use.indexed = facts & Indexed;
     use.freed = facts & Freed;
     use.released = facts & Released;
     use.asString = facts & AsString;
+    use.needsNul = facts & NeedsNul;
     use.escapes = facts & Escapes;
     use.kept = facts & Stored;
     use.fresh = facts & Fresh;
@@ -104,14 +105,14 @@ private:
   }
 
   void describeInnerPointer(const std::string &node, model::PointerUse &use) const {
-    const unsigned facts = graph.at(node).facts;
+    const Facts facts = graph.at(node).facts;
     use.pointeeComparedWithNull = (facts & (TestedForNull | NeedsObject)) == TestedForNull;
     use.pointeeFresh = facts & Fresh;
     use.elementLengths = related(node, {Lengths, Capacities, Ends}, true);
   }
 
   void describeNumber(const std::string &node, model::NumberUse &number) const {
-    const unsigned facts = graph.at(node).facts;
+    const Facts facts = graph.at(node).facts;
     number.tested = facts & Tested;
     number.testedNegative = facts & TestedNegative;
     number.stepped = facts & Stepped;
@@ -178,7 +179,7 @@ public:
 
 private:
   void play(const ObjectEvent &event, Summary &summary) {
-    const unsigned facts = graph.at(event.node).facts;
+    const Facts facts = graph.at(event.node).facts;
     switch (event.kind) {
     case ObjectEvent::Kind::Read: return summary.read(event.member);
     case ObjectEvent::Kind::Set:
@@ -203,12 +204,12 @@ private:
 
   void lendMember(const ObjectEvent &event, const Summary &callee, Summary &summary) const {
     const std::string &member = *event.member, &to = event.node;
-    const unsigned inner = graph.at(pointeeNode(to)).facts;
+    const Facts inner = graph.at(pointeeNode(to)).facts;
     if (callee.needsAll || !callee.needed.empty())
       summary.read(member);
     if (!callee.released.empty() || inner & Released)
       summary.release(member);
-    if (graph.at(to).facts & UseNode::Written)
+    if (graph.at(to).facts & UseNode::Modified)
       summary.assign(member, !event.isConditional);
     if (!callee.allocated.empty() || inner & Fresh)
       summary.allocated.insert(member);
@@ -249,7 +250,7 @@ void describeFunction(const UseGraph &graph, const std::string &key, model::Func
   for (const model::GlobalId global : function.globals)
     if (summaries.of(stateNode(key)).released.contains(program.globals[global].symbol))
       function.releasedGlobals.push_back(global);
-  const unsigned facts = graph.at(resultNode(key)).facts;
+  const Facts facts = graph.at(resultNode(key)).facts;
   model::ResultUse &result = function.returns;
   result.tested = facts & Tested;
   result.kept = facts & Kept;

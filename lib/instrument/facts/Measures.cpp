@@ -74,7 +74,7 @@ void MeasureFinder::tracePlace(const Expr &expression, As as, Trace &state) cons
   const llvm::ArrayRef<Limit> own = found == limits.end() || fallsToLimit
                                         ? llvm::ArrayRef<Limit>()
                                         : llvm::ArrayRef(found->second);
-  const unsigned before = state.found.facts;
+  const Facts before = state.found.facts;
   for (const Expr *value : sources.valuesOf(place))
     trace(*value, as == As::Counter ? As::Part : as, state);
   // In `child = 2 * i + 1; if (child < n)`, the product asks for no more room.

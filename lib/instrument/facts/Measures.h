@@ -15,7 +15,7 @@ struct Measure {
   NodeNames indices;
   NodeNames sides;
   /// UseNode::Strided and UseNode::Multiplied.
-  unsigned facts = 0;
+  Facts facts = 0;
 };
 
 class MeasureFinder {

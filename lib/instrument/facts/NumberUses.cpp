@@ -20,7 +20,7 @@ public:
   }
 
 private:
-  void mark(const Expr &place, unsigned facts) {
+  void mark(const Expr &place, Facts facts) {
     for (const std::string &node : sources.nodesAt(place))
       graph.nodes[node].facts |= facts;
   }
@@ -142,7 +142,7 @@ private:
     return bare->getType()->isPointerType() ? sources.nodesOf(*bare) : sources.nodesAt(*bare);
   }
 
-  void markOrigins(const Expr &value, unsigned facts) {
+  void markOrigins(const Expr &value, Facts facts) {
     for (const std::string &node : originsOf(value))
       graph.nodes[node].facts |= facts;
   }

@@ -80,7 +80,8 @@ private:
     } else if (const auto *made = dyn_cast<clang::CXXConstructExpr>(&node)) {
       pass(made->getConstructor(), {made->getArgs(), made->getNumArgs()});
     } else if (const auto *deletion = dyn_cast<clang::CXXDeleteExpr>(&node)) {
-      mark(*deletion->getArgument(), Freed | Released | (deletion->isArrayForm() ? Indexed : 0U));
+      mark(*deletion->getArgument(),
+           Freed | Released | (deletion->isArrayForm() ? Indexed : Facts{0}));
     } else if (const auto *result = dyn_cast<clang::ReturnStmt>(&node);
                result && result->getRetValue()) {
       flow(*result->getRetValue(), resultNode(declarations.keyOf(evaluation.function)), true, {});
@@ -106,7 +107,13 @@ private:
         graph.nodes[root.node].facts |= TestedForNull;
     for (const Expr *pointer : sources.readThrough(value))
       for (const PointerRoot &root : sources.rootsOf(*pointer))
-        graph.nodes[root.node].facts |= AsString;
+        graph.nodes[root.node].facts |= AsString | (isInLoop(value) ? NeedsNul : Facts{0});
+  }
+
+  bool isInLoop(const clang::Stmt &node) const {
+    const clang::Stmt *parent = evaluation.parentOf(node);
+    return parent && (llvm::isa<clang::WhileStmt, clang::ForStmt, clang::DoStmt>(parent) ||
+                      isInLoop(*parent));
   }
 
   void insistedOn(const Expr &pointer) override {
@@ -131,12 +138,12 @@ private:
   }
 
   /// `facts` may hold NeedsObject, which counts only where the pointer may be null.
-  void mark(const Expr &pointer, unsigned facts, std::uint64_t bytes = 0,
-            const NodeNames &bounds = {}, const Measure &measure = {}) {
+  void mark(const Expr &pointer, Facts facts, std::uint64_t bytes = 0, const NodeNames &bounds = {},
+            const Measure &measure = {}) {
     for (const PointerRoot &root : sources.rootsOf(pointer)) {
       UseNode &node = graph.nodes[root.node];
-      const unsigned dropped =
-          (isGuarded(pointer, root) ? NeedsObject : 0U) | (root.moved ? MovedBack : 0U);
+      const Facts dropped =
+          (isGuarded(pointer, root) ? NeedsObject : Facts{0}) | (root.moved ? MovedBack : Facts{0});
       node.facts |= (facts | measure.facts) & ~dropped;
       node.leastBytes = std::max(node.leastBytes, bytes);
       node.relate(Bounds, bounds);
@@ -154,7 +161,8 @@ private:
     touch.reads &= dereferenced(place) != &pointer || llvm::isa<clang::ArraySubscriptExpr>(place) ||
                    !here->filled.contains(variableOf(pointer)) || sources.isStepped(pointer);
     const bool reinterpreted = elementBytes(pointer) > elementBytes(*pointer.IgnoreParenCasts());
-    mark(pointer, NeedsObject | (touch.reads ? Read : 0U) | (touch.writes ? Written : 0U),
+    mark(pointer,
+         NeedsObject | (touch.reads ? Read : Facts{0}) | (touch.writes ? Modified : Facts{0}),
          reinterpreted ? elementBytes(pointer) : 0);
   }
 
@@ -311,7 +319,7 @@ private:
     if (!value.getType()->isPointerType())
       return;
     if (!variable)
-      return mark(value, Escapes | (isOutParameter ? 0U : Stored));
+      return mark(value, Escapes | (isOutParameter ? Facts{0} : Stored));
     const std::string node = sources.nodeOf(*variable);
     if (node.empty() || llvm::isa<clang::ParmVarDecl>(variable))
       return;
@@ -460,12 +468,13 @@ private:
       return;
     const bool isGuarded = here->guarded.contains(Place(variableOf(argument), true));
     for (const std::string &inner : pointeesOf(argument))
-      graph.flows.push_back({.from = inner,
-                             .to = pointeeNode(parameter),
-                             .guarded = isGuarded,
-                             .renaming = renaming,
-                             .carries = Freed | Released |
-                                        (variableOf(argument) ? TestedForNull | NeedsObject : 0U)});
+      graph.flows.push_back(
+          {.from = inner,
+           .to = pointeeNode(parameter),
+           .guarded = isGuarded,
+           .renaming = renaming,
+           .carries =
+               Freed | Released | (variableOf(argument) ? TestedForNull | NeedsObject : Facts{0})});
   }
 
   /// Whoever gets the address of a pointer may step it.
@@ -475,9 +484,9 @@ private:
       mark(pointer, Indexed | MovedForward | guessedFacts(pointer));
   }
 
-  static unsigned guessedFacts(const Expr &pointer) {
+  static Facts guessedFacts(const Expr &pointer) {
     return Read | NeedsObject |
-           (pointer.getType()->getPointeeType().isConstQualified() ? 0U : Written);
+           (pointer.getType()->getPointeeType().isConstQualified() ? Facts{0} : Modified);
   }
 
   /// A library's function is judged by its name and by the types of its arguments.
@@ -488,7 +497,7 @@ private:
     name.consume_front("__builtin_");
     if (releasesFirst(callee))
       return mark(pointer, Freed | Released);
-    unsigned facts = guessedFacts(pointer);
+    Facts facts = guessedFacts(pointer);
     if ((index == 0 && fillsFirst(callee)) ||
         (name.ends_with("scanf") && index >= callee->getNumParams()))
       facts &= ~Read;
@@ -499,12 +508,18 @@ private:
       return mark(pointer, facts);
     const bool formatted = callee && index >= callee->getNumParams() && !name.ends_with("scanf");
     if (formatted || name.starts_with("str") || name.starts_with("wcs"))
-      facts |= pointsToCharacters(pointer.getType()) ? AsString | Indexed : 0U;
+      facts |= pointsToCharacters(pointer.getType()) ? AsString | Indexed : Facts{0};
+    const bool isLimited =
+        !formatted && llvm::any_of(arguments.drop_front(index), [&](const Expr *argument) {
+          return isSizeType(argument->getType(), context);
+        });
+    if (!isLimited && pointsToCharacters(pointer.getType()))
+      facts |= NeedsNul;
     if (formatted)
-      return mark(pointer, facts & ~Written);
+      return mark(pointer, facts & ~Modified);
     const bool pointsToBytes =
         pointsToCharacters(pointer.getType()) || pointer.getType()->isVoidPointerType();
-    const bool limitedString = (facts & AsString) && !(facts & Written);
+    const bool limitedString = (facts & AsString) && !(facts & Modified);
     const auto *size = llvm::find_if(arguments.drop_front(index), [&](const Expr *argument) {
       return isSizeType(argument->getType(), context);
     });
@@ -512,7 +527,7 @@ private:
       const bool isCxxLibrary = callee && callee->isInStdNamespace() && !callee->isExternC();
       facts |= pointsToCharacters(pointer.getType()) ? AsString | Indexed
                : isCxxLibrary                        ? Indexed
-                                                     : 0U;
+                                                     : Facts{0};
       if (index + 1 < arguments.size() && callee && !callee->isExternC() &&
           callee->isTemplateInstantiation() && arguments[index + 1]->getType() == pointer.getType())
         shareArray(pointer, *arguments[index + 1]);
@@ -522,7 +537,7 @@ private:
   }
 
   /// The sizes among the later arguments, as fread has two, multiply to the bytes that are used.
-  void passBuffer(const Expr &pointer, unsigned facts, llvm::ArrayRef<const Expr *> later) {
+  void passBuffer(const Expr &pointer, Facts facts, llvm::ArrayRef<const Expr *> later) {
     std::uint64_t bytes = 1;
     NodeNames bounds;
     Measure measure;
@@ -531,7 +546,7 @@ private:
         break;
       const std::optional<std::int64_t> constant = sources.constantOf(size);
       bytes *= std::max<std::int64_t>(constant.value_or(0), 0);
-      facts |= constant ? 0U : Indexed;
+      facts |= constant ? Facts{0} : Indexed;
       bounds.merge(sources.limitsOf(*size));
       if (constant)
         continue;

@@ -108,7 +108,7 @@ private:
         (condition && condition->IgnoreParenCasts() == &call) ||
         (unary && unary->getOpcode() == clang::UO_LNot) || (binary && binary->isLogicalOp()) ||
         (binary && binary->isEqualityOp() && sources.constantOf(binary->getRHS()) == 0);
-    unsigned &facts = graph.nodes[resultNode(declarations.keyOf(*callee))].facts;
+    Facts &facts = graph.nodes[resultNode(declarations.keyOf(*callee))].facts;
     if (isTested)
       facts |= UseNode::Tested;
     else if (llvm::isa_and_nonnull<Expr, clang::DeclStmt, clang::ReturnStmt>(parent))

@@ -37,8 +37,8 @@ bool inheritRelations(UseNode &from, const UseNode &to, const Flow &flow,
 
 /// Whether `from` has changed.
 bool inherit(UseNode &from, const UseNode &to, const Flow &flow) {
-  unsigned passed =
-      Read | Written | Indexed | Freed | AsString | Escapes | Enclosed | AsPath | AsDescriptor;
+  Facts passed = Read | Modified | Indexed | Freed | AsString | NeedsNul | Escapes | Enclosed |
+                 AsPath | AsDescriptor;
   if (!flow.guarded)
     passed |= NeedsObject;
   if (!flow.stored)
@@ -57,7 +57,7 @@ bool inherit(UseNode &from, const UseNode &to, const Flow &flow) {
 /// Memory is new only on its way out of the functions that allocate it.
 bool passOrigin(const UseNode &from, UseNode &to, const Flow &flow) {
   const bool isTransient = flow.from == heapNode || flow.from.ends_with(resultNode(""));
-  const unsigned gained =
+  const Facts gained =
       (isTransient ? from.facts & (Fresh | Borrowed | Shared) : Borrowed) & ~to.facts;
   to.facts |= gained;
   return gained != 0;
@@ -142,7 +142,7 @@ void UseGraph::propagate() {
   nodes[releaseNode] = {Freed | Released};
   for (auto &[name, node] : nodes)
     if ((node.facts & (Declared | Defined)) == Declared)
-      node.facts |= Read | UseNode::Written | NeedsObject | Escapes;
+      node.facts |= Read | Modified | NeedsObject | Escapes;
   settle(flows, &Flow::to, &Flow::from, [&](const Flow &flow) {
     return flow.stored && passOrigin(nodes[flow.from], nodes[flow.to], flow);
   });

@@ -29,10 +29,13 @@ inline const std::string releaseNode = "(release)";
 /// Only generated code relates one value to more, and that would take quadratic time.
 constexpr std::size_t mostRelated = 64;
 
+/// A set of UseNode::Fact.
+using Facts = std::uint64_t;
+
 struct UseNode {
-  enum Fact : unsigned {
+  enum Fact : Facts {
     Read = 1U << 0,
-    Written = 1U << 1,
+    Modified = 1U << 1,
     Indexed = 1U << 2,
     Freed = 1U << 3,
     AsString = 1U << 4,
@@ -70,6 +73,7 @@ struct UseNode {
     Shared = 1U << 30,
     /// As PointerUse::kept.
     Stored = 1U << 31,
+    NeedsNul = Facts{1} << 32,
   };
   enum Relation {
     Bounds,
@@ -83,7 +87,7 @@ struct UseNode {
     Mirrors
   };
 
-  unsigned facts = 0;
+  Facts facts = 0;
   std::uint64_t leastBytes = 0;
   std::map<Relation, NodeNames> related;
   /// Of a union: a tag, its value, and the member that is then used.
@@ -118,7 +122,7 @@ struct Flow {
   /// Of UseGraph::renamings, for the siblings of `to`.
   std::optional<std::size_t> renaming;
   /// The facts that can pass.
-  unsigned carries = ~0U;
+  Facts carries = ~Facts{0};
 };
 
 /// One thing that a function does to a struct that it is given, or to its `member` if that is set.

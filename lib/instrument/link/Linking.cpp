@@ -135,6 +135,8 @@ private:
 
   void addAnnotation(model::Annotation annotation, const Relocation &relocation) {
     annotation.source = relocation.source;
+    for (model::Annotation::Local &local : annotation.locals)
+      local.type += relocation.firstType;
     if (annotation.function)
       annotation.function = relocation.functions[*annotation.function];
     if (annotations.insert(model::toString(annotation.place)).second)

@@ -236,4 +236,13 @@ Expansion expand(const model::SourceFile &source, const std::vector<std::string>
   return expansion;
 }
 
+std::uint32_t Expansion::startOf(std::size_t token) const {
+  if (token >= tokens.size())
+    return UINT32_MAX;
+  llvm::StringRef rest = llvm::StringRef(text).substr(tokens[token].printedAt).ltrim();
+  while (rest.starts_with("#"))
+    rest = rest.split('\n').second.ltrim();
+  return text.size() - rest.size();
+}
+
 } // namespace rbt::instrument

@@ -74,6 +74,8 @@ struct Expansion {
 
   /// The index of the token that starts at or covers an offset of `text`.
   std::size_t tokenAt(std::uint32_t offset) const;
+  /// Where the token starts in the text, past any line markers.
+  std::uint32_t startOf(std::size_t token) const;
 };
 
 /// `changes` hold in the user's files, and in the system headers under `folders`.

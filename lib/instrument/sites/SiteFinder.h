@@ -59,6 +59,12 @@ private:
                   const clang::Expr &value);
   TextRange extentOf(const clang::Stmt &statement) const;
 
+  // AnnotationHooks.cpp
+  /// The anchor of the ACSL comments that stand before the token, if any do.
+  std::optional<std::uint32_t> anchorBefore(clang::SourceLocation token) const;
+  void hookAnnotations(const clang::Stmt &statement, bool inBlock);
+  void hookAnnotationsAtEnd(const clang::CompoundStmt &block);
+
   // Decisions.cpp
   std::optional<bool> foldedValue(const clang::Expr &condition) const;
   Ways decision(const clang::Expr &condition);

@@ -9,6 +9,9 @@ namespace rbt::instrument {
 /// From the outermost wrapper to the innermost, where several have the same range.
 enum class Layer {
   Entry,
+  /// The hooks of annotations: at the head of a loop's turn, and before a statement.
+  Turn,
+  Annotation,
   Braces,
   Loop,
   Statement,
@@ -80,6 +83,11 @@ private:
   std::map<SiteKey, Site> sites;
   std::set<SiteKey> forbidden;
 };
+
+/// Of the hook before the token at `offset`. That of a loop's turns is one more.
+inline std::uint32_t anchorAt(std::uint32_t offset, TextRange body) {
+  return 2 * (offset - body.begin);
+}
 
 model::Probe probeAt(const ParsedFile &file, TextRange range, model::ProbeKind kind);
 

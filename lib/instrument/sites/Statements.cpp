@@ -189,6 +189,7 @@ void SiteFinder::statement(const Stmt *written, bool inBlock) {
   const Stmt &bare = withoutAttributes(*written);
   if (isa<clang::SwitchCase, clang::LabelStmt>(bare))
     return label(*written, inBlock);
+  hookAnnotations(*written, inBlock);
   // A break after a return is only a habit.
   if (probesStatements && doesSomething(bare) && (reachable || !isa<clang::BreakStmt>(bare))) {
     SiteKey key{file.outerRangeOf(headOf(bare)), Layer::Statement};
@@ -393,6 +394,7 @@ void SiteFinder::walk(const Stmt *node) {
   } else if (const auto *block = dyn_cast<clang::CompoundStmt>(node)) {
     for (const Stmt *child : block->body())
       statement(child, true);
+    hookAnnotationsAtEnd(*block);
   } else if (const auto *declared = dyn_cast<clang::DeclStmt>(node)) {
     declarations(*declared);
   } else if (const auto *choice = dyn_cast<clang::IfStmt>(node)) {

@@ -1,6 +1,7 @@
 
 #include "Inputs.h"
 #include "Objects.h"
+#include "rbt/infer/Parameters.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -53,6 +54,15 @@ private:
   void addParameter(std::size_t index) {
     const model::Parameter &parameter = blocks.function.parameters[index];
     const spec::Lvalue object = blocks.parameter(index);
+    if (llvm::is_contained(blocks.process.memory.handles, index)) {
+      const bool isOnlyLent =
+          infer::parametersOf(planner.facts, *blocks.process.function)[index].isOnlyLent;
+      const RecipePtr recipe =
+          planner.recipeFor(object.type, {parameter.name, parameter.use, true, isOnlyLent});
+      add({parameter.name, recipe->shape, Role::Parameter, static_cast<std::uint32_t>(index)},
+          recipe->shape);
+      return result.inputs.objects.push_back({object, recipe});
+    }
     const Block *block = blocks.behind(object);
     if (blocks.measuredBy(object) || (block && block->kind == Block::Kind::Inside))
       return;

@@ -13,11 +13,9 @@ void addFailingAllocation(const Contracts &contracts, Call &call, Steps &own) {
       }))
     return;
   const std::vector<model::FunctionId> reached = planner.facts.reachedFrom({call.function});
-  // A contract is not expected to say what happens when memory runs out.
-  if (llvm::any_of(reached, [&](model::FunctionId id) {
-        return contracts.binder.specification.processOf(id) &&
-               (id == call.function || !planner.facts.isStub(id));
-      }))
+  // Only `fails` says what a contract allows when memory runs out.
+  if (const spec::Process *process = contracts.binder.specification.processOf(call.function);
+      process && !process->fails)
     return;
   const infer::AllocationChecks checks = infer::allocationChecksIn(planner.facts, reached);
   if (!checks.tester)

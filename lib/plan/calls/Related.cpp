@@ -10,7 +10,7 @@ std::optional<RelatedArgument> planRelated(Planner &planner, model::FunctionId i
                                            std::size_t parameter, Hints hints) {
   const model::Function &function = planner.function(id);
   const auto relation =
-      planner.plan.isSpecified ? std::nullopt : infer::relationOf(planner.facts, id, parameter);
+      planner.isInSequence ? std::nullopt : infer::relationOf(planner.facts, id, parameter);
   if (!relation)
     return std::nullopt;
   Argument argument{.kind = Argument::Kind::Related,

@@ -51,7 +51,7 @@ RecipePtr variableRecipe(Planner &planner, model::TypeId id) {
 
 std::vector<model::TypeId> typesTakenBy(const Planner &planner, model::FunctionId function) {
   std::vector<model::TypeId> types;
-  if (planner.plan.isSpecified)
+  if (planner.plan.contractOf(function) || planner.isInSequence)
     return types;
   for (const model::FunctionId reached : planner.facts.reachedFrom({function}))
     if (const model::Function &taker = planner.function(reached);

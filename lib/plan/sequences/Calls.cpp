@@ -8,6 +8,7 @@
 #include "rbt_calls.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace rbt::plan {
 namespace {
@@ -158,7 +159,8 @@ void SequenceCalls::survey(const spec::Call &call) {
   for (const auto &[parameter, use] : llvm::zip(function.parameters, uses)) {
     const auto record = recordBehind(planner.program, parameter.type);
     const bool isState = use.variable && use.variable->kind == spec::VariableKind::State;
-    const bool isOpen = call.process->isImplicit ? !use.argument : !use.variable;
+    const bool isHandle = use.variable && use.variable->type->pointee();
+    const bool isOpen = call.process->isImplicit || isHandle ? !use.argument : !use.variable;
     if (record &&
         (isState || (isOpen && !planner.type(planner.type(parameter.type).target).isConst)))
       handleRecords.insert(planner.type(record->type).name);
@@ -307,6 +309,7 @@ void SequenceCalls::add(const spec::Call &call) {
   for (const Path &path : builtPathsOf(*planned.contract->binding))
     if (path.root().kind == Path::Kind::Parameter)
       taken.insert(path.root().index);
+  const llvm::SaveAndRestore inSequence(planner.isInSequence, true);
   PlannedCall others = planCall(planner, id, taken);
   planned.arguments = std::move(others.call.arguments);
   planned.shape = planner.addRecord(std::move(others.inputs));

@@ -25,7 +25,7 @@ SequencePlanner::SequencePlanner(Contracts &contracts,
   for (const Call *call : calls.all)
     for (const BoundVariable &each : call->contract->binding->variables)
       if (each.is(spec::VariableKind::State) && each.hasInitial &&
-          names.insert(each.variable->name).second)
+          !each.variable->type->pointee() && names.insert(each.variable->name).second)
         holdState(*call, each);
 }
 

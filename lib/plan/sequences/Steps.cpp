@@ -99,9 +99,15 @@ PlannedStep::PlannedStep(const SequenceCalls &calls, const spec::Call &written, 
   } else {
     invoke.call = &calls.of(written);
     for (const BoundVariable &each : invoke.call->contract->binding->variables)
-      if (each.is(spec::VariableKind::Input) && !invoke.call->shares(each))
+      if (each.is(spec::VariableKind::Input) && !invoke.call->shares(each) &&
+          !each.variable->type->pointee())
         addArgument({.parameter = each.variable, .shape = plainShapeOf(each)}, each.fields,
                     constants);
+      else if (each.variable->type->pointee() && !invoke.call->shares(each) &&
+               argumentFor(written, *each.variable))
+        throw Unsupported(fmt::format(
+            "'{}' passes a handle that no call has made; name one with ':=', or write _",
+            written.text));
     llvm::append_range(fields, calls.planner.shapes[invoke.call->shape].fields);
   }
   for (model::Field &field : fields)

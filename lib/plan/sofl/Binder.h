@@ -77,6 +77,9 @@ public:
            std::shared_ptr<KnownRecord>>
       records;
 
+  /// The shapes of the sets that are bit masks.
+  std::set<model::ShapeId> masks;
+
   const model::Type &type(model::TypeId id) const { return program.types[id]; }
 
   /// Throws InputError, with the specification's line.

@@ -1,6 +1,7 @@
 
 #include "Binding.h"
 #include "CodeBlocks.h"
+#include "Ghosts.h"
 #include "Placements.h"
 #include "rbt/infer/Names.h"
 
@@ -42,6 +43,7 @@ public:
       refuseUnsettled(bound);
     result.blocks.assign(blocks.begin(), blocks.end());
     chooseFields(binder, function, result, spec::conjunction(assumed));
+    chooseGhostFields(binder, *process.function, result);
     chooseChecks(binder, process, result);
     return std::move(result);
   }
@@ -49,6 +51,12 @@ public:
 private:
   bool isParameter(const std::string &name) const {
     return std::ranges::count(function.parameters, name, &model::Parameter::name) > 0;
+  }
+
+  bool isOwnObject(const spec::Variable &variable) const {
+    return (variable.name == spec::objectName && function.owner) ||
+           (function.kind == model::FunctionKind::Constructor &&
+            variable.kind == VariableKind::Output && !isParameter(variable.name));
   }
 
   /// A parameter, and no pointer to a struct that the function's file knows nothing of.
@@ -73,7 +81,7 @@ private:
 
   bool needsNoName(const spec::Variable &variable) const {
     const spec::Mapping *mapping = binder.specification.mappingOf(variable);
-    return (mapping && mapping->layout.kind == spec::LayoutKind::File) ||
+    return variable.start || (mapping && mapping->layout.kind == spec::LayoutKind::File) ||
            (variable.kind == VariableKind::State && !partsWithin(joins, variable.name).empty());
   }
 
@@ -207,6 +215,13 @@ private:
   }
 
   PlacementPtr placeVariable(Scope &around, const Item &item, const spec::Variable &variable) {
+    if (variable.start)
+      return placeGhost(binder, item, variable);
+    if (variable.type->pointee())
+      return placeHandle(binder, item,
+                         isOwnObject(variable)
+                             ? Path{.name = variable.name, .type = *function.owner}
+                             : around.resolve(binder, {codeName(variable), variable.place}));
     return observerOf(variable) ? placeObservedVariable(around, item, variable)
                                 : placeStored(around, item, variable);
   }
@@ -227,7 +242,7 @@ private:
     const bool isInput = bound.is(VariableKind::Input);
     Scope &around = hidden.contains(&variable) ? outside : scope;
     const bool isNowhere = isInput ? !isParameter(variable.name) : !around.find(variable.name);
-    if (isNowhere && !ownMapping(variable) && !observerOf(variable)) {
+    if (isNowhere && !ownMapping(variable) && !observerOf(variable) && !isOwnObject(variable)) {
       for (const auto &[sequence, length] : lengths())
         if (length == &variable && result.find(*sequence))
           bound.lengthOf = sequence;
@@ -260,6 +275,8 @@ private:
   /// Whether reading it after the call is safe and could show anything.
   bool outlastsCall(const Path &path, const spec::Variable &variable) const {
     const Path &root = path.root();
+    if (variable.type->pointee() && &root == &path && root.kind != Path::Kind::Global)
+      return isUnderConstruction(path);
     if (root.kind != Path::Kind::Parameter)
       return root.kind != Path::Kind::Object || function.kind != model::FunctionKind::Destructor;
     bool isMentioned = false;
@@ -303,7 +320,9 @@ private:
     if (const std::optional<Path> member = isLeftOver ? memberOfResult(variable) : std::nullopt) {
       bound.placement = placeAt(binder, scope, item, *member);
     } else if (isLeftOver && function.kind == model::FunctionKind::Constructor) {
-      bound.placement = placeAt(binder, scope, item, {.type = *function.owner});
+      bound.placement = variable.type->pointee()
+                            ? placeVariable(scope, item, variable)
+                            : placeAt(binder, scope, item, {.type = *function.owner});
     } else {
       if (isLeftOver &&
           (resultHolder || binder.type(function.result).kind == model::TypeKind::Void))
@@ -354,7 +373,7 @@ private:
       binder.refuse(
           variable.place, "cannot-bind",
           fmt::format("nothing says how many elements '{0}' has; write '{0}[n]'", variable.name));
-    if (isArgument && (!bound.room || spec::mentionsResult(bound.room)))
+    if (isArgument && !variable.room && (!bound.room || spec::mentionsResult(bound.room)))
       if (const auto size = evidentLength(scope, path))
         result.roomSizes.push_back(*size);
   }

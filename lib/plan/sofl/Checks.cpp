@@ -1,6 +1,7 @@
 // What is read and checked around a call of a process.
 
 #include "Binding.h"
+#include "Ghosts.h"
 #include "rbt/infer/Names.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -37,16 +38,38 @@ bool initialises(const spec::Process &process) {
   return setsNew && !readsOld;
 }
 
-void chooseState(const spec::Process &process, const Binding &bound, bool isOwn, Checks &checks) {
+/// Whether its calls come from outside its class or file, so that the invariants must hold then.
+bool isAtBoundary(const Planner &planner, model::FunctionId id) {
+  const model::Function &called = planner.function(id);
+  return !planner.facts.isStub(id) &&
+         llvm::none_of(planner.program.functions, [&](const model::Function &caller) {
+           const bool isInside = called.owner
+                                     ? caller.owner && isSameRecord(planner.type(*caller.owner),
+                                                                    planner.type(*called.owner))
+                                     : caller.place.file == called.place.file;
+           return isInside && llvm::is_contained(caller.callees, id);
+         });
+}
+
+enum class Caller { Own, AtBoundary, Inside };
+
+void chooseState(const spec::Process &process, const Binding &bound, Caller call, Checks &checks) {
+  const bool isOwn = call == Caller::Own;
   std::set<const spec::Variable *> own;
   for (const BoundVariable &each : bound.variables)
     if (isOwn || process.find(each.variable->name) == each.variable ||
-        spec::mentions(process.pre, *each.variable) || spec::mentions(process.post, *each.variable))
+        spec::mentions(process.pre, *each.variable) ||
+        spec::mentions(process.post, *each.variable) || each.variable->isImplied ||
+        (process.fails && spec::mentions(process.fails, *each.variable)) ||
+        llvm::any_of(process.observations, [&](const spec::Variable *seen) {
+          return spec::mentions(seen->observation, *each.variable);
+        }))
       own.insert(each.variable);
   for (const spec::ExprPtr &invariant : bound.invariants)
-    if (isOwn || llvm::any_of(own, [&](const spec::Variable *variable) {
-          return spec::mentions(invariant, *variable);
-        }))
+    if (isOwn ||
+        (call == Caller::AtBoundary && llvm::any_of(own, [&](const spec::Variable *variable) {
+           return spec::mentions(invariant, *variable);
+         })))
       checks.invariants.push_back(invariant);
   bool isWhole = true;
   for (std::size_t i = 0; i < bound.variables.size(); ++i) {
@@ -58,7 +81,7 @@ void chooseState(const spec::Process &process, const Binding &bound, bool isOwn,
       continue;
     checks.variables.push_back(i);
     if (each.is(VariableKind::State) && each.hasInitial && process.writes(*each.variable) &&
-        initialises(process))
+        !each.variable->type->pointee() && initialises(process))
       checks.initialised.push_back(i);
     std::set<const spec::Type *> seen;
     if (each.is(VariableKind::State) &&
@@ -114,8 +137,8 @@ void addOutcomes(const Binder &binder, const spec::Process &process, std::size_t
         subject.variable && !subject.initial ? bound.find(*subject.variable) : nullptr;
     if (each && each->mayChange && each->placement && each->placement->plainRecipe &&
         isScalar(binder.type(each->chiefPath()->type)) &&
-        !subject.type->is(spec::TypeKind::Given) && each->home.value_or(source) == source &&
-        !spec::mentionsResult(value))
+        !subject.type->is(spec::TypeKind::Given) && !subject.type->isCollection() &&
+        each->home.value_or(source) == source && !spec::mentionsResult(value))
       bound.outcomes.push_back(
           {scenario, static_cast<std::size_t>(each - bound.variables.data()), value});
   };
@@ -136,12 +159,18 @@ void chooseChecks(Binder &binder, const spec::Process &process, Binding &binding
   for (Checks *checks : {&binding.own, &binding.nested}) {
     const bool isOwn = checks == &binding.own;
     checks->name = binder.uniqueName((isOwn ? "" : "nested ") + process.name);
-    chooseState(process, binding, isOwn, *checks);
+    chooseState(process, binding,
+                isOwn                                             ? Caller::Own
+                : isAtBoundary(binder.planner, *process.function) ? Caller::AtBoundary
+                                                                  : Caller::Inside,
+                *checks);
     chooseOperands(binder, binder.program.functions[*process.function], binding, *checks);
   }
-  if (binder.planner.facts.isStub(*process.function))
-    for (std::size_t scenario = 0; scenario < process.scenarios.size(); ++scenario)
-      addOutcomes(binder, process, scenario, binding);
+  if (!binder.planner.facts.isStub(*process.function))
+    return;
+  for (std::size_t scenario = 0; scenario < process.scenarios.size(); ++scenario)
+    addOutcomes(binder, process, scenario, binding);
+  addGhostOutcomes(binder, process, binding);
 }
 
 } // namespace rbt::plan

@@ -1,5 +1,6 @@
 
 #include "CodeBlocks.h"
+#include "Layouts.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -134,9 +135,11 @@ UserCode *userCodeOf(Binder &binder, const spec::CodeBlock &block, model::Functi
   for (const model::Parameter &parameter : function.parameters)
     if (block.names(parameter.name))
       code.roots.push_back(*scope.find(parameter.name));
-  if (block.observed)
+  if (block.observed) {
     code.giving =
         givingOf(binder, block, program.sources[function.source].language == model::Language::Cxx);
+    noteEnumerators(binder, *block.observed->type);
+  }
   return binder.planner.plan.add(std::move(code));
 }
 

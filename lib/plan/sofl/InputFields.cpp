@@ -35,6 +35,10 @@ void setRole(const Binder &binder, BoundVariable &bound) {
   const spec::Mapping *mapping = binder.specification.mappingOf(*bound.variable);
   if (mapping && (mapping->layout.kind != spec::LayoutKind::Default || !mapping->parts.empty()))
     return;
+  if (!binder.masks.empty() &&
+      llvm::any_of(binder.planner.shapesUnder(bound.fields),
+                   [&](model::ShapeId shape) { return binder.masks.contains(shape); }))
+    return;
   model::Field &field = bound.fields[0];
   field.index = path->index;
   if (path->kind == Path::Kind::Parameter)

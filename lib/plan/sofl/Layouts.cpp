@@ -203,6 +203,9 @@ Layout layoutOf(Binder &binder, const Item &item, model::TypeId qualified,
     return mapLayout(binder, item, holder, mappings);
   if (item.type->isCollection() && elementOf(binder.program, holder))
     return containerLayout(binder, item, holder, mappings);
+  if (item.type->is(TypeKind::Set) &&
+      (type.kind == model::TypeKind::Integer || type.kind == model::TypeKind::Enum))
+    return maskLayout(binder, item, holder);
   if (auto layout = scalarLayout(binder, item, holder))
     return *layout;
   refuseBinding(binder, item, holder);

@@ -12,6 +12,10 @@ Layout layoutOf(Binder &binder, const Item &item, model::TypeId holder,
 
 /// Of a bool, character, number or enumeration; none when the two types do not agree.
 std::optional<Layout> scalarLayout(Binder &binder, const Item &item, model::TypeId holder);
+/// Of a set in an integer or an enum.
+Layout maskLayout(Binder &binder, const Item &item, model::TypeId holder);
+/// Adds the enumerations in the type, which must not be recursive, to Plan::enumerations.
+void noteEnumerators(Binder &binder, const spec::Type &type);
 /// The program's value for each enumerator of the item's type.
 model::Shape enumerationShape(const Binder &binder, const Item &item, const model::Type &declared);
 

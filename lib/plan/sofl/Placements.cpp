@@ -233,6 +233,24 @@ PlacementPtr placeAt(Binder &binder, Scope &scope, const Item &item, const Path 
   return placeLaidOut(binder, scope, refined, path, *mapping);
 }
 
+PlacementPtr placeHandle(Binder &binder, const Item &item, Path path) {
+  const model::Program &program = binder.program;
+  if (item.isOutput && path.kind == Path::Kind::Parameter &&
+      binder.type(path.type).kind == model::TypeKind::Pointer)
+    path = pointee(program, path);
+  const model::TypeId object = objectType(program, path.type);
+  if (!pointsToVoid(program, path.type) &&
+      (binder.type(object).kind != model::TypeKind::Record ||
+       binder.type(rootClassOf(program, object)).name != item.type->pointee()->family))
+    refuseBinding(binder, item, path.type);
+  Placing placing(item);
+  placing.paths = {path};
+  if (item.isOutput)
+    placing.plainRecipe = blankRecipe(binder.planner, path.type);
+  placing.how = placed::Directly{{Reader::Kind::Handle, item, path.type}};
+  return binder.add(std::move(placing));
+}
+
 PlacementPtr placeConstant(Binder &binder, const Scope &scope, const spec::Mapping &mapping) {
   const Path path = scope.resolve(binder, mapping.target);
   const spec::Expr &constant = *mapping.source.value;

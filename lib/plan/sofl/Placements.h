@@ -29,6 +29,8 @@ PlacementPtr placeAt(Binder &binder, Scope &scope, const Item &item, const Path 
 /// As the mapping says.
 PlacementPtr placeMapped(Binder &binder, Scope &scope, const Item &item,
                          const spec::Mapping &mapping);
+/// A test gives the object its value as if there were no contract.
+PlacementPtr placeHandle(Binder &binder, const Item &item, Path path);
 /// `40 ==> age`. It is never read.
 PlacementPtr placeConstant(Binder &binder, const Scope &scope, const spec::Mapping &mapping);
 /// For a string that the specification leaves out. It is never read either.

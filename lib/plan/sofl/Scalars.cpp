@@ -2,6 +2,7 @@
 
 #include "Layouts.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <climits>
@@ -83,6 +84,70 @@ model::Shape enumerationShape(const Binder &binder, const Item &item, const mode
         {enumerator.name,
          static_cast<model::Word>(enumeratorFor(binder, item, holder, enumerator.name).value)});
   return shape;
+}
+
+void noteEnumerators(Binder &binder, const spec::Type &type) {
+  for (const spec::Type *part : {type.key, type.element})
+    if (part)
+      noteEnumerators(binder, *part);
+  for (const spec::RecordField &field : type.fields)
+    noteEnumerators(binder, *field.type);
+  std::vector<EnumeratorValues> &known = binder.planner.plan.enumerations;
+  if (!type.is(spec::TypeKind::Enumeration) ||
+      std::ranges::count(known, &type, &EnumeratorValues::type))
+    return;
+  std::vector<model::Type> holders;
+  llvm::copy_if(binder.program.types, std::back_inserter(holders), [](const model::Type &each) {
+    return each.kind == model::TypeKind::Enum && !each.inSystemHeader;
+  });
+  // An integer has the program's constants.
+  holders.push_back({.kind = model::TypeKind::Integer, .bytes = sizeof(std::int64_t)});
+  for (const model::Type &holder : holders) {
+    try {
+      const model::Shape shape = enumerationShape(binder, {.type = &type}, holder);
+      const auto values =
+          llvm::map_range(shape.enumerators, std::mem_fn(&model::NamedInteger::value));
+      return known.push_back({&type, {values.begin(), values.end()}});
+    } catch (const model::InputError &) {
+      continue;
+    }
+  }
+}
+
+Layout maskLayout(Binder &binder, const Item &item, model::TypeId holder) {
+  const model::Type &integer = binder.type(holder);
+  const std::uint32_t bits = scalarShape(integer, item.bitWidth).bits;
+  const Item entry = entryOf(item);
+  model::Shape element = model::integerShape(CHAR_BIT, false);
+  element.greatest = bits - 1;
+  bool hasPositions = true;
+  if (entry.type->is(spec::TypeKind::Enumeration)) {
+    element = enumerationShape(binder, entry, integer);
+    model::Word taken = 0;
+    hasPositions = llvm::any_of(element.enumerators, [&](const model::NamedInteger &each) {
+      return !each.value || (each.value & std::exchange(taken, taken | each.value));
+    });
+    if (hasPositions &&
+        llvm::any_of(element.enumerators, [&](const auto &each) { return each.value >= bits; }))
+      binder.refuse(
+          item.place, "cannot-bind",
+          fmt::format("the elements of '{}' are neither masks with no bit in common nor "
+                      "positions of bits; leave out those that are 0 or are made of others",
+                      item.name));
+  } else if (!entry.type->is(spec::TypeKind::Integer)) {
+    refuseBinding(binder, item, holder);
+  }
+  Planner &planner = binder.planner;
+  const std::uint32_t most = element.enumerators.empty() ? bits : element.enumerators.size();
+  const model::ShapeId one = planner.addShape(std::move(element));
+  const model::ShapeId all =
+      planner.addSequence(one, {.maxLength = most, .uniqueness = model::Uniqueness::Elements});
+  binder.masks.insert(all);
+  return {planner.addRecipe(holder, all, hold::Mask{hasPositions}),
+          {.kind = hasPositions ? Reader::Kind::BitPositions : Reader::Kind::Masks,
+           .item = item,
+           .holder = holder,
+           .shape = one}};
 }
 
 std::optional<Layout> scalarLayout(Binder &binder, const Item &item, model::TypeId holder) {

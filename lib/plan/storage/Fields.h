@@ -9,7 +9,7 @@
 namespace rbt::plan {
 
 /// Raise it when a stored plan would mean something else. Such a plan is then made again.
-inline constexpr int planVersion = 6;
+inline constexpr int planVersion = 7;
 
 #define RBT_FIELD(member) visit(#member, value.member);
 #define RBT_FIELDS(Type, ...)                                                                      \
@@ -36,6 +36,7 @@ RBT_FIELDS(MemberRecipe, name, member, recipe, isConst, lengthMember, endMember,
 RBT_FIELDS(Agreement, kind, member, other, type, value, last, count, evidence)
 RBT_FIELDS(Producer, call, making, failure, isLent, evidence, record)
 RBT_FIELDS(Destroyer, function, evidence)
+RBT_FIELDS(hold::Mask, hasPositions)
 RBT_FIELDS(hold::Opaque, storage, bytes)
 RBT_FIELDS(hold::Array, element)
 RBT_FIELDS(hold::Container, element)
@@ -84,12 +85,13 @@ RBT_FIELDS(placed::WithTables, inner, tables)
 RBT_FIELDS(placed::InText, own, joins, pieces)
 RBT_FIELDS(placed::InFile, name, line)
 RBT_FIELDS(placed::ByUserCode, observe, built, setups, holder)
+RBT_FIELDS(placed::Ghost, slot, variable)
 RBT_FIELDS(Placement, item, fields, paths, prerequisites, plainRecipe, needsNotedLength, how)
 RBT_FIELDS(BoundVariable, variable, placement, lengthOf, fields, definition, room, home, hasInitial,
            hasFinal, mayChange)
 RBT_FIELDS(Checks::Operand, name, type, isByAddress, parameter)
 RBT_FIELDS(Checks, name, variables, invariants, watched, initialised, operands, result)
-RBT_FIELDS(Binding::Outcome, scenario, variable, value)
+RBT_FIELDS(Binding::Outcome, scenario, variable, value, when, unless)
 RBT_FIELDS(Binding, variables, constants, blocks, invariants, roomSizes, own, nested, outcomes)
 RBT_FIELDS(Frame, globals, ownersOfStaticLocals, unwatched)
 RBT_FIELDS(Contract, process, function, hasMonitor, binding, frame)
@@ -130,15 +132,16 @@ RBT_FIELDS(Step, what)
 RBT_FIELDS(Repetition, purpose, shape, choices, object, shown, keepsStates)
 RBT_FIELDS(HeldState, call, bound, objects, startsWithTheTest)
 RBT_FIELDS(TestProgram, source, start, steps, restored, objects, areObjectsSpread, state,
-           ownContracts, nestedContracts, varyingCall, usesTimeOfBuild)
+           ownContracts, nestedContracts, varyingCall, usesTimeOfBuild, hasContracts)
 
 RBT_FIELDS(Script::Slot, name, recipe, parameter, lengthParameter, isHeldByPointer, countParameter,
            fixedLength, evidence)
 RBT_FIELDS(Script, function, signature, name, shownName, shape, slots, countsBytes, allocatedSizes,
            repeatsLast)
 RBT_FIELDS(Stub, kind, function, symbol, script, least, greatest)
+RBT_FIELDS(EnumeratorValues, type, values)
 RBT_FIELDS(Plan, programs, stubs, missingGlobals, wrappedSymbols, contracts, isSpecified,
-           givenAsText, releasesWithFree)
+           givenAsText, releasesWithFree, claims, enumerations)
 
 #undef RBT_FIELDS
 #undef RBT_FIELD

@@ -22,6 +22,8 @@ SpecificationParts::SpecificationParts(const spec::Specification &specification)
     add(process);
   for (const CodeBlock &block : specification.codeBlocks)
     add(&block, block.code);
+  for (const Claim &claim : specification.claims)
+    add(&claim, claim.predicate->text);
   for (const Action &action : specification.actions)
     add(action.steps);
   for (const Schema &schema : specification.schemas)

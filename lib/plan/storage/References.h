@@ -35,7 +35,7 @@ public:
 
   std::tuple<Numbering<spec::Type>, Numbering<spec::Variable>, Numbering<spec::Expr>,
              Numbering<spec::Process>, Numbering<spec::CodeBlock>, Numbering<spec::Law>,
-             Numbering<spec::Call>>
+             Numbering<spec::Call>, Numbering<spec::Claim>>
       numberings;
   /// By their numbers.
   std::vector<spec::ExprPtr> expressions;

@@ -177,6 +177,9 @@ void describe(Planner &planner, const Contract &contract, const ContractInputs &
     if (input.field)
       *input.field += first;
   llvm::append_range(unit.notes, contract.process->notes);
+  if (!contract.process->owned().empty() &&
+      planner.program.settings.sanitize == model::Sanitize::Off)
+    unit.notes.emplace_back("not checked: who owns its pointers, since that takes the sanitizers");
   if (contract.frame)
     for (const model::GlobalId id : contract.frame->unwatched)
       unit.notes.push_back("not checked: whether " + planner.program.globals[id].name +

@@ -23,6 +23,8 @@ public:
     add(model::stubCallsName, {Output::Kind::StubCalls, 0, textObserver(planner)});
   }
 
+  void addFinals() { add("afterwards", {Output::Kind::Finals, 0, textObserver(planner)}); }
+
   std::vector<model::FunctionId> addObjects() {
     const bool endsFirst = infer::endsObject(planner.facts, id).has_value();
     if (function.kind == model::FunctionKind::Constructor ||
@@ -114,6 +116,18 @@ std::vector<model::FunctionId> addEffects(Planner &planner, const std::vector<mo
       llvm::any_of(planner.shapesUnder(inputs), isScripted))
     effects.addStubCalls();
   return effects.addObjects();
+}
+
+void addFinals(Planner &planner, PlannedCall &planned) {
+  EffectPlanner(planner, planned).addFinals();
+}
+
+void showOnlyTerms(Planner &planner, PlannedCall &planned) {
+  planned.outputs = {};
+  planned.call.outputs = {};
+  planned.addOutput(
+      "terms", Output::Kind::Terms, 0,
+      Observer{.shape = planner.addSequence(planner.addShape(model::integerShape(64, false)))});
 }
 
 } // namespace rbt::plan

@@ -11,4 +11,10 @@ std::vector<model::FunctionId> addEffects(Planner &planner, const std::vector<mo
                                           const std::vector<model::FunctionId> &roots,
                                           PlannedCall &planned);
 
+/// Adds the output that shows what the call's contract reads after it.
+void addFinals(Planner &planner, PlannedCall &planned);
+
+/// Makes the terms of the call's process its only output.
+void showOnlyTerms(Planner &planner, PlannedCall &planned);
+
 } // namespace rbt::plan

@@ -91,7 +91,7 @@ void addOutputs(Planner &planner, model::FunctionId id, PlannedCall &planned) {
         (infer::isPublicState(planner.facts, written) || !infer::isOfLibrary(planner.facts, id)))
       planned.addOutput(global.name, Output::Kind::Global, written,
                         observerFor(planner, global.type));
-  if (!planner.plan.isSpecified && !infer::endsObject(planner.facts, id))
+  if (!planner.plan.contractOf(id) && !infer::endsObject(planner.facts, id))
     for (const model::FunctionId getter : infer::gettersAffectedBy(planner.facts, id))
       planned.addOutput(model::unqualifiedName(planner.function(getter).name) + "()",
                         Output::Kind::Getter, getter,
@@ -139,18 +139,31 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
   addObject(planner, function, given.setsState, own);
   llvm::append_range(own.fields, given.fields);
   llvm::append_range(own.fields, planned.inputs);
+  const std::size_t beforeMishaps = own.fields.size();
   addFailingAllocation(contracts, planned.call, own);
+  const std::size_t others = planned.inputs.size() + own.fields.size() - beforeMishaps;
   PlannedUnit result{.program = {.source = function.source}, .roots = {id}};
   llvm::append_range(result.roots, planner.callsToBuild(own.fields));
-  if (!contract && (planned.call.destroyer = destroyerOfResult(planner, id)))
+  if ((!contract || (contract->binding && llvm::any_of(process->outputs,
+                                                       [](const spec::Variable *output) {
+                                                         return output->type->pointee();
+                                                       }))) &&
+      (planned.call.destroyer = destroyerOfResult(planner, id)))
     result.roots.push_back(planned.call.destroyer->function);
   if (result.roots.size() > 1)
     result.program.start.push_back({step::Blame{id}});
   result.startWith(planner, stubs, std::move(own),
-                   contract ? Globals::LeftAlone : Globals::Generated, given.globals);
+                   contract ? Globals::LeftAlone : Globals::Generated,
+                   contract ? given.globals : contracts.globalsOfState());
 
-  addOutputs(planner, id, planned);
-  if (!planner.plan.isSpecified)
+  const model::HarnessSettings &settings = planner.program.settings;
+  if (settings.showsTerms)
+    showOnlyTerms(planner, planned);
+  else
+    addOutputs(planner, id, planned);
+  if (contract && settings.showsOutcomes)
+    addFinals(planner, planned);
+  if (!settings.showsTerms && (!contract || settings.showsOutcomes))
     for (const model::FunctionId observer : addEffects(
              planner, std::vector(planner.shapes[result.unit.input].fields), result.roots, planned))
       result.unit.headers.push_back(infer::publicHeaderOf(planner.facts, observer));
@@ -163,10 +176,12 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
     result.unit.hasUncheckedCalls = result.roots.size() > 1;
     result.unit.assumptions = assumptionsOf(planner, planned.call);
   } else {
-    describe(planner, *contract, given, planned.inputs.size(), result.unit);
+    describe(planner, *contract, given, others, result.unit);
     result.program.ownContracts = {contract};
-    result.program.nestedContracts = contracts.nestedIn({id}, result.unit);
   }
+  result.program.nestedContracts = contracts.nestedIn({id}, result.unit);
+  result.program.hasContracts = llvm::any_of(
+      result.roots, [&](model::FunctionId root) { return planner.plan.contractOf(root); });
   planned.call.purpose = Call::Purpose::Test;
   planned.call.contract = contract;
   planned.call.breaches = std::move(given.breaches);

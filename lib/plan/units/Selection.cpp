@@ -146,16 +146,23 @@ Selection selectUnits(const infer::Facts &facts, const std::vector<model::Functi
   Selection selection{definedFunctions(facts), std::move(sequenceUnits)};
   if (facts.program.settings.sequences > 0)
     selection.modules = infer::modulesOf(facts);
-  const bool isSpecified = !specified.empty() || !selection.sequenceUnits.empty();
+  const auto hasContract = [&](const Selection::Function &function) {
+    return llvm::is_contained(specified, function.id);
+  };
+  if (facts.program.settings.onlySpecified) {
+    if (specified.empty() && selection.sequenceUnits.empty())
+      throw model::InputError(
+          "--specified leaves no unit, as there is no contract; give one with --spec");
+    std::erase_if(selection.functions, std::not_fn(hasContract));
+  }
   exclude(facts, selection);
   const std::vector<std::string> &globs = facts.program.settings.unitGlobs;
   if (globs.empty()) {
     std::erase_if(selection.functions, [&](const Selection::Function &candidate) {
-      return isSpecified ? !llvm::is_contained(specified, candidate.id)
-                         : !infer::isCallable(facts, candidate.id);
+      return !hasContract(candidate) && !infer::isCallable(facts, candidate.id);
     });
     for (Selection::Function &function : selection.functions)
-      if (!isSpecified)
+      if (!hasContract(function))
         function.whyInternal = infer::whyInternal(facts, function.id);
     std::erase_if(selection.modules,
                   [&](const infer::Module &module) { return !hasUnit(selection, module); });

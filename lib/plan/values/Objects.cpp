@@ -239,7 +239,7 @@ RecipePtr constructedRecipe(Planner &planner, model::TypeId qualified) {
     return planner.function(maker.call->function).parameters.empty();
   };
   if (infer::isIterator(planner.facts, id) && holdsPointer(planner.program, id) &&
-      !makers.empty() && llvm::all_of(makers, isDefault) && !planner.plan.isSpecified)
+      !makers.empty() && llvm::all_of(makers, isDefault) && !planner.isInSequence)
     throw Unsupported(fmt::format("no begin() gives a {}, and a new one points nowhere; test it "
                                   "through a function that makes one",
                                   type.name));

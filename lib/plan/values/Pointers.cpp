@@ -148,7 +148,9 @@ RecipePtr measuredRecipe(Planner &planner, model::TypeId pointer, const Hints &h
   hold::Buffer buffer{.storage = storageFor(planner, pointer, hints)};
   // A length in bytes need not be one in whole elements, nor count elements at all.
   buffer.zeroesAfter = isConverted ? unmeasuredRoom : use.leastLength * !use.indexed;
-  buffer.zeroesAfter = std::max<std::uint32_t>(buffer.zeroesAfter, use.asString);
+  // A NUL after the last element would hide a read of it.
+  const bool isTerminated = use.needsNul || (use.asString && (use.lengths.empty() || use.written));
+  buffer.zeroesAfter = std::max<std::uint32_t>(buffer.zeroesAfter, isTerminated);
   if (elementLengths) {
     buffer.elementLength = planner.type(planner.type(*elementLengths).target).unqualified;
     const Hints row{.use = {.asString = isText(planner.type(planner.type(element).target))}};

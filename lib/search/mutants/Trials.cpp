@@ -178,8 +178,8 @@ std::optional<Kill> MutantTrials::judge(const Pair &pair, const Result &result) 
   return observers ? std::optional(Kill{pair.mutant, observers}) : std::nullopt;
 }
 
-std::vector<std::optional<Kill>> MutantTrials::run(std::span<const Pair> pairs, bool fresh,
-                                                   Clock::time_point deadline) {
+void MutantTrials::runOn(std::span<const Pair> pairs, bool fresh, Clock::time_point deadline,
+                         const ResultHandler &handler) {
   std::vector<Words> trials;
   for (const auto &[baseline, mutant] : pairs) {
     rbt_trial trial = board.trialOf(mutant);
@@ -189,8 +189,13 @@ std::vector<std::optional<Kill>> MutantTrials::run(std::span<const Pair> pairs, 
       trial.most_uses = mostUsesOfMutant;
     trials.push_back(asTrial(trial, baseline->input));
   }
+  runEach(trials, fresh ? RBT_FRESH : 0, deadline, handler);
+}
+
+std::vector<std::optional<Kill>> MutantTrials::run(std::span<const Pair> pairs, bool fresh,
+                                                   Clock::time_point deadline) {
   std::vector<std::optional<Kill>> kills;
-  runEach(trials, fresh ? RBT_FRESH : 0, deadline, [&](const Result &result) {
+  runOn(pairs, fresh, deadline, [&](const Result &result) {
     kills.resize(std::max<std::size_t>(kills.size(), result.test + 1));
     if (observerBitOf(result) == 0 || llvm::is_contained(bits, observerBitOf(result)))
       kills[result.test] = judge(pairs[result.test], result);

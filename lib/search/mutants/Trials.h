@@ -45,6 +45,10 @@ public:
   std::vector<std::optional<Kill>> run(std::span<const Pair> pairs, bool fresh,
                                        Clock::time_point deadline);
 
+  /// The same runs, for a caller that judges them itself.
+  void runOn(std::span<const Pair> pairs, bool fresh, Clock::time_point deadline,
+             const ResultHandler &handler);
+
   std::uint32_t allObservers() const;
 
 private:

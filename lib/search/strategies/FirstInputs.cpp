@@ -126,16 +126,29 @@ private:
   }
 
   std::vector<Words> runCatalogue() {
-    std::vector<Words> inputs;
-    std::vector<std::string_view> names;
+    // Inputs of one relation are much alike, so each relation has its first before any has a
+    // second.
+    std::multimap<std::size_t, std::pair<Words, std::string_view>> byRound;
+    std::map<std::string_view, std::size_t> counts;
     std::size_t words = 0;
     const auto take = [&](const model::Value &input, std::string_view relation) {
-      words += inputs.emplace_back(context.encode(input)).size();
-      names.push_back(relation);
+      words += byRound.emplace(counts[relation]++, std::pair(context.encode(input), relation))
+                   ->second.first.size();
       return words < maxCatalogueWords;
     };
     generate::runCatalogue(context.shapes, campaign.shape, campaign.generator, context.random,
                            {std::bind_front(&Relations::relevance, this), take});
+    std::vector<Words> inputs;
+    std::vector<std::string_view> names;
+    for (auto &[input, relation] : llvm::make_second_range(byRound)) {
+      inputs.push_back(std::move(input));
+      names.push_back(relation);
+      // With no guidance, nothing else would try the inputs that the catalogue cannot relate.
+      if (!context.isGuided()) {
+        inputs.push_back(campaign.generator.draw());
+        names.emplace_back("random");
+      }
+    }
     campaign.runEach(inputs, names);
     return inputs;
   }

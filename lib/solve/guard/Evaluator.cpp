@@ -42,6 +42,8 @@ Value Evaluator::evaluate(const ExprPtr &expr, const Scope &scope) {
   encoding.charge();
   if (!expr->binders.empty())
     return binding(expr, scope);
+  if (spec::isObservation(*expr) || (expr->op == Op::SumOf && expr->integer == spec::asProduct))
+    return opaque(expr, scope);
   switch (expr->op) {
   case Op::Literal: return literal(*expr);
   case Op::Variable: return variable(*expr, scope);
@@ -106,6 +108,8 @@ Value Evaluator::literal(const Expr &expr) {
 }
 
 Value Evaluator::variable(const Expr &expr, const Scope &scope) {
+  if (expr.variable->observation)
+    return evaluate(expr.variable->observation, scope);
   const Scope::Binding *bound = bindingOf(scope, expr.variable);
   return bound ? bound->value : lookUp(*expr.variable, expr.initial);
 }

@@ -17,7 +17,8 @@ constexpr unsigned simplexSolver = 2;
 constexpr std::chrono::milliseconds longestFirstCheck{5000};
 
 bool isChosenByTests(const Variable &variable) {
-  return variable.kind != VariableKind::ProgramConstant && !variable.type->isAddress;
+  return variable.kind != VariableKind::ProgramConstant && !variable.type->isAddress &&
+         !variable.type->pointee();
 }
 
 /// A test then chooses where the element points, and not its value.

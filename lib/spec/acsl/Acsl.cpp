@@ -1,6 +1,6 @@
 #include "Acsl.h"
 
-#include "Contract.h"
+#include "Claims.h"
 #include "Parser.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -76,13 +76,7 @@ std::string sourceLine(const model::Program &program, const model::Place &place)
   throw model::InputError(std::move(distinct));
 }
 
-void noteUnchecked(const model::Program &program, const std::deque<ParsedAnnotation> &parsed,
-                   Process &process) {
-  if (std::ranges::any_of(program.annotations, [&](const model::Annotation &annotation) {
-        return annotation.inBody && annotation.function == process.function &&
-               annotation.text.find(';') != std::string::npos;
-      }))
-    process.notes.emplace_back("not checked: the loop annotations and assertions in its body");
+void noteUnchecked(const std::deque<ParsedAnnotation> &parsed, Process &process) {
   for (const ParsedAnnotation &each : parsed)
     for (const model::Place &place : each.contents.invariants)
       process.notes.push_back("not checked: the invariant at " + toString(place));
@@ -120,11 +114,14 @@ void addContracts(const model::Program &program, Specification &specification) {
   lowering.declare(library, librarySource);
   for (const auto &[function, annotations] : contracts) {
     Process process = lowerContract(program, specification, lowering, annotations, mistakes);
-    noteUnchecked(program, parsed, process);
+    noteUnchecked(parsed, process);
     if (specification.findProcess(process.name))
       process.name += "@" + toString(process.place);
     specification.processes.push_back(std::move(process));
   }
+  for (const model::Annotation &annotation : program.annotations)
+    if (annotation.inBody)
+      lowerClaims(program, specification, lowering, {&annotation, parse(annotation, isTypeName)});
   if (!mistakes.empty())
     report(program, mistakes);
 }

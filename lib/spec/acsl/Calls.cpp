@@ -12,7 +12,7 @@ namespace rbt::spec::acsl {
 static const std::vector<std::string> executedBuiltins{
     "\\valid", "\\valid_read", "\\separated", "\\old",    "\\at",     "\\result", "\\null",
     "\\true",  "\\false",      "\\nothing",   "\\forall", "\\exists", "\\abs",    "\\min",
-    "\\max",   "\\sum",        "\\numof",     "\\floor",  "\\ceil"};
+    "\\max",   "\\sum",        "\\numof",     "\\floor",  "\\ceil",   "\\product"};
 
 static Moment momentOf(const std::string &label, const Node &node, const Scope &scope) {
   if (const auto found = scope.labels.find(label); found != scope.labels.end())
@@ -74,6 +74,8 @@ Term Lowering::builtin(const Node &node, const Scope &scope) {
     const Term inner = term(node.operands[0], scopeAt(node, scope));
     return inner.type.isScalar() && !inner.count ? value(inner, node) : inner;
   }
+  if (name == "\\fresh" && count == 2)
+    return truthTerm(fresh(node, scope));
   if (node.labels.size() == 1 && name != "\\at" && !definitions.contains(name)) {
     Node unlabelled = node;
     unlabelled.labels.clear();
@@ -174,7 +176,7 @@ Lowering::Known Lowering::overload(const Node &node, const std::vector<Term> &ar
 
 Term Lowering::call(const Node &node, const Scope &scope) {
   if (!definitions.contains(node.word))
-    unknown(node, scope);
+    return callOfProgram(node, scope);
   std::vector<Term> arguments;
   arguments.reserve(node.operands.size());
   for (const Node &operand : node.operands)
@@ -198,15 +200,21 @@ Term Lowering::call(const Node &node, const Scope &scope) {
   if (!result.isScalar())
     throw NotExecutable(node.word + " gives a struct or an array");
   const Function &function = instance(known, moments);
+  if (function.observes && labelCount > 1)
+    throw NotExecutable(node.word + " has several labels and calls a function of the program");
+  for (Function *caller : inProgress)
+    caller->observes |= function.observes;
   if (replaced.contains(&definition))
     remarks[&function] = "`" + node.word + "` is taken to be C's, whatever its axioms say";
-  return {result, std::make_shared<Expr>(Expr{.op = Op::Call,
-                                              .type = function.result,
-                                              .place = node.place,
-                                              .text = node.text,
-                                              .operands = std::move(values),
-                                              .integer = definition.body ? 0 : leftOpen,
-                                              .function = &function})};
+  return {result,
+          std::make_shared<Expr>(Expr{.op = Op::Call,
+                                      .type = function.result,
+                                      .place = node.place,
+                                      .text = node.text,
+                                      .operands = std::move(values),
+                                      .integer = definition.body ? 0 : leftOpen,
+                                      .initial = function.observes && moments[0] == Moment::Before,
+                                      .function = &function})};
 }
 
 /// `moments` has one for each label, then one for each struct that is passed by value.

@@ -1,4 +1,5 @@
 #include "Contract.h"
+#include "../Observations.h"
 
 #include "Demands.h"
 #include "Footprints.h"
@@ -65,19 +66,46 @@ public:
     }
     process.pre = precondition();
     process.post = conjunction(promises);
+    process.memory.terminates = conjunction(terminates);
+    if (llvm::none_of(exits, [](const ExprPtr &clause) { return isFalse(*clause); }))
+      process.memory.exits = conjunction({disjunction(exitGuards), conjunction(exits)});
     process.memory.frame = conjunction(guardedFrames);
     process.memory.globals.assign(reliance.globals.begin(), reliance.globals.end());
     llvm::append_range(process.notes, reliance.remarks);
     addScenarios();
     for (const ParsedAnnotation *parsed : annotations)
-      for (const Claim &claim : parsed->contents.claims)
+      for (const Partitioning &claim : parsed->contents.claims)
         addClaim(claim);
     inferFootprints(program, process, frames);
     inferDemands(program, process);
+    findHandles();
+    InitialObservations initial(
+        specification, process, {}, [&](const model::Place &place, const std::string &message) {
+          mistakes.push_back(mistakeAt(place, message, "cannot-observe").diagnostic);
+        });
+    process.post = initial.hoist(process.post);
+    process.memory.frame = initial.hoist(process.memory.frame);
     return std::move(process);
   }
 
 private:
+  /// Once a contract asks the program, what only a library makes comes from the library.
+  void findHandles() {
+    if (!observesProgram(process.pre) && !observesProgram(process.post))
+      return;
+    Memory &memory = process.memory;
+    for (const auto &[index, parameter] : llvm::enumerate(function.parameters)) {
+      const model::Type &type = program.types[parameter.type];
+      const model::Type &object = program.types[program.types[type.target].unqualified];
+      if (type.kind == model::TypeKind::Pointer && object.kind == model::TypeKind::Record &&
+          (object.isMadeByLibrary || !object.isComplete))
+        memory.handles.push_back(index);
+    }
+    std::erase_if(memory.footprints, [&](const Footprint &footprint) {
+      return llvm::is_contained(memory.handles, footprint.pointer.parameter);
+    });
+  }
+
   Term declare(const std::string &name, VariableKind kind, model::TypeId id) {
     const model::Type &declared = program.types[id];
     const bool isReference = declared.kind == model::TypeKind::LvalueReference;
@@ -220,10 +248,45 @@ private:
           owner.ensures.push_back(promised);
           promises.push_back(guarded(owner, promised));
         }
+      } else if (clause->keyword == "terminates" || clause->keyword == "exits") {
+        lowerEnding(owner, *clause, *annotation);
       } else if (clause->keyword != "assigns") {
         notChecked(*clause, "it is for a prover");
       }
     }
+  }
+
+  /// Both are decided before the call. Without them a call must return.
+  void lowerEnding(const Case &owner, const Clause &clause, const model::Annotation &annotation) {
+    Memory &memory = process.memory;
+    const bool isExit = clause.keyword == "exits";
+    Scope scope = scopeOf(clause, annotation);
+    if (isExit && !memory.exitStatus)
+      memory.exitStatus =
+          &specification.addVariable("\\exit_status", VariableKind::Bound, intType(), clause.place);
+    if (isExit) {
+      scope.labels["Here"] = scope.here = Moment::Now;
+      scope.names.emplace_back("\\exit_status",
+                               Term{{TermKind::Integer}, makeVariable(*memory.exitStatus)});
+    }
+    try {
+      if (!clause.obstacle.empty())
+        throw NotExecutable(clause.obstacle);
+      const ExprPtr holds = lowering.predicate(clause.terms[0], scope);
+      const Reliance needs = lowering.relianceOf(holds);
+      if (isExit && needs.readsMemory && (mentionsResult(holds) || needs.loops))
+        throw NotExecutable("it reads memory as the exit leaves it, so any exit is a failure");
+      reliance.globals.insert(needs.globals.begin(), needs.globals.end());
+      (isExit ? exits : terminates).push_back(guarded(owner, holds));
+      if (!isExit && !isTrue(*holds))
+        process.notes.push_back("no test makes a call for which " + cite(clause) + " is false");
+    } catch (const NotExecutable &why) {
+      notChecked(clause, why.what());
+    } catch (const Mistake &found) {
+      notChecked(clause, found.diagnostic.message);
+    }
+    if (isExit && !exits.empty())
+      exitGuards.push_back(owner.guard);
   }
 
   /// ACSL gives clauses no order. Here memory is claimed before it is read, and loops come last.
@@ -345,7 +408,7 @@ private:
       process.memory.unspecified = negation(disjunction(guards));
   }
 
-  void addClaim(const Claim &claim) {
+  void addClaim(const Partitioning &claim) {
     std::vector<std::string> names;
     std::vector<ExprPtr> guards;
     for (const Case &each : cases)
@@ -387,7 +450,7 @@ private:
   std::vector<Term> parameters;
   std::optional<Term> result;
   std::vector<Case> cases;
-  std::vector<ExprPtr> requirements, promises, frames, guardedFrames;
+  std::vector<ExprPtr> requirements, promises, frames, guardedFrames, terminates, exits, exitGuards;
   Reliance reliance;
 };
 

@@ -211,6 +211,25 @@ ExprPtr Lowering::valid(const Node &node, const Scope &scope) {
   return conjunction(parts);
 }
 
+ExprPtr Lowering::fresh(const Node &node, const Scope &scope) {
+  const auto isAt = [&](std::size_t index, Moment moment) {
+    const auto label = scope.labels.find(node.labels[index]);
+    return label != scope.labels.end() && label->second == moment;
+  };
+  if (node.labels.empty()
+          ? scope.here != Moment::Now || !scope.labels.contains("Old")
+          : node.labels.size() != 2 || !isAt(0, Moment::Before) || !isAt(1, Moment::Now))
+    throw NotExecutable("\\fresh is known only from before the call to after it");
+  return std::make_shared<Expr>(
+      Expr{.op = Op::Valid,
+           .type = boolType(),
+           .place = node.place,
+           .text = node.text,
+           .operands = {as(pointerTo({TermKind::Void}), value(node.operands[0], scope), node),
+                        integer(node.operands[1], scope)},
+           .integer = validAndFresh});
+}
+
 Term Lowering::extentOfObject(const Node &node, const Scope &scope) {
   const LogicType bytes = pointerTo({TermKind::Integer, 1});
   const ExprPtr address = as(bytes, value(node.operands[0], scope), node);

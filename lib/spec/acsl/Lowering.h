@@ -36,6 +36,8 @@ struct Scope {
   std::map<std::string, Moment> labels;
   Moment here = Moment::Before;
   model::SourceId source = 0;
+  /// In a body, what each variable among the names was before the call, if that is known.
+  std::map<const Variable *, std::optional<Term>> atEntry;
 };
 
 /// What a predicate relies on, in itself and in the definitions that it calls.
@@ -65,6 +67,7 @@ public:
   void declare(const Contents &contents, model::SourceId source);
 
   ExprPtr predicate(const Node &node, const Scope &scope);
+  ExprPtr integer(const Node &node, const Scope &scope);
   /// What can be run of a predicate that is to hold: a consequence of it. `waived` gets
   /// each part that is left out.
   ExprPtr consequence(const Node &node, const Scope &scope, std::vector<Waiver> &waived);
@@ -86,6 +89,7 @@ private:
   // Terms.cpp
   Term term(const Node &node, const Scope &scope);
   Term name(const Node &node, const Scope &scope);
+  Term string(const std::string &literal, const Node &node);
   Term prefix(const Node &node, const Scope &scope);
   Term infix(const Node &node, const Scope &scope);
   Term connective(const Node &node, const Scope &scope);
@@ -108,7 +112,6 @@ private:
   /// The value of one scalar as another kind of scalar, where ACSL needs no cast.
   ExprPtr as(const LogicType &type, const Term &value, const Node &node);
   Term cast(const Node &node, const Scope &scope);
-  ExprPtr integer(const Node &node, const Scope &scope);
 
   // Locations.cpp
   std::optional<Term> global(const std::string &name, const Scope &scope);
@@ -123,6 +126,7 @@ private:
   ExprPtr valid(const Node &node, const Scope &scope);
   ExprPtr validForEach(Node node, Scope scope);
   Term extentOfObject(const Node &node, const Scope &scope);
+  ExprPtr fresh(const Node &node, const Scope &scope);
   ExprPtr separated(const Node &node, const Scope &scope);
 
   // Calls.cpp
@@ -133,6 +137,9 @@ private:
   const Function &instance(const Known &known, const std::vector<Moment> &moments);
   void lowerBody(Function &function, const Known &known, const std::vector<Moment> &moments);
   [[noreturn]] void unknown(const Node &node, const Scope &scope) const;
+
+  // Queries.cpp
+  Term callOfProgram(const Node &node, const Scope &scope);
 
   // Axioms.cpp
   ExprPtr derivedBody(const Function &function, const Definition &definition, const Scope &scope);
@@ -165,6 +172,8 @@ private:
   std::map<const Function *, std::exception_ptr> failures;
   std::vector<Function *> inProgress;
   std::map<model::GlobalId, const Variable *> globals;
+  std::map<std::string, const Variable *> literals;
+  std::map<model::FunctionId, const Query *> queries;
   /// How each bound variable is declared, as "int v".
   std::map<const Variable *, std::string> declarations;
   /// By the variable or the function that they are about.

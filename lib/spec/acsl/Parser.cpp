@@ -44,7 +44,43 @@ public:
     return std::move(contents);
   }
 
+  /// A clause that cannot be read is one that is not checked, as a prover may know more.
+  Contents runInBody() {
+    while (!ends.empty() && position < ends.back() && !at("ghost"))
+      statement();
+    return std::move(contents);
+  }
+
 private:
+  void statement() {
+    if ((at("check") || at("admit")) && (at("loop", 1) || at("assert", 1)))
+      take();
+    Clause made{.keyword = at("loop") ? take().text + " " : "", .place = peek().place};
+    const std::size_t first = position;
+    made.keyword += take().text;
+    if (made.keyword == "check" || made.keyword == "admit")
+      made.keyword = "assert";
+    try {
+      if (!isAmong({"assert", "loop invariant", "loop variant"}, made.keyword))
+        throw NotExecutable("it is for a prover");
+      made.terms.push_back(namedTerm());
+      expect(";");
+    } catch (const NotExecutable &why) {
+      made.obstacle = why.what();
+    } catch (const Mistake &found) {
+      made.obstacle = found.diagnostic.message;
+    }
+    if (!made.obstacle.empty()) {
+      try {
+        skipItem(first);
+      } catch (const Mistake &) {
+        position = ends.back() + 1;
+      }
+    }
+    made.text = asWritten(first);
+    contents.statements.push_back(std::move(made));
+  }
+
   static std::vector<std::size_t> semicolonsOf(const std::vector<Token> &all) {
     std::vector<std::size_t> found;
     for (std::size_t index = 0; index < all.size(); ++index)
@@ -193,7 +229,7 @@ private:
   }
 
   void claim() {
-    Claim made{at("complete"), peek().place, {}};
+    Partitioning made{at("complete"), peek().place, {}};
     take();
     expect("behaviors");
     while (!at(";") && (made.behaviours.empty() || accept(",")))
@@ -227,7 +263,8 @@ private:
           made.terms.push_back(namedTerm());
         while (accept(","));
       } else if (made.keyword == "requires" || made.keyword == "assumes" ||
-                 made.keyword == "ensures") {
+                 made.keyword == "ensures" || made.keyword == "terminates" ||
+                 made.keyword == "exits") {
         made.terms.push_back(namedTerm());
       }
       if (made.terms.empty() || at("\\from"))
@@ -309,7 +346,8 @@ private:
 } // namespace
 
 Contents parse(const model::Annotation &annotation, const IsTypeName &isTypeName) {
-  return AnnotationParser(annotation, isTypeName).run();
+  AnnotationParser parser(annotation, isTypeName);
+  return annotation.inBody ? parser.runInBody() : parser.run();
 }
 
 } // namespace rbt::spec::acsl

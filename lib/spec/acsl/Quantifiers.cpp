@@ -4,6 +4,7 @@
 #include "Linear.h"
 #include "Lowering.h"
 #include "rbt/spec/Unbounded.h"
+#include "rbt/spec/Variants.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -229,8 +230,11 @@ Term Lowering::quantifier(const Node &node, Scope scope) {
 
 /// `\sum(low, high, \lambda integer i; term)` and its kin.
 Term Lowering::aggregate(const Node &node, Scope scope) {
-  static const std::map<std::string, Op> operators{
-      {"\\sum", Op::SumOf}, {"\\numof", Op::SumOf}, {"\\min", Op::MinOf}, {"\\max", Op::MaxOf}};
+  static const std::map<std::string, Op> operators{{"\\sum", Op::SumOf},
+                                                   {"\\product", Op::SumOf},
+                                                   {"\\numof", Op::SumOf},
+                                                   {"\\min", Op::MinOf},
+                                                   {"\\max", Op::MaxOf}};
   const Node &lambda = node.operands[2];
   if (!operators.contains(node.word) || lambda.declarations.size() != 1)
     throw NotExecutable("it uses " + node.word);
@@ -242,7 +246,9 @@ Term Lowering::aggregate(const Node &node, Scope scope) {
   const LogicType type{element.type.is(TermKind::Real) ? TermKind::Real : TermKind::Integer};
   const ExprPtr all =
       overRange(Op::SequenceComprehension, index, low, high, as(type, element, node), node);
-  return {type, make(operators.at(node.word), types.held(type), {all}, node)};
+  Expr whole = *make(operators.at(node.word), types.held(type), {all}, node);
+  whole.integer = node.word == "\\product" ? asProduct : 0;
+  return {type, std::make_shared<Expr>(std::move(whole))};
 }
 
 } // namespace rbt::spec::acsl

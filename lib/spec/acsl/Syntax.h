@@ -50,6 +50,8 @@ struct Node {
   enum class Kind {
     Number,
     Character,
+    /// With its quotes.
+    String,
     /// Also `\result`, `\null` and the like.
     Name,
     /// Of a definition or a builtin. `\at` has its label in `labels`.
@@ -108,7 +110,7 @@ struct Behaviour {
 };
 
 /// `complete behaviors a, b` or `disjoint behaviors`.
-struct Claim {
+struct Partitioning {
   bool isComplete = false;
   model::Place place;
   std::vector<std::string> behaviours;
@@ -139,7 +141,9 @@ struct Definition {
 struct Contents {
   /// Empty unless it is a contract.
   std::vector<Behaviour> behaviours;
-  std::vector<Claim> claims;
+  std::vector<Partitioning> claims;
+  /// In a body: those whose keyword is "assert", "loop invariant", "loop variant" or another.
+  std::vector<Clause> statements;
   std::vector<Definition> definitions;
   /// `type name = ...`, with an empty base for one that is no plain synonym.
   std::vector<Declaration> types;

@@ -233,7 +233,7 @@ Node TermParser::primary() {
   switch (peek().kind) {
   case Token::Kind::Number: return node(Node::Kind::Number, first, take().text);
   case Token::Kind::Character: return node(Node::Kind::Character, first, take().text);
-  case Token::Kind::String: throw NotExecutable("it has a string literal");
+  case Token::Kind::String: return node(Node::Kind::String, first, take().text);
   case Token::Kind::Word:
   case Token::Kind::Builtin:
     return at("(", 1) || at("{", 1) ? call() : node(Node::Kind::Name, first, take().text);

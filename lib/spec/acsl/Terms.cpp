@@ -1,6 +1,7 @@
 // Literals, names and operators.
 #include "Linear.h"
 #include "Lowering.h"
+#include "rbt/model/Literals.h"
 #include "rbt/spec/Constants.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -80,6 +81,7 @@ Term Lowering::term(const Node &node, const Scope &scope) {
   switch (node.kind) {
   case Node::Kind::Number: return number(node.word, node);
   case Node::Kind::Character: return character(node, types.isCharSigned());
+  case Node::Kind::String: return string(node.word, node);
   case Node::Kind::Name: return name(node, scope);
   case Node::Kind::Call: return node.word[0] == '\\' ? builtin(node, scope) : call(node, scope);
   case Node::Kind::Prefix: return prefix(node, scope);
@@ -103,10 +105,26 @@ Term Lowering::term(const Node &node, const Scope &scope) {
   }
 }
 
+Term Lowering::string(const std::string &literal, const Node &node) {
+  const LogicType type = pointerTo({TermKind::Integer, 1, types.isCharSigned()});
+  const Variable *&address = literals[literal];
+  if (!address)
+    address = &specification.addVariable(literal, VariableKind::ProgramConstant, types.held(type),
+                                         node.place);
+  return {type, makeVariable(*address)};
+}
+
 Term Lowering::name(const Node &node, const Scope &scope) {
-  for (const auto &[bound, meaning] : llvm::reverse(scope.names))
-    if (bound == node.word)
+  for (const auto &[bound, meaning] : llvm::reverse(scope.names)) {
+    if (bound != node.word)
+      continue;
+    const auto earlier = scope.atEntry.find(meaning.expr->variable);
+    if (scope.here == Moment::Now || earlier == scope.atEntry.end())
       return meaning;
+    if (!earlier->second)
+      throw NotExecutable("the value of " + bound + " before the call is not kept");
+    return *earlier->second;
+  }
   if (node.word == "\\true" || node.word == "\\false" || node.word == "true" ||
       node.word == "false")
     return truthTerm(makeBool(node.word.ends_with("true")));
@@ -125,7 +143,7 @@ Term Lowering::name(const Node &node, const Scope &scope) {
   if (constant == program.constants.end())
     unknown(node, scope);
   if (constant->second.kind == model::Constant::Kind::String)
-    throw NotExecutable("it has a string literal");
+    return string(model::stringLiteral(constant->second.text), node);
   Term known = number(constant->second.text, node);
   known.expr = worded(known.expr, node.text, node.place);
   return known;

@@ -1,6 +1,7 @@
 // `f(...)`: helpers, built-in functions, constructors, and selection from sequences and maps.
 #include "Conversions.h"
 #include "ExprChecker.h"
+#include "Handles.h"
 
 #include <fmt/format.h>
 
@@ -54,6 +55,10 @@ const char *kindName(TypeKind kind) {
 
 } // namespace
 
+bool isBuiltIn(std::string_view name) {
+  return std::ranges::count(builtIns, name, &BuiltIn::name) > 0;
+}
+
 ExprChecker::Operands ExprChecker::checkArguments(const Node &node) {
   Operands arguments;
   for (std::size_t index = 1; index < node.children.size(); ++index)
@@ -75,9 +80,20 @@ bool ExprChecker::hasArguments(const Node &node, std::size_t least, std::size_t 
 
 ExprPtr ExprChecker::checkApplication(const Node &node) {
   const Node &callee = node.children[0];
-  const std::string &name = callee.name;
-  if (callee.form != syntax::Form::Name)
+  if (callee.form == syntax::Form::Member) {
+    const ExprPtr receiver = check(callee.children[0]);
+    if (receiver->type->pointee() || (receiver->type->is(TypeKind::Unknown) && !context.program))
+      return checkInitially(node, [&] { return checkMethodCall(node, receiver); });
+    return checkSelection(node, checkField(callee, receiver), checkArguments(node));
+  }
+  const Node &named = withoutInitial(callee);
+  if (named.form != syntax::Form::Name)
     return checkSelection(node, check(callee), checkArguments(node));
+  return checkNamedCall(node, named.name);
+}
+
+ExprPtr ExprChecker::checkNamedCall(const Node &node, const std::string &name) {
+  const Node &callee = node.children[0];
   Function **helper = context.functions.find(name, module);
   const auto *builtIn = std::ranges::find(builtIns, name, &BuiltIn::name);
   // A number called `len` does not hide the function, but a sequence or a map does.
@@ -87,13 +103,17 @@ ExprPtr ExprChecker::checkApplication(const Node &node) {
                  : variable || context.constants.find(name, module))
     return checkSelection(node, check(callee), checkArguments(node));
   if (helper)
-    return checkHelperCall(node, **helper);
+    return checkInitially(node, [&] { return checkHelperCall(node, **helper); });
   if (isFunction)
-    return hasArguments(node, builtIn->least, builtIn->most) ? checkBuiltIn(node, builtIn->op)
-                                                             : opaque(node);
+    return hasArguments(node, builtIn->least, builtIn->most)
+               ? checkInitially(node, [&] { return checkBuiltIn(node, builtIn->op); })
+               : opaque(node);
   const Type *made = name.starts_with("mk_") ? context.findType(name.substr(3), module) : nullptr;
   if (made && made->is(TypeKind::Record))
     return checkConstructor(node, *made);
+
+  if (ExprPtr asked = checkInitially(node, [&] { return checkProgramCall(node, name); }))
+    return asked;
 
   std::vector<std::string> names = visibleNames();
   context.functions.addNamesTo(names);
@@ -102,7 +122,13 @@ ExprPtr ExprChecker::checkApplication(const Node &node) {
   for (const Type *type : specification.namedTypes)
     if (type->is(TypeKind::Record))
       names.push_back("mk_" + type->name);
-  return reject(node, "unknown-name", "unknown function '" + name + "'" + suggestion(name, names));
+  if (context.program)
+    for (const model::Function &function : context.program->functions)
+      names.push_back(model::unqualifiedName(function.name));
+  const std::string meant = suggestion(name, names);
+  if (!context.program && mayObserve && meant.empty())
+    return checkInitially(node, [&] { return checkUnknownCall(node, name, nullptr); });
+  return reject(node, "unknown-name", "unknown function '" + name + "'" + meant);
 }
 
 ExprPtr ExprChecker::checkSelection(const Node &node, ExprPtr target, Operands arguments) {
@@ -137,7 +163,8 @@ ExprPtr ExprChecker::checkHelperCall(const Node &node, const Function &function)
   call.function = &function;
   for (std::size_t index = 0; index < function.parameters.size(); ++index)
     call.operands.push_back(checkAs(node.children[index + 1], function.parameters[index]->type));
-  return std::make_shared<Expr>(std::move(call));
+  return function.observes ? asObservation(node, std::move(call))
+                           : std::make_shared<Expr>(std::move(call));
 }
 
 ExprPtr ExprChecker::checkConstructor(const Node &node, const Type &record) {

@@ -8,19 +8,29 @@
 namespace rbt::spec::sofl {
 namespace {
 
-void declareState(Context &context) {
+constexpr std::size_t maxGhosts = 64;
+using Ghosts = std::vector<std::pair<Variable *, const syntax::State *>>;
+
+Ghosts declareState(Context &context) {
+  Ghosts ghosts;
   Specification &specification = context.specification;
   for (const syntax::State &state : context.document.state) {
     const Type *type = state.type ? context.resolve(*state.type, state.module)
                                   : typeOfState(context, state.name, state.module);
-    const Variable &variable =
+    Variable &variable =
         specification.addVariable(state.name.text, VariableKind::State, type, state.name.place);
     if (!context.state.add(state, &variable, context.problems))
       continue;
     specification.state.push_back(&variable);
     if (!state.module.empty())
       specification.variableModules[&variable] = state.module;
+    if (state.start)
+      ghosts.emplace_back(&variable, &state);
+    if (state.start && ghosts.size() == maxGhosts + 1)
+      context.problems.error(state.name.place, "limit",
+                             "there may be at most 64 ghosts; put several into one record");
   }
+  return ghosts;
 }
 
 void markRecursion(std::deque<Function> &functions) {
@@ -40,6 +50,8 @@ void markRecursion(std::deque<Function> &functions) {
           open.push_back(callee);
     }
     function.isRecursive = reached.contains(&function);
+    function.observes = observesProgram(function.body) ||
+                        std::ranges::any_of(reached, observesProgram, &Function::body);
   }
 }
 
@@ -50,6 +62,7 @@ void checkFunctionsAndConstants(Context &context) {
   std::vector<ExprChecker> checkers;
   for (const syntax::Function &declared : document.functions) {
     ExprChecker &checker = checkers.emplace_back(context, declared.module, StateView::Hidden);
+    checker.allowQueries();
     functions.push_back({declared.name.text, declared.name.place,
                          checker.bindParameters(declared.parameters),
                          context.resolve(*declared.result, declared.module)});
@@ -128,8 +141,11 @@ void checkRelations(Context &context) {
 
 void checkDefinitions(Context &context) {
   context.declareTypes();
-  declareState(context);
+  const Ghosts ghosts = declareState(context);
   checkFunctionsAndConstants(context);
+  for (const auto &[ghost, declared] : ghosts)
+    ghost->start = ExprChecker(context, declared->module, StateView::Hidden)
+                       .checkAs(*declared->start, ghost->type);
   checkInvariants(context);
   checkRelations(context);
 }

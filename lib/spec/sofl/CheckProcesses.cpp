@@ -1,6 +1,9 @@
+#include "../Observations.h"
 #include "Checker.h"
 #include "ExprChecker.h"
+#include "Handles.h"
 #include "ProgramNames.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -48,6 +51,7 @@ public:
   void run() {
     if (context.program)
       bindFunction();
+    forEachClause([&](const syntax::Node &clause) { handles.scan(clause); });
     for (const syntax::Entry &entry : declared.inputs)
       process.inputs.push_back(&declare(entry, VariableKind::Input));
     for (const syntax::Entry &entry : declared.outputs)
@@ -61,18 +65,163 @@ public:
       checker.bind(*variable);
     for (const External &external : process.externals)
       checker.bind(*external.variable);
+    const Variable *object = declareObject();
+    if (object)
+      checker.bind(*object);
     std::vector<ExprPtr> pre = checkLengths(checker);
     if (declared.pre)
       pre.push_back(checker.checkPredicate(*declared.pre));
     process.pre = conjunction(pre);
     checker.view = StateView::Both;
+    checkFilled(checker);
+    InitialObservations initial(specification, process, constantHandles(object),
+                                [&](const model::Place &place, const std::string &message) {
+                                  context.problems.error(place, "cannot-observe", message);
+                                });
     if (declared.post)
-      process.post = checker.checkPredicate(*declared.post);
+      process.post = initial.hoist(checker.checkPredicate(*declared.post));
     if (!declared.scenarios.empty())
-      checkScenarioList(checker);
+      checkScenarioList(checker, initial);
+    if (declared.fails)
+      process.fails = initial.hoist(checker.checkPredicate(*declared.fails));
+    checkTerms(checker, initial);
+    keepObjectIfUsed(object);
+    // An input is never changed. Observers are how a contract says that a handle's object is.
+    if (!handles.callsProgram())
+      llvm::copy_if(process.observations, std::back_inserter(process.unchanged),
+                    [&](const Variable *each) { return isTimeless(*each); });
+    process.comment = declared.comment;
+    process.requirements = declared.requirements;
   }
 
 private:
+  void forEachClause(const std::function<void(const syntax::Node &)> &visit) const {
+    for (const auto *clause : {&declared.pre, &declared.post, &declared.fails})
+      if (*clause)
+        visit(**clause);
+    for (const syntax::ListedScenario &scenario : declared.scenarios)
+      llvm::for_each(scenario.parts, visit);
+    llvm::for_each(declared.terms, visit);
+  }
+
+  bool isDeclared(const std::string &name) const {
+    return llvm::any_of(
+        llvm::concat<const syntax::Entry>(declared.inputs, declared.outputs, declared.externals),
+        [&](const syntax::Entry &entry) { return entry.name.text == name; });
+  }
+
+  /// Declared as `T*`, a handle is only an address, and what lies there may change.
+  bool hasWrittenType(const Variable &input) const {
+    return llvm::any_of(declared.inputs, [&](const syntax::Entry &entry) {
+      return entry.name.text == input.name && entry.type;
+    });
+  }
+
+  const Variable *declareObject() {
+    if (isDeclared(objectName) ||
+        (context.program &&
+         (!function || !function->owner || function->kind == model::FunctionKind::StaticMethod)))
+      return nullptr;
+    Variable &object = specification.addVariable(
+        objectName, VariableKind::Input,
+        function ? context.programTypes->handleOf(*function->owner, function->source)
+                 : unknownType(),
+        process.place);
+    object.isImplied = true;
+    return &object;
+  }
+
+  void keepObjectIfUsed(const Variable *object) {
+    std::vector<ExprPtr> all = process.terms;
+    llvm::append_values(all, process.pre, process.post, process.fails);
+    for (const Variable *each : process.observations)
+      all.push_back(each->observation);
+    if (object &&
+        llvm::any_of(all, [&](const ExprPtr &part) { return part && mentions(part, *object); }))
+      process.inputs.push_back(object);
+  }
+
+  bool isTimeless(const Variable &observed) const {
+    return llvm::none_of(process.externals,
+                         [&](const External &external) {
+                           return external.writable &&
+                                  mentions(observed.observation, *external.variable);
+                         }) &&
+           llvm::none_of(process.inputs, [&](const Variable *input) {
+             return !constants.contains(input) && input->type->pointee() &&
+                    mentions(observed.observation, *input);
+           });
+  }
+
+  std::set<const Variable *> constantHandles(const Variable *object) {
+    if (!function)
+      return {};
+    const model::Program &program = *context.program;
+    const auto mayChange = [&](const model::Parameter &parameter) {
+      const model::Type &type = program.types[parameter.type];
+      return (type.kind == model::TypeKind::Pointer || isReference(type)) &&
+             !program.types[type.target].isConst && !isScalar(program.types[type.target]);
+    };
+    const bool changesNone =
+        (!object || function->isConst) && llvm::none_of(function->parameters, mayChange);
+    for (const Variable *input : process.inputs)
+      if (const model::Parameter *parameter = parameterOf(*function, input->name);
+          input->type->pointee() && parameter &&
+          (changesNone || (!handles.callsProgram() && !hasWrittenType(*input) &&
+                           !parameter->use.freed && input->ownership != model::Ownership::Taken)))
+        constants.insert(input);
+    for (const External &external : process.externals)
+      if (external.variable->type->pointee() && !external.writable)
+        constants.insert(external.variable);
+    if (object && changesNone)
+      constants.insert(object);
+    return constants;
+  }
+
+  void checkTerms(ExprChecker &checker, const InitialObservations &initial) {
+    if (!declared.terms.empty() && !(context.program && context.program->settings.showsTerms))
+      context.problems.error(declared.terms[0].place, "syntax", "'terms' is only for rbt init");
+    for (const syntax::Node &term : declared.terms) {
+      const std::size_t errors = context.problems.errorCount();
+      const ExprPtr value = checker.check(term);
+      process.terms.push_back(context.problems.errorCount() == errors ? initial.askedEarly(value)
+                                                                      : nullptr);
+      context.problems.forgetErrorsAfter(errors);
+    }
+  }
+
+  /// A call that says that it has filled less than nothing has filled nothing.
+  void checkFilled(ExprChecker &checker) {
+    for (const auto &[output, written] : filled) {
+      const ExprPtr count = checker.checkAs(*written, intType());
+      output->length =
+          makeExpr(Op::Max, intType(), {count, makeNumber(0)}, count->text, count->place);
+    }
+  }
+
+  void checkOwnership(const syntax::Entry &entry, VariableKind kind) {
+    using model::Ownership;
+    if (entry.ownership == Ownership::Unstated)
+      return;
+    const model::Parameter *parameter =
+        function ? parameterOf(*function, entry.name.text) : nullptr;
+    const bool isResult = kind == VariableKind::Output;
+    if (isResult ? entry.ownership == Ownership::Kept || entry.ownership == Ownership::Taken
+                 : entry.ownership == Ownership::Fresh)
+      context.problems.error(
+          entry.name.place, "ownership",
+          "a parameter is borrowed, kept or taken, and a result is fresh or borrowed");
+    else if (function &&
+             (isResult == (parameter != nullptr) ||
+              context.program->types[parameter ? parameter->type : function->result].kind !=
+                  model::TypeKind::Pointer))
+      context.problems.error(
+          entry.name.place, "ownership",
+          fmt::format("only a pointer that is passed or returned has an owner, and "
+                      "'{}' is none; leave out the word before it",
+                      entry.name.text));
+  }
+
   void bindFunction() {
     process.function = findFunction(
         context, declared.name, [&](const model::Function &function) { return fitOf(function); });
@@ -112,12 +261,7 @@ private:
 
   Usage usageOf(const syntax::Entry &entry) const {
     Usage usage{.asSequence = entry.length.has_value()};
-    for (const auto *clause : {&declared.pre, &declared.post})
-      if (*clause)
-        usage.scan(**clause, entry.name.text);
-    for (const syntax::ListedScenario &scenario : declared.scenarios)
-      for (const syntax::Node &part : scenario.parts)
-        usage.scan(part, entry.name.text);
+    forEachClause([&](const syntax::Node &clause) { usage.scan(clause, entry.name.text); });
     return usage;
   }
 
@@ -137,6 +281,12 @@ private:
       id = function->result;
     if (!id)
       return reportUntyped(context, entry.name, missingFromProgram(entry.name.text, kind));
+    const syntax::Mapping *refinement = findRefinement(context, entry.name.text, process.name);
+    if ((!refinement ||
+         (refinement->parts.empty() && refinement->layout.kind == LayoutKind::Default)) &&
+        !usage.asSequence && handles.isHandle(entry, *id) &&
+        !(parameter && kind == VariableKind::Output))
+      return context.programTypes->handleOf(objectType(program, *id), function->source);
 
     const Type *type =
         parameter || usage.asSequence
@@ -184,8 +334,14 @@ private:
     Variable &variable = specification.addVariable(
         entry.name.text, kind, givesElement ? specification.sequenceOf(type) : type,
         entry.name.place);
+    checkOwnership(entry, kind);
+    variable.ownership = entry.ownership;
+    if (entry.room && kind != VariableKind::Output)
+      context.problems.error(entry.room->place, "syntax", "only an output is filled; write 'a[n]'");
+    if (entry.room)
+      filled.emplace_back(&variable, &*entry.length);
     if (entry.length)
-      lengths.push_back({&variable, &variable, &*entry.length});
+      lengths.push_back({&variable, &variable, entry.room ? &*entry.room : &*entry.length});
     return variable;
   }
 
@@ -229,7 +385,7 @@ private:
     for (const auto &[sequence, own, written] : lengths) {
       const ExprPtr count = checker.checkAs(*written, intType());
       if (own)
-        own->length = count;
+        (llvm::is_contained(llvm::make_first_range(filled), own) ? own->room : own->length) = count;
       ExprPtr value = makeVariable(*sequence, sequence->kind == VariableKind::State);
       if (value->type->is(TypeKind::Optional))
         value = checker.require(value, value->type->element);
@@ -252,14 +408,16 @@ private:
     return conditions;
   }
 
-  void checkScenarioList(ExprChecker &checker) {
+  void checkScenarioList(ExprChecker &checker, InitialObservations &initial) {
     std::vector<ExprPtr> guards;
     for (const syntax::ListedScenario &listed : declared.scenarios) {
       std::vector<ExprPtr> guard;
       std::vector<ExprPtr> defining;
+      std::vector<ExprPtr> parts;
       for (const syntax::Node &part : listed.parts)
-        for (const ExprPtr &predicate : conjuncts(checker.checkPredicate(part)))
-          (mentionsResult(predicate) ? defining : guard).push_back(predicate);
+        parts.push_back(checker.checkPredicate(part));
+      for (const ExprPtr &predicate : conjuncts(initial.hoist(conjunction(parts))))
+        (mentionsResult(predicate) ? defining : guard).push_back(predicate);
       process.scenarios.push_back({"", listed.place, conjunction(guard), conjunction(defining)});
       if (!listed.isOthers)
         guards.push_back(process.scenarios.back().guard);
@@ -286,6 +444,10 @@ private:
   Process &process;
   const model::Function *function = nullptr;
   std::vector<Length> lengths;
+  /// Each `a[n of room]`, with its `n`.
+  std::vector<std::pair<Variable *, const syntax::Node *>> filled;
+  HandleUse handles{context, declared.module, std::bind_front(&ProcessChecker::isDeclared, this)};
+  std::set<const Variable *> constants;
 };
 
 } // namespace

@@ -1,7 +1,9 @@
 #include "../SchemaGraph.h"
 #include "Checker.h"
 #include "ExprChecker.h"
+#include "Handles.h"
 #include "ProgramNames.h"
+#include "rbt/model/TypeTraits.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -37,6 +39,9 @@ public:
         patterns.add(named, &named, problems);
     for (const syntax::Steps &action : document.actions)
       actions.add(action, {&action}, problems);
+    for (const auto *declarations : {&document.actions, &document.laws})
+      for (const syntax::Steps &steps : *declarations)
+        asksAboutResults |= asksProgram(steps);
     for (const syntax::Steps &action : document.actions)
       resolve(*actions.find(action.name.text, action.module), action.name.place);
     for (const syntax::Steps &law : document.laws)
@@ -57,6 +62,26 @@ private:
     /// Null while it is being checked.
     std::map<const syntax::Sequences *, CallPatternPtr> named;
   };
+
+  bool asksProgram(const syntax::Steps &steps) const {
+    HandleUse use(context, steps.module, [&](const std::string &name) {
+      return std::ranges::any_of(
+          steps.parameters, [&](const syntax::Entry &entry) { return entry.name.text == name; });
+    });
+    if (steps.expect)
+      use.scan(*steps.expect);
+    return use.callsProgram();
+  }
+
+  const Type *resultTypeOf(const model::Function &function) const {
+    const model::Program &program = *context.program;
+    const model::Type &object = program.types[objectType(program, function.result)];
+    return (asksAboutResults || !object.isComplete) &&
+                   program.types[function.result].kind == model::TypeKind::Pointer &&
+                   object.kind == model::TypeKind::Record
+               ? context.programTypes->handleOf(object.unqualified, function.source)
+               : context.programTypes->of(function.result);
+  }
 
   void requireNewUnit(const syntax::Name &name) {
     if (specification.findProcess(name.text) || !unitNames.insert(name.text).second)
@@ -106,6 +131,7 @@ private:
       if (step.result)
         checker.bind(*step.result);
     checker.view = StateView::Both;
+    checker.allowQueries();
     return checker.checkPredicate(expect);
   }
 
@@ -131,7 +157,7 @@ private:
           parameter.name, VariableKind::Input,
           type ? type : &specification.addType({.kind = TypeKind::Given}), function.place));
     }
-    if (const Type *result = context.programTypes->of(function.result))
+    if (const Type *result = resultTypeOf(function))
       process.outputs.push_back(
           &specification.addVariable("result", VariableKind::Output, result, function.place));
     return &specification.processes.emplace_back(std::move(process));
@@ -190,13 +216,25 @@ private:
     return std::nullopt;
   }
 
-  /// A function whose file does not know a struct can still be given a named pointer to one.
-  static ExprPtr checkArgument(const Call &call, std::size_t index, const syntax::Node &written,
-                               ExprChecker &checker) {
+  bool takesObject(const Call &call, std::size_t index) const {
+    if (!call.process || !call.process->function)
+      return false;
+    const model::Program &program = *context.program;
+    return call.parameters[index]->type->pointee() ||
+           (call.process->isImplicit &&
+            program
+                    .types[objectType(
+                        program, program.functions[*call.process->function].parameters[index].type)]
+                    .kind == model::TypeKind::Record);
+  }
+
+  /// A named pointer is passed as it is, whatever its function makes of the struct.
+  ExprPtr checkArgument(const Call &call, std::size_t index, const syntax::Node &written,
+                        ExprChecker &checker) const {
     const Type *type = call.parameters[index]->type;
     const ExprPtr value = checker.check(written, type);
-    const bool isHandle = call.process && call.process->isImplicit && type->is(TypeKind::Given) &&
-                          value->op == Op::Variable && value->type->is(TypeKind::Optional);
+    const bool isHandle = takesObject(call, index) && value->op == Op::Variable &&
+                          value->type->is(TypeKind::Optional) && results.contains(value->variable);
     return isHandle ? value : checker.require(value, type);
   }
 
@@ -260,6 +298,7 @@ private:
       call.result = &specification.addVariable(step.result->text, VariableKind::Bound,
                                                call.resultOutput->type, step.result->place);
       checker.bind(*call.result);
+      results.insert(call.result);
     }
     return true;
   }
@@ -396,6 +435,10 @@ private:
   Table<LazyAction> actions;
   std::set<std::string> unitNames;
   unsigned depth = 0;
+  /// The variables that `:=` names.
+  std::set<const Variable *> results;
+  /// Some `expect` calls the program, so the pointers that unspecified functions give are handles.
+  bool asksAboutResults = false;
 };
 
 } // namespace

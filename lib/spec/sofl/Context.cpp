@@ -1,5 +1,7 @@
 #include "Context.h"
 
+#include "Handles.h"
+
 #include <algorithm>
 #include <llvm/ADT/StringRef.h>
 
@@ -93,6 +95,8 @@ const Type *Context::findType(const std::string &name, const std::string &module
 }
 
 const Type *Context::resolve(const syntax::TypeNode &node, const std::string &module) {
+  if (node.kind == TypeForm::Handle)
+    return handleNamed(*this, node.name);
   if (node.kind != TypeForm::Named) {
     Type &type = specification.addType({.place = node.name.place});
     define(type, node, module);
@@ -119,7 +123,8 @@ void Context::define(Type &type, const syntax::TypeNode &node, const std::string
     if (!seen.insert(member.text).second)
       problems.error(member.place, "duplicate", "this type has '" + member.text + "' twice");
   switch (node.kind) {
-  case TypeForm::Named: return;
+  case TypeForm::Named:
+  case TypeForm::Handle: return;
   case TypeForm::Given: type.kind = TypeKind::Given; return;
   case TypeForm::Enumeration:
     type.kind = TypeKind::Enumeration;
@@ -152,7 +157,7 @@ void Context::declareTypes() {
   }
   for (const auto &[type, named] : declared) {
     specification.namedTypes.push_back(type);
-    if (named->type.kind == TypeForm::Named)
+    if (named->type.kind == TypeForm::Named || named->type.kind == TypeForm::Handle)
       type->renames = resolve(named->type, named->module);
     else
       define(*type, named->type, named->module);

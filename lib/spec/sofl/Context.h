@@ -75,6 +75,8 @@ struct Context {
   Table<Function *> functions;
   std::vector<const Type *> enumerations;
   std::map<std::string, const Variable *> programConstants;
+  /// By a query's name and how many arguments it has.
+  std::map<std::pair<std::string, std::size_t>, const Query *> queries;
   /// Of the expression being checked, with the constants that it needs.
   unsigned depth = 0;
 

@@ -75,6 +75,10 @@ const Type *commonType(Specification &specification, const Type *left, const Typ
   Type common{.kind = left->kind};
   common.element = commonType(specification, left->element, right->element);
   common.key = left->key ? commonType(specification, left->key, right->key) : nullptr;
+  // A string that may be nil is used as one where it joins keys that may not.
+  if (left->key && common.key && (left->key->isString() || right->key->isString()) &&
+      !left->key->is(TypeKind::Unknown) && !right->key->is(TypeKind::Unknown))
+    common.key = left->key->isString() ? left->key : right->key;
   if (!common.element || (left->key && !common.key))
     return nullptr;
   return &specification.addType(std::move(common));

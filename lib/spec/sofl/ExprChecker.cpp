@@ -341,6 +341,12 @@ ExprPtr ExprChecker::checkBinding(const Node &node, const Type *hint) {
 
 ExprPtr ExprChecker::checkMember(const Node &node) {
   const ExprPtr written = check(node.children[0]);
+  if (written->type->pointee())
+    return checkInitially(node, [&] { return checkHandleMember(node, written); });
+  return checkField(node, written);
+}
+
+ExprPtr ExprChecker::checkField(const Node &node, const ExprPtr &written) {
   const ExprPtr record = requireKind(written, {TypeKind::Record}, "a record");
   const auto index =
       record ? context.findField(*record->type, {node.name, node.place}) : std::nullopt;

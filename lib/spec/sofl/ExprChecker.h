@@ -39,6 +39,9 @@ public:
   /// The type that a binder's domain names, if it names one.
   const Type *typeNamedBy(const Node &domain);
 
+  /// Whether the program may be asked: in a process, a helper, an action or a law.
+  void allowQueries() { mayObserve = true; }
+
   StateView view;
 
 private:
@@ -65,6 +68,7 @@ private:
   ExprPtr checkBinding(const Node &node, const Type *hint);
   Binder checkBinder(const syntax::BinderNode &binder, Op op);
   ExprPtr checkMember(const Node &node);
+  ExprPtr checkField(const Node &node, const ExprPtr &record);
   /// Converts the values to their common type, and gives it.
   const Type *unify(Operands &values);
   /// Without any `[ ]` around its type. Null, after an error, if it is none of `kinds`; also null
@@ -78,6 +82,7 @@ private:
 
   // CheckApplications.cpp
   ExprPtr checkApplication(const Node &node);
+  ExprPtr checkNamedCall(const Node &node, const std::string &name);
   ExprPtr checkSelection(const Node &node, ExprPtr target, Operands arguments);
   Operands checkArguments(const Node &node);
   bool hasArguments(const Node &node, std::size_t least, std::size_t most);
@@ -90,6 +95,20 @@ private:
   ExprPtr checkUnaryBuiltIn(const Node &node, Op op, const ExprPtr &operand);
   ExprPtr checkRestriction(const Node &node, Op op, Operands operands);
 
+  // CheckQueries.cpp
+  /// These give null where the node asks nothing of the program.
+  ExprPtr checkProgramCall(const Node &node, const std::string &name);
+  ExprPtr checkMethodCall(const Node &node, const ExprPtr &receiver);
+  ExprPtr checkHandleMember(const Node &node, const ExprPtr &handle);
+  ExprPtr checkCallOfOne(const Node &node, const std::vector<model::FunctionId> &candidates,
+                         const ExprPtr &receiver);
+  /// Without a program, nothing is known of it but when it is asked.
+  ExprPtr checkUnknownCall(const Node &node, const std::string &name, ExprPtr receiver);
+  /// Gives an observation its moment, or refuses it where it cannot stand.
+  ExprPtr asObservation(const Node &node, Expr observation);
+  /// Checks a call under a `~` that is written before its first name.
+  ExprPtr checkInitially(const Node &node, const std::function<ExprPtr()> &checkCall);
+
   Context &context;
   Specification &specification;
   std::string module;
@@ -97,6 +116,7 @@ private:
   std::vector<const Variable *> scope;
   /// Of the constants that have been put in place of their names.
   std::size_t inlinedNodes = 0;
+  bool mayObserve = process != nullptr;
 };
 
 } // namespace rbt::spec::sofl

@@ -1,6 +1,7 @@
 #include "Lexer.h"
 
 #include <llvm/ADT/APInt.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 
@@ -69,14 +70,21 @@ public:
 
   std::vector<Token> run() {
     while (skipBlanks(), !rest.empty()) {
+      if (rest.size() > 1 && rest[0] == '@' && llvm::isAlnum(rest[1])) {
+        scanId();
+        continue;
+      }
       token = {.line = line, .column = column};
       const StringRef start = rest;
       const bool isToken = scan();
       token.written = start.take_front(start.size() - rest.size());
-      if (isToken)
-        tokens.push_back(std::move(token));
+      if (!isToken)
+        continue;
+      token.ids = std::exchange(ids, {});
+      noteClause();
+      tokens.push_back(std::move(token));
     }
-    tokens.push_back({.written = rest, .line = line, .column = column});
+    tokens.push_back({.written = rest, .line = line, .column = column, .ids = ids});
     return std::move(tokens);
   }
 
@@ -125,11 +133,51 @@ private:
       scanQuotedName();
     else if (first == '{' && expectsCode())
       scanCode();
+    else if (atCommentSection())
+      scanCommentSection();
     else if (const std::size_t length = nameLength(rest))
       set(TokenKind::Word, take(length));
     else
       return scanSymbol();
     return true;
+  }
+
+  void scanId() {
+    const model::Place place{path, line, column};
+    take(1);
+    const StringRef id = rest.take_while(
+        [](char letter) { return llvm::isAlnum(letter) || StringRef("_-.").contains(letter); });
+    ids.emplace_back(take(id.rtrim("-.").size()), place);
+  }
+
+  void noteClause() {
+    if (token.kind != TokenKind::Word)
+      return;
+    if (token.value == "process" || token.value == "end_process")
+      stage = token.value == "process" ? Stage::Header : Stage::Outside;
+    else if (stage == Stage::Header && llvm::is_contained({"pre", "post", "FSF"}, token.value))
+      stage = Stage::Clauses;
+  }
+
+  /// `comment` is a name wherever an operand may stand.
+  bool atCommentSection() const {
+    constexpr StringRef beforeOperand =
+        "pre post fails and or not in if then else of inset notin div "
+        "rem mod xor bitand bitor compl let case";
+    if (stage != Stage::Clauses || rest.take_front(nameLength(rest)) != "comment")
+      return false;
+    const Token &last = tokens.back();
+    if (last.kind == TokenKind::Symbol)
+      return StringRef(")]}").contains(last.value) || (last.value == ";" && last.line < line);
+    return last.kind != TokenKind::Word ||
+           !llvm::is_contained(llvm::split(beforeOperand, ' '), last.value);
+  }
+
+  void scanCommentSection() {
+    take(nameLength(rest));
+    llvm::SmallVector<StringRef> words;
+    llvm::SplitString(take(rest.find("end_process")), words);
+    set(TokenKind::Comment, llvm::join(words, " "));
   }
 
   void set(TokenKind kind, StringRef value) {
@@ -329,6 +377,9 @@ private:
   std::uint32_t column = 1;
   Token token;
   std::vector<Token> tokens;
+  std::vector<std::pair<std::string, model::Place>> ids;
+  /// Where in a process the last token stands.
+  enum class Stage { Outside, Header, Clauses } stage = Stage::Outside;
 };
 
 } // namespace

@@ -23,6 +23,8 @@ enum class TokenKind {
   Symbol,
   /// What stands between the braces of `setup`, `teardown` or `observe v`.
   Code,
+  /// A `comment` section, whose value is its text.
+  Comment,
   End,
 };
 
@@ -40,6 +42,8 @@ struct Token {
   std::set<std::string> codeWords;
   std::set<std::string> assignedWords;
   bool hasStatements = false;
+  /// The `@ID`s that stand before it.
+  std::vector<std::pair<std::string, model::Place>> ids;
 };
 
 /// Always ends with an End token.

@@ -7,7 +7,7 @@ namespace {
 
 const std::initializer_list<std::string_view> declarationWords{
     "module", "end_module", "import", "const",  "type",   "var", "inv",      "function", "process",
-    "refine", "tactics",    "group",  "schema", "action", "law", "relation", "seeds"};
+    "refine", "tactics",    "group",  "schema", "action", "law", "relation", "seeds",    "ghost"};
 
 std::size_t partsOf(const syntax::TypeNode &type) {
   std::size_t parts = 1 + type.members.size();
@@ -27,6 +27,11 @@ void Parser::parseFile() {
       recover(start);
     }
   }
+  for (const Token &token : tokens)
+    for (const auto &[id, place] : token.ids)
+      if (problems.errorCount() == 0)
+        problems.error(place, "syntax",
+                       "@" + id + " is in no process; put it on the line of one, or of a scenario");
 }
 
 /// A declaration's word may also be a name, as in `type = 1`: what follows tells which it is.
@@ -68,6 +73,8 @@ void Parser::parseDeclaration() {
     parseSection([&] { parseNamedType(); });
   } else if (word == "var") {
     parseSection([&] { parseState(); });
+  } else if (word == "ghost") {
+    parseSection([&] { parseGhost(); });
   } else if (word == "inv") {
     parseSection([&] { document.invariants.push_back({{{}, module}, parseExpression()}); });
   } else if (word == "function") {
@@ -153,6 +160,25 @@ void Parser::parseState() {
     document.state.push_back({{std::move(name), module}, type});
 }
 
+void Parser::parseGhost() {
+  auto ghost = declare<syntax::State>(parseName("a variable's name"));
+  if (!accept(":"))
+    failExpected("a type, as in 'ghost is_on: bool = false'");
+  ghost.type = parseType();
+  if (!accept("="))
+    failExpected("the value that it starts with, as in 'ghost is_on: bool = false'");
+  ghost.start = parseExpression();
+  document.state.push_back(std::move(ghost));
+}
+
+model::Ownership Parser::parseOwnership() {
+  // In the order of model::Ownership.
+  const Words words{"borrowed", "kept", "taken", "fresh"};
+  if (!atAny(words) || !atName(1) || atAny({"ext", "pre", "post", "FSF", "wr", "rd"}, 1))
+    return model::Ownership::Unstated;
+  return static_cast<model::Ownership>(std::ranges::find(words, next().value) - words.begin() + 1);
+}
+
 syntax::Function Parser::parseFunction(bool hasResult) {
   auto function = declare<syntax::Function>(parseName("a name"));
   function.parameters = parseParameters();
@@ -170,9 +196,12 @@ std::vector<syntax::Entry> Parser::parseEntries() {
   std::vector<syntax::Entry> entries;
   do {
     syntax::Entry &entry = entries.emplace_back();
+    entry.ownership = parseOwnership();
     entry.name = parseQualifiedName("a name");
     if (accept("[")) {
       entry.length = parseEnclosed();
+      if (accept("of"))
+        entry.room = parseEnclosed();
       expect("]");
     }
     if (accept(":"))
@@ -190,7 +219,24 @@ std::vector<syntax::Entry> Parser::parseParameters() {
   return entries;
 }
 
+void Parser::takeRequirements(syntax::Process &process, std::size_t first, std::size_t postAt) {
+  for (std::size_t index = first; index <= position; ++index)
+    std::erase_if(tokens[index].ids, [&](const auto &each) {
+      const auto &[id, place] = each;
+      // One at the end of a line is of that line, though it stands before the next token.
+      const bool endsLine =
+          index > 0 && tokens[index - 1].line == place.line && tokens[index].line != place.line;
+      const std::size_t owner = index - endsLine;
+      if (owner < first || owner == position)
+        return false;
+      process.requirements.push_back(
+          {id, place, owner < postAt || tokens[owner].value == "end_process"});
+      return true;
+    });
+}
+
 void Parser::parseProcess() {
+  const std::size_t first = position - 1;
   auto process = declare<syntax::Process>(parseQualifiedName("the name of a function"));
   process.inputs = parseParameters();
   const bool atClause = at("FSF") || (atAny({"ext", "pre", "post"}) && !atAny({":", ","}, 1));
@@ -201,14 +247,24 @@ void Parser::parseProcess() {
   if (accept("pre"))
     process.pre = parseExpression();
   accept(";");
+  const std::size_t postAt = position;
   if (accept("post"))
     process.post = parseExpression();
   else if (accept("FSF"))
     parseScenarioList(process);
-  else if (!at("end_process"))
+  else if (!atAny({"end_process", "fails"}) && peek().kind != TokenKind::Comment)
     failExpected(process.pre ? "'post' or 'end_process'" : "'ext', 'pre', 'post' or 'end_process'",
                  {"ext", "pre", "post", "end_process"});
+  accept(";");
+  if (accept("fails"))
+    process.fails = parseExpression();
+  if (accept("terms"))
+    process.terms = parseList();
+  accept(";");
+  if (peek().kind == TokenKind::Comment)
+    process.comment = next().value;
   expectEnd("end_process");
+  takeRequirements(process, first, postAt);
   document.processes.push_back(std::move(process));
 }
 
@@ -323,6 +379,8 @@ syntax::TypeNode Parser::parseType() {
     type.parts.push_back(parseType());
   } else {
     type.name = parseQualifiedName("a type");
+    if (accept("*"))
+      type.kind = Kind::Handle;
   }
   return type;
 }

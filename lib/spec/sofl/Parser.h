@@ -71,8 +71,12 @@ private:
   void parseConstant();
   void parseNamedType();
   void parseState();
+  void parseGhost();
   syntax::Function parseFunction(bool hasResult);
   void parseProcess();
+  /// Takes the ids of the tokens from `first` up to the current one.
+  void takeRequirements(syntax::Process &process, std::size_t first, std::size_t postAt);
+  model::Ownership parseOwnership();
   void parseExternals(syntax::Process &process);
   void parseScenarioList(syntax::Process &process);
   std::vector<syntax::Entry> parseEntries();

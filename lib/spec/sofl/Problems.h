@@ -15,6 +15,7 @@ public:
   void warning(const model::Place &place, std::string code, std::string message);
   /// Throws InputError with every error, in the order of the text, if there is one.
   void throwErrors();
+  void forgetErrorsAfter(std::size_t count) { errors.resize(count); }
   std::size_t errorCount() const { return errors.size(); }
 
   std::vector<model::Diagnostic> warnings;

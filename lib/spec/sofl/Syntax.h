@@ -17,7 +17,7 @@ struct Name {
 };
 
 struct TypeNode {
-  enum class Kind { Named, Given, Enumeration, Sequence, Set, Map, Record, Optional };
+  enum class Kind { Named, Given, Enumeration, Sequence, Set, Map, Record, Optional, Handle };
   Kind kind = Kind::Named;
   /// Its place is that of the whole type.
   Name name;
@@ -78,7 +78,10 @@ struct Entry {
   std::optional<TypeNode> type;
   /// The `n` of `a[n]`.
   std::optional<Node> length;
+  /// The `room` of `a[n of room]`.
+  std::optional<Node> room;
   bool writable = false;
+  model::Ownership ownership = model::Ownership::Unstated;
 };
 
 /// What every declaration has.
@@ -98,6 +101,8 @@ struct NamedType : Declaration {
 
 struct State : Declaration {
   std::optional<TypeNode> type;
+  /// The value that a `ghost` starts with.
+  std::optional<Node> start;
 };
 
 struct Invariant : Declaration {
@@ -120,8 +125,11 @@ struct ListedScenario {
 
 struct Process : Declaration {
   std::vector<Entry> inputs, outputs, externals;
-  std::optional<Node> pre, post;
+  std::optional<Node> pre, post, fails;
   std::vector<ListedScenario> scenarios;
+  std::vector<Node> terms;
+  std::string comment;
+  std::vector<Requirement> requirements;
 };
 
 struct Mapping {

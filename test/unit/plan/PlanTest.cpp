@@ -147,8 +147,8 @@ TEST_F(Planning, AStoredPlanIsReadBackWhole) {
   const std::optional<Plan> loaded = loadPlan(out, rebuilt);
   ASSERT_TRUE(loaded);
   EXPECT_EQ(loaded->contractOf(0)->process, rebuilt.findProcess("sum"));
-  EXPECT_EQ(loaded->programs.size(), 4U);
-  EXPECT_EQ(loaded->programs[3].restored, std::vector<model::GlobalId>{0});
+  EXPECT_EQ(loaded->programs.size(), 5U);
+  EXPECT_EQ(loaded->programs[4].restored, std::vector<model::GlobalId>{0});
   savePlan(again, *loaded, rebuilt);
   EXPECT_EQ(model::readBytes(again.plan()), model::readBytes(out.plan()));
 
