@@ -26,5 +26,6 @@ foreach(plugin counters unset)
 endforeach()
 
 set_property(SOURCE model/Installation.cpp PROPERTY COMPILE_DEFINITIONS
+  RBT_VERSION="${PROJECT_VERSION}"
   RBT_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
   RBT_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -17,7 +17,8 @@ void addReportOptions(CommandLine &line, ReportOptions &options) {
                {"lcov", Format::Lcov},
                {"cobertura", Format::Cobertura},
                {"junit", Format::Junit},
-               {"sarif", Format::Sarif}});
+               {"sarif", Format::Sarif},
+               {"markdown", Format::Markdown}});
   line.flag("brief", "leave out the tests and what they cover", options.brief);
   line.list("compare", "OUT", "show what was gained and lost since this run", options.baseline);
   line.add({"fail-under", "PERCENT",

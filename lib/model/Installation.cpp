@@ -15,4 +15,6 @@ std::string llvmTool(const std::string &name) { return RBT_LLVM_BIN "/" + name; 
 
 std::string clangResourceFolder() { return RBT_CLANG_RESOURCES; }
 
+std::string version() { return RBT_VERSION; }
+
 } // namespace rbt::model

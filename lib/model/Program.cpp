@@ -9,7 +9,8 @@
 
 namespace rbt::model {
 
-RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain)
+RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain, compiler,
+         leftOutFlags, machineFlags)
 RBT_SPARSE_JSON(PointerUse, read, written, indexed, comparedWithNull, pointeeComparedWithNull,
                 freed, released, asString, needsNul, backwards, escapes, kept, fresh, pointeeFresh,
                 borrowed, stepped, strided, multiplied, asPath, asFormat, leastLength, bounds,

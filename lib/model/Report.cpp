@@ -173,10 +173,11 @@ std::string nameOf(Verdict verdict) { return Json(verdict); }
 std::string nameOf(UnitKind kind) { return Json(kind); }
 
 std::string toJsonText(const Report &report) {
-  Json json = {{"format", formatVersion}, {"seed", report.seed},
-               {"shard", report.shard},   {"shards", report.shards},
-               {"notes", report.notes},   {"interrupted", report.interrupted},
-               {"units", Json::array()}};
+  Json json = {{"format", formatVersion},     {"seed", report.seed},
+               {"shard", report.shard},       {"shards", report.shards},
+               {"notes", report.notes},       {"interrupted", report.interrupted},
+               {"version", report.version},   {"budget", report.budget},
+               {"progress", report.progress}, {"units", Json::array()}};
   for (const UnitReport &unit : report.units)
     json["units"].push_back(unitToJson(unit));
   return dump(json, 1) + "\n";
@@ -190,6 +191,9 @@ Report loadReport(const std::string &path) {
     json.at("shards").get_to(report.shards);
     json.at("notes").get_to(report.notes);
     json.at("interrupted").get_to(report.interrupted);
+    report.version = json.value("version", "");
+    report.budget = json.value("budget", "");
+    report.progress = json.value("progress", report.progress);
     for (const Json &unit : json.at("units"))
       report.units.push_back(unitFromJson(unit));
   });

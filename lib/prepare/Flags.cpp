@@ -281,6 +281,10 @@ std::optional<Compilation> FlagReader::read(const CompileCommand &command, bool 
   llvm::append_range(source.flags, sorted.kept);
   if (!llvm::sys::fs::is_directory(source.directory))
     source.directory = llvm::sys::path::parent_path(source.path);
+  source.compiler = command.compiler;
+  source.machineFlags = sorted.predefining;
+  source.leftOutFlags = sorted.dropped;
+  llvm::append_range(source.leftOutFlags, refused);
   // The choice of a processor shows only in macros, and another machine's flags are all for that.
   for (const std::string &flag : refused)
     if (!traits.isForeign && !flag.starts_with("-march="))

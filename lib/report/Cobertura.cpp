@@ -1,5 +1,6 @@
 // Cobertura's coverage-04 format: a package for each folder and a class for each file.
 #include "Coverage.h"
+#include "Provenance.h"
 #include "Wording.h"
 #include "Writers.h"
 #include "Xml.h"
@@ -95,7 +96,7 @@ std::string toCobertura(const Results &results) {
                                      {"lines-valid", std::to_string(whole.lines.total)},
                                      {"branches-covered", std::to_string(whole.branches.covered)},
                                      {"branches-valid", std::to_string(whole.branches.total)},
-                                     {"version", "rbt " RBT_VERSION},
+                                     {"version", provenanceLine(results)},
                                      {"timestamp", std::to_string(std::time(nullptr))}}),
                     xmlElement("sources", {}, source) + xmlElement("packages", {}, whole.xml));
 }

@@ -1,7 +1,11 @@
 #include "rbt/report/Formats.h"
 
+#include "Bytes.h"
 #include "Coverage.h"
+#include "Obstacles.h"
+#include "Provenance.h"
 #include "Totals.h"
+#include "Traces.h"
 #include "Wording.h"
 #include "Writers.h"
 #include "rbt/model/Files.h"
@@ -33,6 +37,25 @@ std::string toJsonWithTotals(const Results &results) {
   Totals totals = totalsOf(results);
   for (const CountedKind &each : countedKinds)
     json["totals"][each.key] = toJson(totals.byKind[each.kind]);
+  for (const Fact &fact : provenanceOf(results))
+    json["tested"][fact.name] = fact.text;
+  const Obstacles obstacles(results);
+  json["obstacles"] = json["traces"] = Json::array();
+  for (const Obstacle &obstacle : obstacles.ranked())
+    json["obstacles"].push_back({{"goal", describe(obstacle.goal)},
+                                 {"place", obstacle.goal.place},
+                                 {"unit", obstacle.unit->name},
+                                 {"behind", obstacle.behind},
+                                 {"why", obstacle.why},
+                                 {"remedy", obstacle.remedy}});
+  for (const Trace &trace : tracesOf(results.report)) {
+    const auto tests = llvm::make_first_range(trace.tests);
+    json["traces"].push_back({{"id", trace.id},
+                              {"place", trace.place},
+                              {"status", trace.status()},
+                              {"tests", std::vector<std::string>(tests.begin(), tests.end())},
+                              {"lines", trace.lines}});
+  }
   return dump(json, 1) + "\n";
 }
 
@@ -44,8 +67,9 @@ std::string render(const Results &results, const Options &options) {
   case Format::Lcov: return toLcov(results);
   case Format::Cobertura: return toCobertura(results);
   case Format::Junit: return toJunit(results);
-  case Format::Sarif: return toSarif(results);
-  default: return toText(results, options.brief);
+  case Format::Sarif: return toSarif(withBytesAsText(results));
+  case Format::Markdown: return toMarkdown(withBytesAsText(results));
+  default: return toText(withBytesAsText(results), options.brief);
   }
 }
 
@@ -56,11 +80,11 @@ std::string publish(const Results &results, const Options &options) {
     throw InputError("a comparison is written as text only: leave out --format");
   if (results.measured && (options.format == Format::Junit || options.format == Format::Sarif))
     throw InputError("a --keep-main target has no tests or failures to list: "
-                     "use text, json, html, lcov or cobertura");
+                     "use text, markdown, json, html, lcov or cobertura");
   if (options.format == Format::Html) {
     if (options.path.empty())
       throw InputError("the HTML report is a folder: name it with -o");
-    writeHtml(results, options.path);
+    writeHtml(withBytesAsText(results), options.path);
     return "";
   }
   std::string text = render(results, options);

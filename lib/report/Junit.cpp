@@ -1,6 +1,7 @@
 // JUnit XML: a suite for each unit and a case for each kept test. A public unit that is not met
 // gets one more case, skipped, which says what is open.
 #include "Coverage.h"
+#include "Provenance.h"
 #include "Wording.h"
 #include "Writers.h"
 #include "Xml.h"
@@ -77,13 +78,16 @@ JunitCases casesOf(const Results &results, const UnitReport &unit) {
 std::string toJunit(const Results &results) {
   JunitCases all;
   double seconds = 0;
+  const std::string tested =
+      xmlElement("properties", {},
+                 xmlElement("property", {{"name", "tested"}, {"value", provenanceLine(results)}}));
   for (const UnitReport &unit : results.report.units) {
     const JunitCases cases = casesOf(results, unit);
     if (!cases.tests)
       continue;
     XmlAttributes attributes = cases.attributes(unit.name, unit.seconds);
     attributes.emplace_back("skipped", std::to_string(cases.skipped));
-    all.xml += xmlElement("testsuite", attributes, cases.xml);
+    all.xml += xmlElement("testsuite", attributes, tested + cases.xml);
     all.tests += cases.tests;
     all.failures += cases.failures;
     seconds += unit.seconds;

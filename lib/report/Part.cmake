@@ -10,4 +10,3 @@ endforeach()
 file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/report/HtmlAssets.inc CONTENT "${entries}")
 
 target_include_directories(rbt_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report)
-target_compile_definitions(rbt_report PRIVATE RBT_VERSION="${PROJECT_VERSION}")

@@ -92,6 +92,10 @@ void inferEntries(Results &results) {
 void addUnits(Results &results, Report shard, const OutFolder &out) {
   Report &merged = results.report;
   merged.seed = shard.seed;
+  merged.version = shard.version;
+  merged.budget = shard.budget;
+  // Shards cover some of the same goals, so their curves do not add up.
+  merged.progress = shard.shards == 1 ? shard.progress : merged.progress;
   merged.interrupted |= shard.interrupted;
   for (const std::string &note : shard.notes)
     if (!llvm::is_contained(merged.notes, note))
@@ -156,7 +160,8 @@ void mergeRuns(Results &results, const Program &program, const std::vector<std::
     results.report.notes.push_back(fmt::format(
         "this is not the whole run: of {} shards, only {} given", shards,
         fmt::format("{} {}", fmt::join(given, ", "), given.size() == 1 ? "is" : "are")));
-  const std::vector<Unit> units = loadUnits(OutFolder{folders.front()}.units()).units;
+  results.units = loadUnits(OutFolder{folders.front()}.units());
+  const std::vector<Unit> &units = results.units.units;
   if (folders.size() > 1) {
     sortAsOneRun(results.report, units);
     settleShards(results);
@@ -179,7 +184,8 @@ Results loadResults(const std::vector<std::string> &folders) {
   Program program = loadProgram(first.program());
   Results results{.probes = loadProbes(first.probes()),
                   .measured = program.settings.keepMain,
-                  .specifications = std::move(program.specifications)};
+                  .specifications = std::move(program.specifications),
+                  .sources = program.sources};
   results.hits.resize(results.probes.probes.size());
   for (const std::string &folder : llvm::drop_begin(folders))
     requireSameProgram(results.probes, {folder});

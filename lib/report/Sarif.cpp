@@ -1,9 +1,10 @@
 // SARIF 2.1.0, with all that GitHub's code scanning marks as required. Failures are errors, gaps
 // and skipped units warnings, and open goals notes.
-#include "Totals.h"
-#include "Wording.h"
+#include "Obstacles.h"
+#include "Provenance.h"
 #include "Writers.h"
 #include "rbt/model/Files.h"
+#include "rbt/model/Installation.h"
 #include "rbt/model/Json.h"
 
 #include <fmt/format.h>
@@ -133,13 +134,20 @@ public:
       results.back()["stacks"] = Json::array({{{"frames", frames}}});
   }
 
-  Json finish(bool interrupted) const {
+  /// Of the result that was added last, from 0 to 100.
+  void rank(double priority) { results.back()["rank"] = priority; }
+
+  Json finish(bool interrupted, const std::vector<Fact> &provenance) const {
+    Json tested = Json::object();
+    for (const Fact &fact : provenance)
+      tested[fact.name] = printable(fact.text);
     const std::string root = "file://" + uriPath((std::filesystem::current_path() / "").string());
     const Json run = {
-        {"tool", {{"driver", {{"name", "rbt"}, {"version", RBT_VERSION}, {"rules", rules}}}}},
+        {"tool", {{"driver", {{"name", "rbt"}, {"version", model::version()}, {"rules", rules}}}}},
         {"invocations", Json::array({{{"executionSuccessful", !interrupted}}})},
         {"originalUriBaseIds", {{"SRCROOT", {{"uri", root}}}}},
         {"columnKind", "utf16CodeUnits"},
+        {"properties", {{"tested", tested}}},
         {"results", results}};
     return {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
             {"version", "2.1.0"},
@@ -193,11 +201,19 @@ std::string toSarif(const Results &results) {
   SarifLog log({bodies.empty() ? "." : bodies.front().place.file});
   for (const UnitReport &unit : results.report.units)
     addFindings(log, results, unit);
-  for (const auto &[goal, unit, wasSearched] : goalsOnce(results))
-    if (goal.status == GoalStatus::Open && wasSearched)
-      log.addResult(openRules, nameOf(goal.kind), *unit, goal.place, "open " + describe(goal),
-                    explain(goal));
-  return dump(log.finish(results.report.interrupted), 1) + "\n";
+  const Obstacles obstacles(results);
+  for (const auto &[goal, unit, wasSearched] : goalsOnce(results)) {
+    if (goal.status != GoalStatus::Open || !wasSearched)
+      continue;
+    std::vector<Fact> facts = explain(goal);
+    llvm::append_range(facts, obstacles.explain(goal));
+    log.addResult(openRules, nameOf(goal.kind), *unit, goal.place, "open " + describe(goal), facts);
+    if (const Obstacle *obstacle = obstacles.before(goal);
+        obstacle && obstacle->goal.probe == goal.probe)
+      log.rank(100.0 * static_cast<double>(obstacle->behind) /
+               static_cast<double>(obstacles.ranked().front().behind));
+  }
+  return dump(log.finish(results.report.interrupted, provenanceOf(results)), 1) + "\n";
 }
 
 } // namespace rbt::report

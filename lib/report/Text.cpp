@@ -1,5 +1,7 @@
 // The report for a terminal: a section for each unit, and the summary last, where the eye is.
 #include "Coverage.h"
+#include "Obstacles.h"
+#include "Provenance.h"
 #include "Totals.h"
 #include "Traces.h"
 #include "Wording.h"
@@ -22,12 +24,12 @@ using Row = std::vector<std::string>;
 
 constexpr std::size_t briefListLength = 5;
 constexpr std::size_t widestColumn = 48;
-constexpr std::size_t widestValues = 160;
 constexpr std::size_t widestFact = 1000;
 constexpr std::size_t mostBriefSections = 10;
-/// With more units than this, the brief report has only those that need attention most.
+/// With more public units than this, or more with no contract, the brief report is a digest.
 constexpr std::size_t mostBriefUnits = 40;
-constexpr std::size_t mostChosenUnits = 15;
+constexpr std::size_t mostBriefUnitsOfLibrary = 20;
+constexpr std::size_t mostRankedObstacles = 20;
 
 /// Columns that are empty below the first row are left out, unless that row is the only one.
 std::string tabulate(const std::vector<Row> &rows, std::string_view indent, bool hasHeading) {
@@ -49,15 +51,6 @@ std::string tabulate(const std::vector<Row> &rows, std::string_view indent, bool
 
 std::string titled(const char *title, const std::vector<Row> &rows) {
   return rows.empty() ? "" : fmt::format("  {}\n{}", title, tabulate(rows, "    ", false));
-}
-
-std::string abridged(std::string text, std::size_t widest = widestValues) {
-  if (text.size() <= widest)
-    return text;
-  std::size_t end = widest;
-  while ((text[end] & 0xC0) == 0x80)
-    --end;
-  return text.substr(0, end) + "...";
 }
 
 /// "7/8", or "7+1/8" with one infeasible or justified.
@@ -165,7 +158,8 @@ std::string headline(std::string_view word, const Place &place, const std::strin
 }
 
 /// Branches come before statements, because an open statement mostly follows from an open branch.
-std::string goalsWith(GoalStatus status, const UnitReport &unit, bool brief) {
+std::string goalsWith(GoalStatus status, const UnitReport &unit, bool brief,
+                      const Obstacles *obstacles = nullptr) {
   std::vector<const Goal *> goals;
   for (const Goal &goal : unit.goals)
     if (goal.status == status && isCounted(goal.kind))
@@ -181,6 +175,8 @@ std::string goalsWith(GoalStatus status, const UnitReport &unit, bool brief) {
         miss && status == GoalStatus::Open &&
         !misses.insert(toString(miss->place) + miss->text).second)
       facts = {{"nearest miss", "as above, at " + fileAndLine(miss->place)}};
+    if (obstacles && (!brief || facts.empty()))
+      llvm::append_range(facts, obstacles->explain(*goal));
     if (brief)
       for (Fact &fact : facts)
         fact.text = abridged(fact.text);
@@ -264,8 +260,8 @@ std::string unitHeading(const UnitReport &unit) {
   return unit.name + where + " " + describeResult(unit) + "\n";
 }
 
-std::string unitSection(const Results &results, const UnitReport &unit, bool brief,
-                        const std::string &failures) {
+std::string unitSection(const Results &results, const Obstacles &obstacles, const UnitReport &unit,
+                        bool brief, const std::string &failures) {
   std::string body;
   if (unit.sequences)
     body += sequenceLines(results.probes, unit, brief);
@@ -285,7 +281,7 @@ std::string unitSection(const Results &results, const UnitReport &unit, bool bri
   if (!brief && !unit.isInternal)
     body += operationList(unit);
   for (const GoalStatus status : {GoalStatus::Open, GoalStatus::Infeasible, GoalStatus::Justified})
-    body += unit.isInternal ? "" : goalsWith(status, unit, brief);
+    body += unit.isInternal ? "" : goalsWith(status, unit, brief, &obstacles);
   if (!unit.stubs.empty())
     body += "  stubs: " + llvm::join(unit.stubs, ", ") + "\n";
   body += noteLines(unit);
@@ -300,18 +296,6 @@ std::vector<const UnitReport *> publicUnits(const Report &report) {
     if (!unit.isInternal)
       units.push_back(&unit);
   return units;
-}
-
-/// Leaves those that failed or have most open, and says what the others are.
-std::string keepNeediest(std::vector<const UnitReport *> &units) {
-  const std::size_t all = units.size();
-  const std::size_t met = std::erase_if(units, [](auto *unit) { return resultOf(*unit) == "met"; });
-  std::ranges::sort(units, {}, [](const UnitReport *unit) {
-    return std::tuple(unit->failures.empty(), ~countedGoals(*unit).open(), unit);
-  });
-  units.resize(std::min(units.size(), mostChosenUnits));
-  return fmt::format("Not in the table: {} met, and {} not met; rbt-report lists them.\n",
-                     counted(met, "unit"), all - met - units.size());
 }
 
 std::string internalUnitsLine(const Report &report) {
@@ -347,7 +331,7 @@ Row unitRow(const UnitReport &unit) {
   return row;
 }
 
-std::string unitSummary(const Results &results, bool isAbridged) {
+std::string unitSummary(const Results &results) {
   if (results.report.units.empty())
     return "";
   Totals totals = totalsOf(results);
@@ -359,17 +343,15 @@ std::string unitSummary(const Results &results, bool isAbridged) {
   }
   llvm::append_values(rows[0], "sequences", "gaps", "failures");
   whole.resize(rows[0].size());
-  std::vector<const UnitReport *> units = publicUnits(results.report);
-  const std::string leftOut = isAbridged ? keepNeediest(units) : "";
   Counts shown = totals.all;
-  for (const UnitReport *unit : units) {
+  for (const UnitReport *unit : publicUnits(results.report)) {
     rows.push_back(unitRow(*unit));
     add(shown, countedGoals(*unit));
   }
   if (results.report.units.size() > 1 && totals.all.total)
     rows.push_back(std::move(whole));
   return tabulate(rows, "", true) +
-         (shown.infeasible || shown.justified ? "(+N: infeasible or justified)\n" : "") + leftOut +
+         (shown.infeasible || shown.justified ? "(+N: infeasible or justified)\n" : "") +
          internalUnitsLine(results.report) + "\n";
 }
 
@@ -431,10 +413,10 @@ std::string unprobedSection(const std::vector<Unprobed> &unprobed, bool brief) {
 }
 
 /// Units that have not failed come first, and only while they are few.
-std::string briefSections(const Results &results) {
+std::string briefSections(const Results &results, const Obstacles &obstacles) {
   std::vector<std::string> sections;
   for (const UnitReport &unit : results.report.units)
-    if (const std::string section = unitSection(results, unit, true, "");
+    if (const std::string section = unitSection(results, obstacles, unit, true, "");
         unit.failures.empty() && !section.empty() &&
         (!unit.isInternal || !unit.internalErrors.empty()))
       sections.push_back(section);
@@ -445,26 +427,47 @@ std::string briefSections(const Results &results) {
                      sections.size(), shortPath(results.folderOfUnit.begin()->second));
 }
 
-} // namespace
+std::string obstacleSection(const Obstacles &obstacles) {
+  std::string text;
+  for (const Obstacle &obstacle :
+       llvm::ArrayRef(obstacles.ranked()).take_front(mostRankedObstacles))
+    text += headline("at", obstacle.goal.place, describe(obstacle.goal)) +
+            toLines(obstacle.facts(), "    ");
+  return obstacles.ranked().size() < 2 ? "" : "What keeps most open\n" + text + "\n";
+}
 
-std::string toText(const Results &results, bool brief) {
-  std::string text = brief ? briefSections(results) : "";
-  const bool isLarge = brief && publicUnits(results.report).size() > mostBriefUnits;
+bool isTooLargeForBrief(const Report &report) {
+  const std::vector<const UnitReport *> units = publicUnits(report);
+  return units.size() > mostBriefUnits ||
+         std::cmp_greater(llvm::count_if(units, [](auto *unit) { return !unit->hasContract; }),
+                          mostBriefUnitsOfLibrary);
+}
+
+std::string longerText(const Results &results, bool brief) {
+  const Obstacles obstacles(results);
+  std::string text = brief ? provenanceLine(results) + "\n\n" + briefSections(results, obstacles)
+                           : "What was tested\n" + toLines(provenanceOf(results), "  ") + "\n";
   std::string failed;
   std::map<std::string, std::string> shownBy;
   for (const UnitReport &unit : results.report.units)
     if (!brief)
-      text += unitSection(results, unit, brief, failureLines(results, unit, nullptr));
-    else if (!unit.failures.empty() && isLarge)
-      failed += unitHeading(unit) + failureLines(results, unit, &shownBy) + noteLines(unit) + "\n";
+      text += unitSection(results, obstacles, unit, brief, failureLines(results, unit, nullptr));
     else if (!unit.failures.empty())
-      failed += unitSection(results, unit, brief, failureLines(results, unit, &shownBy));
-  text += unprobedSection(results.probes.unprobed, brief);
-  text += results.measured ? fileSections(coverageByFile(results), brief)
-                           : unitSummary(results, isLarge);
+      failed += unitSection(results, obstacles, unit, brief, failureLines(results, unit, &shownBy));
+  text +=
+      unprobedSection(results.probes.unprobed, brief) + (brief ? "" : obstacleSection(obstacles));
+  text += results.measured ? fileSections(coverageByFile(results), brief) : unitSummary(results);
   text += failed;
   for (const std::string &note : results.report.notes)
     text += "note: " + note + "\n";
+  return text;
+}
+
+} // namespace
+
+std::string toText(const Results &results, bool brief) {
+  std::string text =
+      brief && isTooLargeForBrief(results.report) ? toDigest(results) : longerText(results, brief);
   text += requirementSection(results.report, brief) + suiteLines(results.report);
   if (const OperationCounts counts = countOperations(operationsOf(results.report)); counts.total)
     text += describe(counts) + ".\n";

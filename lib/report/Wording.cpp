@@ -38,7 +38,7 @@ std::string shellWord(llvm::StringRef word) {
                                      : "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
 }
 
-std::string outcomeOf(const Goal &goal) {
+std::string outcomeText(const Goal &goal) {
   const bool isTruth = goal.label == "true" || goal.label == "false";
   return goal.label.empty() ? goal.text : goal.text + (isTruth ? " is " : ": ") + goal.label;
 }
@@ -129,6 +129,15 @@ std::string printable(std::string_view bytes) {
   return text;
 }
 
+std::string abridged(std::string text, std::size_t widest) {
+  if (text.size() <= widest)
+    return text;
+  std::size_t end = widest;
+  while ((text[end] & 0xC0) == 0x80)
+    --end;
+  return text.substr(0, end) + "...";
+}
+
 std::string shortPath(const std::string &path) {
   const std::string here = std::filesystem::current_path().string() + "/";
   return path.starts_with(here) ? path.substr(here.size()) : path;
@@ -154,7 +163,7 @@ std::string describe(const Goal &goal) {
   case GoalKind::Scenario:
     return "scenario " + goal.text + (goal.label.empty() ? "" : " => " + goal.label);
   case GoalKind::Mcdc: return "MC/DC of " + goal.text;
-  default: return nameOf(goal.kind) + " " + outcomeOf(goal);
+  default: return nameOf(goal.kind) + " " + outcomeText(goal);
   }
 }
 

@@ -13,6 +13,9 @@ namespace rbt::report {
 /// a control other than tab and newline, becomes \xNN.
 std::string printable(std::string_view bytes);
 
+/// Cut between characters, with dots, if it has more bytes than that.
+std::string abridged(std::string text, std::size_t widest = 160);
+
 /// Relative to the working directory, if it lies under it.
 std::string shortPath(const std::string &path);
 

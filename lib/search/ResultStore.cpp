@@ -2,6 +2,7 @@
 
 #include "library/Causes.h"
 #include "library/Settlement.h"
+#include "rbt/model/Installation.h"
 #include "rbt/model/StoredValue.h"
 
 #include <fmt/core.h>
@@ -69,6 +70,17 @@ void addTests(std::vector<model::Test> &tests, const std::vector<model::Test> &m
   for (const model::Test &test : more)
     if (isNew(test))
       tests.emplace_back(test).name = names.take(test.name);
+}
+
+std::string budgetOf(const Options &options) {
+  std::string words;
+  if (options.totalSeconds)
+    words += fmt::format(" --budget {}", *options.totalSeconds);
+  if (options.seconds)
+    words += fmt::format(" --time {}", *options.seconds);
+  if (options.runs)
+    words += fmt::format(" --runs {}", *options.runs);
+  return words.empty() ? "the default budget" : words.substr(1);
 }
 
 using Proofs = decltype(model::UnitSuite::proved);
@@ -192,7 +204,9 @@ model::Report ResultStore::report(bool interrupted) const {
   model::Report report{.seed = options.seed,
                        .shard = options.shard,
                        .shards = options.shards,
-                       .interrupted = interrupted};
+                       .interrupted = interrupted,
+                       .version = model::version(),
+                       .budget = budgetOf(options)};
   std::vector<UnitResult> results;
   llvm::append_range(results, llvm::make_second_range(units));
   llvm::append_range(results, leftOut.units);

@@ -93,6 +93,8 @@ public:
       });
     for (std::future<void> &worker : workers)
       worker.get();
+    if (isOneSearch)
+      noteProgress();
     sharpen();
     model::Report report = conclude();
     // It stays if another run is using it.
@@ -229,6 +231,7 @@ private:
     linkHistories(target, report);
     traceRequirements(target, report);
     addNotes(report);
+    report.progress = timeline;
     for (const model::UnitReport &unit : report.units)
       if (!told.contains(unit.name))
         tellFinished(unit);
@@ -382,6 +385,8 @@ private:
       yield.gained += ledger.enter(index, result);
     if (purses && yield.gained > 0)
       purses->noteGain();
+    if (isOneSearch && yield.gained > 0)
+      noteProgress();
     yield.takesHelp = result.sharesGoals;
     yield.frontier = std::move(memory.frontier);
     yield.distantGoals = result.sharesGoals ? memory.distantGoals : openIn(result);
@@ -392,6 +397,15 @@ private:
     if (!result.sharesGoals && !(revisits() && yield.wasCut))
       tellFinished(result.report);
     store.update(index, std::move(result), /*isWhole=*/!interrupted || visit.number > 0);
+  }
+
+  /// Gains that come close together share a point, which keeps the report small.
+  void noteProgress() {
+    constexpr double mostPoints = 200;
+    if (timeline.size() > 1 &&
+        elapsed() - timeline.end()[-2].seconds < limits->seconds / mostPoints)
+      timeline.pop_back();
+    timeline.push_back({.seconds = elapsed(), .covered = ledger.counts().covered});
   }
 
   void tellProgress(Progress progress) {
@@ -434,6 +448,7 @@ private:
   /// By position.
   std::vector<UnitState> states;
   std::set<std::string> told;
+  std::vector<model::CoveragePoint> timeline;
 
   std::mutex mutex;
   std::condition_variable visitEnded;

@@ -13,4 +13,7 @@ std::string llvmTool(const std::string &name);
 
 std::string clangResourceFolder();
 
+/// Of rbt.
+std::string version();
+
 } // namespace rbt::model

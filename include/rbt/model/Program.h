@@ -31,6 +31,12 @@ struct SourceFile {
   /// False for a file that is only linked.
   bool instrumented = true;
   bool definesMain = false;
+  /// As the database names it; empty when there is none.
+  std::string compiler;
+  /// The user's flags that can bear on meaning, and that rbt does not build with.
+  std::vector<std::string> leftOutFlags;
+  /// Those that choose the processor and the dialect, as the compiler takes them.
+  std::vector<std::string> machineFlags;
 };
 
 enum class TypeKind {

@@ -53,6 +53,9 @@ struct NearestMiss {
   Place place;
 };
 
+/// The text of a nearest miss that is none: the goal was reached, but by no test that passes.
+inline constexpr const char *onlyFailingInputs = "only inputs that fail were found to reach it";
+
 struct Goal {
   GoalKind kind = GoalKind::Branch;
   GoalStatus status = GoalStatus::Open;
@@ -236,6 +239,12 @@ struct Report {
   std::vector<UnitReport> units;
   /// What concerns the whole run, such as a stale justification.
   std::vector<std::string> notes;
+  /// Of the rbt that searched. Like the next two, it is empty in a report of release 640ac93.
+  std::string version;
+  /// As its options say it: "--budget 60".
+  std::string budget;
+  /// Where the units share a budget: the statements and branches that were covered, as time went.
+  std::vector<CoveragePoint> progress;
 };
 
 /// Each of the units' mutants once, with its best status.

@@ -8,7 +8,7 @@
 
 namespace rbt::report {
 
-enum class Format { Text, Json, Html, Lcov, Cobertura, Junit, Sarif };
+enum class Format { Text, Json, Html, Lcov, Cobertura, Junit, Sarif, Markdown };
 
 struct Options {
   Format format = Format::Text;

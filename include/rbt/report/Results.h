@@ -18,6 +18,9 @@ struct Results {
   std::vector<std::uint64_t> hits;
   bool measured = false;
   std::vector<model::SpecificationFile> specifications;
+  std::vector<model::SourceFile> sources;
+  /// Empty when a --keep-main target was measured.
+  model::UnitTable units;
   /// The folder that keeps each unit's tests, as the user named it.
   std::map<std::string, std::string> folderOfUnit;
   /// The bodies that hold the goals of each public unit of the target that was skipped, or that

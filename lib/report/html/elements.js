@@ -38,12 +38,30 @@ function h(selector, attributes = {}, ...children) {
   return element;
 }
 
-/** Every status has a sign as well as a colour. */
-const signs = {
-  covered: "✓", met: "✓", passed: "✓", open: "○", failed: "✗", partial: "◐", infeasible: "∅",
-  justified: "§", skipped: "–", pruned: "∅", recorded: "≡", "outside-pre": "↯", gap: "△",
-  internal: "·",
+/** Every status has a sign as well as a colour. The legend shows this table. */
+const marks = {
+  covered: ["✓", "a kept test runs it"],
+  partial: ["◐", "some goals of the line are covered, and some are open"],
+  open: ["○", "no test was found, and no proof that there is none"],
+  infeasible: ["∅", "it is proved that no input reaches it"],
+  justified: ["§", "a person has written down why it stays uncovered"],
+  uncounted: ["·", "no public unit reaches this code, so it is in no total"],
+  failed: ["✗", "a new failure"],
+  known: ["⚑", "a failure that a person has accepted"],
+  stack: ["↑", "a call on the way to a failure"],
+  survived: ["±", "a change to the code that no test notices"],
+  requirement: ["@", "a requirement's id, on its scenario and on the code that its tests run"],
+  gap: ["△", "specification and program differ"],
+  assumed: ["≈", "a rule that rbt obeyed, though no contract states it"],
+  met: ["✓", "a unit with no open goal and no failure"],
+  skipped: ["–", "a unit that could not be driven"],
+  internal: ["·", "a unit outside the public interface"],
+  passed: ["✓", "a test that a contract has judged"],
+  recorded: ["≡", "a test that only records today's output"],
+  "outside-pre": ["↯", "a test outside the precondition, which has no verdict"],
+  pruned: ["∅", "a partition that is proved empty"],
 };
+const signs = Object.fromEntries(Object.entries(marks).map(([status, [sign]]) => [status, sign]));
 
 function badge(status, text = status) {
   return h(`span.badge.${status}`, {}, `${signs[status]} ${text}`);
@@ -55,8 +73,31 @@ function placeLink(place) {
   return h("a.place", { href: `#file/${place.file}/${place.line}` }, text);
 }
 
-function settledShare(counts) {
-  return counts.total ? (counts.covered + counts.infeasible + counts.justified) / counts.total : 1;
+function unitLink(number, query = "") {
+  return h("a", { href: `#unit/${number}${query}` }, index.units[number].name);
+}
+
+/** Rounded down, so that 100% means all. */
+function percent(part, whole) {
+  return `${Math.floor(1000 * part / whole) / 10}%`;
+}
+
+function tiles(namedCounts) {
+  return h("div.tiles", {}, namedCounts.filter(([, counts]) => counts.total).map(([title, counts]) =>
+    h("div.tile", {}, h("span.quiet", {}, `${title} covered`),
+      h("strong", {}, percent(counts.covered, counts.total)), meter(counts))));
+}
+
+/** The first few, and a button for more. */
+function atFirst(count, items, view) {
+  const rest = items.slice(count);
+  const onclick = () => {
+    const more = present([atFirst(4 * count, rest, view)]);
+    button.replaceWith(...more);
+    more[0].querySelector("a, button, summary")?.focus();
+  };
+  const button = h("button", { type: "button", onclick }, `Show more (${rest.length} left)`);
+  return [items.slice(0, count).map(item => view(item)), rest.length > 0 && button];
 }
 
 function meter(counts) {
@@ -70,15 +111,29 @@ function meter(counts) {
     `${counts.covered}${excused ? `+${excused}` : ""}/${counts.total}`);
 }
 
+/** Long values open on demand, with a line for each call. */
+function folded(text) {
+  return typeof text !== "string" || text.length <= 240 ? text
+    : h("details", {}, h("summary", {}, `${text.slice(0, 120)}…`), text.replaceAll("), ", "),\n"));
+}
+
 function factList(facts) {
   return facts.length > 0 &&
-    h("dl", {}, facts.map(([name, text]) => [h("dt", {}, name), h("dd", {}, text)]));
+    h("dl", {}, facts.map(([name, text]) => [h("dt", {}, name), h("dd", {}, folded(text))]));
 }
 
 function table(headings, rows) {
-  return h("div.scroller", {}, h("table", {},
-    h("thead", {}, h("tr", {}, headings.map(text => h("th", { scope: "col" }, text)))),
-    h("tbody", {}, rows.map(row => h("tr", {}, row.map(cell => h("td", {}, cell)))))));
+  const body = h("tbody");
+  const more = h("button", { type: "button", onclick: () => add(400) });
+  const add = count => {
+    body.append(...rows.slice(body.rows.length, body.rows.length + count)
+      .map(row => h("tr", {}, row.map(cell => h("td", {}, cell)))));
+    more.hidden = body.rows.length === rows.length;
+    more.textContent = `Show more (${rows.length - body.rows.length} left)`;
+  };
+  add(30);
+  return [h("div.scroller", { tabindex: 0 }, h("table", {},
+    h("thead", {}, h("tr", {}, headings.map(text => h("th", { scope: "col" }, text)))), body)), more];
 }
 
 /** Nothing, when there is no content. */
@@ -91,6 +146,17 @@ function card(status, title, place, facts = []) {
     h("h3", {}, badge(status, status === "failed" ? "failure" : status), " ",
       h("code", {}, title), " ", placeLink(place)),
     factList(facts));
+}
+
+/** The sections, after buttons that lead to each. */
+function withContents(...sections) {
+  const shown = present(sections);
+  const jump = part => h("button.link", { type: "button", onclick() {
+    part.firstChild.tabIndex = -1;
+    part.firstChild.focus();
+    part.scrollIntoView();
+  } }, part.firstChild.textContent);
+  return [shown.length > 2 && h("nav.contents", { "aria-label": "This page" }, shown.map(jump)), shown];
 }
 
 function groupBy(items, keyOf) {

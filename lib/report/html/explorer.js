@@ -13,8 +13,21 @@ class Explorer {
     /** Elements, each with the goals that it shows. */
     this.shown = [];
     this.buttons = [];
-    this.panel = h("div.chosen", { "aria-live": "polite" });
-    this.choose(null);
+    this.panel = h("div.chosen", { "aria-live": "polite", tabindex: 0 });
+    this.testChoices = unit.tests.map((test, number) =>
+      ({ title: test.name, status: test.verdict, tests: [number], facts: [["replay", test.replay]] }));
+    this.chosen = null;
+  }
+
+  /** Takes the choice that the address names, once all elements are made. */
+  restore(state) {
+    this.show(this.unit.goals[state.get("goal")] ?? this.testChoices[state.get("test")] ?? null);
+  }
+
+  choose(choice) {
+    const numberIn = list => list.includes(choice) ? list.indexOf(choice) : null;
+    if (choice !== this.chosen) remember({ goal: numberIn(this.unit.goals), test: numberIn(this.testChoices) });
+    this.show(choice);
   }
 
   scenarioName(scenario) {
@@ -30,12 +43,12 @@ class Explorer {
     return element;
   }
 
-  choose(choice) {
+  show(choice) {
     this.chosen = choice;
+    this.panel.classList.toggle("active", choice !== null);
     for (const [element, goals] of this.shown) {
       const lit = choice !== null && goals.some(goal => sharesTest(goal, choice.tests));
       element.classList.toggle("lit", lit);
-      element.classList.toggle("unlit", choice !== null && choice.tests.length > 0 && !lit);
     }
     for (const [element, own] of this.buttons) element.setAttribute("aria-pressed", own === choice);
     this.panel.replaceChildren(...present(choice ? this.account(choice) : [h("p.quiet", {},
@@ -47,32 +60,37 @@ class Explorer {
   account(choice) {
     const names = this.scenarios.filter(scenario => sharesTest(scenario, choice.tests))
       .map(scenario => this.scenarioName(scenario));
-    const tests = choice.tests.map(test => this.unit.tests[test]);
     return [
+      h("button.close", { type: "button", onclick: () => this.choose(null) }, "Close"),
       h("h3", {}, badge(choice.status), " ", h("code", {}, choice.title)),
       factList(names.length ? [["scenarios", names.join(", ")], ...choice.facts] : choice.facts),
-      h("ul.tests", {}, tests.map(test =>
-        h("li", {}, badge(test.verdict, test.name), h("code", {}, test.inputs)))),
+      h("ul.tests", {}, choice.tests.map(number => h("li", {},
+        h("button.link", { type: "button", onclick: () => this.choose(this.testChoices[number]) },
+          badge(this.unit.tests[number].verdict, this.unit.tests[number].name)),
+        h("div", {}, folded(this.unit.tests[number].inputs))))),
     ];
   }
 
-  findingsIn(file) {
-    return [...this.unit.failures.map(failure => ({ ...failure, status: "failed" })),
-      ...this.unit.gaps.map(gap => ({ ...gap, status: "gap" }))]
-      .filter(finding => finding.place?.file === file);
+  gapsIn(file) {
+    return this.unit.gaps.filter(gap => gap.place?.file === file)
+      .map(gap => ({ status: "gap", title: gap.title, line: gap.place.line }));
   }
 
-  async code({ name, place, endLine }) {
+  /** Of a long function only the start is shown. Helpers are folded, unless all are short. */
+  async code({ name, place, endLine }, isOpen) {
+    const file = await load(`file${place.file}`);
+    const last = Math.min(endLine, place.line + linesAtOnce - 1);
     const goals = this.unit.goals.filter(goal =>
       ["statement", "branch"].includes(goal.kind) && goal.place?.file === place.file);
-    return [h("h3", {}, h("code", {}, name), " ", placeLink(place)),
-      listing(await load(`file${place.file}`), place.line, endLine, {
+    return h("details", isOpen ? { open: "" } : {}, h("summary", {}, h("code", {}, name)), placeLink(place),
+      listing(file, place.line, last, {
         goals,
-        findings: this.findingsIn(place.file),
+        findings: [...file.marks, ...this.gapsIn(place.file)],
         chip: goal => this.button(goal, `button.badge.${goal.status}`,
           `${signs[goal.status]} ${goal.label}`),
         onLine: (line, here) => this.shown.push([line, here]),
-      })];
+      }),
+      last < endLine && h("p", {}, "It goes on at ", placeLink({ file: place.file, line: last + 1 })));
   }
 
   async contract() {
@@ -90,11 +108,13 @@ class Explorer {
   }
 
   async element() {
-    const code = await Promise.all(this.unit.functions.map(each => this.code(each)));
+    const lines = this.unit.functions.reduce((sum, each) => sum + each.endLine - each.place.line, 0);
+    const code = await Promise.all(this.unit.functions.map((each, position) =>
+      this.code(each, position === 0 || lines < linesAtOnce)));
     const contract = await this.contract();
-    return (code.length > 0 || contract) && h("div.explorer", {},
+    return (code.length > 0 || contract || this.unit.tests.length > 0) && h("div.explorer", {},
       h("div", {}, code, legend()),
-      h("aside", {}, contract, this.scenarioList(), this.panel));
+      h("div.side", {}, contract, this.scenarioList(), this.panel));
   }
 
   /** A row for each branch and a column for each scenario. A gap is a row or column with no mark. */

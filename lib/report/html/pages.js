@@ -1,37 +1,49 @@
-// Draws the page that the address names: nothing for the summary, #unit/N or #file/N/LINE.
+// Draws the page that the address names, and the header around it.
 "use strict";
 
 const main = document.querySelector("main");
+const searchBox = document.querySelector("input");
+const pages = {
+  "": summaryPage, failure: failurePage, open: openPage, assumptions: assumptionsPage, requirements: requirementsPage,
+  units: unitsPage, unit: unitPage, files: filesPage, file: filePage, search: searchPage, legend: legendPage,
+};
 
-function showNeighbours(number) {
-  const link = (rel, offset, text) => index.units[number + offset] &&
+function drawNavigation({ page, number }) {
+  const link = (name, text, items = [0]) => items.length > 0 &&
+    h("a", { href: `#${name}`, "aria-current": name === page }, text);
+  const neighbour = (rel, offset, text) => page === "unit" && index.units[number + offset] &&
     h("a", { rel, href: `#unit/${number + offset}` }, text);
-  document.getElementById("neighbours").replaceChildren(
-    ...present([link("prev", -1, "Previous unit ( [ )"), link("next", 1, "Next unit ( ] )")]));
+  document.querySelector("header nav").replaceChildren(...present([
+    h("strong", {}, "rbt"), link("", "Summary"), link("open", "Open goals", index.obstacles),
+    link("assumptions", "Assumptions", index.assumptions), link("requirements", "Requirements", index.traces),
+    link("units", "Units", index.units), link("files", "Files"), link("legend", "Legend"),
+    neighbour("prev", -1, "Previous unit"), neighbour("next", 1, "Next unit")]));
 }
 
-async function contentOf(page, number) {
+async function contentOf(wanted) {
   try {
     index = await load("index");
-    showNeighbours(page === "unit" ? number : NaN);
-    return await (page === "unit" ? unitPage : page === "file" ? filePage : summaryPage)(number);
+    drawNavigation(wanted);
+    return await pages[wanted.page](wanted);
   } catch (error) {
-    return [h("h1", {}, error.message)];
+    return [h("h1", {}, "This report has no such page"), h("p", {}, error.message)];
   }
 }
 
 async function drawPage() {
-  const address = location.hash;
-  const [page, number, line] = address.slice(1).split("/");
-  const content = await contentOf(page, Number(number));
-  if (address !== location.hash) return;
+  const hash = location.hash, wanted = address();
+  const content = await contentOf(wanted);
+  if (hash !== location.hash) return;
   main.replaceChildren(...present(content));
-  main.dataset.address = address;
+  main.dataset.address = hash;
   document.title = `${main.querySelector("h1").firstChild.textContent} – rbt`;
-  main.focus();
+  searchBox.value = wanted.page === "search" ? wanted.state.get("q") ?? "" : "";
+  if (document.activeElement !== searchBox || wanted.page !== "search") main.focus();
   scrollTo(0, 0);
-  const target = main.querySelector(`[data-line="${Number(line)}"]`);
-  target?.classList.add("lit");
+  const line = main.querySelector(`[data-line="${wanted.line}"]`);
+  line?.classList.add("lit");
+  line?.querySelector("a")?.focus();
+  const target = line ?? main.querySelector(".line.lit");
   target?.scrollIntoView({ block: "center" });
 }
 
@@ -39,6 +51,16 @@ function setTheme(dark) {
   document.documentElement.dataset.theme = dark ? "dark" : "light";
 }
 
+// Back leaves the search at once, not letter by letter.
+searchBox.oninput = () => {
+  history[address().page === "search" ? "replaceState" : "pushState"](
+    null, "", `#search?${new URLSearchParams({ q: searchBox.value })}`);
+  drawPage();
+};
+searchBox.form.onsubmit = event => {
+  event.preventDefault();
+  main.querySelector(".result a")?.click();
+};
 document.addEventListener("keydown", event => {
   if (event.target.matches("input") || event.metaKey || event.ctrlKey !== event.altKey) return;
   const selector = { "/": "input", "[": "[rel=prev]", "]": "[rel=next]" }[event.key];

@@ -36,7 +36,7 @@ function tokenLines(file) {
 function lineStatus(goals) {
   const statuses = new Set(goals.map(goal => goal.status));
   if (statuses.has("open")) return statuses.has("covered") ? "partial" : "open";
-  return ["covered", "infeasible", "justified"].find(status => statuses.has(status));
+  return ["covered", "infeasible", "justified", "uncounted"].find(status => statuses.has(status));
 }
 
 /** `chip(goal)` makes the element for one outcome. */
@@ -47,27 +47,29 @@ function conditionRows(goals, chip) {
 }
 
 /**
- * Lines `first` to `last` of a file. `goals` and `findings` ({status, title, place}) are those of
+ * Lines `first` to `last` of a file. `goals` and `findings` ({status, title, line, link}) are those of
  * this file. `onLine(element, goals)` is told of each line that has goals.
  */
 function listing(file, first, last, { goals = [], findings = [], chip, onLine } = {}) {
   if (file.problem) return h("p.card.gap", {}, file.problem);
   const goalsAt = groupBy(goals, goal => goal.place.line);
-  const findingsAt = groupBy(findings, finding => finding.place.line);
+  const findingsAt = groupBy(findings, finding => finding.line);
   const rows = tokenLines(file).slice(first - 1, last).map((pieces, offset) => {
     const number = first + offset;
     const here = goalsAt.get(number) ?? [];
-    const status = lineStatus(here);
+    const found = findingsAt.get(number) ?? [];
+    const status = found.some(each => each.status === "failed") ? "failed" : lineStatus(here);
     const hits = Math.max(0, ...here.map(goal => goal.hits ?? 0));
     const line = h(status ? `div.line.${status}` : "div.line", { "data-line": number },
       h("span.line-number", {}, number),
       h("span.sign", status ? { title: status } : {}, signs[status], hits > 0 && ` ${hits}`),
       h("code", {}, pieces.map(([kind, text]) => kind ? h(`span.${kind}`, {}, text) : text)));
     if (status) onLine?.(line, here);
-    return [line, conditionRows(here, chip), (findingsAt.get(number) ?? []).map(finding =>
-      h("div.condition", {}, badge(finding.status, finding.title)))];
+    return [line, conditionRows(here, chip), found.length > 0 && h("div.condition", {},
+      found.map(({ status, title, link }) =>
+        link ? h("a", { href: link }, badge(status, title)) : badge(status, title)))];
   });
-  return h("div.listing", { tabindex: 0 }, h("div.rows", {}, rows));
+  return h("div.listing", {}, rows);
 }
 
 /** The first and last line of the contract, schema or law that a line lies in. */
@@ -79,20 +81,8 @@ function contractAround(file, line) {
   return first === 1 && last === lines.length && last > 40 ? [line, line] : [first, last];
 }
 
-async function filePage(number) {
-  const file = await load(`file${number}`);
-  const summary = index.files[number];
-  const chip = goal => badge(goal.status, goal.hits ? `${goal.label} ×${goal.hits}` : goal.label);
-  return [
-    h("h1", {}, summary.name),
-    tiles([["Functions", summary.function], ["Statements", summary.statement],
-      ["Branches", summary.branch]]),
-    file.goals.length > 0 && legend(),
-    listing(file, 1, Infinity, { goals: file.goals, chip }),
-  ];
-}
-
 function legend() {
   return h("p.legend", {},
-    ["covered", "partial", "open", "infeasible", "justified"].map(status => badge(status)));
+    ["covered", "partial", "open", "infeasible", "justified"].map(status => badge(status)),
+    h("a", { href: "#legend" }, "All marks"));
 }

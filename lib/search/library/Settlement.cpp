@@ -32,7 +32,7 @@ void dropWitness(model::UnitReport &unit, const model::Failure &failure) {
       index -= index > dropped;
     if (served && (goal.tests.empty() || goal.kind == model::GoalKind::Mcdc)) {
       reopen(goal);
-      goal.nearestMiss = {failure.inputs, onlyFailingInputs, goal.place};
+      goal.nearestMiss = {failure.inputs, model::onlyFailingInputs, goal.place};
     }
   }
 }

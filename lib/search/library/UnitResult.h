@@ -24,7 +24,4 @@ inline bool isCommonGoal(const model::Goal &goal) {
          goal.kind == model::GoalKind::Comparison;
 }
 
-/// The text of the nearest miss of a goal that no passing input was found for.
-inline constexpr const char *onlyFailingInputs = "only inputs that fail were found to reach it";
-
 } // namespace rbt::search

@@ -19,7 +19,7 @@ void carryOver(const model::Goal &before, model::Goal &now, std::uint64_t execut
   else if (now.status == model::GoalStatus::Covered)
     now.wonAfter += executionsBefore;
   else if (keepsUnitOpen(now) && before.nearestMiss &&
-           before.nearestMiss->text == onlyFailingInputs)
+           before.nearestMiss->text == model::onlyFailingInputs)
     now.nearestMiss = before.nearestMiss;
 }
 

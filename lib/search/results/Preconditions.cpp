@@ -48,6 +48,7 @@ struct Quantity {
 struct Condition {
   std::string text;
   std::function<bool(const Value &)> holds;
+  std::vector<const Quantity *> speaksOf;
 };
 
 void collectQuantities(const model::ShapeTable &shapes, model::ShapeId id, const Value &value,
@@ -88,11 +89,13 @@ std::string literal(const Quantity &quantity, long double number) {
 std::vector<Condition> conditionsAgainst(const std::vector<Quantity> &quantities,
                                          const Value &failing) {
   std::vector<Condition> conditions;
-  const auto relate = [&](const Quantity &left, const std::string &right, auto rightOf) {
+  const auto relate = [&](const Quantity &left, const std::string &right, auto rightOf,
+                          const Quantity *other = nullptr) {
     const auto add = [&](const char *op, auto compare) {
-      Condition condition{fmt::format("{} {} {}", left.name, op, right), [=](const Value &input) {
-                            return compare(left.of(input), rightOf(input));
-                          }};
+      Condition condition{
+          fmt::format("{} {} {}", left.name, op, right),
+          [=](const Value &input) { return compare(left.of(input), rightOf(input)); },
+          {&left, other}};
       if (!condition.holds(failing))
         conditions.push_back(std::move(condition));
     };
@@ -112,8 +115,9 @@ std::vector<Condition> conditionsAgainst(const std::vector<Quantity> &quantities
   for (auto left = quantities.begin(); left != quantities.end(); ++left)
     for (auto right = left + 1; right != quantities.end(); ++right)
       if (left->kind != Quantity::Kind::Presence && right->kind != Quantity::Kind::Presence)
-        relate(*left, right->name,
-               [other = *right](const Value &input) { return other.of(input); });
+        relate(
+            *left, right->name, [other = *right](const Value &input) { return other.of(input); },
+            &*right);
   return conditions;
 }
 
@@ -150,23 +154,30 @@ bool failsForContent(const UnitContext &context, const Value &failing, const Qua
   return std::ranges::count(samples, Sample::Fails) < 2;
 }
 
-/// Each scalar and length moved a little and far, then random mutants and random inputs.
-std::vector<Words> neighboursOf(UnitContext &context, const Words &failing,
-                                const std::vector<Quantity> &quantities) {
-  std::vector<Words> neighbours;
-  for (const Quantity &quantity : quantities) {
-    if (quantity.kind == Quantity::Kind::Length)
-      addOtherLengths(context, failing, quantity, neighbours);
-    if (quantity.kind != Quantity::Kind::Scalar)
-      continue;
+/// The failing input with only that quantity moved, a little and far.
+std::vector<Words> movesOf(const UnitContext &context, const Words &failing,
+                           const Quantity &quantity) {
+  std::vector<Words> moves;
+  Value moved = context.decode(failing);
+  Value &part = *quantity.in(moved);
+  if (quantity.kind == Quantity::Kind::Length) {
+    addOtherLengths(context, failing, quantity, moves);
+  } else if (quantity.kind == Quantity::Kind::Presence && !part.word) {
+    part = {1, {model::simplestValue(context.shapes, quantity.shape->fields[1].shape)}};
+    moves.push_back(context.encode(moved));
+  } else if (quantity.kind == Quantity::Kind::Scalar) {
+    const generate::Wide start = generate::position(*quantity.shape, part.word);
     for (const generate::Wide step : {1, -1, 7, -7, 1 << 20, -(1 << 20)}) {
-      Value moved = context.decode(failing);
-      Word &word = quantity.in(moved)->word;
-      word =
-          generate::atPosition(*quantity.shape, generate::position(*quantity.shape, word) + step);
-      neighbours.push_back(context.encode(moved));
+      part.word = generate::atPosition(*quantity.shape, start + step);
+      moves.push_back(context.encode(moved));
     }
   }
+  return moves;
+}
+
+/// Random mutants of the failing input, and random inputs.
+std::vector<Words> neighboursOf(UnitContext &context, const Words &failing) {
+  std::vector<Words> neighbours;
   generate::Random random(context.options.seed);
   generate::Generator generator(context.shapes, context.unit.input, context.dictionary, random,
                                 RBT_MAX_TEST_WORDS);
@@ -188,7 +199,13 @@ std::string suggestPrecondition(UnitContext &context, const Words &failing, cons
   });
   if (quantities.empty())
     return {};
-  const std::vector<Words> neighbours = neighboursOf(context, failing, quantities);
+  std::vector<Words> neighbours;
+  std::vector<const Quantity *> moved;
+  for (const Quantity &quantity : quantities) {
+    std::ranges::move(movesOf(context, failing, quantity), std::back_inserter(neighbours));
+    moved.resize(neighbours.size(), &quantity);
+  }
+  std::ranges::move(neighboursOf(context, failing), std::back_inserter(neighbours));
   const std::vector<Sample> samples = sample(neighbours);
   std::vector<Value> fails;
   std::vector<Value> passes;
@@ -199,6 +216,14 @@ std::string suggestPrecondition(UnitContext &context, const Words &failing, cons
   // A condition that excludes every failure can be joined to another by `or`, to admit more.
   std::vector<Condition> sound = conditionsAgainst(quantities, witness);
   std::erase_if(sound, [&](const Condition &c) { return std::ranges::any_of(fails, c.holds); });
+  // It is offered only if the failure went away when nothing changed but what it speaks of.
+  std::erase_if(sound, [&](const Condition &condition) {
+    for (std::size_t i = 0; i < std::min(moved.size(), samples.size()); ++i)
+      if (samples[i] == Sample::Passes && std::ranges::count(condition.speaksOf, moved[i]) &&
+          condition.holds(context.decode(neighbours[i])))
+        return false;
+    return true;
+  });
   std::vector<std::string> chosen;
   while (chosen.size() < 2 && !sound.empty()) {
     const auto admitted = [&](const Condition &c) {

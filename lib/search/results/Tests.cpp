@@ -203,7 +203,8 @@ void describeGoals(const UnitSearch &search, std::vector<KeptTest> &tests,
   std::vector<const Goal *> purposes;
   for (auto &&[goal, failingWay] : llvm::zip(report.goals, failingWays)) {
     if (failingWay && keepsUnitOpen(goal))
-      goal.nearestMiss = {context.show(failingWay->input.words), onlyFailingInputs, goal.place};
+      goal.nearestMiss = {context.show(failingWay->input.words), model::onlyFailingInputs,
+                          goal.place};
     if (goal.kind == GoalKind::Mcdc || goal.kind == GoalKind::Boundary || goals.needs(goal.probe))
       purposes.push_back(&goal);
   }

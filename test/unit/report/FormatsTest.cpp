@@ -195,7 +195,7 @@ TEST(Text, IsShortForALargeLibraryWhenBrief) {
   }
   const std::string text = publish(results, {.brief = true});
   EXPECT_LT(std::ranges::count(text, '\n'), 30) << text;
-  EXPECT_NE(text.find("200 units met, and 185 not met"), std::string::npos) << text;
+  EXPECT_NE(text.find("200 of 400 units met"), std::string::npos) << text;
 }
 
 TEST(Failure, ShowsItsStackItsOtherUnitsAndItsReproducer) {

@@ -90,5 +90,23 @@ class Browser:
     def prefer(self, scheme):
         self.send("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
 
+    def resize(self, width, height=800):
+        self.send("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+
+    def go(self, address):
+        self.evaluate(f"location.hash = {json.dumps(address)}")
+        self.await_page()
+
+    def back(self):
+        self.evaluate("new Promise(done => { addEventListener('hashchange', () => done(), {once: true}); history.back(); })")
+        self.await_page()
+
+    def violations(self, axe):
+        """What axe-core, from the script at that path, finds wrong with the page."""
+        if not self.evaluate("'axe' in window"):
+            self.evaluate(Path(axe).read_text() + "; 0")
+        return self.evaluate("""axe.run({preload: false, resultTypes: ["violations"]}).then(found => found.violations.map(
+            each => [each.id, each.nodes[0].html, each.nodes[0].failureSummary]))""")
+
     def seen(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]
