@@ -77,7 +77,7 @@ def main() -> None:
     args = parser.parse_args()
     shares: Shares = defaultdict(list)
     with ThreadPoolExecutor(2) as pool:
-        for part in pool.map(lambda each: measure(args.bin.resolve() / "rbt", *each, args.seeds), programs().items()):
+        for part in pool.map(lambda each: measure(args.bin.resolve() / "rbt", each[0], each[1], args.seeds), programs().items()):
             for key, found in part.items():
                 shares[key] += found
 

@@ -56,9 +56,9 @@ public:
       for (const Experiment::Run &run : *runs)
         if (Row row = rowOf(run.outputs); row.size() == terms.size() && isAssumed(row)) {
           ++samples.calls;
-          const bool isWanted =
-              !isSurprise || (surprises < mostSurprisesAtOnce && isSurprise(row) && ++surprises);
-          take(run, std::move(row), isWanted);
+          const bool isWanted = !isSurprise || (surprises < mostSurprisesAtOnce && isSurprise(row));
+          surprises += isWanted;
+          take(run, row, isWanted);
         }
       tryMutants();
       if (surprises > 0)
@@ -81,7 +81,7 @@ private:
   }
 
   /// A mutant is tried on ever fewer of the calls that reach it.
-  void take(const Experiment::Run &run, Row row, bool isWanted) {
+  void take(const Experiment::Run &run, const Row &row, bool isWanted) {
     samples.hasMutants |= !run.mutants.empty();
     if (isWanted && positions.try_emplace(row, samples.rows.size()).second)
       samples.rows.push_back(row);

@@ -186,7 +186,8 @@ __attribute__((noinline)) void rbt_view_after_call(void) {
 }
 
 void rbt_show_view(char *text, unsigned long capacity) {
-  unsigned long used = *text = 0;
+  unsigned long used = 0;
+  *text = 0;
   for (const struct region *region = view_begin(); region < view_end(); region++) {
     const unsigned long size =
         region->element_size < sizeof(long) ? region->element_size : sizeof(long);
