@@ -14,6 +14,7 @@ int reportCommand(CommandLine &line);
 int runCommand(CommandLine &line);
 int checkCommand(CommandLine &line);
 int exportCommand(CommandLine &line);
+int detachCommand(CommandLine &line);
 int explainCommand(CommandLine &line);
 int acceptCommand(CommandLine &line);
 int replayCommand(CommandLine &line);

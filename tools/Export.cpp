@@ -12,12 +12,14 @@ int exportCommand(CommandLine &line) {
   emit::ExportOptions options;
   std::string &folder = options.folder;
   std::string covered;
-  line.choice("format", "GoogleTest (default), plain code that needs no library, Catch2 or Unity",
-              options.format,
-              {{"gtest", ExportFormat::GoogleTest},
-               {"plain", ExportFormat::Plain},
-               {"catch2", ExportFormat::Catch2},
-               {"unity", ExportFormat::Unity}});
+  line.choice<std::optional<ExportFormat>>("format",
+                                           "GoogleTest (default), plain code that needs no library "
+                                           "(default for firmware), Catch2 or Unity",
+                                           options.format,
+                                           {{"gtest", ExportFormat::GoogleTest},
+                                            {"plain", ExportFormat::Plain},
+                                            {"catch2", ExportFormat::Catch2},
+                                            {"unity", ExportFormat::Unity}});
   line.text("covered", "FILE", "an lcov file of your own tests: export only what adds to them",
             covered);
   line.text("output", "DIR", "the folder for the project", folder, 'o');

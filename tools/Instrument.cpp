@@ -57,9 +57,9 @@ void addInstrumentOptions(CommandLine &line, prepare::Options &options) {
             "folder; 'malloc' lets no allocation fail",
             settings.allowedCalls);
   line.add({"memory", "ADDRESS:BYTES",
-            "memory at a fixed address, such as device registers, that becomes an input; may be "
-            "repeated",
+            "plain memory at a fixed address, which becomes an input; may be repeated",
             [&](const std::string &text) { settings.memory.push_back(memoryRegion(text)); }});
+  line.text("svd", "FILE", "the vendor's names and reset values of the registers", options.svd);
   line.number("sequences", "N", "also explore histories of up to N calls of each class or module",
               settings.sequences, 1);
   line.choice("tactics",

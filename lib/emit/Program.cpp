@@ -5,6 +5,7 @@
 #include "calls/SetUpCalls.h"
 #include "sequences/Law.h"
 #include "sequences/Steps.h"
+#include "stubs/Devices.h"
 #include "stubs/Stubs.h"
 #include "values/Values.h"
 
@@ -66,6 +67,9 @@ public:
                   value.value() ? fmt::format("{:#x}", value.value()->word) : "*rbt_input++");
     });
   }
+
+  void operator()(const step::LoadReads &) { loadReads(code, input.next()); }
+  void operator()(const step::HoldRegisters &) { code.line("rbt_hold_registers();"); }
 
   void operator()(const step::SetStandardInput &step) {
     const Datum bytes = input.next();
@@ -180,6 +184,7 @@ void writeShared(GeneratedFiles &files) {
   if (!files.exporting())
     writeMonitors(files);
   writeStubs(files);
+  writeRegisters(files);
   if (!files.exporting())
     writeClaims(files);
 }

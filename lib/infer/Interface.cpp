@@ -1,6 +1,7 @@
 #include "rbt/infer/Interface.h"
 
 #include "Memo.h"
+#include "rbt/infer/Interrupts.h"
 #include "rbt/infer/Names.h"
 #include "rbt/model/Glob.h"
 
@@ -290,7 +291,8 @@ private:
     if (function.visibility == Visibility::Hidden)
       return because(Rank::Code, function.place, "its visibility is hidden");
     if (function.headers.empty())
-      return isMarked(function) || isInProgram(function)
+      return isMarked(function) || isInProgram(function) ||
+                     (program.sources[function.source].isBareMetal && isInterruptHandler(facts, id))
                  ? std::nullopt
                  : std::optional(because(Rank::Code, function.place, "no header declares it"));
     if (llvm::all_of(function.headers,

@@ -33,6 +33,7 @@ llvm::StringRef vocabularyOf(Meaning meaning) {
   case Meaning::Writes: return "write send transmit put print log emit dump output sink";
   case Meaning::Format: return "fmt format";
   case Meaning::Private: return "private priv internal internals impl detail details hidden";
+  case Meaning::Interrupt: return "isr irq irqhandler irqn interrupt handler";
   case Meaning::PublicFolder: return "include inc api public";
   }
   return "";

@@ -2,6 +2,7 @@
 
 #include "declarations/Doubts.h"
 #include "facts/Finders.h"
+#include "hardware/Hardware.h"
 #include "sites/Digests.h"
 #include "sites/OwnChecks.h"
 
@@ -40,6 +41,10 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
     findSites(file, *definition, settings.probing, found);
     spareFromSanitizer(file, *definition, underSanitizer, found);
   }
+  if (settings.probing != Probing::Counts)
+    findHardware(file, readings.build, definitions, declarations, analysis);
+  if (readings.build.isForeign)
+    analysis.layoutChecks = layoutChecksOf(file);
   const auto ranges = llvm::make_second_range(extents);
   for (auto &&[found, digest] : llvm::zip(llvm::make_second_range(bodies),
                                           digestsOf(expansion, {ranges.begin(), ranges.end()}))) {

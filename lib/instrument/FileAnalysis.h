@@ -35,6 +35,12 @@ struct FileAnalysis {
   UseGraph uses;
   model::ProbeTable table;
   std::vector<PlacedSite> sites;
+  /// They belong to no probe. The two flags are as in Fidelity.
+  std::vector<Edit> hardwareEdits;
+  bool touchesHardware = false;
+  bool readsVolatiles = false;
+  /// As in InstrumentedFile.
+  std::string layoutChecks;
   /// The attributes that would let the compiler drop or merge calls, and their probes with them.
   std::set<TextRange> purityClaims;
   /// The functions that have no probes at all, by the key that their body would have, and the

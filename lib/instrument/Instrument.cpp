@@ -4,7 +4,10 @@
 #include "link/Cache.h"
 #include "link/Linking.h"
 #include "link/Numbering.h"
+#include "rbt/model/Files.h"
+#include "rbt/model/Installation.h"
 
+#include <fmt/core.h>
 #include <llvm/Support/thread.h>
 
 #include <atomic>
@@ -107,7 +110,17 @@ private:
 };
 
 Fidelity fidelityOf(const FileAnalysis &analysis, const Readings &readings) {
-  return {analysis.doubts, analysis.complaint, readings.macrosThatMatter()};
+  return {analysis.doubts, analysis.complaint, readings.macrosThatMatter(),
+          analysis.touchesHardware, analysis.readsVolatiles};
+}
+
+/// With the edits for hardware alone, after the header that they need.
+std::string detachedText(const FileAnalysis &analysis, const Readings &readings) {
+  InstrumentedFile file{(analysis.complaint ? *readings.clangs : readings.own).text,
+                        analysis.hardwareEdits};
+  std::ranges::sort(file.edits, {},
+                    [](const Edit &edit) { return std::pair(edit.offset, edit.order); });
+  return model::readBytes(model::runtimeFolder() + "/include/rbt_devices.h") + render(file, {});
 }
 
 /// A static function that differs from its namesake in the file's first build has goals of its own.
@@ -170,7 +183,15 @@ Analysis analyse(model::Program &program, const AnalysisOptions &options) {
           const model::SourceFile &source = program.sources[id];
           const Readings &readings = builds[id - first];
           const FileSettings settings{scopes[id] = scopeOf(source), probingFor(program.settings)};
-          files[id] = reader.read(source, settings, readings, builds);
+          try {
+            files[id] = reader.read(source, settings, readings, builds);
+          } catch (const model::InputError &error) {
+            if (!readings.build.isForeign)
+              throw;
+            analysis.files[id].failure = {error.diagnostics().front().place,
+                                          error.diagnostics().front().message};
+          }
+          analysis.files[id].layoutChecks = files[id].layoutChecks;
           if (id > first)
             separateBodies(files[id], id - first);
           analysis.files[id].expanded =
@@ -209,13 +230,39 @@ std::vector<LinkedFile> readLinkedFiles(const std::vector<model::SourceFile> &so
     const Readings readings(sources[id], options.builds[id], {});
     if (readings.isPlain())
       return;
-    const FileAnalysis analysis = reader.read(sources[id], {scopeOf(sources[id])}, readings, {});
+    FileAnalysis analysis;
+    try {
+      analysis = reader.read(sources[id], {scopeOf(sources[id])}, readings, {});
+    } catch (const model::InputError &) {
+      // The attempt to compile it will say why.
+      if (readings.build.isForeign)
+        return;
+      throw;
+    }
     files[id].fidelity = fidelityOf(analysis, readings);
     doubtUsers(analysis.declared, files[id].fidelity.doubts);
-    if (!analysis.complaint && !files[id].fidelity.macrosThatMatter.empty())
+    if (readings.build.isForeign && analysis.touchesHardware)
+      files[id].expanded = detachedText(analysis, readings);
+    else if (!analysis.complaint && !files[id].fidelity.macrosThatMatter.empty())
       files[id].expanded = readings.own.text;
   });
   return files;
+}
+
+DetachedFile detach(const model::SourceFile &source, const Build &build) {
+  DetachedFile detached;
+  forEachIndex(1, 1, [&](std::size_t) {
+    const AnalysisOptions options;
+    const Readings readings(source, build, {});
+    // glibc declares these for Clang, and gcc has them as keywords.
+    for (const char *type : {"_Float32", "_Float64", "_Float32x", "_Float64x"})
+      detached.text += fmt::format("#define {0} rbt{0}\n", type);
+    detached.text +=
+        detachedText(FileReader(options).read(source, {scopeOf(source)}, readings, {}), readings);
+    for (const UserFile &file : readings.own.files)
+      detached.inputs.push_back(file.path);
+  });
+  return detached;
 }
 
 } // namespace rbt::instrument

@@ -10,13 +10,13 @@
 namespace rbt::model {
 
 RBT_JSON(SourceFile, path, directory, language, flags, instrumented, definesMain, compiler,
-         leftOutFlags, machineFlags)
+         leftOutFlags, ownFlags, isForeign, isBareMetal, isDetached)
 RBT_SPARSE_JSON(PointerUse, read, written, indexed, comparedWithNull, pointeeComparedWithNull,
                 freed, released, asString, needsNul, backwards, escapes, kept, fresh, pointeeFresh,
                 borrowed, stepped, strided, multiplied, asPath, asFormat, leastLength, bounds,
                 lengths, indices, sides, capacities, elementLengths, sameArrayAs, ends, castTo)
 RBT_SPARSE_JSON(NumberUse, tested, testedNegative, stepped, wraps, measures, asDescriptor,
-                countsArguments, keptBelow)
+                countsArguments, hasSpareDefault, keptBelow)
 RBT_SPARSE_JSON(ObjectUse, overwritten, needsAll, needed, set, released, allocated)
 RBT_JSON(Variant, tag, value, member)
 RBT_SPARSE_JSON(LinkUse, followed, appendedTo, mirrors)
@@ -35,21 +35,33 @@ RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, pl
          parameters, owner, isPublic, isExternal, isExternC, isInline, isInstantiation, isVariadic,
          isConst, isVirtual, isPure, isDefaulted, isRvalueQualified, isNoexcept, isNoreturn,
          isConstexpr, inSystemHeader, hasMutableStaticLocals, callees, globals, writtenGlobals,
-         readGlobals, fixedAddresses, suppliedGlobals, releasedGlobals, members, writtenMembers,
-         returns, statedResult, usesTimeOfBuild, nullChecks, variableArguments, headers, visibility,
-         marker)
+         readGlobals, fixedAddresses, fixedSizes, usesRegisters, assembly, hasInterruptAttribute,
+         suppliedGlobals, releasedGlobals, members, writtenMembers, returns, statedResult,
+         usesTimeOfBuild, nullChecks, variableArguments, headers, visibility, marker)
 RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader,
          isThreadLocal, use, number, startsSupplied)
 RBT_JSON(Annotation::Local, name, type, isOfLoop)
 RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, inBody, before,
          anchor, locals)
 RBT_JSON(MemoryRegion, address, bytes)
+RBT_JSON(Register, address, name, reset)
 RBT_JSON(Constant, kind, text)
 RBT_JSON(SpecificationFile, path, text)
 RBT_JSON(HarnessSettings, unitGlobs, excludedGlobs, apiGlobs, stubs, allowedCalls, sanitize,
          keepMain, memory, sequences, automaticTactics, onlySpecified, showsTerms, showsOutcomes)
 RBT_JSON(Program, sources, types, functions, globals, constants, typedefs, annotations, inclusions,
-         includedByOthers, specifications, linkFlags, settings)
+         includedByOthers, specifications, linkFlags, settings, registers, leftOutFiles)
+
+bool is32Bit(const SourceFile &source) { return llvm::is_contained(source.flags, "-m32"); }
+
+bool is32Bit(const Program &program) {
+  return !program.sources.empty() && is32Bit(program.sources.front());
+}
+
+bool isPreprocessorFlag(std::string_view flag) {
+  return flag.substr(1, 1).find_first_of("DUIi") != std::string_view::npos ||
+         flag.starts_with("-nostdinc") || flag.starts_with("-fmacro-prefix-map");
+}
 
 std::string declare(const Type &type, const std::string &name) {
   std::string text = type.spelling;

@@ -130,7 +130,8 @@ Json valueToJson(const ShapeTable &shapes, ShapeId id, const Value &value) {
   }
   for (std::size_t i = 0; i < shape.fields.size(); ++i) {
     const Field &field = shape.fields[i];
-    if (field.role == Role::Mishap && value.items[i].word == 0)
+    if ((field.role == Role::Mishap && value.items[i].word == 0) ||
+        (field.role == Role::Device && value.items[i].items.empty()))
       continue;
     object[field.name] = valueToJson(shapes, field.shape, value.items[i]);
     if (!field.lengthName.empty()) {
@@ -250,7 +251,7 @@ public:
       const auto found = object.find(
           object.contains(field.name) ? field.name : takeFormerName(field, object, spare));
       if (found == object.end()) {
-        if (field.role != Role::Mishap)
+        if (field.role != Role::Mishap && field.role != Role::Device)
           stored.absent.push_back(field.name);
         continue;
       }

@@ -67,6 +67,14 @@ RecipePtr Catalogue::recipeFor(model::TypeId qualified, const Hints &hints) {
         named.size() > 1 && named.back().value + 1 == named.size() && focus &&
         infer::namesCount(named.back().name) && infer::isOfLibrary(facts, *focus))
       named.pop_back();
+    if (hints.mayBeNoEnumerator && !shape.enumerators.empty()) {
+      model::Word spare = 0;
+      while (std::ranges::count(type.enumerators, static_cast<std::int64_t>(spare),
+                                &model::Enumerator::value))
+        ++spare;
+      if (spare <= shape.greatest)
+        shape.enumerators.push_back({std::to_string(spare), spare});
+    }
     return scalarRecipe(*this, id, shape);
   }
   switch (type.kind) {

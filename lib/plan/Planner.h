@@ -27,6 +27,7 @@ struct Hints {
   bool isOnlyLent = false;
   /// Of a container that may be empty, so that a tree of them needs no null to end.
   bool isElement = false;
+  bool mayBeNoEnumerator = false;
 };
 
 enum class HandleAge {

@@ -9,6 +9,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <filesystem>
 
 namespace rbt::plan {
 namespace {
@@ -61,6 +64,11 @@ public:
     for (const infer::Module &module : selection.modules)
       add(module.name, model::UnitKind::Histories,
           [&] { return historiesUnit(contracts, stubs, module); });
+    if (facts.program.settings.unitGlobs.empty())
+      for (const auto &[path, cause] : facts.program.leftOutFiles)
+        add(std::filesystem::path(path).filename(), model::UnitKind::Histories,
+            [&]() -> PlannedUnit { throw Unsupported("the file is left out: " + cause); })
+            .place = {path};
     for (model::Unit &unit : plan.table.units)
       if (unit.function != model::noId)
         findGoals(unit);
@@ -131,26 +139,33 @@ private:
         llvm::any_of(planner.shapes[unit.input].fields, [](const model::Field &field) {
           return field.role != model::Role::Parameter && field.role != model::Role::Object &&
                  field.role != model::Role::Stub && field.role != model::Role::Member &&
-                 field.role != model::Role::Mishap;
+                 field.role != model::Role::Mishap && field.role != model::Role::Device;
         });
     bool opensAny = false;
+    std::set<std::string> assembly;
     for (const model::FunctionId id : reached) {
       const model::Function &function = planner.function(id);
       if (!planner.facts.isStub(id)) {
         const bool isUnseen = function.definition == model::Definition::Linked &&
                               !function.inSystemHeader && !function.isDefaulted && !function.isPure;
+        assembly.insert(function.assembly.begin(), function.assembly.end());
         opensAny |= infer::opensFiles(function);
         program.usesTimeOfBuild |= function.usesTimeOfBuild;
         if (!program.varyingCall && stubs.surroundings.varies(id))
           program.varyingCall = id;
-        unit.changesStatics |=
-            isUnseen || function.hasMutableStaticLocals || !function.writtenGlobals.empty();
+        unit.changesStatics |= isUnseen || function.hasMutableStaticLocals ||
+                               !function.writtenGlobals.empty() ||
+                               llvm::any_of(function.readGlobals, [&](model::GlobalId global) {
+                                 return facts.type(facts.program.globals[global].type).isVolatile;
+                               });
         continue;
       }
       unit.stubs.push_back(function.name);
       if (std::string note = stubs.noteOn(id); !note.empty())
         unit.notes.push_back(std::move(note));
     }
+    if (!assembly.empty())
+      unit.notes.push_back("its assembly is a stub: " + llvm::join(assembly, ", "));
     unit.mayVary = program.varyingCall.has_value();
     if (opensAny && !llvm::is_contained(facts.program.settings.allowedCalls, "write"))
       unit.notes.emplace_back(

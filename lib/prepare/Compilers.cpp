@@ -12,6 +12,7 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/TargetParser/Triple.h>
 
+#include <filesystem>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,32 +21,57 @@ namespace {
 
 using instrument::Construct;
 
-/// Nothing if the command fails.
-std::optional<std::string> outputOf(const std::vector<llvm::StringRef> &command) {
+/// Nothing if the command fails, unless it is its messages that are wanted.
+std::optional<std::string> outputOf(const std::vector<llvm::StringRef> &command,
+                                    bool wantsMessages) {
   constexpr unsigned patienceSeconds = 30;
   const int memory = ::memfd_create("output", 0);
   if (memory < 0)
     throw std::system_error(errno, std::generic_category(), "cannot ask the compiler");
   const auto closing = llvm::make_scope_exit([&] { ::close(memory); });
   const std::string path = fmt::format("/proc/self/fd/{}", memory);
-  if (llvm::sys::ExecuteAndWait(command.front(), command, std::nullopt, {"", path, ""},
-                                patienceSeconds) != 0)
+  if (llvm::sys::ExecuteAndWait(command.front(), command, std::nullopt,
+                                {"", wantsMessages ? "" : llvm::StringRef(path),
+                                 wantsMessages ? llvm::StringRef(path) : ""},
+                                patienceSeconds) != 0 &&
+      !wantsMessages)
     return std::nullopt;
   const auto text = llvm::MemoryBuffer::getFile(path);
   return text ? std::optional((*text)->getBuffer().str()) : std::nullopt;
 }
 
-std::optional<Macros> askCompiler(const Invocation &invocation) {
+/// Empty if the compiler is absent.
+std::string runCompiler(const Invocation &invocation,
+                        std::initializer_list<llvm::StringRef> options, llvm::StringRef input,
+                        bool wantsMessages) {
   // A database can name any program, and only a compiler is started.
   static const llvm::Regex compilersName("(cc|\\+\\+|cxx|clang|^c[89]9)([-.0-9]|posix)*$");
   const auto program = llvm::sys::findProgramByName(invocation.compiler);
   if (!program || !compilersName.match(llvm::sys::path::filename(invocation.compiler)))
-    return std::nullopt;
+    return "";
   std::vector<llvm::StringRef> command = {*program};
   llvm::append_range(command, invocation.flags);
-  llvm::append_values(command, "-dM", "-E", "-x",
-                      invocation.language == model::Language::C ? "c" : "c++", "/dev/null");
-  const std::string output = outputOf(command).value_or("");
+  llvm::append_range(command, options);
+  llvm::append_values(command, "-x", invocation.language == model::Language::C ? "c" : "c++",
+                      input);
+  return outputOf(command, wantsMessages).value_or("");
+}
+
+/// What only the target's own folders have is found there. The C library's headers stay this
+/// machine's, as that is the one which is linked.
+std::vector<std::string> flagsForSystemHeaders(const Invocation &invocation) {
+  const std::string messages = runCompiler(invocation, {"-E", "-v"}, "/dev/null", true);
+  std::vector<std::string> flags;
+  const llvm::StringRef list =
+      llvm::StringRef(messages).split("<...> search starts here:\n").second.split("End of").first;
+  for (const llvm::StringRef line : llvm::split(list, '\n'))
+    if (line.starts_with(" /"))
+      flags.push_back("-idirafter" + std::filesystem::weakly_canonical(line.trim().str()).string());
+  return flags;
+}
+
+std::optional<Macros> askCompiler(const Invocation &invocation) {
+  const std::string output = runCompiler(invocation, {"-dM", "-E"}, "/dev/null", false);
   Macros macros;
   for (llvm::StringRef line : llvm::split(output, '\n'))
     if (line.consume_front("#define "))
@@ -145,11 +171,35 @@ bool agreeOn(const Macros &one, const Macros &other, std::initializer_list<const
                       [&](const char *name) { return valueIn(one, name) == valueIn(other, name); });
 }
 
-bool layOutAlike(const Macros &one, const Macros &other) {
-  return agreeOn(one, other,
-                 {"__CHAR_BIT__", "__SIZEOF_SHORT__", "__SIZEOF_INT__", "__SIZEOF_LONG__",
-                  "__SIZEOF_POINTER__", "__SIZEOF_DOUBLE__", "__SIZEOF_LONG_DOUBLE__",
-                  "__SIZEOF_WCHAR_T__", "__BYTE_ORDER__"});
+/// Empty if Clang can lay it out so here.
+std::string whyUnmatched(const Macros &own) {
+  const auto has = [&](const char *name, const char *value) { return valueIn(own, name) == value; };
+  if (!has("__BYTE_ORDER__", "__ORDER_LITTLE_ENDIAN__"))
+    return "another byte order";
+  if (!has("__CHAR_BIT__", "8") || !has("__SIZEOF_SHORT__", "2") || !has("__SIZEOF_INT__", "4"))
+    return fmt::format("an int of {} bytes of {} bits", valueIn(own, "__SIZEOF_INT__"),
+                       valueIn(own, "__CHAR_BIT__"));
+  if (!has("__SIZEOF_DOUBLE__", "8"))
+    return "a double of another size";
+  return valueIn(own, "__SIZEOF_LONG__") == valueIn(own, "__SIZEOF_POINTER__")
+             ? ""
+             : "a long that is not as wide as a pointer";
+}
+
+/// They make Clang lay out types here as the target does.
+std::vector<std::string> flagsOfDataModel(const Macros &clangs, const Macros &own) {
+  std::vector<std::string> flags;
+  if (valueIn(own, "__SIZEOF_POINTER__") == "4")
+    flags = {"-m32", "-idirafter/usr/include/x86_64-linux-gnu"};
+  if (!flags.empty() && !own.contains("__i386__"))
+    llvm::append_values(flags, "-malign-double", "-msse2", "-mfpmath=sse",
+                        valueIn(own, "__SIZEOF_LONG_DOUBLE__") == "8" ? "-mlong-double-64"
+                                                                      : "-mlong-double-128");
+  if (!agreeOn(clangs, own, {"__CHAR_UNSIGNED__"}))
+    flags.emplace_back(own.contains("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char");
+  if (valueIn(own, "__ARM_SIZEOF_MINIMAL_ENUM") == "1")
+    flags.emplace_back("-fshort-enums");
+  return flags;
 }
 
 void noteUnkept(const Invocation &invocation, const Macros &clangs, const Macros &own,
@@ -166,14 +216,18 @@ void noteUnkept(const Invocation &invocation, const Macros &clangs, const Macros
                                      "differently; build with -ffp-contract=off";
   if (!agreeOn(clangs, own, {"__LDBL_MANT_DIG__"}))
     unkept[Construct::LongDouble] = "long double has another format on the build's target";
-  if (!traits.isForeign)
+  if (!traits.build.isForeign)
     return;
   unkept[Construct::WideCharacter] = "wchar_t may have another sign on the build's target";
   unkept[Construct::LibraryCall] = "this calls this machine's library, not the build's target's";
-  unkept[Construct::Assembly] = "this assembly is run on another machine than the build's target";
 }
 
 } // namespace
+
+std::string messagesOfOwnCompiler(const model::SourceFile &source, const std::string &file) {
+  return runCompiler({source.compiler, source.language, source.ownFlags},
+                     {"-fsyntax-only", "-w", "-include", source.path}, file, true);
+}
 
 const std::optional<Macros> &Compilers::macrosOf(const std::string &compiler,
                                                  model::Language language,
@@ -194,10 +248,13 @@ const CompilerTraits &Compilers::traitsOf(const Invocation &invocation) {
 std::optional<Macros> Compilers::askClangInstead(const Invocation &invocation) {
   std::vector<std::string> flags = invocation.flags;
   // A prefix that is no target names a wrapper, as in musl-gcc.
-  if (const std::string triple = CompilerName(invocation.compiler).triple;
-      llvm::Triple(triple).getArch() != llvm::Triple::UnknownArch ||
-      llvm::StringRef(triple).contains('-'))
-    flags.insert(flags.begin(), "--target=" + triple);
+  const CompilerName name(invocation.compiler);
+  if (llvm::Triple(name.triple).getArch() != llvm::Triple::UnknownArch ||
+      llvm::StringRef(name.triple).contains('-'))
+    flags.insert(flags.begin(), "--target=" + name.triple);
+  // With no system on Arm, gcc makes an enum as small as it can.
+  if (name.mayBeGcc && name.triple.ends_with("-eabi"))
+    flags.insert(flags.begin(), "-fshort-enums");
   return macrosOf(model::llvmTool("clang"), invocation.language, flags);
 }
 
@@ -243,17 +300,26 @@ CompilerTraits Compilers::describe(const Invocation &invocation) {
     return found;
   }
   const Macros &own = candidates.front();
-  if (!agreeOn(*clangs, own, {"__CHAR_UNSIGNED__"})) {
-    found.flags = {own.contains("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char"};
-    clangs = clangsWith(found.flags);
-  }
-  found.isForeign = !agreeOn(*clangs, own, {"__x86_64__", "__aarch64__", "__riscv", "__PPC64__"});
-  if (!layOutAlike(*clangs, own) || !agreeOn(*clangs, own, {"__linux__"})) {
-    build.doubt = fmt::format("{} builds it for a target with another data model or system, and "
-                              "rbt has built it for this machine",
-                              build.compiler);
+  build.isForeign = !own.contains("__x86_64__") && !own.contains("__i386__");
+  if (const std::string difference = whyUnmatched(own); !difference.empty()) {
+    build.refusal =
+        fmt::format("{} builds it for a target with {}, which rbt cannot match on this machine",
+                    build.compiler, difference);
     return found;
   }
+  found.flags = flagsOfDataModel(*clangs, own);
+  const bool hasSystem = llvm::any_of(std::array{"__unix__", "__linux__", "_WIN32", "__APPLE__"},
+                                      [&](const char *name) { return own.contains(name); });
+  build.isBareMetal = !hasSystem && build.isForeign;
+  if (!found.flags.empty())
+    clangs = clangsWith(found.flags);
+  if (!clangs || (!build.isBareMetal && !own.contains("__linux__"))) {
+    build.doubt = fmt::format(
+        "{} builds it for another system, and rbt has built it for this machine", build.compiler);
+    return found;
+  }
+  if (build.isBareMetal)
+    llvm::append_range(found.flags, flagsForSystemHeaders(invocation));
   predefined->macros = changesFrom(*clangs, own);
   for (const Macros &other : llvm::drop_begin(candidates))
     predefined->possible.push_back(changesFrom(*clangs, other));

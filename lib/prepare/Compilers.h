@@ -27,9 +27,10 @@ struct CompilerTraits {
   instrument::Build build;
   /// They give Clang the target's ways, and go before the user's own.
   std::vector<std::string> flags;
-  /// It builds for another kind of processor.
-  bool isForeign = false;
 };
+
+/// What the project's compiler says of the source followed by `file`. Empty if it is not installed.
+std::string messagesOfOwnCompiler(const model::SourceFile &source, const std::string &file);
 
 /// Asks the compiler with -dM -E. Clang stands in for a gcc or Clang that is not installed.
 class Compilers {

@@ -18,6 +18,10 @@ std::vector<std::string> flagsForMacros(const instrument::MacroChanges &macros) 
   return flags;
 }
 
+bool needsDetaching(const model::SourceFile &source, const instrument::Fidelity &fidelity) {
+  return fidelity.touchesHardware || (source.isBareMetal && !fidelity.macrosThatMatter.empty());
+}
+
 std::string flagToLink(const instrument::InlineOnly &function) {
   return function.isGnu ? "-O2" : "-fgnu89-inline";
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rbt/instrument/Build.h"
+#include "rbt/model/Program.h"
 
 namespace rbt::prepare {
 
@@ -11,5 +12,8 @@ std::vector<std::string> flagsForMacros(const instrument::MacroChanges &macros);
 
 /// Lets a file link though nothing gives the function a symbol.
 std::string flagToLink(const instrument::InlineOnly &function);
+
+/// Whether this machine's compiler could not build the source as it is, or would test other code.
+bool needsDetaching(const model::SourceFile &source, const instrument::Fidelity &fidelity);
 
 } // namespace rbt::prepare

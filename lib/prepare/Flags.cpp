@@ -238,11 +238,6 @@ bool clangAccepts(const Words &flags, model::Language language) {
   return llvm::sys::ExecuteAndWait(clang, command, std::nullopt, {"", "", ""}) == 0;
 }
 
-bool canPredefine(llvm::StringRef keptFlag) {
-  return keptFlag.substr(1, 1).find_first_of("DUIi") == llvm::StringRef::npos &&
-         !keptFlag.starts_with("-nostdinc") && !keptFlag.starts_with("-fmacro-prefix-map");
-}
-
 bool isLibraryFile(llvm::StringRef word) {
   static const llvm::Regex name("\\.(a|o|so(\\.[0-9.]+)?)$");
   return name.match(word);
@@ -267,30 +262,37 @@ std::optional<Compilation> FlagReader::read(const CompileCommand &command, bool 
       return flag.ltrim('-').starts_with("std=") &&
              flag.contains("++") != (language == model::Language::Cxx);
     });
-  const Words refused = dropRefusedFlags(sorted.kept, *language);
+  Words refused = dropRefusedFlags(sorted.kept, *language);
   if (mimicsBuild) {
     addFlagsOfBuild(command, arguments, sorted.kept);
     addFlagsOfBuild(command, extraArguments, sorted.kept);
   }
 
   Invocation invocation{command.compiler, *language, sorted.predefining};
-  llvm::copy_if(sorted.kept, std::back_inserter(invocation.keptFlags), canPredefine);
+  std::ranges::remove_copy_if(sorted.kept, std::back_inserter(invocation.keptFlags),
+                              model::isPreprocessorFlag);
   const CompilerTraits &traits = compilers.traitsOf(invocation);
   Compilation compilation{{command.file, command.directory, *language, traits.flags}, traits.build};
   model::SourceFile &source = compilation.source;
-  llvm::append_range(source.flags, sorted.kept);
+  // Clang takes some flags of other processors, only to pass them over.
+  for (const std::string &flag : sorted.kept)
+    (traits.build.isForeign && flag.starts_with("-m") ? refused : source.flags).push_back(flag);
   if (!llvm::sys::fs::is_directory(source.directory))
     source.directory = llvm::sys::path::parent_path(source.path);
   source.compiler = command.compiler;
-  source.machineFlags = sorted.predefining;
-  source.leftOutFlags = sorted.dropped;
+  source.isForeign = traits.build.isForeign;
+  source.isBareMetal = traits.build.isBareMetal;
+  source.ownFlags = sorted.predefining;
+  llvm::copy_if(sorted.kept, std::back_inserter(source.ownFlags), model::isPreprocessorFlag);
+  llvm::copy_if(sorted.dropped, std::back_inserter(source.leftOutFlags),
+                [&](const std::string &flag) { return !llvm::is_contained(traits.flags, flag); });
   llvm::append_range(source.leftOutFlags, refused);
   // The choice of a processor shows only in macros, and another machine's flags are all for that.
   for (const std::string &flag : refused)
-    if (!traits.isForeign && !flag.starts_with("-march="))
+    if (!traits.build.isForeign && !flag.starts_with("-march="))
       sorted.dropped.push_back(flag);
   noteDroppedFlags(sorted, compilation.build);
-  addSysroot(sorted.sysroot, traits.isForeign, compilation);
+  addSysroot(sorted.sysroot, traits.build.isForeign, compilation);
   for (const std::string &doubt : {extra.doubt, command.doubt})
     if (!doubt.empty())
       compilation.build.doubt = doubt;

@@ -39,10 +39,8 @@ Flavour sanitizedFlavour(std::string target, const char *optimisation) {
   return flavour;
 }
 
-} // namespace
-
-std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
-                                 const model::OutFolder &out) {
+std::vector<Flavour> flavoursOf(const model::HarnessSettings &settings,
+                                const model::OutFolder &out) {
   if (settings.keepMain)
     return {{"measuring",
              out.target(),
@@ -62,6 +60,21 @@ std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
                         "-fno-builtin-realloc", "-fno-builtin-aligned_alloc", "-fno-builtin-strdup",
                         "-fno-builtin-strndup");
   }
+  return flavours;
+}
+
+} // namespace
+
+Flavour plainFlavour(const model::Program &program) {
+  if (!is32Bit(program))
+    return {"plain"};
+  return {"plain", "", {"-m32", "-idirafter/usr/include/x86_64-linux-gnu"}};
+}
+
+std::vector<Flavour> flavoursFor(const model::Program &program, const model::OutFolder &out) {
+  std::vector<Flavour> flavours = flavoursOf(program.settings, out);
+  for (Flavour &flavour : flavours)
+    llvm::append_range(flavour.compileFlags, plainFlavour(program).compileFlags);
   return flavours;
 }
 

@@ -15,8 +15,10 @@ struct Flavour {
 };
 
 /// The first is OUT/target.
-std::vector<Flavour> flavoursFor(const model::HarnessSettings &settings,
-                                 const model::OutFolder &out);
+std::vector<Flavour> flavoursFor(const model::Program &program, const model::OutFolder &out);
+
+/// For a file of rbt's own that needs no more than to link with the program.
+Flavour plainFlavour(const model::Program &program);
 
 /// Compiles `arguments`, which name the input, to an object named after the user's file `origin`.
 Job compileJob(const Builder &builder, const Flavour &flavour, const std::string &origin,

@@ -12,10 +12,6 @@
 namespace rbt::prepare {
 namespace {
 
-std::string runtimeArchive(const std::string &name) {
-  return fmt::format("{}/librbt_{}.a", model::runtimeFolder(), name);
-}
-
 bool isCxx(const model::SourceFile &source) { return source.language == model::Language::Cxx; }
 
 /// A C function of a system header, such as zlib's, that the program may have no library for.
@@ -76,7 +72,10 @@ void Linker::findDefinitions(model::Program &described) {
     return;
   const auto names = llvm::make_first_range(missing);
   const SymbolSet symbols(names.begin(), names.end());
-  const SymbolSet unknown = notInLibraries(symbols);
+  SymbolSet unknown = notInLibraries(symbols);
+  // Start-up code calls it, and the runtime's own is not the one that it means.
+  if (symbols.contains("main"))
+    unknown.insert("main");
   const SymbolSet inProject =
       others.find(symbols, llvm::set_difference(unknown, unusedPrivateMethods(described)));
   for (const auto &[symbol, definition] : missing)
@@ -153,6 +152,8 @@ JobResult Linker::runLink(const std::string &output, std::vector<std::string> ar
   llvm::append_range(arguments, program.linkFlags);
   if (hasCxx)
     arguments.insert(arguments.begin(), "--driver-mode=g++");
+  if (is32Bit(program))
+    arguments.emplace_back("-m32");
   // A database can hold several programs, whose symbols clash.
   llvm::append_values(arguments, "-fuse-ld=lld", "-pie", "-pthread", "-lm", "-Wl,--as-needed",
                       "-latomic",
@@ -161,6 +162,10 @@ JobResult Linker::runLink(const std::string &output, std::vector<std::string> ar
 }
 
 std::vector<std::string> Linker::withRuntime(const std::vector<std::string> &objects) const {
+  const auto runtimeArchive = [&](const char *name) {
+    return fmt::format("{}/librbt_{}{}.a", model::runtimeFolder(), name,
+                       is32Bit(program) ? "_32" : "");
+  };
   // The driver restores the static storage that lies between the two markers.
   std::vector<std::string> arguments = {"-Wl,--whole-archive"};
   if (!program.settings.keepMain)
@@ -187,8 +192,8 @@ SymbolSet Linker::notInLibraries(const SymbolSet &symbols) {
 }
 
 std::string Linker::compileGenerated(const std::string &name, const std::string &text) {
-  const Job job =
-      compileJob(builder, {"plain"}, name, generatedFileArguments(builder.write(name, text)));
+  const Job job = compileJob(builder, plainFlavour(program), name,
+                             generatedFileArguments(builder.write(name, text)));
   if (const JobResult result = builder.run({job}).front(); !result.succeeded)
     throw linkError(result.messages);
   return job.output;

@@ -6,7 +6,7 @@
 
 namespace rbt::prepare {
 
-RBT_JSON(Options, database, sources, compileFlags, specifications, linkFlags)
+RBT_JSON(Options, database, sources, compileFlags, specifications, linkFlags, svd)
 RBT_JSON(Origin, directory, options)
 
 void saveOrigin(const model::OutFolder &out, const Options &options) {

@@ -42,8 +42,11 @@ std::vector<model::SourceFile> OtherFiles::needed() const {
   for (const File &file : files)
     if (file.needed) {
       sources.push_back(file.source);
-      if (file.fidelity)
+      if (file.fidelity) {
         llvm::append_range(sources.back().flags, flagsForMacros(file.fidelity->macrosThatMatter));
+        sources.back().isDetached =
+            file.source.isForeign && needsDetaching(file.source, *file.fidelity);
+      }
       sources.back().definesMain = llvm::any_of(file.symbols.strong, [](const std::string &symbol) {
         return symbol == "main" || identifierOf(symbol) == "rbt_user_main";
       });
@@ -52,7 +55,7 @@ std::vector<model::SourceFile> OtherFiles::needed() const {
 }
 
 std::vector<std::string> OtherFiles::objects(const Flavour &wanted) {
-  readNeededFiles();
+  read([](const File &file) { return file.needed; });
   std::vector<Job> jobs;
   for (const File &file : files)
     if (file.needed)
@@ -66,12 +69,12 @@ std::vector<std::string> OtherFiles::objects(const Flavour &wanted) {
   return paths;
 }
 
-void OtherFiles::readNeededFiles() {
+void OtherFiles::read(llvm::function_ref<bool(const File &)> isWanted) {
   std::vector<File *> unread;
   std::vector<model::SourceFile> sources;
   instrument::AnalysisOptions how{.jobs = builder.threadCount()};
   for (File &file : files)
-    if (file.needed && !file.fidelity) {
+    if (isWanted(file) && !file.fidelity) {
       unread.push_back(&file);
       sources.push_back(file.source);
       how.builds.push_back(file.build);
@@ -153,10 +156,13 @@ void OtherFiles::tryFiles(const SymbolSet &symbols, Evidence wanted) {
   std::vector<File *> chosen;
   std::vector<Job> jobs;
   for (File &file : files)
-    if (!file.tried && mayDefine(file, identifiers, wanted)) {
+    if (!file.tried && mayDefine(file, identifiers, wanted))
       chosen.push_back(&file);
-      jobs.push_back(jobFor(file, flavour));
-    }
+  // Clang may not be able to compile those as they are.
+  read(
+      [&](const File &file) { return file.source.isForeign && llvm::is_contained(chosen, &file); });
+  for (const File *file : chosen)
+    jobs.push_back(jobFor(*file, flavour));
   for (const auto &[file, job, result] : llvm::zip(chosen, jobs, builder.run(jobs))) {
     file->tried = true;
     if (result.succeeded)

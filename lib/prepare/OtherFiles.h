@@ -9,6 +9,8 @@
 
 #include <optional>
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace rbt::prepare {
 
 class OtherFiles {
@@ -47,7 +49,7 @@ private:
     std::string expanded;
   };
 
-  void readNeededFiles();
+  void read(llvm::function_ref<bool(const File &)> isWanted);
   Job jobFor(const File &file, const Flavour &wanted) const;
   static bool mayDefine(File &file, const SymbolSet &identifiers, Evidence wanted);
   void tryFiles(const SymbolSet &symbols, Evidence wanted);

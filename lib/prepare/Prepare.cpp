@@ -2,10 +2,12 @@
 
 #include "Doubts.h"
 #include "ExportedFlags.h"
+#include "ForeignSources.h"
 #include "Linker.h"
 #include "Origin.h"
 #include "Paths.h"
 #include "Project.h"
+#include "Svd.h"
 #include "rbt/emit/Harness.h"
 #include "rbt/instrument/Instrument.h"
 #include "rbt/model/Files.h"
@@ -29,6 +31,9 @@ model::Program programOf(const Project &project, const Options &options) {
   program.includedByOthers = namesIncludedByOthers(project);
   program.linkFlags = project.linkFlags;
   program.settings = options.settings;
+  program.leftOutFiles = project.leftOut;
+  if (!options.svd.empty())
+    program.registers = readSvd(options.svd);
   return program;
 }
 
@@ -83,7 +88,7 @@ public:
            Summary &summary)
       : options(options), progress(progress), project(project), summary(summary),
         out{absolutePath(options.out.root)}, program(programOf(project, options)),
-        builder(out.work(), options.jobs, progress), flavours(flavoursFor(options.settings, out)),
+        builder(out.work(), options.jobs, progress), flavours(flavoursFor(program, out)),
         linker(program, project.others, builder, flavours.front()) {}
 
   void run() {
@@ -116,6 +121,7 @@ private:
     } catch (const model::InputError &error) {
       throw withAdvice(error, options);
     }
+    screenForeignSources(program, analysis, builder);
   }
 
   /// The user's build links where it inlines every call, which one with probes need not do.
@@ -171,8 +177,15 @@ private:
       if (refused.size() > before || withdrawProbes(failures))
         continue;
       refused.merge(unitsOfFile(failures.front()));
-      if (refused.size() == before)
-        throw compileError(failures.front());
+      if (refused.size() > before)
+        continue;
+      if (const auto &[source, messages] = failures.front();
+          source != model::noId && program.sources[source].isForeign)
+        throw UnusableSources{
+            {{source,
+              "it does not compile for this machine:" +
+                  llvm::StringRef(messages).split("error:").second.split('\n').first.str()}}};
+      throw compileError(failures.front());
     }
   }
 
@@ -316,7 +329,12 @@ private:
   }
 
   void addFlagsForExport() {
+    const bool hasInterrupts =
+        llvm::any_of(std::get<std::deque<plan::Call>>(plan.nodes),
+                     [](const plan::Call &call) { return !call.interrupts.empty(); });
     for (auto [source, file] : llvm::zip(program.sources, analysis.files)) {
+      source.isDetached =
+          needsDetaching(source, file.fidelity) || (hasInterrupts && file.fidelity.readsVolatiles);
       if (!file.fidelity.complaint)
         llvm::append_range(source.flags, flagsForMacros(file.fidelity.macrosThatMatter));
       for (const instrument::InlineOnly &function : file.inlineOnly)
@@ -354,6 +372,9 @@ private:
       summary.skippedUnits += !unit.skipped.empty();
       stubs.insert(unit.stubs.begin(), unit.stubs.end());
     }
+    for (const model::Function &function : program.functions)
+      for (const std::string &mnemonics : function.assembly)
+        stubs.insert("asm " + mnemonics);
     summary.stubbedSymbols.assign(stubs.begin(), stubs.end());
     if (summary.units == 0 && !program.settings.keepMain)
       summary.warnings.push_back(
@@ -385,12 +406,25 @@ private:
   std::set<model::SourceId> compiled;
 };
 
+std::optional<UnusableSources> tryBuilding(const Options &options, const ProgressListener &progress,
+                                           const Project &project, Summary &summary) {
+  try {
+    Pipeline(options, progress, project, summary).run();
+    return std::nullopt;
+  } catch (const UnusableSources &unusable) {
+    return unusable;
+  }
+}
+
 } // namespace
 
 Summary prepareTarget(const Options &options, const ProgressListener &progress) {
   Summary summary;
   try {
-    Pipeline(options, progress, readProject(options, summary.warnings), summary).run();
+    Project project = readProject(options, summary.warnings);
+    while (const std::optional<UnusableSources> unusable =
+               tryBuilding(options, progress, project, summary))
+      project.leaveOut(unusable->causes, summary.warnings);
   } catch (const model::InputError &error) {
     // What was left out on the way often explains the error.
     llvm::append_range(summary.warnings, error.diagnostics());

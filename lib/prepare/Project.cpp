@@ -4,6 +4,7 @@
 #include "Shell.h"
 #include "rbt/instrument/Instrument.h"
 #include "rbt/model/Files.h"
+#include "rbt/model/Installation.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/MapVector.h>
@@ -72,6 +73,7 @@ public:
     if (project.instrumented.empty())
       throw model::InputError({options.database},
                               "the database has no C or C++ source that exists");
+    leaveOutUnmatched(project);
     warnOfDoubts(project);
     project.linkFlags = linkFlags();
     return project;
@@ -154,6 +156,29 @@ private:
       project.builds.push_back(entry.build);
     }
     return project;
+  }
+
+  /// One program has one size of pointers. Where a database has both, the smaller is the target's.
+  void leaveOutUnmatched(Project &project) {
+    const bool wants32 = llvm::any_of(project.instrumented,
+                                      [](const model::SourceFile &each) { return is32Bit(each); });
+    std::map<std::size_t, std::string> causes;
+    for (const auto &[id, source, build] : llvm::enumerate(project.instrumented, project.builds))
+      if (!build.refusal.empty())
+        causes[id] = build.refusal;
+      else if (is32Bit(source) != wants32)
+        causes[id] =
+            "it is built with 64-bit pointers, and others with 32; test it in a run of its own";
+    project.leaveOut(causes, warnings);
+    std::erase_if(project.others, [&](const OtherSource &other) {
+      return !other.build.refusal.empty() || is32Bit(other.source) != wants32;
+    });
+    if (wants32 && !llvm::sys::fs::exists("/usr/lib32/libc.so"))
+      throw model::InputError(
+          "to run 32-bit code, install gcc-12-multilib, and for C++ g++-12-multilib");
+    if (wants32 && !llvm::sys::fs::exists(model::runtimeFolder() + "/librbt_driver_32.a"))
+      throw model::InputError(
+          "this rbt was built without gcc-12-multilib, and cannot run 32-bit code; build it again");
   }
 
   void warnOfDoubts(const Project &project) {
@@ -255,6 +280,21 @@ private:
 };
 
 } // namespace
+
+void Project::leaveOut(const std::map<std::size_t, std::string> &causes,
+                       std::vector<model::Diagnostic> &warnings) {
+  if (causes.size() == instrumented.size())
+    throw model::InputError({shownPath(instrumented.front().path)}, causes.begin()->second);
+  for (const auto &[id, cause] : causes) {
+    leftOut[instrumented[id].path] = cause;
+    warnings.push_back(
+        {model::Severity::Warning, {shownPath(instrumented[id].path)}, "left out: " + cause});
+  }
+  for (const std::size_t id : llvm::reverse(llvm::make_first_range(causes))) {
+    instrumented.erase(instrumented.begin() + static_cast<std::ptrdiff_t>(id));
+    builds.erase(builds.begin() + static_cast<std::ptrdiff_t>(id));
+  }
+}
 
 std::set<std::string> namesIncludedByOthers(const Project &project) {
   static const llvm::Regex include("^[ \t]*#[ \t]*include[ \t]*[<\"]([^>\"]+)");

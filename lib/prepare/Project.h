@@ -19,6 +19,13 @@ struct Project {
   /// The database's other files and entries. They are linked if they are needed.
   std::vector<OtherSource> others;
   std::vector<std::string> linkFlags;
+  /// As in model::Program.
+  std::map<std::string, std::string> leftOut;
+
+  /// Takes the instrumented files with these positions out, each for its cause. Throws InputError
+  /// if none is left.
+  void leaveOut(const std::map<std::size_t, std::string> &causes,
+                std::vector<model::Diagnostic> &warnings);
 };
 
 /// The file names, with no folder, that the files which are not instrumented include.

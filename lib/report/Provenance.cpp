@@ -32,10 +32,13 @@ std::string versionOf(const Results &results) {
 }
 
 std::string targetOf(const Results &results) {
-  const bool is32Bit = llvm::any_of(results.sources, [](const model::SourceFile &source) {
-    return llvm::is_contained(source.flags, "-m32");
-  });
-  return is32Bit ? LLVM_HOST_TRIPLE ", in 32-bit mode" : LLVM_HOST_TRIPLE;
+  if (results.sources.empty())
+    return LLVM_HOST_TRIPLE;
+  const model::SourceFile &source = results.sources.front();
+  return fmt::format(LLVM_HOST_TRIPLE "{}{}", is32Bit(source) ? ", in 32-bit mode" : "",
+                     source.isForeign
+                         ? ", laid out as by " + llvm::sys::path::filename(source.compiler).str()
+                         : "");
 }
 
 } // namespace

@@ -36,7 +36,7 @@ void showFill(llvm::Instruction &fill) {
     builder
         .CreateCall(module.getOrInsertFunction("rbt_note_unset", builder.getVoidTy(),
                                                builder.getPtrTy(), builder.getInt64Ty()),
-                    {memory, size})
+                    {memory, builder.CreateZExt(size, builder.getInt64Ty())})
         ->setDoesNotThrow();
   };
   if (auto *block = llvm::dyn_cast<llvm::MemIntrinsic>(&fill))

@@ -100,6 +100,10 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   if (((number == SIGILL || number == SIGTRAP) && is_excused(RBT_ASSERTION)) ||
       (number == SIGSEGV && is_excused(RBT_NULL_ACCESS)))
     die_dropped();
+  if (number == SIGSEGV && rbt_is_near_register((uintptr_t)info->si_addr)) {
+    rbt_omit(RBT_UNMAPPED);
+    die_dropped();
+  }
   const uintptr_t depth = stack_top - (uintptr_t)info->si_addr;
   if (number == SIGSEGV && depth > stack_size / 2 && depth < 2 * stack_size)
     die(RBT_CRASH, RBT_OVERFLOW_CLAUSE, NULL);
@@ -157,7 +161,8 @@ __attribute__((weak)) void __assert_fail(const char *text, const char *file, uns
     abort();
   }
   forget_thrown_refusal();
-  if (is_excused(RBT_ASSERTION) || rbt_obey_refusal(1)) {
+  /* An assertion about what a device answers says how that device behaves. */
+  if (is_excused(RBT_ASSERTION) || rbt_obey_refusal(1) || rbt_device_use & RBT_DEVICE_ANSWERED) {
     rbt_drop();
   } else if (!rbt_has_failed()) {
     rbt_fail(RBT_CRASH, clause, file, line, NULL);
@@ -209,7 +214,10 @@ void __ubsan_on_report(void) {
   die(RBT_UNDEFINED, kind, message);
 }
 
-const char *__asan_default_options(void) { return "detect_leaks=0:allocator_may_return_null=1"; }
+const char *__asan_default_options(void) {
+  return &rbt_maps_high_memory ? "detect_leaks=0:allocator_may_return_null=1:protect_shadow_gap=0"
+                               : "detect_leaks=0:allocator_may_return_null=1";
+}
 
 void rbt_catch_faults(void) {
   static char signal_stack[1 << 17];

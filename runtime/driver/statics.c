@@ -62,7 +62,7 @@ size_t rbt_static_words(void) { return saved_words; }
 
 /* The heap, the stack and the driver's own arenas all lie above the program's data. */
 static int may_point_outside(word value) {
-  const word highest_address = (word)1 << 48;
+  const rbt_word highest_address = (rbt_word)1 << 48;
   return value > (word)rbt_data_end && value < highest_address &&
          (value < (word)rbt_bss_begin || value > (word)rbt_bss_end);
 }

@@ -9,7 +9,7 @@ static uint32_t pieces;
 
 void rbt_forget_unset(void) { pieces = 0; }
 
-__attribute__((no_builtin)) void rbt_note_unset(void *memory, size_t size) {
+__attribute__((no_builtin)) void rbt_note_unset(void *memory, uint64_t size) {
   if (!rbt_shared || !rbt_shared->running || !(rbt_shared->flags & RBT_ZERO_UNSET))
     return;
   rbt_shared->unset_pieces = ++pieces;

@@ -135,7 +135,8 @@ static void on_orphaned(int number) {
 }
 
 static void limit_resources(void) {
-  const rlim_t memory = rbt_shared->memory_limit + sizeof *rbt_shared;
+  const uint64_t wanted = rbt_shared->memory_limit + sizeof *rbt_shared;
+  const rlim_t memory = wanted < RLIM_INFINITY ? wanted : RLIM_INFINITY;
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){MAX_FILE_BYTES, MAX_FILE_BYTES});
   /* A sanitizer reserves terabytes; rbt-gen watches what it really uses. */

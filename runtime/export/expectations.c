@@ -28,10 +28,11 @@ int rbt_expect(int holds, const char *text, const char *file, unsigned line) {
   return report(holds, text, file, line, NULL);
 }
 
-int rbt_expect_integer(long actual, long expected, const char *text, const char *file,
-                       unsigned line) {
+int rbt_expect_integer(rbt_signed_word actual, rbt_signed_word expected, const char *text,
+                       const char *file, unsigned line) {
   char detail[MAX_DETAIL];
-  snprintf(detail, sizeof detail, "to be %ld, but it is %ld", expected, actual);
+  snprintf(detail, sizeof detail, "to be %lld, but it is %lld", (long long)expected,
+           (long long)actual);
   return report(actual == expected, text, file, line, detail);
 }
 

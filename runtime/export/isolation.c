@@ -1,12 +1,11 @@
 /* Runs a test in a process of its own, and learns how it ended. Every test ends through exit(), so
  * that coverage tools see what it ran. */
-#include "rbt_test.h"
+#include "rbt_outcome.h"
 
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,63 +19,7 @@ enum { TIMEOUT_SECONDS = 5, MOST_OPEN_FOLDERS = 16, WIPED_STACK_BYTES = 1 << 16 
 
 int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 
-/* Shared with the test's process, which may close every descriptor that it has. */
-static struct outcome {
-  int finished, failed, rejected, has_reason, must_exit, exit_status;
-  char explanation[1 << 13];
-} *outcome;
 static pid_t test_process;
-static int watches_leaks;
-
-int rbt_awaited_jump;
-unsigned rbt_row;
-const rbt_word *rbt_input;
-unsigned rbt_mode = RBT_DESCRIBE;
-
-__attribute__((format(printf, 1, 2))) static void explain(const char *format, ...) {
-  const size_t used = strlen(outcome->explanation);
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(outcome->explanation + used, sizeof outcome->explanation - used, format, arguments);
-  va_end(arguments);
-}
-
-const char *rbt_explanation(void) { return outcome->explanation; }
-
-void rbt_fail(enum rbt_failure_kind kind, const char *clause, const char *file, unsigned line,
-              const char *detail) {
-  static const char *const kinds[] = {
-      "postcondition",  "invariant",          "type",   "frame",     "precondition",
-      "representation", "expected",           "law",    "crash",     "hang",
-      "exit",           "uncaught exception", "memory", "undefined", "specification"};
-  if (!outcome || (kind == RBT_EXCEPTION && watches_leaks))
-    return;
-  outcome->failed = 1;
-  if (file)
-    explain("%s:%u: ", file, line);
-  explain("%s: %s\n", kinds[kind], clause);
-  if (detail && *detail)
-    explain("  %s\n", detail);
-}
-
-int rbt_has_failed(void) { return outcome && outcome->failed; }
-
-void rbt_reject(void) { outcome->rejected |= !(rbt_mode & RBT_OUTSIDE_PRE); }
-
-void rbt_skip(const char *reason) {
-  explain("%s\n", reason);
-  outcome->rejected = outcome->has_reason = 1;
-  rbt_end_test();
-}
-
-void rbt_step(const char *call, const char *state) {
-  explain("  %s: %s\n", call, state ? state : "");
-}
-
-/* Only a search has a use for these. */
-void rbt_judged(void) {}
-void rbt_omit(enum rbt_omission omission) { (void)omission; }
-void rbt_output(rbt_word word) { (void)word; }
 
 void *rbt_allocate(size_t size) {
   /* AddressSanitizer lets one byte of an empty block be read, so give the end of a block. */
@@ -84,11 +27,11 @@ void *rbt_allocate(size_t size) {
 }
 
 void rbt_expect_exit(int status) {
-  outcome->must_exit = 1;
-  outcome->exit_status = status & 0xff;
+  rbt_so_far->must_exit = 1;
+  rbt_so_far->exit_status = status & 0xff;
 }
 
-void rbt_watch_for_leaks(void) { watches_leaks = 1; }
+void rbt_watch_for_leaks(void) { rbt_watches_leaks = 1; }
 
 /* The frames of calls that have returned may still hold the lost pointer. */
 __attribute__((noinline, no_sanitize("address"))) static void wipe_stack(void) {
@@ -98,7 +41,7 @@ __attribute__((noinline, no_sanitize("address"))) static void wipe_stack(void) {
 }
 
 void rbt_expect_no_leak(void) {
-  watches_leaks = 0;
+  rbt_watches_leaks = 0;
   wipe_stack();
   if (__lsan_do_recoverable_leak_check && __lsan_do_recoverable_leak_check())
     rbt_fail(RBT_MEMORY, "a leak; see LeakSanitizer's report", NULL, 0, NULL);
@@ -108,9 +51,9 @@ void rbt_end_test(void) {
   /* The code under test may have forked, and its getpid may be a stub. */
   if (syscall(SYS_getpid) != test_process)
     _exit(0);
-  if (watches_leaks && !outcome->failed)
+  if (rbt_watches_leaks && !rbt_so_far->failed)
     rbt_expect_no_leak();
-  outcome->finished = 1;
+  rbt_so_far->finished = 1;
   exit(0);
 }
 
@@ -121,7 +64,8 @@ static void leave_folder(void) {
 }
 
 const char *__asan_default_options(void) {
-  return "leak_check_at_exit=0:allocator_may_return_null=1:detect_stack_use_after_return=1";
+#define OPTIONS "leak_check_at_exit=0:allocator_may_return_null=1:detect_stack_use_after_return=1"
+  return &rbt_maps_high_memory ? OPTIONS ":protect_shadow_gap=0" : OPTIONS;
 }
 
 void __asan_on_error(void) { rbt_fail(RBT_MEMORY, "see AddressSanitizer's report", NULL, 0, NULL); }
@@ -180,22 +124,23 @@ static _Noreturn void run_in(const char *folder, rbt_entry body) {
 static void judge_exit(int status) {
   char clause[64];
   snprintf(clause, sizeof clause, "the call to end the process with status %d",
-           outcome->exit_status);
-  if (outcome->finished)
+           rbt_so_far->exit_status);
+  if (rbt_so_far->finished)
     rbt_fail(RBT_EXPECT, clause, NULL, 0, "but it returned");
-  else if (WEXITSTATUS(status) != outcome->exit_status)
+  else if (WEXITSTATUS(status) != rbt_so_far->exit_status)
     rbt_fail(RBT_EXPECT, clause, NULL, 0, "but the status is another");
 }
 
 enum rbt_verdict rbt_run_isolated(const struct rbt_test *test) {
   char folder[] = "rbt-test-XXXXXX";
   int status = 0;
-  if (!outcome)
-    outcome =
-        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (outcome == MAP_FAILED || !mkdtemp(folder))
+  /* The test's process may close every descriptor that it has. */
+  if (!rbt_so_far)
+    rbt_so_far =
+        mmap(NULL, sizeof *rbt_so_far, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (rbt_so_far == MAP_FAILED || !mkdtemp(folder))
     give_up("cannot make a folder for the test");
-  memset(outcome, 0, sizeof *outcome);
+  memset(rbt_so_far, 0, sizeof *rbt_so_far);
   fflush(NULL);
   const pid_t child = fork();
   rbt_row = test->row;
@@ -204,15 +149,11 @@ enum rbt_verdict rbt_run_isolated(const struct rbt_test *test) {
   if (child < 0 || waitpid(child, &status, 0) != child)
     give_up("cannot run the test");
   nftw(folder, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-  if (WIFSIGNALED(status) && !outcome->failed)
+  if (WIFSIGNALED(status) && !rbt_so_far->failed)
     rbt_fail(RBT_CRASH, strsignal(WTERMSIG(status)), NULL, 0, NULL);
-  else if (outcome->must_exit && !outcome->failed && !outcome->rejected)
+  else if (rbt_so_far->must_exit && !rbt_so_far->failed && !rbt_so_far->rejected)
     judge_exit(status);
-  else if (!outcome->finished || (status != 0 && !outcome->failed))
+  else if (!rbt_so_far->finished || (status != 0 && !rbt_so_far->failed))
     rbt_fail(RBT_EXIT, "the process ended before the test did", NULL, 0, NULL);
-  if (outcome->failed)
-    return RBT_TEST_FAILED;
-  if (outcome->rejected && !outcome->has_reason)
-    explain("its input is no longer one that the code may be given\n");
-  return outcome->rejected ? RBT_TEST_SKIPPED : RBT_TEST_PASSED;
+  return rbt_verdict_so_far();
 }

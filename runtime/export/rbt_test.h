@@ -29,8 +29,8 @@ void rbt_run_body(rbt_entry body);
 const char *rbt_explanation(void);
 
 int rbt_expect(int holds, const char *text, const char *file, unsigned line);
-int rbt_expect_integer(long actual, long expected, const char *text, const char *file,
-                       unsigned line);
+int rbt_expect_integer(rbt_signed_word actual, rbt_signed_word expected, const char *text,
+                       const char *file, unsigned line);
 int rbt_expect_real(double actual, double expected, int is_float, const char *text,
                     const char *file, unsigned line);
 int rbt_expect_string(const char *actual, const char *expected, const char *text, const char *file,
@@ -107,7 +107,8 @@ void rbt_redirect(rbt_entry function, rbt_entry stub);
 #define RBT_EXPECT_TRUE(condition) rbt_expect(!!(condition), #condition, __FILE__, __LINE__)
 #define RBT_EXPECT_FALSE(condition) rbt_expect(!(condition), "not " #condition, __FILE__, __LINE__)
 #define RBT_EXPECT_EQ(actual, expected)                                                            \
-  rbt_expect_integer((long)(actual), (long)(expected), #actual, __FILE__, __LINE__)
+  rbt_expect_integer((rbt_signed_word)(actual), (rbt_signed_word)(expected), #actual, __FILE__,    \
+                     __LINE__)
 #define RBT_EXPECT_FLOAT_EQ(actual, expected)                                                      \
   rbt_expect_real(actual, expected, 1, #actual, __FILE__, __LINE__)
 #define RBT_EXPECT_DOUBLE_EQ(actual, expected)                                                     \

@@ -12,7 +12,7 @@
 void rbt_redirect(rbt_entry function, rbt_entry stub) {
   const uintptr_t from = (uintptr_t)function;
   const uintptr_t distance = (uintptr_t)stub - from;
-#if defined __x86_64__
+#if defined __x86_64__ || defined __i386__
   const struct __attribute__((packed)) {
     uint8_t opcode;
     uint32_t offset;
@@ -20,7 +20,7 @@ void rbt_redirect(rbt_entry function, rbt_entry stub) {
 #elif defined __aarch64__
   const uint32_t jump = 0x14000000 | (distance / 4 & 0x3ffffff);
 #else
-#error "stubs for defined functions need x86-64 or AArch64"
+#error "stubs for defined functions need x86 or AArch64"
 #endif
   const uintptr_t page = from - from % (uintptr_t)getpagesize();
   if (mprotect((void *)page, from + sizeof jump - page, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {

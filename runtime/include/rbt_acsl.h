@@ -6,6 +6,13 @@
 
 /* ---- A test's own call ---- */
 
+/* Makes the test's registers a part of what the contract sees. */
+RBT_SMALL void rbt_view_registers(void) {
+  unsigned i;
+  for (i = 0; rbt_device_use && i < rbt_region_count; i++)
+    rbt_view_variable("registers", rbt_regions[i].memory, rbt_regions[i].bytes, 1);
+}
+
 /* The most elements that a buffer gets when other inputs decide its size. */
 enum { RBT_MAX_COUNT = 8192 };
 

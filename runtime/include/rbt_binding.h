@@ -72,7 +72,7 @@ RBT_VALUE_INLINE int rbt_revisits(struct rbt_walk *walk, const void *node) {
 RBT_VALUE_INLINE rbt_value rbt_of_address(const volatile void *address) {
   return rbt_scalar(RBT_IS_INT, 0, (unsigned long)address);
 }
-RBT_VALUE_INLINE void *rbt_to_address(rbt_value a) { return (void *)a.as.low; }
+RBT_VALUE_INLINE void *rbt_to_address(rbt_value a) { return (void *)(unsigned long)a.as.low; }
 
 /* The value that a table of values and addresses pairs with the address, or nil. */
 rbt_value rbt_referred(rbt_value table, const volatile void *address);
@@ -104,7 +104,7 @@ rbt_value rbt_read_lines(const char *path);
 
 enum { RBT_MAX_GHOSTS = 64 };
 /* A bit for each that the test has set. */
-extern unsigned long rbt_ghosts_set;
+extern rbt_unsigned_long rbt_ghosts_set;
 void rbt_set_ghost(unsigned slot, rbt_value value);
 rbt_value rbt_ghost(unsigned slot, rbt_value initial);
 

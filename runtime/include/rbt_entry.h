@@ -61,7 +61,7 @@ RBT_SMALL void rbt_guard(rbt_entry test) {
 
 RBT_SMALL void rbt_run_test(rbt_entry test) {
   /* The test before may have been ended in the middle. */
-  rbt_stub_calls_length = rbt_setting_up = rbt_deferred_count = 0;
+  rbt_stub_calls_length = rbt_setting_up = rbt_deferred_count = rbt_device_use = 0;
   rbt_offered = 0;
   rbt_blamed = RBT_ANY_FUNCTION;
   rbt_in_test = 1;

@@ -21,8 +21,8 @@
 #define RBT_CHECKER RBT_INLINE
 #endif
 
-RBT_CHECKER void rbt_check_most(unsigned atom, unsigned probe, int operation, long value,
-                                long most) {
+RBT_CHECKER void rbt_check_most(unsigned atom, unsigned probe, int operation, rbt_signed_word value,
+                                rbt_signed_word most) {
   const int wrong = (value < 0) | (value > most);
   RBT_CHECK(operation, value, most, 0, wrong);
 }
@@ -39,7 +39,8 @@ RBT_CHECKER void rbt_check_conversion(unsigned atom, unsigned probe, double valu
 }
 
 /* An index, a shift's count or a copy's length. */
-RBT_PROBE long rbt_at_most(unsigned atom, unsigned probe, int operation, long value, long most) {
+RBT_PROBE rbt_signed_word rbt_at_most(unsigned atom, unsigned probe, int operation,
+                                      rbt_signed_word value, rbt_signed_word most) {
   return RBT_AT_RUN_TIME(rbt_check_most(atom, probe, operation, value, most)), value;
 }
 

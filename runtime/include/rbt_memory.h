@@ -13,7 +13,12 @@
 extern "C" {
 #endif
 
+/* A board has little memory. */
+#ifdef __linux__
 enum { RBT_MAX_REGIONS = 4096, RBT_MAX_VIEWED_BYTES = 1 << 22 };
+#else
+enum { RBT_MAX_REGIONS = 256, RBT_MAX_VIEWED_BYTES = 1 << 16 };
+#endif
 
 #define RBT_ADDRESS(pointer) ((rbt_int)(unsigned long)(pointer))
 

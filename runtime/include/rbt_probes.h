@@ -136,6 +136,7 @@ template <unsigned atom, unsigned probe, class T> RBT_PROBE T rbt_keep(T &&value
 /* So that objects are compiled again when the layout of their tables changes. */
 #include "rbt_counters.h"
 #else
+#include "rbt_devices.h"
 #include "rbt_hazards.h"
 #include "rbt_operands.h"
 #endif

@@ -14,7 +14,7 @@
 
 enum {
   /* Rises with each change here, so that an older target is refused. */
-  RBT_PROTOCOL = 6,
+  RBT_PROTOCOL = 7,
   RBT_SHARED_DESCRIPTOR = 3,
   /* Asks the worker to give up test number `cut_serial`. */
   RBT_CUT_SIGNAL = SIGPWR,

@@ -7,6 +7,7 @@ extern "C" {
 #endif
 
 __extension__ typedef unsigned long long rbt_word;
+typedef __INT64_TYPE__ rbt_signed_word;
 
 enum { RBT_MAX_PROBES = 1 << 22, RBT_MAX_ATOMS = 1 << 21 };
 
@@ -143,6 +144,7 @@ enum rbt_omission {
   RBT_FAILED_CLEAN_UP,
   RBT_JUMP_OUT,
   RBT_NO_MEMORY,
+  RBT_UNMAPPED,
   RBT_OMISSIONS
 };
 void rbt_omit(enum rbt_omission omission);

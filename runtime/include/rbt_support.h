@@ -107,6 +107,46 @@ extern unsigned rbt_excused;
 
 /* Zeroed memory at that very address. */
 void *rbt_map_memory(rbt_word address, __SIZE_TYPE__ size);
+/* Generated code defines it if such memory lies where AddressSanitizer allows none by default. */
+extern int rbt_maps_high_memory __attribute__((__weak__));
+enum { RBT_MOST_REGIONS = 256 };
+extern struct rbt_region {
+  __UINTPTR_TYPE__ address, bytes;
+  void *memory;
+} rbt_regions[RBT_MOST_REGIONS];
+/* It holds while rbt_device_use is not 0. */
+extern unsigned rbt_region_count;
+
+/* What the next reads of registers, and outputs of assembly, give. */
+enum { RBT_MOST_READS = 64 };
+void rbt_add_read(unsigned value);
+void rbt_add_reads(const unsigned *values, unsigned count);
+#define RBT_READS_GIVE(...)                                                                        \
+  do {                                                                                             \
+    static const unsigned rbt_values[] = {__VA_ARGS__};                                            \
+    rbt_add_reads(rbt_values, sizeof rbt_values / sizeof *rbt_values);                             \
+  } while (0)
+/* From here on registers keep their values, as a contract takes them to. */
+void rbt_hold_registers(void);
+/* What the running test has done with hardware. A device has answered if it gave more than 0. */
+enum { RBT_DEVICE_STARTED = 1, RBT_DEVICE_ANSWERED = 2 };
+extern unsigned rbt_device_use;
+
+/* The addresses that the program's constants lead to, and the vendor's registers. */
+struct rbt_window {
+  __UINTPTR_TYPE__ address, bytes;
+};
+struct rbt_register {
+  __UINTPTR_TYPE__ address;
+  rbt_word reset;
+  const char *name;
+};
+int rbt_is_near_register(__UINTPTR_TYPE__ address);
+
+/* The handler runs just before that read of a volatile variable. The first is 1. */
+void rbt_interrupt_at(unsigned read, rbt_entry handler);
+/* Gives whether it has run. */
+int rbt_end_interrupts(void);
 
 /* The characters before a NUL, before memory that may not be read, or before `limit`. */
 __SIZE_TYPE__ rbt_text_length(const char *text, __SIZE_TYPE__ limit);
@@ -116,19 +156,32 @@ __SIZE_TYPE__ rbt_text_length(const char *text, __SIZE_TYPE__ limit);
 enum { RBT_MOST_ARGUMENTS = 8 };
 struct rbt_arguments {
   unsigned ends_with_null, count, taken, word_count, kinds[RBT_MOST_ARGUMENTS];
-  rbt_word words[RBT_MOST_ARGUMENTS];
+  rbt_word words[RBT_MOST_ARGUMENTS], spare;
   double reals[RBT_MOST_ARGUMENTS];
 };
 /* Those of the call that is being made, or null. */
 extern struct rbt_arguments *rbt_offered;
+#define RBT_EIGHT(a) (a)[0], (a)[1], (a)[2], (a)[3], (a)[4], (a)[5], (a)[6], (a)[7]
+#ifdef __i386__
+/* There they lie on the stack one after another, so `words` is a copy of that. */
+#define RBT_ADD_BYTES(list, kind, value, size)                                                     \
+  (rbt_copy((char *)(list).words + (list).word_count, &(value), size),                             \
+   (list).word_count += (size), (list).kinds[(list).count++] = (kind))
+#define RBT_ADD_WORD(list, kind, value)                                                            \
+  ((list).spare = (rbt_word)(value),                                                               \
+   RBT_ADD_BYTES(list, kind, (list).spare, sizeof(value) > 4 ? 8 : 4))
+#define RBT_ADD_REAL(list, kind, value)                                                            \
+  ((list).reals[0] = (value), RBT_ADD_BYTES(list, kind, (list).reals[0], 8))
+#define RBT_ARGUMENTS(list) RBT_EIGHT((list).words)
+#else
 #define RBT_ADD_WORD(list, kind, value)                                                            \
   ((list).words[(list).word_count++] = (rbt_word)(value), (list).kinds[(list).count++] = (kind))
 #define RBT_ADD_REAL(list, kind, value)                                                            \
   ((list).reals[(list).count - (list).word_count] = (value), (list).kinds[(list).count++] = (kind))
-#define RBT_EIGHT(a) (a)[0], (a)[1], (a)[2], (a)[3], (a)[4], (a)[5], (a)[6], (a)[7]
 #define RBT_ARGUMENTS(list) RBT_EIGHT((list).reals), RBT_EIGHT((list).words)
+#endif
 
-/* Starts a va_list whose arguments are all zero or null. */
+/* Starts the va_list at that address, with arguments that are all zero or null. */
 void rbt_no_arguments(void *list);
 /* The next `count` words of the input as bytes. */
 const void *rbt_next_bytes(__SIZE_TYPE__ count);
@@ -152,11 +205,14 @@ __SIZE_TYPE__ rbt_give_bytes(const struct rbt_script *script, struct rbt_bytes b
 
 /* A stub notes each of its calls, and then that call's arguments. */
 void rbt_note_stub(const char *name);
-void rbt_note_number(long number);
+void rbt_note_number(rbt_signed_word number);
 void rbt_note_real(double real);
 void rbt_note_bytes(const void *bytes, long size);
 void rbt_note_text(const char *text);
-/* The calls so far, as in `open(1); send("a")`. The end of a long list is a checksum. */
+/* A register goes by its address if `name` is null. A pointer is written if `value` is. */
+void rbt_note_write(const char *name, rbt_word address, const rbt_word *value);
+/* The calls and writes so far, as in `open(1); 0x4000 = 0x2`. The end of a long list is a checksum.
+ */
 const char *rbt_stub_calls(void);
 extern unsigned long rbt_stub_calls_length;
 #ifdef RBT_PROOF
@@ -181,7 +237,7 @@ RBT_SMALL char *rbt_heap_string(const char *text) {
   return __builtin_strcpy((char *)rbt_heap(__builtin_strlen(text) + 1), text);
 }
 
-RBT_SMALL long rbt_next_signed(void) { return (long)*rbt_input++; }
+RBT_SMALL rbt_signed_word rbt_next_signed(void) { return (rbt_signed_word)*rbt_input++; }
 
 RBT_SMALL double rbt_next_real(void) {
   double real;

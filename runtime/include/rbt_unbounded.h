@@ -26,7 +26,7 @@ struct rbt_trials {
 #define RBT_NO_TRIALS {0, 0, 0, -1}
 
 /* What `integer` runs over. */
-#define RBT_FARTHEST ((rbt_int)1 << 126)
+#define RBT_FARTHEST ((rbt_int)1 << (RBT_SIGN_BIT - 1))
 
 /* These set the next value to try, or give 0. */
 int rbt_try_integer(struct rbt_trials *trials, rbt_int least, rbt_int greatest, int is_ordered);

@@ -16,9 +16,17 @@ extern "C" {
 
 #define RBT_VALUE_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
 
+typedef __INT64_TYPE__ rbt_long;
+typedef __UINT64_TYPE__ rbt_unsigned_long;
+/* The arithmetic of rbt_bits wraps. gcc has nothing wider than 64 bits for a 32-bit processor. */
+#ifdef __SIZEOF_INT128__
 __extension__ typedef __int128 rbt_int;
-/* Its arithmetic wraps. */
 __extension__ typedef unsigned __int128 rbt_bits;
+#else
+typedef rbt_long rbt_int;
+typedef rbt_unsigned_long rbt_bits;
+#endif
+enum { RBT_SIGN_BIT = 8 * sizeof(rbt_int) - 1 };
 
 enum rbt_value_kind {
   RBT_IS_NIL,
@@ -43,7 +51,7 @@ typedef struct rbt_value {
   /* The count of elements, pairs or fields; an enumerator's position; an integer's top 32 bits. */
   int size;
   union {
-    unsigned long low;
+    rbt_unsigned_long low;
     double real;
     /* Sets are ascending. A map's keys and values alternate, and its keys are ascending. */
     struct rbt_value *items;
@@ -205,10 +213,12 @@ RBT_VALUE_INLINE rbt_int rbt_subtract(rbt_int a, rbt_int b) {
 }
 RBT_VALUE_INLINE rbt_int rbt_negate(rbt_int a) { return rbt_subtract(0, a); }
 RBT_VALUE_INLINE rbt_int rbt_abs(rbt_int a) { return a < 0 ? rbt_negate(a) : a; }
-RBT_VALUE_INLINE int rbt_is_long(rbt_int a) { return a == (long)a; }
+RBT_VALUE_INLINE int rbt_is_long(rbt_int a) { return a == (rbt_long)a; }
 rbt_int rbt_multiply_wide(rbt_int a, rbt_int b);
 RBT_VALUE_INLINE rbt_int rbt_multiply(rbt_int a, rbt_int b) {
-  return rbt_is_long(a) && rbt_is_long(b) ? (rbt_int)(long)a * (long)b : rbt_multiply_wide(a, b);
+  return sizeof a > sizeof(rbt_long) && rbt_is_long(a) && rbt_is_long(b)
+             ? (rbt_int)(rbt_long)a * (rbt_long)b
+             : rbt_multiply_wide(a, b);
 }
 rbt_int rbt_divide(rbt_int a, rbt_int b);
 rbt_int rbt_rem(rbt_int a, rbt_int b);
@@ -224,7 +234,7 @@ double rbt_mod_reals(double a, double b);
 
 /* ---- Boxing ---- */
 
-RBT_VALUE_INLINE rbt_value rbt_scalar(int kind, int size, unsigned long low) {
+RBT_VALUE_INLINE rbt_value rbt_scalar(int kind, int size, rbt_unsigned_long low) {
   rbt_value value;
   value.kind = kind;
   value.size = size;
@@ -235,9 +245,10 @@ RBT_VALUE_INLINE rbt_value rbt_nil(void) { return rbt_scalar(RBT_IS_NIL, 0, 0); 
 RBT_VALUE_INLINE rbt_value rbt_of_bool(int a) { return rbt_scalar(RBT_IS_BOOL, 0, a != 0); }
 /* A boxed integer has 96 bits. */
 RBT_VALUE_INLINE rbt_value rbt_of_int(rbt_int a) {
-  if (a >> 64 != (int)(a >> 64))
+  const rbt_int high = a >> 32 >> 32;
+  if (high != (int)high)
     rbt_undefined(RBT_OVERFLOW);
-  return rbt_scalar(RBT_IS_INT, (int)(a >> 64), (unsigned long)a);
+  return rbt_scalar(RBT_IS_INT, (int)high, (rbt_unsigned_long)a);
 }
 /* The code of a character of 8 bits is from 0 to 255. */
 RBT_VALUE_INLINE rbt_value rbt_of_char(rbt_int code) {
@@ -271,7 +282,7 @@ RBT_VALUE_INLINE rbt_value rbt_as_asked(rbt_value a) {
 
 /* Of a boolean, a character, an integer or an enumerator. */
 RBT_VALUE_INLINE rbt_int rbt_to_int(rbt_value a) {
-  return a.kind == RBT_IS_ENUMERATOR ? a.size : a.size * ((rbt_int)1 << 64) + a.as.low;
+  return a.kind == RBT_IS_ENUMERATOR ? a.size : (rbt_int)((rbt_bits)a.size << 32 << 32 | a.as.low);
 }
 RBT_VALUE_INLINE int rbt_to_bool(rbt_value a) { return a.as.low != 0; }
 RBT_VALUE_INLINE double rbt_to_real(rbt_value a) {

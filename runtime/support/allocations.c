@@ -14,7 +14,11 @@ int rbt_allocation_has_failed, rbt_memory_was_refused;
 unsigned rbt_excused;
 
 /* Counts down to the one that fails. Other threads' allocations come in no fixed order. */
+#ifdef __linux__
 static __thread unsigned countdown;
+#else
+static unsigned countdown;
+#endif
 
 void rbt_fail_allocation(unsigned ordinal) { countdown = ordinal; }
 

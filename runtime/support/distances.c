@@ -2,7 +2,9 @@
 #include "rbt_oracle.h"
 #include "rbt_protocol.h"
 
-static long nearest_long(rbt_int a) { return (long)rbt_max(INT64_MIN, rbt_min(a, INT64_MAX)); }
+static rbt_long nearest_long(rbt_int a) {
+  return (rbt_long)rbt_max(INT64_MIN, rbt_min(a, INT64_MAX));
+}
 
 void rbt_log_integers(unsigned atom, rbt_int left, rbt_int right, int outcome) {
   if (rbt_is_long(left) && rbt_is_long(right))

@@ -1,7 +1,6 @@
-/* Files and device registers as inputs. They live in memory, so no test touches a disk. */
+/* Files as inputs. They live in memory, so no test touches a disk. */
 #include "rbt_support.h"
 
-#include <stdint.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -11,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_PAGE_RANGES = 64, MOST_FILE_BYTES = 1 << 26 };
+enum { MOST_FILE_BYTES = 1 << 26 };
 
 struct file {
   int descriptor;
@@ -132,34 +131,4 @@ void rbt_set_stdin(const void *bytes, size_t size) {
     rbt_abandon();
   __fpurge(stdin);
   clearerr(stdin);
-}
-
-static struct range {
-  uintptr_t first, end;
-} mapped[MOST_PAGE_RANGES];
-static size_t mapped_count;
-
-static int is_mapped(uintptr_t page) {
-  for (size_t i = 0; i < mapped_count; i++)
-    if (mapped[i].first <= page && page < mapped[i].end)
-      return 1;
-  return 0;
-}
-
-void *rbt_map_memory(rbt_word address, size_t size) {
-  const uintptr_t page = (uintptr_t)getpagesize();
-  struct range range = {address / page * page, (address + size + page - 1) / page * page};
-  /* Two regions can share a page. */
-  while (range.first < range.end && is_mapped(range.first))
-    range.first += page;
-  while (range.first < range.end && is_mapped(range.end - page))
-    range.end -= page;
-  if (range.first < range.end) {
-    if (mapped_count == MOST_PAGE_RANGES ||
-        mmap((void *)range.first, range.end - range.first, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == MAP_FAILED)
-      rbt_abandon();
-    mapped[mapped_count++] = range;
-  }
-  return memset((void *)(uintptr_t)address, 0, size);
 }

@@ -14,7 +14,7 @@ int __asan_address_is_poisoned(const volatile void *address) __attribute__((weak
 void __lsan_ignore_object(const volatile void *object) __attribute__((weak));
 
 unsigned rbt_setting_up, rbt_blamed;
-unsigned rbt_deferred_count;
+unsigned rbt_deferred_count, rbt_device_use;
 struct rbt_arguments *rbt_offered;
 
 static struct deferred {
@@ -23,12 +23,14 @@ static struct deferred {
 } *deferred;
 static unsigned deferred_capacity;
 
+#ifdef __linux__
 /* Tests have the same time zone and locale on every machine, from before the program's own
  * constructors. */
 __attribute__((constructor(101))) static void fix_zone_and_locale(void) {
   setenv("TZ", "UTC0", 1);
   setenv("LC_ALL", "C", 1);
 }
+#endif
 
 void rbt_drop(void) {
   const unsigned mode = rbt_mode;
@@ -94,12 +96,17 @@ const void *rbt_next_bytes(size_t count) {
 
 void rbt_no_arguments(void *list) {
   enum { ZEROED_BYTES = 1024 };
+#ifdef __x86_64__
   /* The va_list of x86-64, with offsets past the saved registers so that all come from `stack`. */
   const struct {
     unsigned integer_offset, real_offset;
     void *stack, *registers;
   } started = {48, 176, rbt_allocate(ZEROED_BYTES), NULL};
-  memcpy(list, &started, sizeof started);
+#else
+  /* That of a 32-bit processor is a pointer. */
+  const void *const started[] = {rbt_allocate(ZEROED_BYTES)};
+#endif
+  memcpy(list, (const void *)&started, sizeof started);
 }
 
 unsigned rbt_next_call(struct rbt_script *script, enum rbt_script_end end) {

@@ -2,22 +2,22 @@
 #include "rbt_jumps.h"
 #include "rbt_support.h"
 
+#ifdef __i386__
+#define NOTE_SETJMP                                                                                \
+  "lea 4(%esp), %eax; push %eax; push %eax; push 8(%esp); call rbt_note_setjmp@PLT; add $12, "     \
+  "%esp\n"
+#else
+#define NOTE_SETJMP                                                                                \
+  "push %rdi; push %rsi; push %rax; mov 24(%rsp), %rdi; lea 32(%rsp), %rsi\n"                      \
+  "call rbt_note_setjmp@PLT; pop %rax; pop %rsi; pop %rdi\n"
+#endif
+
 /* setjmp must find its caller's frame as it was, which C cannot promise. */
 #define WRAP_SETJMP(name)                                                                          \
   __asm__(".pushsection .text\n"                                                                   \
           ".weak __wrap_" #name "\n"                                                               \
           ".type __wrap_" #name ", @function\n"                                                    \
-          "__wrap_" #name ":\n"                                                                    \
-          "push %rdi\n"                                                                            \
-          "push %rsi\n"                                                                            \
-          "push %rax\n"                                                                            \
-          "mov 24(%rsp), %rdi\n"                                                                   \
-          "lea 32(%rsp), %rsi\n"                                                                   \
-          "call rbt_note_setjmp@PLT\n"                                                             \
-          "pop %rax\n"                                                                             \
-          "pop %rsi\n"                                                                             \
-          "pop %rdi\n"                                                                             \
-          "jmp __real_" #name "@PLT\n"                                                             \
+          "__wrap_" #name ":\n" NOTE_SETJMP "jmp __real_" #name "@PLT\n"                           \
           ".popsection");
 
 #define WRAP_LONGJMP(name)                                                                         \

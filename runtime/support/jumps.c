@@ -6,8 +6,14 @@
 #include <dlfcn.h>
 
 enum { MARKS = 1 << 10, FIRST_STACK_BYTES = 1 << 26 };
-/* Where glibc keeps the two on x86-64, and by how many bits it rotates them. */
+/* Where glibc keeps the two, by how many bits it rotates them, and where it has their key. */
+#ifdef __i386__
+enum { SAVED_STACK = 4, SAVED_PLACE = 5, ROTATION = 9 };
+#define GUARD "%%gs:0x18"
+#else
 enum { SAVED_STACK = 6, SAVED_PLACE = 7, ROTATION = 17 };
+#define GUARD "%%fs:0x30"
+#endif
 
 extern char __executable_start[], etext[];
 extern void *__libc_stack_end;
@@ -40,8 +46,8 @@ __attribute__((used)) void rbt_note_setjmp(uintptr_t place, uintptr_t stack) {
 
 static uintptr_t unscrambled(uintptr_t word) {
   uintptr_t guard;
-  __asm__("mov %%fs:0x30, %0" : "=r"(guard));
-  return (word >> ROTATION | word << (64 - ROTATION)) ^ guard;
+  __asm__("mov " GUARD ", %0" : "=r"(guard));
+  return (word >> ROTATION | word << (8 * sizeof word - ROTATION)) ^ guard;
 }
 
 static int is_code(uintptr_t address) {

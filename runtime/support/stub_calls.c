@@ -1,13 +1,15 @@
-/* The calls of stubs and callbacks, as one text that a test can expect. */
+/* The calls of stubs and callbacks and the writes to registers, as one text that a test can expect.
+ */
 #include "rbt_support.h"
 
 #include <stdio.h>
 
-enum { SHOWN = 120, LONGEST_ARGUMENT = 64, ROOM_FOR_NUMBER = 32 };
+enum { SHOWN = 220, LONGEST_ARGUMENT = 64, ROOM_FOR_NUMBER = 32 };
 
 unsigned long rbt_stub_calls_length;
 static char noted[SHOWN + ROOM_FOR_NUMBER];
 static unsigned checksum, arguments;
+static int is_in_call;
 
 static void add(const char *text) {
   for (; *text; ++text, ++rbt_stub_calls_length)
@@ -23,16 +25,27 @@ static void add_argument(const char *text) {
   add(text);
 }
 
-void rbt_note_stub(const char *name) {
-  add(rbt_stub_calls_length ? "); " : "");
+static void begin(const char *name, int is_call) {
+  add(!rbt_stub_calls_length ? "" : is_in_call ? "); " : "; ");
   add(name);
-  add("(");
+  add(is_call ? "(" : " = ");
+  is_in_call = is_call;
   arguments = 0;
 }
 
-void rbt_note_number(long number) {
+void rbt_note_stub(const char *name) { begin(name, 1); }
+
+void rbt_note_write(const char *name, rbt_word address, const rbt_word *value) {
   char text[ROOM_FOR_NUMBER];
-  snprintf(text, sizeof text, "%ld", number);
+  snprintf(text, sizeof text, "0x%llx", address);
+  begin(name ? name : text, 0);
+  snprintf(text, sizeof text, "0x%llx", value ? *value : 0);
+  add(value ? text : "a pointer");
+}
+
+void rbt_note_number(rbt_signed_word number) {
+  char text[ROOM_FOR_NUMBER];
+  snprintf(text, sizeof text, "%lld", (long long)number);
   add_argument(text);
 }
 
@@ -63,6 +76,6 @@ const char *rbt_stub_calls(void) {
     snprintf(noted + SHOWN, ROOM_FOR_NUMBER, "... #%08x", checksum);
   else
     snprintf(noted + rbt_stub_calls_length, ROOM_FOR_NUMBER, "%s",
-             rbt_stub_calls_length ? ")" : "");
+             rbt_stub_calls_length && is_in_call ? ")" : "");
   return noted;
 }

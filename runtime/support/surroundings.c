@@ -145,20 +145,26 @@ WRAP(clock_t, clock, (void)) {
 }
 
 /* std::chrono::system_clock::now and std::chrono::steady_clock::now */
-WRAP(long, _ZNSt6chrono3_V212system_clock3nowEv, (void)) {
-  return is_clock_real() ? __real__ZNSt6chrono3_V212system_clock3nowEv() : (long)read_clock();
+WRAP(rbt_signed_word, _ZNSt6chrono3_V212system_clock3nowEv, (void)) {
+  return is_clock_real() ? __real__ZNSt6chrono3_V212system_clock3nowEv()
+                         : (rbt_signed_word)read_clock();
 }
 
-WRAP(long, _ZNSt6chrono3_V212steady_clock3nowEv, (void)) {
-  return is_clock_real() ? __real__ZNSt6chrono3_V212steady_clock3nowEv() : (long)read_clock();
+WRAP(rbt_signed_word, _ZNSt6chrono3_V212steady_clock3nowEv, (void)) {
+  return is_clock_real() ? __real__ZNSt6chrono3_V212steady_clock3nowEv()
+                         : (rbt_signed_word)read_clock();
 }
 
-/* Moves the clock in place of sleeping, where the test has set it and the time is a valid one. */
+static rbt_word earlier(rbt_word a, rbt_word b) { return a < b ? a : b; }
+
+/* Moves the clock in place of sleeping, where that is made up and the time is a valid one. */
 static int has_slept(struct timespec time, int is_deadline) {
-  if (!rbt_in_test || !made_up.is_set || time.tv_sec < 0 || (rbt_word)time.tv_nsec >= SECOND)
+  if (!rbt_in_test || is_clock_real() || time.tv_sec < 0 || (rbt_word)time.tv_nsec >= SECOND)
     return 0;
-  const rbt_word wanted = rbt_lesser(time.tv_sec, END_OF_TIME / SECOND) * SECOND + time.tv_nsec;
-  pass(is_deadline ? wanted - rbt_lesser(wanted, now()) : wanted);
+  if (made_up.passed == 0 && !made_up.is_set)
+    rbt_defer(forget, NULL);
+  const rbt_word wanted = earlier(time.tv_sec, END_OF_TIME / SECOND) * SECOND + time.tv_nsec;
+  pass(is_deadline ? wanted - earlier(wanted, now()) : wanted);
   return 1;
 }
 

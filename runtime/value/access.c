@@ -70,3 +70,15 @@ int rbt_locate_object(unsigned long address, unsigned long *start, unsigned long
   *bytes = size;
   return found && address - *start <= size;
 }
+
+/* A system call, since the program's mmap may be a stub. */
+void *rbt_map_pages(unsigned long bytes, long file) {
+#ifdef SYS_mmap2
+  const long call = SYS_mmap2;
+#else
+  const long call = SYS_mmap;
+#endif
+  const long pages = syscall(call, NULL, bytes, PROT_READ | (file < 0 ? PROT_WRITE : 0),
+                             MAP_PRIVATE | (file < 0 ? MAP_ANONYMOUS : 0), file, 0L);
+  return pages == -1 ? NULL : (void *)pages;
+}

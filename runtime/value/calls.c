@@ -81,7 +81,7 @@ void rbt_save_copy(void *variable, void *copy, void (*assign)(void *, void *)) {
   latest_saved = saved;
 }
 
-void rbt_save_bytes(const volatile void *variable, unsigned long size) {
+void rbt_save_bytes(const volatile void *variable, __SIZE_TYPE__ size) {
   rbt_save_copy((void *)variable, rbt_copy(rbt_allocate(size), (void *)variable, size), NULL);
   latest_saved->size = size;
 }

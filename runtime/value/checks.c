@@ -65,13 +65,13 @@ enum { SLOT_BITS = 11 };
 static struct slot {
   rbt_int result;
   unsigned long serial;
-  long key[RBT_MAX_KEY];
+  rbt_long key[RBT_MAX_KEY];
 } slots[1 << SLOT_BITS];
 
 static struct slot *slot_of(const rbt_int *key, int size) {
-  unsigned long hash = 0;
+  rbt_unsigned_long hash = 0;
   for (int i = 0; i < size; i++)
-    hash = (hash + (unsigned long)key[i]) * 0x9E3779B97F4A7C15UL;
+    hash = (hash + (rbt_unsigned_long)key[i]) * 0x9E3779B97F4A7C15ULL;
   return &slots[hash >> (64 - SLOT_BITS)];
 }
 
@@ -91,7 +91,7 @@ rbt_int rbt_remember(const rbt_int *key, int size, rbt_int result) {
   slot->result = ~result;
   slot->serial = rbt_fault ? 0 : rbt_running.serial;
   for (int i = 0; i < size; i++) {
-    slot->key[i] = ~(long)key[i];
+    slot->key[i] = ~(rbt_long)key[i];
     if (!rbt_is_long(key[i]))
       slot->serial = 0;
   }

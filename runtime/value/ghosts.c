@@ -1,7 +1,7 @@
 /* State that only the specification has. It outlives the values of the call that sets it. */
 #include "rbt_binding.h"
 
-unsigned long rbt_ghosts_set;
+rbt_unsigned_long rbt_ghosts_set;
 static rbt_value ghosts[RBT_MAX_GHOSTS];
 
 static rbt_value lasting_copy(rbt_value value) {
@@ -19,7 +19,7 @@ static rbt_value lasting_copy(rbt_value value) {
 
 void rbt_set_ghost(unsigned slot, rbt_value value) {
   ghosts[slot] = lasting_copy(value);
-  rbt_ghosts_set |= 1UL << slot;
+  rbt_ghosts_set |= 1ULL << slot;
 }
 
 rbt_value rbt_ghost(unsigned slot, rbt_value initial) {

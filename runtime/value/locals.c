@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -29,9 +28,9 @@ static int has_symbols;
 static const char *map_program(void) {
   const long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/exe", O_RDONLY | O_CLOEXEC);
   const long size = syscall(SYS_lseek, file, 0L, SEEK_END);
-  const long image = syscall(SYS_mmap, NULL, size, PROT_READ, MAP_PRIVATE, file, 0L);
+  const char *image = file < 0 ? NULL : rbt_map_pages(size, file);
   syscall(SYS_close, file);
-  return image == -1 ? NULL : (const char *)image;
+  return image;
 }
 
 struct placement {
@@ -53,15 +52,15 @@ static int may_be_local(const char *symbol) {
          (strchr(symbol, '.') && strncmp(symbol, "__", 2) != 0);
 }
 
-static void collect(const char *image, const Elf64_Shdr *sections, const Elf64_Shdr *table) {
-  const Elf64_Sym *symbols = (const Elf64_Sym *)(image + table->sh_offset);
+static void collect(const char *image, const ElfW(Shdr) * sections, const ElfW(Shdr) * table) {
+  const ElfW(Sym) *symbols = (const ElfW(Sym) *)(image + table->sh_offset);
   const size_t count = table->sh_size / sizeof *symbols;
   const char *file = "";
   struct placement placement;
   dl_iterate_phdr(note_placement, &placement);
   locals = (struct local *)calloc(count, sizeof *locals);
   has_symbols = locals != NULL;
-  for (const Elf64_Sym *symbol = symbols; locals && symbol < symbols + count; symbol++) {
+  for (const ElfW(Sym) *symbol = symbols; locals && symbol < symbols + count; symbol++) {
     const char *name = image + sections[table->sh_link].sh_offset + symbol->st_name;
     const int type = ELF64_ST_TYPE(symbol->st_info);
     if (type == STT_FILE)
@@ -81,8 +80,8 @@ __attribute__((constructor)) static void find_locals(void) {
   const char *image = map_program();
   if (!image)
     return;
-  const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
-  const Elf64_Shdr *sections = (const Elf64_Shdr *)(image + header->e_shoff);
+  const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)image;
+  const ElfW(Shdr) *sections = (const ElfW(Shdr) *)(image + header->e_shoff);
   for (int i = 0; i < header->e_shnum; i++)
     if (sections[i].sh_type == SHT_SYMTAB)
       collect(image, sections, &sections[i]);

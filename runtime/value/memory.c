@@ -222,7 +222,7 @@ static int overruns_an_object(rbt_int address, rbt_int bytes, int margin) {
 }
 
 static int may_exist(rbt_int address, rbt_int bytes) {
-  enum { NULL_PAGE_END = 4096, ADDRESS_BITS = 56 };
+  enum { NULL_PAGE_END = 4096, ADDRESS_BITS = sizeof(void *) == 4 ? 32 : 56 };
   return address >= NULL_PAGE_END && !(address >> ADDRESS_BITS) && !(bytes >> ADDRESS_BITS);
 }
 
@@ -355,13 +355,13 @@ rbt_int rbt_load_unsigned(rbt_int address, int bytes, enum rbt_moment moment) {
   case 1: return *at;
   case 2: RETURN_AS(unsigned short);
   case 4: RETURN_AS(unsigned);
-  default: RETURN_AS(unsigned long);
+  default: RETURN_AS(rbt_unsigned_long);
   }
 }
 
 rbt_int rbt_load_signed(rbt_int address, int bytes, enum rbt_moment moment) {
   const int spare = 64 - 8 * bytes;
-  return (long)((unsigned long)rbt_load_unsigned(address, bytes, moment) << spare) >> spare;
+  return (rbt_long)((rbt_unsigned_long)rbt_load_unsigned(address, bytes, moment) << spare) >> spare;
 }
 
 double rbt_load_real(rbt_int address, int bytes, enum rbt_moment moment) {

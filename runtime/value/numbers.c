@@ -6,7 +6,7 @@ static rbt_bits magnitude_of(rbt_int a) { return a < 0 ? -(rbt_bits)a : (rbt_bit
 /* Unsigned, since Clang's signed check of this width needs a library that gcc's lacks. */
 rbt_int rbt_multiply_wide(rbt_int a, rbt_int b) {
   rbt_bits product;
-  if (__builtin_mul_overflow(magnitude_of(a), magnitude_of(b), &product) || product >> 127)
+  if (__builtin_mul_overflow(magnitude_of(a), magnitude_of(b), &product) || product >> RBT_SIGN_BIT)
     return rbt_undefined(RBT_OVERFLOW);
   return (a < 0) == (b < 0) ? (rbt_int)product : -(rbt_int)product;
 }
@@ -16,7 +16,7 @@ rbt_int rbt_divide(rbt_int a, rbt_int b) {
     return rbt_undefined("it divides by zero");
   if (b == -1)
     return rbt_subtract(0, a);
-  return rbt_is_long(a) && rbt_is_long(b) ? (long)a / (long)b : a / b;
+  return rbt_is_long(a) && rbt_is_long(b) ? (rbt_long)a / (rbt_long)b : a / b;
 }
 
 rbt_int rbt_rem(rbt_int a, rbt_int b) {
@@ -24,7 +24,7 @@ rbt_int rbt_rem(rbt_int a, rbt_int b) {
     return rbt_undefined("it divides by zero");
   if (b == -1)
     return 0;
-  return rbt_is_long(a) && rbt_is_long(b) ? (long)a % (long)b : a % b;
+  return rbt_is_long(a) && rbt_is_long(b) ? (rbt_long)a % (rbt_long)b : a % b;
 }
 
 rbt_int rbt_mod(rbt_int a, rbt_int b) {
@@ -50,19 +50,19 @@ rbt_int rbt_shift_left(rbt_int a, rbt_int count) {
     return rbt_undefined("it shifts by a negative count");
   if (a == 0)
     return 0;
-  return count > 126 ? rbt_undefined(RBT_OVERFLOW) : rbt_multiply(a, (rbt_int)1 << count);
+  return count >= RBT_SIGN_BIT ? rbt_undefined(RBT_OVERFLOW) : rbt_multiply(a, (rbt_int)1 << count);
 }
 
 rbt_int rbt_shift_right(rbt_int a, rbt_int count) {
   if (count < 0)
     return rbt_undefined("it shifts by a negative count");
-  return a >> (count > 127 ? 127 : (int)count);
+  return a >> (count > RBT_SIGN_BIT ? RBT_SIGN_BIT : (int)count);
 }
 
 rbt_int rbt_floor(double a) {
   if (!__builtin_isfinite(a))
     return rbt_undefined("it takes the floor of a number that is not finite");
-  if (a <= -1.7e38 || a >= 1.7e38)
+  if (__builtin_fabs(a) >= (sizeof(rbt_int) > sizeof(rbt_long) ? 1.7e38 : 9.2e18))
     return rbt_undefined(RBT_OVERFLOW);
   const rbt_int truncated = (rbt_int)a;
   return (double)truncated > a ? truncated - 1 : truncated;

@@ -14,4 +14,7 @@ int rbt_is_accessible(unsigned long address, unsigned long bytes, int writes);
 /* The object that AddressSanitizer knows at the address. Gives 0 for none. */
 int rbt_locate_object(unsigned long address, unsigned long *start, unsigned long *bytes);
 
+/* The file to read, or for -1 zeroes to write. Null if there is no room. */
+void *rbt_map_pages(unsigned long bytes, long file);
+
 #endif

@@ -26,7 +26,7 @@ static void forget_earlier_checks(void) {
 
 /* The slot that has the landmark, or the free one that would. */
 static int slot_for(rbt_int key, int is_real) {
-  int slot = (int)((unsigned long)key * 0x9E3779B97F4A7C15UL >> (64 - INDEX_BITS));
+  int slot = (int)((rbt_unsigned_long)key * 0x9E3779B97F4A7C15ULL >> (64 - INDEX_BITS));
   while (positions[slot] && (landmarks[positions[slot] - 1].key != key ||
                              landmarks[positions[slot] - 1].is_real != is_real))
     slot = (slot + 1) % (1 << INDEX_BITS);
@@ -47,7 +47,7 @@ static void add_landmark(rbt_int key, int is_real) {
 }
 
 static rbt_int key_of_real(double real) {
-  unsigned long bits;
+  rbt_unsigned_long bits;
   memcpy(&bits, &real, sizeof bits);
   return bits;
 }
@@ -94,7 +94,7 @@ int rbt_try_real(struct rbt_trials *trials, int bytes) {
   forget_earlier_checks();
   while (trials->next < landmark_count) {
     const struct landmark *next = &landmarks[trials->next++];
-    const unsigned long bits = (unsigned long)next->key;
+    const rbt_unsigned_long bits = (rbt_unsigned_long)next->key;
     memcpy(&trials->real, &bits, sizeof bits);
     if (next->is_real && (bytes != sizeof(float) || (float)trials->real == trials->real))
       return 1;

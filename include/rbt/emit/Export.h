@@ -1,4 +1,4 @@
-// rbt export: the kept tests as a CMake project that needs the user's sources and nothing of rbt.
+// rbt export: the kept tests as a CMake project that builds from the user's sources.
 #pragma once
 
 #include "rbt/model/Diagnostic.h"
@@ -15,7 +15,8 @@ namespace rbt::emit {
 enum class ExportFormat { GoogleTest, Plain, Catch2, Unity };
 
 struct ExportOptions {
-  ExportFormat format = ExportFormat::GoogleTest;
+  /// By default GoogleTest, but plain for firmware and 32-bit code, which seldom have that.
+  std::optional<ExportFormat> format;
   std::string folder;
   /// The names of the tests to export, if not all.
   std::optional<std::set<std::string>> only;

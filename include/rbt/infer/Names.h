@@ -33,6 +33,7 @@ enum class Meaning {
   /// Of a header, a namespace or a macro that is not for a library's users.
   Private,
   PublicFolder,
+  Interrupt,
 };
 
 /// Whether the whole of the name is one such word.

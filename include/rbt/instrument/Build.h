@@ -26,7 +26,6 @@ enum class Construct {
   /// A call of a function of a system header, other than those that the compiler knows.
   LibraryCall,
   OpenMp,
-  Assembly,
 };
 
 /// They hold in the user's files. System headers see Clang's own, as Clang has to compile them.
@@ -46,6 +45,11 @@ struct Build {
   std::map<Construct, std::string> unkept;
   /// Why nothing in the source can be trusted; empty if there is no such cause.
   std::string doubt;
+  /// Why the source cannot be laid out as its compiler does; empty if it can.
+  std::string refusal;
+  /// As in model::SourceFile.
+  bool isForeign = false;
+  bool isBareMetal = false;
 };
 
 /// A function or variable of a source that may not be the one that the user builds.
@@ -79,6 +83,9 @@ struct Fidelity {
   std::optional<Complaint> complaint;
   /// Those of Predefined::macros that the source mentions, if they make it another program.
   MacroChanges macrosThatMatter;
+  /// It has registers, waits, or what only another machine can compile.
+  bool touchesHardware = false;
+  bool readsVolatiles = false;
 };
 
 } // namespace rbt::instrument

@@ -35,7 +35,13 @@ struct InstrumentedFile {
   Fidelity fidelity;
   /// Those that no instrumented file gives a symbol, each in the first file that has it.
   std::vector<InlineOnly> inlineOnly;
+  /// For a foreign source: static assertions of how rbt lays out its types, or why Clang cannot
+  /// compile it. Each assertion's message is `layoutMark` and a type.
+  std::string layoutChecks;
+  std::optional<Complaint> failure;
 };
+
+inline constexpr std::string_view layoutMark = "rbt lays out differently: ";
 
 struct Analysis {
   model::ProbeTable probes;
@@ -56,7 +62,8 @@ struct AnalysisOptions {
 };
 
 /// Finds the probes of `program.sources` and fills in the program's declarations.
-/// A source that does not compile is an InputError. The builds of one file must be neighbours.
+/// A native source that does not compile is an InputError. The builds of one file must be
+/// neighbours.
 Analysis analyse(model::Program &program, const AnalysisOptions &options);
 
 /// For each source, whether an earlier build of the same file has the same code.
@@ -72,6 +79,14 @@ struct LinkedFile {
 /// For sources that get no probes. A doubt about a function is also one about its callers there.
 std::vector<LinkedFile> readLinkedFiles(const std::vector<model::SourceFile> &sources,
                                         const AnalysisOptions &options);
+
+/// A source with no probes, which reaches its hardware through the runtime. Any compiler takes it.
+struct DetachedFile {
+  std::string text;
+  /// The user's files that it is made of.
+  std::vector<std::string> inputs;
+};
+DetachedFile detach(const model::SourceFile &source, const Build &build);
 
 /// For each of the compiler's errors in rendered text, leaves the body that has it as it was
 /// written, but for its entry, and lists it as unprobed. Gives these new entries of the list.

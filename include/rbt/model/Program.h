@@ -35,8 +35,13 @@ struct SourceFile {
   std::string compiler;
   /// The user's flags that can bear on meaning, and that rbt does not build with.
   std::vector<std::string> leftOutFlags;
-  /// Those that choose the processor and the dialect, as the compiler takes them.
-  std::vector<std::string> machineFlags;
+  /// The flags that bear on meaning, as the compiler itself takes them.
+  std::vector<std::string> ownFlags;
+  /// It is built for another kind of processor, and for one with no operating system.
+  bool isForeign = false;
+  bool isBareMetal = false;
+  /// Exported tests need its text as `rbt detach` gives it.
+  bool isDetached = false;
 };
 
 enum class TypeKind {
@@ -139,6 +144,8 @@ struct NumberUse {
   bool asDescriptor = false;
   /// It limits a loop that takes variable arguments.
   bool countsArguments = false;
+  /// It is of a C enum, and only a value that is no enumerator takes the default of a switch on it.
+  bool hasSpareDefault = false;
   /// The sibling integers that it is compared with as the lesser.
   std::vector<std::string> keptBelow;
 
@@ -393,6 +400,13 @@ struct Function {
   std::vector<GlobalId> readGlobals;
   /// Integer constants that it converts to pointers, such as the addresses of device registers.
   std::vector<std::uint64_t> fixedAddresses;
+  /// For each of those, the size of what it is taken to point to.
+  std::vector<std::uint64_t> fixedSizes;
+  /// It may read or write a register.
+  bool usesRegisters = false;
+  /// The mnemonics of each of its statements of another machine's assembly.
+  std::vector<std::string> assembly;
+  bool hasInterruptAttribute = false;
   /// Those of `globals` that it gives a pointer other than null, and those whose memory it
   /// releases.
   std::vector<GlobalId> suppliedGlobals;
@@ -484,6 +498,14 @@ struct MemoryRegion {
   std::uint64_t bytes = 0;
 };
 
+/// As the vendor's SVD file has it.
+struct Register {
+  std::uint64_t address = 0;
+  /// "GPIOA.ODR"
+  std::string name;
+  std::uint64_t reset = 0;
+};
+
 enum class Sanitize { Replay, Search, Off };
 
 /// The choices of rbt-instrument that the later commands must repeat.
@@ -530,7 +552,16 @@ struct Program {
   std::vector<SpecificationFile> specifications;
   std::vector<std::string> linkFlags;
   HarnessSettings settings;
+  /// Sorted by address.
+  std::vector<Register> registers;
+  /// The sources for another processor that could not be built, each with the cause.
+  std::map<std::string, std::string> leftOutFiles;
 };
+
+bool is32Bit(const SourceFile &source);
+bool is32Bit(const Program &program);
+/// Whether the flag is about macros and headers, and so means nothing to preprocessed text.
+bool isPreprocessorFlag(std::string_view flag);
 
 /// Whether code at the end of the source can call the function by its own declaration.
 bool isDeclaredIn(const Program &program, SourceId source, const Function &function);

@@ -49,6 +49,8 @@ enum class Role {
   Memory,
   /// An optional mishap, such as an allocation that fails. With none, it is not shown or stored.
   Mishap,
+  /// What the reads of registers give. With none, it is not shown or stored.
+  Device,
   /// Of a unit's output: what a further call shows. It is nil unless the test asks for that call.
   Observer,
 };

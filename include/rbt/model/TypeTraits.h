@@ -105,7 +105,10 @@ inline bool pointsToVoid(const Program &program, TypeId id) {
 /// A va_list, as a parameter holds it.
 inline bool isArgumentList(const Program &program, TypeId id) {
   const Type &type = program.types[id];
-  return type.kind == TypeKind::Pointer && program.types[type.target].name == "__va_list_tag";
+  // On i386 it is a pointer to char.
+  return type.kind == TypeKind::Pointer &&
+         (program.types[type.target].name == "__va_list_tag" || type.alias == "va_list" ||
+          type.alias == "__gnuc_va_list");
 }
 
 inline bool takesVariableArguments(const Program &program, const Function &function) {

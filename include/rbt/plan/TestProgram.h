@@ -195,6 +195,10 @@ struct Call {
   std::vector<Breach> breaches;
   std::optional<MemoryInputs> memory;
   std::optional<FailingAllocation> failingAllocation;
+  /// The handlers that may run inside it. For each, a field says before which read, if any.
+  std::vector<model::FunctionId> interrupts;
+  /// With one, it must give what it gives just before or just after.
+  bool mustNotTear = false;
   /// Of its result, which is then the test's own.
   std::optional<Destroyer> destroyer;
 
@@ -238,6 +242,10 @@ struct SetId {
 struct MapMemory {
   model::MemoryRegion region;
 };
+/// Stores what the reads of registers and the outputs of assembly give.
+struct LoadReads {};
+/// Has registers keep their values, so that a contract can speak of them.
+struct HoldRegisters {};
 struct SetStandardInput {
   /// A file that knows std::cin, if the code reads that.
   std::optional<model::SourceId> cin;
@@ -308,9 +316,9 @@ struct Compare {
 
 struct Step {
   std::variant<step::LoadStub, step::SetClock, step::SetEnvironment, step::SetId, step::MapMemory,
-               step::SetStandardInput, step::SetGlobal, step::Blame, step::MakeObject,
-               step::StartSharedObjects, step::Invoke, step::Repeat, step::BuildState, step::SetUp,
-               step::TearDownLater, step::Assume, step::Compare>
+               step::LoadReads, step::HoldRegisters, step::SetStandardInput, step::SetGlobal,
+               step::Blame, step::MakeObject, step::StartSharedObjects, step::Invoke, step::Repeat,
+               step::BuildState, step::SetUp, step::TearDownLater, step::Assume, step::Compare>
       what;
 };
 

@@ -17,6 +17,8 @@ struct Options {
   std::vector<std::string> compileFlags;
   std::vector<std::string> specifications;
   std::vector<std::string> linkFlags;
+  /// A CMSIS-SVD file; may be empty.
+  std::string svd;
   model::HarnessSettings settings;
   model::OutFolder out;
   /// 0 uses every core.
@@ -46,6 +48,11 @@ struct Origin {
   Options options;
 };
 Origin originOf(const model::OutFolder &out);
+
+/// Writes the source as exported tests build it, and a rule for Make in OUTPUT.d. `compiler` may be
+/// empty.
+void detach(const std::string &source, const std::string &compiler,
+            const std::vector<std::string> &flags, const std::string &output);
 
 /// The declarations alone. It builds and writes nothing.
 model::Program readProgram(const Options &options);

@@ -118,6 +118,9 @@ void AcslChecks::viewVariables(Code &code, const CallSite &site, Call call) cons
     const model::Global &global = code.program().globals[id];
     viewVariable(code, global.name, global.name, global.type);
   }
+  if (!code.program().settings.memory.empty() ||
+      llvm::any_of(code.program().functions, std::mem_fn(&model::Function::usesRegisters)))
+    code.line("rbt_view_registers();");
   viewWritten(code, call);
 }
 

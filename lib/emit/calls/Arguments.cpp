@@ -75,7 +75,7 @@ public:
       case Argument::Kind::Room: lengths[i] = room(argument, record); break;
       case Argument::Kind::NoArguments:
         code.line("__builtin_va_list {};", built[i] = code.fresh(parameters[i].name));
-        code.line("rbt_no_arguments({});", built[i]);
+        code.line("rbt_no_arguments(&{});", built[i]);
       }
     }
     if (call.variableArguments)

@@ -3,6 +3,7 @@
 #include "../code/Functions.h"
 #include "../sofl/Checks.h"
 #include "../sofl/UserCode.h"
+#include "../stubs/Devices.h"
 #include "../values/Handles.h"
 #include "../values/Observers.h"
 #include "../values/Values.h"
@@ -36,7 +37,9 @@ public:
       offerToSkip();
       if (recording && recording->jumpValue)
         code.line("rbt_expect_jump({});", *recording->jumpValue);
+      Interruption interruption(code, call, site, input);
       makeCall(input);
+      interruption.finish(site);
     }
   }
 

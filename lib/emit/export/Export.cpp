@@ -136,12 +136,28 @@ std::string testFileName(const model::SourceFile &source, bool isInternal,
   return name;
 }
 
+/// Build systems do not compile a header, which is right for one that a test file includes.
+std::string detachedName(const model::SourceFile &source, bool isIncluded,
+                         std::set<std::string> &taken) {
+  const std::string stem = model::identifierFrom(fs::path(source.path).stem().string());
+  const std::string_view extension = isIncluded                                ? "h"
+                                     : source.language == model::Language::Cxx ? "cpp"
+                                                                               : "c";
+  std::string name = fmt::format("{}_detached.{}", stem, extension);
+  for (unsigned number = 2; !taken.insert(name).second; ++number)
+    name = fmt::format("{}_{}_detached.{}", stem, number, extension);
+  return name;
+}
+
 void addTestFiles(const GeneratedFiles &generated, const PublicFiles &publicFiles,
                   const SourceTree &tree, ExportedProject &project, ProjectFiles &files) {
   // A test file would be included in place of a source of its name.
   std::set<std::string> taken;
   for (const model::SourceFile &source : generated.program.sources)
     taken.insert(includedName(source, tree));
+  for (const auto &[id, source] : llvm::enumerate(generated.program.sources))
+    if (source.isDetached)
+      project.detachedFiles[id] = detachedName(source, generated.hasCode(id), taken);
   for (const auto &[id, file] : publicFiles) {
     const std::string name =
         testFileName(generated.program.sources[id], /*isInternal=*/false, taken);
@@ -154,7 +170,8 @@ void addTestFiles(const GeneratedFiles &generated, const PublicFiles &publicFile
   for (const auto &[id, source] : llvm::enumerate(generated.program.sources)) {
     if (!generated.hasCode(id))
       continue;
-    const std::string path = includedName(source, tree);
+    const std::string path =
+        source.isDetached ? project.detachedFiles.at(id) : includedName(source, tree);
     if (source.path.find_first_of("\"\n") != std::string::npos)
       throw model::InputError({source.path},
                               "a path with a quote or a line break cannot be included by a test");
@@ -201,6 +218,7 @@ std::vector<std::string> frameworkSources(const GeneratedFiles &generated,
                              "unity_main.c"};
   std::vector<std::string> sources{"expectations.c",
                                    "isolation.c",
+                                   "outcome.c",
                                    "inputs.c",
                                    "allocations.c",
                                    "files.c",
@@ -209,6 +227,10 @@ std::vector<std::string> frameworkSources(const GeneratedFiles &generated,
                                    "stub_calls.c",
                                    hasCxx ? "guard.cpp" : "guard.c",
                                    mains[static_cast<std::size_t>(project.format)]};
+  if (program.sources.front().isBareMetal || !program.settings.memory.empty() ||
+      generated.plan.isSpecified ||
+      llvm::any_of(program.sources, std::mem_fn(&model::SourceFile::isDetached)))
+    llvm::append_values(sources, "devices.c", "regions.c", "shared.c");
   if (!program.settings.stubs.empty())
     sources.emplace_back("redirect.c");
   if (generated.usesStreams)
@@ -218,9 +240,22 @@ std::vector<std::string> frameworkSources(const GeneratedFiles &generated,
   return sources;
 }
 
+/// In the order of linking. What comes after bare_first.c is put back before each test.
+std::vector<std::string> bareSourcesFrom(const std::vector<std::string> &sources) {
+  constexpr std::array needingLinux{"isolation.c",     "files.c",     "surroundings.c",  "writes.c",
+                                    "redirect.c",      "streams.cpp", "expected_jump.c", "jumps.c",
+                                    "jump_wrappers.c", "access.c",    "locals.c"};
+  std::vector<std::string> bare = {"bare_isolation.c"};
+  for (const std::string &name : sources)
+    if (!llvm::is_contained(needingLinux, name))
+      bare.push_back(name == "plain_main.c" ? "bare_main.c" : name);
+  return bare;
+}
+
 /// Copies the sources, and the runtime's headers as far as they are included.
-void addRuntime(std::vector<std::string> sources, bool hasContracts, ExportedProject &project,
-                ProjectFiles &files) {
+void addRuntime(std::vector<std::string> sources, bool hasContracts, bool isBareMetal,
+                ExportedProject &project, ProjectFiles &files) {
+  const std::size_t framework = bareSourcesFrom(sources).size();
   std::map<std::string, fs::path> available;
   for (const std::string_view folder : {"include", "support", "export", "value"})
     for (const fs::path &file : filesIn(fs::path(model::runtimeFolder()) / folder)) {
@@ -237,6 +272,17 @@ void addRuntime(std::vector<std::string> sources, bool hasContracts, ExportedPro
   for (const std::string &source : sources) {
     copy(source);
     project.runtimeSources.push_back(unread.back());
+  }
+  if (isBareMetal &&
+      (project.format == ExportFormat::Plain || project.format == ExportFormat::Unity)) {
+    std::vector<std::string> bare = bareSourcesFrom(sources);
+    bare.insert(bare.begin() + static_cast<std::ptrdiff_t>(framework), "bare_first.c");
+    for (const std::string &source : bare) {
+      if (available.contains(source))
+        copy(source);
+      project.bareSources.push_back("rbt/" + source);
+    }
+    copy("bare_last.c");
   }
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
   for (std::size_t next = 0; next < unread.size(); ++next)
@@ -276,7 +322,11 @@ ExportSummary exportSuite(const model::OutFolder &out, const ExportOptions &opti
   writeShared(generated);
 
   ExportedProject project{
-      .format = options.format, .folder = options.folder, .linkFlags = linkFlagsOf(generated)};
+      .format = options.format.value_or(is32Bit(program) || program.sources.front().isBareMetal
+                                            ? ExportFormat::Plain
+                                            : ExportFormat::GoogleTest),
+      .folder = options.folder,
+      .linkFlags = linkFlagsOf(generated)};
   ExportSummary summary;
   const PublicFiles publicFiles =
       writeTests(testsToExport(plan, suite, options, summary), tree, generated, project, summary);
@@ -297,7 +347,8 @@ ExportSummary exportSuite(const model::OutFolder &out, const ExportOptions &opti
   ProjectFiles files;
   addTestFiles(generated, publicFiles, tree, project, files);
   formatTestFiles(tree, files, summary);
-  addRuntime(frameworkSources(generated, project), plan.isSpecified, project, files);
+  addRuntime(frameworkSources(generated, project), plan.isSpecified,
+             program.sources.front().isBareMetal, project, files);
   addMacroGuard(files);
   files["CMakeLists.txt"] = cmakeLists(program, tree, project);
   files["meson.build"] = mesonBuild(program, tree, project);

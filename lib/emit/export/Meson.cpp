@@ -26,8 +26,14 @@ public:
       const bool isIncluded = test != project.testFiles.end();
       if (isIncluded)
         flags.push_back("-iquote" + tree.root());
-      text += library(isIncluded ? "rbt_whole" : "rbt_others", fmt::format("source_{}", id),
-                      argument(isIncluded ? test->second : source.path), id, flags);
+      std::string files = argument(isIncluded ? test->second : source.path);
+      if (const auto name = project.detachedFiles.find(id); name != project.detachedFiles.end())
+        files = fmt::format("{}custom_target(output: '{}', depfile: '{}.d', command: "
+                            "[find_program('rbt'), 'detach', '-o', '@OUTPUT@'] + {})",
+                            isIncluded ? files + ", " : "", name->second, name->second,
+                            list(argumentsToDetach(source)));
+      text += library(isIncluded ? "rbt_whole" : "rbt_others", fmt::format("source_{}", id), files,
+                      id, flags);
     }
     return text + executable();
   }
@@ -54,12 +60,15 @@ private:
 
   std::string preamble() const {
     namespace fs = std::filesystem;
+    std::vector<std::string> common = flagsOfProcessor(program, Machine::This);
+    if (project.needsSanitizers)
+      llvm::append_range(common, sanitizerFlags());
     const fs::path folder = fs::weakly_canonical(fs::absolute(project.folder));
     const bool needsCxx =
         project.format == ExportFormat::GoogleTest || project.format == ExportFormat::Catch2 ||
         std::ranges::count(program.sources, model::Language::Cxx, &model::SourceFile::language) > 0;
     return fmt::format(
-        "add_languages('c'{}, native: false)\nrbt_root = {}\nrbt_sanitizers = {}\nrbt_whole = "
+        "add_languages('c'{}, native: false)\nrbt_root = {}\nrbt_flags = {}\nrbt_whole = "
         "[]\nrbt_others = []\n",
         needsCxx ? ", 'cpp'" : "",
         tree.holds(folder.native())
@@ -67,17 +76,18 @@ private:
                   escaped(fs::weakly_canonical(tree.root()).lexically_relative(folder).string()) +
                   "'"
             : "'" + escaped(tree.root()) + "'",
-        list(project.needsSanitizers ? sanitizerFlags() : std::vector<std::string>()));
+        list(common));
   }
 
   /// Meson has flags for a target, and none for a file.
   std::string library(std::string_view group, const std::string &name, const std::string &file,
                       model::SourceId source, const std::vector<std::string> &flags) const {
-    return fmt::format("{} += static_library('rbt_{}', {}, implicit_include_directories: false,\n  "
-                       "{}_args: {} + rbt_sanitizers)\n",
-                       group, name, file,
-                       program.sources[source].language == model::Language::Cxx ? "cpp" : "c",
-                       list(flags));
+    return fmt::format(
+        "{} += static_library('rbt_{}', {}, implicit_include_directories: false,\n  "
+        "{}_args: {} + rbt_flags{})\n",
+        group, name, file, program.sources[source].language == model::Language::Cxx ? "cpp" : "c",
+        list(flags),
+        program.sources[source].isDetached ? " + ['-iquote' + meson.current_build_dir()]" : "");
   }
 
   std::string executable() const {
@@ -88,10 +98,10 @@ private:
     llvm::append_range(linkFlags, program.linkFlags);
     llvm::append_range(linkFlags, project.linkFlags);
     return fmt::format("test('rbt_tests', executable('rbt_tests', {},\n  c_args: ['-D_GNU_SOURCE'] "
-                       "+ rbt_sanitizers, cpp_args: rbt_sanitizers,\n"
+                       "+ rbt_flags, cpp_args: rbt_flags,\n"
                        "  override_options: ['c_std=gnu11', 'werror=false'], link_whole: "
                        "rbt_whole, link_with: rbt_others,\n"
-                       "  link_args: {} + rbt_sanitizers, dependencies: [{}]), timeout: 600)\n",
+                       "  link_args: {} + rbt_flags, dependencies: [{}]), timeout: 600)\n",
                        list(project.runtimeSources), list(linkFlags),
                        frameworks[static_cast<std::size_t>(project.format)]);
   }

@@ -16,8 +16,8 @@ public:
       : program(program), tree(tree), project(project) {}
 
   std::string text() const {
-    return preamble() + executable() + includedSources() + otherSources() + flags() + sanitizers() +
-           registration();
+    return preamble() + processor() + executable() + detachedSources() + includedSources() +
+           otherSources() + flags() + sanitizers() + registration();
   }
 
 private:
@@ -64,15 +64,48 @@ private:
   }
 
   std::string preamble() const {
-    return fmt::format("cmake_minimum_required(VERSION 3.16)\n"
+    return fmt::format("cmake_minimum_required(VERSION 3.{})\n"
                        "project(rbt_tests LANGUAGES C{})\n\n"
                        "{}set(RBT_SOURCE_ROOT \"${{sources}}\" CACHE PATH "
                        "\"The folder that has the sources under test\")\n\n",
+                       project.detachedFiles.empty() ? 16 : 20,
                        usesGoogleTest() || project.format == ExportFormat::Catch2 ||
                                llvm::any_of(program.sources, isCxx)
                            ? " CXX"
                            : "",
                        sourceRoot());
+  }
+
+  /// What `write` gives for this machine, and for the sources' own where that is another.
+  std::string forEachMachine(const std::function<std::string(Machine)> &write) const {
+    if (!program.sources.front().isForeign)
+      return write(Machine::This);
+    return fmt::format("if(CMAKE_CROSSCOMPILING)\n{}else()\n{}endif()\n", write(Machine::Own),
+                       write(Machine::This));
+  }
+
+  std::string processor() const {
+    return forEachMachine([&](Machine machine) {
+      const std::string words = arguments(flagsOfProcessor(program, machine));
+      return words.empty()
+                 ? ""
+                 : fmt::format("add_compile_options({0})\nadd_link_options({0})\n", words);
+    });
+  }
+
+  /// The order of the files on the linker's line is that of their static storage.
+  std::string bareExecutable(const std::vector<std::string> &tests,
+                             const std::vector<std::string> &linkFlags) const {
+    return fmt::format("set(framework{})\n"
+                       "add_executable(rbt_tests{} ${{framework}}{})\n"
+                       "add_library(rbt_last STATIC rbt/bare_last.c)\n"
+                       "set(RBT_FIRST_TEST 0 CACHE STRING \"How many tests to pass over\")\n"
+                       "set_property(SOURCE rbt/bare_main.c PROPERTY COMPILE_OPTIONS "
+                       "-DRBT_FIRST_TEST=${{RBT_FIRST_TEST}})\n"
+                       "set(libraries rbt_last m -Wl,--gc-sections{})\n",
+                       arguments(project.bareSources),
+                       project.format == ExportFormat::Unity ? " \"${RBT_UNITY}/unity.c\"" : "",
+                       arguments(tests), arguments(linkFlags));
   }
 
   std::string executable() const {
@@ -82,22 +115,46 @@ private:
     llvm::append_range(tests, llvm::make_second_range(project.testFiles));
     std::vector<std::string> linkFlags = program.linkFlags;
     llvm::append_range(linkFlags, project.linkFlags);
-    return fmt::format(
-        "add_executable(rbt_tests{})\n"
-        "set(framework{})\n"
-        "target_sources(rbt_tests PRIVATE ${{framework}})\n"
-        "set_source_files_properties(${{framework}} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)\n"
-        "# The sources may belong to several programs, which can define the same name.\n"
-        "target_link_options(rbt_tests PRIVATE LINKER:--allow-multiple-definition)\n"
-        "set(libraries m dl -pthread{})\n",
-        arguments(tests), arguments(project.runtimeSources), arguments(linkFlags));
+    const std::string onLinux =
+        fmt::format("set(framework{})\nadd_executable(rbt_tests{} ${{framework}})\nset(libraries m "
+                    "dl -pthread{})\n",
+                    arguments(project.runtimeSources), arguments(tests), arguments(linkFlags));
+    return (project.bareSources.empty() ? onLinux : forEachMachine([&](Machine machine) {
+             return machine == Machine::Own ? bareExecutable(tests, linkFlags) : onLinux;
+           })) +
+           "set_source_files_properties(${framework} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)\n"
+           "# The sources may belong to several programs, which can define the same name.\n"
+           "target_link_options(rbt_tests PRIVATE LINKER:--allow-multiple-definition)\n";
+  }
+
+  std::string detachedFile(model::SourceId id) const {
+    return fmt::format("${{CMAKE_CURRENT_BINARY_DIR}}/sources/{}", project.detachedFiles.at(id));
+  }
+
+  std::string detachedSources() const {
+    if (project.detachedFiles.empty())
+      return "";
+    std::string text = "\n# rbt puts the tests' stand-ins between these sources and their "
+                       "hardware, whenever one changes.\n"
+                       "find_program(RBT_PROGRAM rbt REQUIRED)\n";
+    for (const model::SourceId id : llvm::make_first_range(project.detachedFiles)) {
+      text +=
+          fmt::format("add_custom_command(OUTPUT \"{0}\" DEPFILE \"{0}.d\" DEPENDS {1} VERBATIM\n"
+                      "  COMMAND \"${{RBT_PROGRAM}}\" detach -o \"{0}\"{2})\n",
+                      detachedFile(id), argument(program.sources[id].path),
+                      arguments(argumentsToDetach(program.sources[id])));
+      if (project.testFiles.contains(id))
+        text += fmt::format("target_sources(rbt_tests PRIVATE \"{}\")\n", detachedFile(id));
+    }
+    return text;
   }
 
   std::string includedSources() const {
     std::set<std::string> names;
     for (const model::SourceId id : llvm::make_first_range(project.testFiles))
-      names.insert(includedName(program.sources[id], tree));
-    if (names.empty())
+      if (!project.detachedFiles.contains(id))
+        names.insert(includedName(program.sources[id], tree));
+    if (project.testFiles.empty())
       return "";
     return fmt::format(
         "\n# The tests find the sources through a folder of their own. To search the real one "
@@ -122,6 +179,8 @@ private:
   std::string compiledFile(std::size_t id) const {
     if (const auto test = project.testFiles.find(id); test != project.testFiles.end())
       return argument(test->second);
+    if (project.detachedFiles.contains(id))
+      return '"' + detachedFile(id) + '"';
     return isRepeated(id) ? fmt::format("\"${{CMAKE_CURRENT_BINARY_DIR}}/variant_{}.c\"", id)
                           : argument(program.sources[id].path);
   }
@@ -133,7 +192,7 @@ private:
       if (project.testFiles.contains(id))
         continue;
       paths += "\n  " + compiledFile(id);
-      if (isRepeated(id))
+      if (isRepeated(id) && !project.detachedFiles.contains(id))
         wrappers += fmt::format("file(GENERATE OUTPUT {} CONTENT {})\n", compiledFile(id),
                                 argument("#include \"" + source.path + "\"\n"));
     }
@@ -146,9 +205,14 @@ private:
   }
 
   std::string flags() const {
-    std::string text = "\n# Each source keeps the flags of its own build.\n";
+    return "\n# Each source keeps the flags of its own build.\n" +
+           forEachMachine([&](Machine machine) { return flagsFor(machine); });
+  }
+
+  std::string flagsFor(Machine machine) const {
+    std::string text;
     for (const auto &[id, source] : llvm::enumerate(program.sources)) {
-      const std::vector<std::string> words = flagsOfSource(program, id, project);
+      const std::vector<std::string> words = flagsOfSource(program, id, project, machine);
       const std::string file = compiledFile(id);
       if (!project.testFiles.contains(id))
         text += fmt::format("set_property(SOURCE {} PROPERTY LANGUAGE {})\n", file,
@@ -157,8 +221,9 @@ private:
                           arguments(words));
     }
     for (const auto &[id, file] : project.publicFiles)
-      text += fmt::format("set_property(SOURCE {} PROPERTY COMPILE_OPTIONS{})\n",
-                          argument(file.name), arguments(flagsOfPublicFile(program, id, project)));
+      text +=
+          fmt::format("set_property(SOURCE {} PROPERTY COMPILE_OPTIONS{})\n", argument(file.name),
+                      arguments(flagsOfPublicFile(program, id, project, machine)));
     return text;
   }
 
@@ -202,47 +267,6 @@ private:
 };
 
 } // namespace
-
-/// A function can be redirected to its stub only where it is really called, and the optimiser drops
-/// a block that is lost, a variable that keeps one, and allocations that a test counts. It may make
-/// a loop of a recursion.
-static std::vector<std::string> commonFlags(const model::Program &program, model::SourceId source,
-                                            const ExportedProject &project) {
-  std::vector<std::string> words = program.sources[source].flags;
-  if (!program.settings.stubs.empty() || project.looksForLeaks || project.failsAllocations ||
-      project.overflowsStack)
-    words.emplace_back("-O0");
-  return words;
-}
-
-std::vector<std::string> flagsOfSource(const model::Program &program, model::SourceId source,
-                                       const ExportedProject &project) {
-  std::vector<std::string> words = commonFlags(program, source, project);
-  // The source's own warnings are for its own build to show.
-  words.emplace_back("-w");
-  if (program.sources[source].definesMain)
-    words.emplace_back("-Dmain=rbt_user_main");
-  if (program.sources[source].language == model::Language::Cxx)
-    words.emplace_back("-fno-access-control");
-  else
-    llvm::append_values(words, "-Wno-implicit-function-declaration", "-Wno-implicit-int",
-                        "-Wno-int-conversion", "-Wno-incompatible-pointer-types");
-  return words;
-}
-
-std::vector<std::string> flagsOfPublicFile(const model::Program &program, model::SourceId source,
-                                           const ExportedProject &project) {
-  std::vector<std::string> words = commonFlags(program, source, project);
-  for (const std::string &folder : project.publicFiles.at(source).folders)
-    words.push_back("-iquote" + folder);
-  llvm::append_values(words, "-Wall", "-Wextra");
-  return words;
-}
-
-std::vector<std::string> sanitizerFlags() {
-  return {"-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize=vptr,vla-bound",
-          "-fno-sanitize-recover=all"};
-}
 
 std::string includedName(const model::SourceFile &source, const SourceTree &tree) {
   return std::filesystem::path(source.path).lexically_relative(tree.root());

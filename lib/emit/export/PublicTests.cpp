@@ -21,7 +21,8 @@ bool mayBePublic(const model::Program &program, const Plan &plan, const model::U
            llvm::is_contained(unit.stubs, program.functions[*stub.function].name);
   };
   const auto position = std::ranges::find(plan.table.units, unit.name, &model::Unit::name);
-  return !plan.programs[position - plan.table.units.begin()].hasContracts &&
+  return llvm::none_of(program.sources, std::mem_fn(&model::SourceFile::isDetached)) &&
+         !plan.programs[position - plan.table.units.begin()].hasContracts &&
          unit.kind == model::UnitKind::Function && !unit.isInternal && !unit.headers.empty() &&
          llvm::none_of(plan.stubs, needsSource);
 }

@@ -94,6 +94,8 @@ Showing showingOf(const model::Test &test, const std::vector<model::Test> &tests
   };
   if (test.failure != model::FailureKind::Memory && test.failure != model::FailureKind::Undefined)
     return Showing::Always;
+  if (clauseOf(test) == "torn read")
+    return Showing::Always;
   if (llvm::any_of(std::array{"use of an unset value", "missing result", "buffer overflow"},
                    mayHaveCause))
     return Showing::OnlyInReplay;

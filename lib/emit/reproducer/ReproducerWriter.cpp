@@ -83,6 +83,11 @@ ReproducerWriter::File ReproducerWriter::write(const std::string &name, std::siz
                                                const model::Test &test) const {
   const model::Unit &unit = plan.table.units[unitIndex];
   const TestProgram &steps = plan.programs[unitIndex];
+  if (llvm::any_of(program.sources, [](const model::SourceFile &source) {
+        return source.isDetached && source.isForeign;
+      }))
+    throw Unsupported(
+        "this machine's compiler cannot build the sources as they are; 'rbt export' has the test");
   GeneratedFiles files(program, plan, nullptr);
   files.standAlone = {.unit = &unit, .source = steps.source, .visited = {steps.source}};
   const bool isCxx = files.isCxx(steps.source);

@@ -114,7 +114,7 @@ std::string plainScalarType(const Code &code, const spec::Type &type) {
     return "const char *";
   if (type.is(spec::TypeKind::Real))
     return "double";
-  return type.is(spec::TypeKind::Char) ? "char" : "long";
+  return type.is(spec::TypeKind::Char) ? "char" : is32Bit(code.program()) ? "long long" : "long";
 }
 
 std::string boxPlain(const Code &code, const spec::Type &type, const std::string &value) {

@@ -70,7 +70,7 @@ void noteCall(Code &code, const Script &script, const model::Function &signature
     if (isScalar(type))
       notes.push_back(
           fmt::format(fmt::runtime(type.kind == TypeKind::Real ? "rbt_note_real((double){})"
-                                                               : "rbt_note_number((long){})"),
+                                                               : "rbt_note_number((long long){})"),
                       argument));
     else if (isStandard(type, "basic_string") && isText(code.type(type.arguments[0])))
       notes.push_back(fmt::format("rbt_note_bytes({0}.data(), (long){0}.size())", argument));

@@ -23,8 +23,6 @@ public:
 private:
   void note(const clang::Stmt &node) {
     const clang::SourceLocation at = node.getBeginLoc();
-    if (llvm::isa<clang::AsmStmt>(node))
-      found.emplace(Construct::Assembly, at);
     if (const auto *value = dyn_cast<clang::Expr>(&node))
       noteType(value->getType(), at);
     if (const auto *size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(&node))

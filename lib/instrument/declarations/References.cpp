@@ -1,6 +1,7 @@
 // The functions, globals, members and fixed addresses that a definition mentions.
 #include "declarations/Declarations.h"
 #include "facts/NullGuards.h"
+#include "hardware/Places.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/SetVector.h>
@@ -40,7 +41,10 @@ public:
     function.globals.assign(globals.begin(), globals.end());
     function.readGlobals.assign(read.begin(), read.end());
     function.writtenGlobals.assign(written.begin(), written.end());
-    function.fixedAddresses.assign(addresses.begin(), addresses.end());
+    for (const auto &[address, bytes] : addresses) {
+      function.fixedAddresses.push_back(address);
+      function.fixedSizes.push_back(bytes);
+    }
     function.suppliedGlobals.assign(supplied.begin(), supplied.end());
     function.members.assign(members.begin(), members.end());
     function.writtenMembers.assign(writtenMembers.begin(), writtenMembers.end());
@@ -118,6 +122,7 @@ private:
       return;
     if (const auto *closure = dyn_cast<clang::LambdaExpr>(&table))
       return addCallee(closure->getCallOperator());
+    noteAddress(table);
     addCallee(llvm::dyn_cast_or_null<clang::FunctionDecl>(namedAt(table)));
     if (const auto *inner = llvm::dyn_cast_or_null<clang::VarDecl>(namedAt(table)))
       followTable(*inner);
@@ -163,15 +168,14 @@ private:
     return address && address->getOpcode() == clang::UO_AddrOf;
   }
 
-  void noteAddress(const clang::CastExpr &cast) {
-    // Small numbers and -1 are marks such as SIG_IGN and MAP_FAILED, not places.
-    constexpr std::uint64_t firstAddress = 256;
-    clang::Expr::EvalResult result;
-    if (cast.getCastKind() == clang::CK_IntegralToPointer && !cast.isValueDependent() &&
-        cast.getSubExpr()->EvaluateAsInt(result, context) && result.Val.getInt().isNonNegative())
-      if (const std::uint64_t address = result.Val.getInt().getLimitedValue();
-          address >= firstAddress && address < -firstAddress)
-        addresses.insert(address);
+  void noteAddress(const clang::Stmt &node) {
+    if (const std::optional<std::uint64_t> address = fixedAddressAt(node, context)) {
+      const clang::QualType target = llvm::cast<clang::Expr>(node).getType()->getPointeeType();
+      const bool hasSize =
+          !target->isIncompleteType() && target->isObjectType() && target->isConstantSizeType();
+      addresses[*address] = std::max<std::uint64_t>(
+          addresses[*address], hasSize ? context.getTypeSizeInChars(target).getQuantity() : 0);
+    }
   }
 
   void note(const clang::Stmt &node) {
@@ -183,8 +187,7 @@ private:
       if (evaluation.touchOf(llvm::cast<clang::Expr>(node)).writes)
         writtenMembers.insert(field->getNameAsString());
     }
-    if (const auto *cast = dyn_cast<clang::CastExpr>(&node))
-      noteAddress(*cast);
+    noteAddress(node);
     if (const auto *taken = dyn_cast<clang::VAArgExpr>(&node))
       variableArguments.insert(declarations.typeId(taken->getType()));
     if (const auto *statement = dyn_cast<clang::DeclStmt>(&node))
@@ -201,7 +204,7 @@ private:
   llvm::SetVector<model::GlobalId> globals, read, written, supplied;
   llvm::SetVector<model::TypeId> variableArguments;
   std::set<std::string> members, writtenMembers;
-  std::set<std::uint64_t> addresses;
+  std::map<std::uint64_t, std::uint64_t> addresses;
   llvm::DenseSet<const clang::Decl *> followed;
   bool hasMutableStaticLocals = false;
   bool usesTimeOfBuild = false;

@@ -61,6 +61,8 @@ public:
       describeInnerPointer(inner, use);
     else if (innerKind == TypeKind::Integer && !(isPointer && use.indexed))
       describeNumber(inner, number);
+    else if (type.kind == TypeKind::Enum)
+      number.hasSpareDefault = (facts & (SpareDefault | Measures)) == SpareDefault;
   }
 
   void describePointer(const std::string &node, const model::Type &target,

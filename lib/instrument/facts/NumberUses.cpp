@@ -1,5 +1,6 @@
 #include "facts/Finders.h"
 #include "facts/Library.h"
+#include "hardware/Places.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
@@ -49,6 +50,33 @@ private:
       markFormat(*choice->getCond());
     else if (llvm::isa<clang::VAArgExpr>(node))
       markArgumentCount(node);
+    if (const auto *choice = dyn_cast<clang::SwitchStmt>(&node); choice && hasSpareDefault(*choice))
+      mark(*choice->getCond()->IgnoreParenImpCasts(), SpareDefault);
+  }
+
+  /// C++ leaves most other values undefined, and a default that asserts says that there are none.
+  bool hasSpareDefault(const clang::SwitchStmt &choice) const {
+    const auto *type = choice.getCond()->IgnoreParenImpCasts()->getType()->getAs<clang::EnumType>();
+    const clang::ASTContext &context = evaluation.function.getASTContext();
+    if (!type || context.getLangOpts().CPlusPlus)
+      return false;
+    std::set<std::int64_t> unhandled;
+    for (const clang::EnumConstantDecl *enumerator : type->getDecl()->enumerators())
+      unhandled.insert(enumerator->getInitVal().getExtValue());
+    bool isDefensive = false;
+    for (const clang::SwitchCase *label = choice.getSwitchCaseList(); label;
+         label = label->getNextSwitchCase())
+      if (const auto *valued = dyn_cast<clang::CaseStmt>(label))
+        unhandled.erase(valued->getLHS()->EvaluateKnownConstInt(context).getExtValue());
+      else
+        isDefensive = !mayEnd(*label->getSubStmt());
+    return isDefensive && unhandled.empty();
+  }
+
+  static bool mayEnd(const clang::Stmt &node) {
+    return neverReturns(node) || isHalt(node) ||
+           llvm::any_of(evaluatedChildren(node),
+                        [](const clang::Stmt *child) { return mayEnd(*child); });
   }
 
   void assigned(const clang::BinaryOperator &assignment) {
@@ -183,9 +211,10 @@ private:
           !argument.getType()->isPointerType() ||
           llvm::isa<clang::CXXMemberCallExpr>(argument.IgnoreParenCasts()))
         for (const std::string &node : originsOf(argument))
-          graph.flows.push_back({.from = node,
-                                 .to = parameterNode(declarations.keyOf(callee), i),
-                                 .carries = AsPath | AsDescriptor | CountsArguments});
+          graph.flows.push_back(
+              {.from = node,
+               .to = parameterNode(declarations.keyOf(callee), i),
+               .carries = AsPath | AsDescriptor | CountsArguments | SpareDefault});
   }
 };
 

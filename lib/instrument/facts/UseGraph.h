@@ -74,6 +74,7 @@ struct UseNode {
     /// As PointerUse::kept.
     Stored = 1U << 31,
     NeedsNul = Facts{1} << 32,
+    SpareDefault = Facts{1} << 33,
   };
   enum Relation {
     Bounds,

@@ -57,7 +57,8 @@ RBT_JSON(InlineOnly, symbol, redeclaration, isGnu)
 RBT_JSON(Doubt, symbol, place, cause, isBetweenBuilds)
 RBT_JSON(Complaint, place, message)
 RBT_JSON(FileAnalysis, functionKeys, definesMain, uses, sites, purityClaims, unprobedBodies,
-         inlineOnly, doubts, complaint)
+         inlineOnly, doubts, complaint, hardwareEdits, touchesHardware, readsVolatiles,
+         layoutChecks)
 RBT_JSON(IdRange, first, capacity)
 RBT_JSON(FileIds, probes, atoms)
 
@@ -81,6 +82,7 @@ public:
   void add(const Readings &readings) {
     const Build &build = readings.build;
     add(build.compiler + build.predefined->whyUnknown + build.doubt);
+    add(fmt::format("{} {}", build.isForeign, build.isBareMetal));
     for (const auto &[construct, cause] : build.unkept)
       add(std::to_string(static_cast<int>(construct)) + cause);
     add(readings.own);

@@ -82,6 +82,7 @@ public:
         instrumented.edits.push_back(std::move(edit));
       }
     }
+    llvm::append_range(instrumented.edits, file.hardwareEdits);
     for (const TextRange claim : file.purityClaims)
       instrumented.edits.push_back({claim.begin, claim.end - claim.begin});
     std::ranges::sort(instrumented.edits, {},

@@ -69,6 +69,10 @@ struct Expansion {
   std::set<std::string> changedMacros;
   /// The offsets in `text` just before what __DATE__, __TIME__ and __TIMESTAMP__ gave.
   std::vector<std::uint32_t> timesOfBuild;
+  /// For a foreign source, by offset in `text`: the mnemonics of the assembly whose keyword is
+  /// there, and the attributes that have been blanked.
+  std::map<std::uint32_t, std::string> assembly;
+  std::map<std::uint32_t, std::string> blankedAttributes;
   /// The preprocessor's messages, if it failed. The rest is then as far as it got.
   std::vector<model::Diagnostic> errors;
 

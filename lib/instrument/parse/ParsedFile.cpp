@@ -120,6 +120,9 @@ std::vector<std::string> flagsForExpandedText(const model::SourceFile &source) {
              flag.starts_with("-m") || flag.starts_with("-O") || flag == "-ansi")
       flags.push_back(flag.str());
   }
+  // Contracts compute with 128 bits.
+  if (is32Bit(source))
+    flags.emplace_back("-fforce-enable-int128");
   raiseLimit(flags, "-fbracket-depth=", 256, 8);
   raiseLimit(flags, "-fconstexpr-depth=", 512, 2);
   raiseLimit(flags, "-fconstexpr-steps=", 1 << 20, 16);

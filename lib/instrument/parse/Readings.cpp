@@ -1,5 +1,6 @@
 #include "parse/Readings.h"
 
+#include "hardware/ForeignSyntax.h"
 #include "parse/OwnMacros.h"
 
 #include <fmt/core.h>
@@ -52,15 +53,6 @@ void refuseTargetPragma(const Expansion &own, const Expansion &clangs) {
     throw model::InputError("#pragma GCC target");
 }
 
-/// Another machine's instructions get past the parser, and fail only when they are assembled.
-void refuseAssembly(const Expansion &own, const Expansion &clangs) {
-  for (const std::size_t index : differencesOf(own, clangs).changed)
-    if (const TokenOrigin &token = own.tokens[index];
-        llvm::StringRef(token.spelling).trim('_') == "asm")
-      throw model::InputError(own.files[token.file].placeAt(token.written.begin),
-                              "assembly for another machine");
-}
-
 } // namespace
 
 Readings::Readings(const model::SourceFile &source, const Build &build,
@@ -90,6 +82,10 @@ Readings::Readings(const model::SourceFile &source, const Build &build,
     if (Expansion expansion = expand(checked, {}, macros); expansion.errors.empty())
       sanitized = std::move(expansion);
   }
+  if (build.isForeign)
+    blankForeignSyntax(own);
+  if (build.isForeign && clangs)
+    blankForeignSyntax(*clangs);
 }
 
 std::optional<Complaint> Readings::choose(
@@ -115,8 +111,6 @@ std::optional<Complaint> Readings::choose(
   try {
     if (clangs)
       refuseTargetPragma(own, *clangs);
-    if (clangs && build.unkept.contains(Construct::Assembly))
-      refuseAssembly(own, *clangs);
     compileWith(own, {});
     return std::nullopt;
   } catch (const model::InputError &error) {
@@ -140,7 +134,7 @@ MacroChanges Readings::macrosThatMatter() const {
 }
 
 bool Readings::isPlain() const {
-  return build.doubt.empty() && build.unkept.empty() && !throughLibraries &&
+  return !build.isForeign && build.doubt.empty() && build.unkept.empty() && !throughLibraries &&
          macrosThatMatter().empty() && llvm::all_of(possible, [&](const Expansion &other) {
            return differencesOf(own, other).empty();
          });

@@ -1,5 +1,6 @@
 #include "sites/Assertions.h"
 
+#include "hardware/Places.h"
 #include "parse/Evaluation.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -31,10 +32,19 @@ llvm::SmallVector<const clang::Stmt *> stepsOf(const clang::Stmt &node) {
 }
 
 bool endsInAbort(const clang::Stmt *node) {
-  return node && (callsAbort(*node) || llvm::any_of(stepsOf(*node), endsInAbort));
+  return node && (callsAbort(*node) || isHalt(*node) || llvm::any_of(stepsOf(*node), endsInAbort));
 }
 
 } // namespace
+
+const clang::Stmt *haltIn(const clang::Stmt *node) {
+  if (!node || isHalt(*node))
+    return node;
+  for (const clang::Stmt *step : stepsOf(*node))
+    if (const clang::Stmt *halt = haltIn(step))
+      return halt;
+  return nullptr;
+}
 
 bool callsAbort(const clang::Stmt &node) {
   const auto *call = llvm::dyn_cast<clang::CallExpr>(&node);
@@ -46,6 +56,8 @@ bool callsAbort(const clang::Stmt &node) {
     return true;
   // A handler of the program's own, which prints and then aborts.
   const auto *body = llvm::dyn_cast_or_null<clang::CompoundStmt>(callee->getBody());
+  if (body && !body->body_empty() && isHalt(*body->body_back()) && !callee->isMain())
+    return true;
   const auto *last = body ? llvm::dyn_cast_or_null<clang::CallExpr>(body->body_back()) : nullptr;
   return last && last->getDirectCallee() && !last->getDirectCallee()->hasBody() &&
          callsAbort(*last);

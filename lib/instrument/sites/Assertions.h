@@ -27,4 +27,7 @@ bool callsAbort(const clang::Stmt &node);
 /// The operand of whatever only passes a truth on: parentheses, casts and __builtin_expect.
 const clang::Expr &bareCondition(const clang::Expr &condition);
 
+/// The endless loop that the node always comes to; null if there is none.
+const clang::Stmt *haltIn(const clang::Stmt *node);
+
 } // namespace rbt::instrument

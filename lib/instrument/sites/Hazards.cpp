@@ -1,5 +1,6 @@
 #include "sites/Hazards.h"
 
+#include "hardware/Places.h"
 #include "parse/Evaluation.h"
 
 #include <clang/AST/Attr.h>
@@ -114,7 +115,8 @@ std::optional<std::string> HazardFinder::copyOf(const clang::Expr &value) const 
 
 std::optional<std::string> HazardFinder::rereadOf(const clang::Expr &place) const {
   const clang::QualType type = place.getType();
-  return place.HasSideEffects(context) || type.isVolatileQualified() || type->isAtomicType()
+  return place.HasSideEffects(context) || type.isVolatileQualified() || type->isAtomicType() ||
+                 numberBehind(place)
              ? std::nullopt
              : copyOf(place);
 }

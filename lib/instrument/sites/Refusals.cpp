@@ -27,8 +27,8 @@ struct Guard {
 };
 
 struct FoundRefusal {
-  /// A throw, or a call that ends badly or may do so.
-  const clang::Expr *end = nullptr;
+  /// A throw, an assertion's endless loop, or a call that ends badly or may do so.
+  const clang::Stmt *end = nullptr;
   RefusalKind kind = RefusalKind::Throw;
   std::vector<Guard> guards;
   /// The call returns when it finds nothing wrong.
@@ -132,7 +132,11 @@ private:
       fallsThrough = true;
       guards.push_back({condition, value});
       assertions += isAssertion;
-      walk(value ? ifTrue : ifFalse);
+      // What such an assertion does first, as to disable interrupts, changes nothing for a caller.
+      if (const clang::Stmt *halt = isAssertion ? haltIn(value ? ifTrue : ifFalse) : nullptr)
+        failAssertion(*halt);
+      else
+        walk(value ? ifTrue : ifFalse);
       assertions -= isAssertion;
       guards.pop_back();
       allUnchanged &= isUnchanged || !fallsThrough;
@@ -184,9 +188,7 @@ private:
       isUnchanged = wasUnchanged && thrown->getSubExpr();
       refuse(*thrown, RefusalKind::Throw);
     } else if (call && callsAbort(*call)) {
-      if (assertions > 0 && isCheckOfInput() && (!isBlunt() || (depth == 0 && guards.size() > 1)))
-        refuse(*call, RefusalKind::Assertion);
-      fallsThrough = false;
+      failAssertion(*call);
     } else if (call && callsExit(*call)) {
       refuse(*call, RefusalKind::Exit);
     } else if (llvm::isa<clang::ReturnStmt>(node)) {
@@ -201,7 +203,13 @@ private:
     }
   }
 
-  void refuse(const clang::Expr &end, RefusalKind kind) {
+  void failAssertion(const clang::Stmt &end) {
+    if (assertions > 0 && isCheckOfInput() && (!isBlunt() || (depth == 0 && guards.size() > 1)))
+      refuse(end, RefusalKind::Assertion);
+    fallsThrough = false;
+  }
+
+  void refuse(const clang::Stmt &end, RefusalKind kind) {
     // To end every call so is to be unfinished, unless that is what a helper is for.
     if (isUnchanged && (!guards.empty() || hasReturned || depth > 0))
       refusals.push_back(
@@ -319,7 +327,7 @@ bool mustTailCall(const clang::Stmt &node) {
 
 /// What the mark goes before. For a throw that is its operand, since a comma before `throw` would
 /// change the type of a `?:` around it, unless the operand is a variable that is to be moved from.
-const clang::Expr *markedPartOf(const clang::Expr *end) {
+const clang::Stmt *markedPartOf(const clang::Stmt *end) {
   const auto *thrown = llvm::dyn_cast<clang::CXXThrowExpr>(end);
   if (!thrown)
     return end;
@@ -388,11 +396,14 @@ void findRefusals(const ParsedFile &file, const clang::Stmt &block, BodySites &f
     if (index == known.size())
       known.push_back(described);
     const SiteKey key{file.rangeOf(*markedPartOf(refusal.end)), Layer::Jump};
+    const std::string mark =
+        fmt::format("RBT_REFUSE({}, {})", index + 1,
+                    (refusal.kind == RefusalKind::Assertion) + 2 * refusal.isBlunt);
     Site site;
-    site.wrap(key,
-              fmt::format(" (RBT_REFUSE({}, {}), ", index + 1,
-                          (refusal.kind == RefusalKind::Assertion) + 2 * refusal.isBlunt),
-              refusal.isChecker ? ", RBT_REFUSE(0, 0))" : ")");
+    if (llvm::isa<clang::Expr>(refusal.end))
+      site.wrap(key, " (" + mark + ", ", refusal.isChecker ? ", RBT_REFUSE(0, 0))" : ")");
+    else
+      site.open(key, " if (" + mark + ", 0) {} else ");
     found.add(key, std::move(site));
   }
 }

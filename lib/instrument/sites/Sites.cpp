@@ -7,7 +7,7 @@ namespace {
 
 /// Greater for an outer wrapper, and far below `farOrder`.
 std::int64_t outerness(const SiteKey &key) {
-  constexpr int layers = static_cast<int>(Layer::Operation) + 1;
+  constexpr int layers = static_cast<int>(Layer::Place) + 1;
   return std::int64_t{key.range.end - key.range.begin} * layers - static_cast<int>(key.layer);
 }
 

@@ -25,6 +25,9 @@ enum class Layer {
   Observation,
   Unset,
   Operation,
+  /// An assignment to what may be a register, and any access to it.
+  Write,
+  Place,
 };
 
 struct SiteKey {

@@ -159,6 +159,7 @@ private:
 
   Hints hintsOf(std::size_t i) const {
     Hints hints{parameters[i].name, parameters[i].use, true, roles[i].isOnlyLent};
+    hints.mayBeNoEnumerator = parameters[i].number.hasSpareDefault && !planner.isInSetUp();
     hints.use.comparedWithNull |= roles[i].mayBeNull;
     hints.use.asString |= extentOf(i).isArgumentVector;
     return hints;

@@ -1,6 +1,7 @@
 
 #include "Environment.h"
 #include "../values/Recipes.h"
+#include "Devices.h"
 #include "rbt/infer/State.h"
 #include "rbt/infer/SystemCalls.h"
 
@@ -8,11 +9,6 @@
 
 namespace rbt::plan {
 namespace {
-
-/// Below and above these, a number made a pointer is a marker such as SIG_IGN or MAP_FAILED.
-constexpr std::uint64_t lowestAddress = 1 << 16;
-constexpr std::uint64_t highestAddress = std::uint64_t{1} << 47;
-constexpr std::uint32_t registerBytes = 4;
 
 bool mentionsGlobal(const Planner &planner, const std::vector<model::FunctionId> &functions,
                     const std::function<bool(const model::Global &)> &wanted) {
@@ -32,49 +28,6 @@ model::GlobalId asSeenFrom(const Planner &planner, model::GlobalId id, model::So
       if (other.source == source && other.isExternal && other.symbol == global.symbol)
         return index;
   return id;
-}
-
-/// A global pointer may have been given such an address where it is defined.
-bool mayUseFixedMemory(const Planner &planner, const std::vector<model::FunctionId> &functions) {
-  return llvm::any_of(functions,
-                      [&](model::FunctionId id) {
-                        const model::Function &function = planner.function(id);
-                        return !function.fixedAddresses.empty() ||
-                               (function.definition == model::Definition::Linked &&
-                                !function.inSystemHeader) ||
-                               (function.definition == model::Definition::Instrumented &&
-                                function.hasMutableStaticLocals);
-                      }) ||
-         mentionsGlobal(planner, functions, [&](const model::Global &global) {
-           return !isScalar(planner.type(global.type)) && !global.inSystemHeader;
-         });
-}
-
-void addMemory(Planner &planner, const std::vector<model::FunctionId> &reached, Steps &steps) {
-  const std::vector<model::MemoryRegion> &regions = planner.program.settings.memory;
-  for (const model::FunctionId id : reached)
-    for (const std::uint64_t address : planner.function(id).fixedAddresses) {
-      const auto holds = [&](const model::MemoryRegion &region) {
-        return address - region.address < region.bytes;
-      };
-      if (address >= lowestAddress && address < highestAddress && llvm::none_of(regions, holds) &&
-          !planner.facts.isStub(id))
-        throw Unsupported(fmt::format(
-            "{} uses the fixed address {:#x}; declare that memory with --memory {:#x}:BYTES",
-            planner.function(id).name, address, address));
-    }
-  if (!mayUseFixedMemory(planner, reached))
-    return;
-  for (const model::MemoryRegion &region : regions) {
-    const auto registers = static_cast<std::uint32_t>(std::min<std::uint64_t>(
-        (region.bytes + registerBytes - 1) / registerBytes, model::unboundedLength));
-    const model::ShapeId word = planner.addShape(model::integerShape(8 * registerBytes, false));
-    constexpr std::uint32_t mostSetWhole = 64;
-    const model::ShapeId shape = planner.addSequence(
-        word, {.minLength = registers <= mostSetWhole ? registers : 0, .maxLength = registers});
-    steps.add({step::MapMemory{region}},
-              {fmt::format("memory at {:#x}", region.address), shape, model::Role::Memory});
-  }
 }
 
 void addStandardInput(Planner &planner, const std::vector<model::FunctionId> &reached,
@@ -104,7 +57,9 @@ void addGlobal(Planner &planner, model::GlobalId id, Steps &steps) {
     return;
   RecipePtr recipe = nullptr;
   try {
-    recipe = planner.recipeFor(global.type, {global.name, global.use});
+    recipe = planner.recipeFor(global.type, {.name = global.name,
+                                             .use = global.use,
+                                             .mayBeNoEnumerator = global.number.hasSpareDefault});
   } catch (const Unsupported &) {
     return;
   }
@@ -123,7 +78,6 @@ Steps environmentOf(Planner &planner, Stubs &stubs, std::vector<model::FunctionI
                     Globals globals, const std::set<model::GlobalId> &bound) {
   Steps state;
   std::vector<model::FunctionId> reached = planner.facts.reachedFrom(roots);
-  addMemory(planner, reached, state);
   addStandardInput(planner, reached, state);
   std::set<std::string> symbols;
   for (const model::GlobalId global : bound)
@@ -143,6 +97,7 @@ Steps environmentOf(Planner &planner, Stubs &stubs, std::vector<model::FunctionI
   llvm::append_range(roots, planner.callsToBuild(state.fields));
   reached = planner.facts.reachedFrom(roots);
   Steps all;
+  addDevices(planner, reached, /*isUnderContract=*/globals != Globals::Generated, all);
   stubs.surroundings.addInputs(planner, reached, all);
   stubs.addInputs(planner, reached, all);
   llvm::append_range(all.steps, state.steps);

@@ -84,14 +84,15 @@ model::ShapeId rangeShape(Planner &planner, model::Word least, model::Word great
 }
 
 model::ShapeId clockShape(Planner &planner) {
-  constexpr model::Word year2100 = 4'102'444'800;
+  constexpr model::Word year2037 = 2'114'380'800, year2100 = 4'102'444'800;
   // Together they still fit an int.
   constexpr model::Word longestStep = 200'000'000;
   constexpr std::uint32_t mostSteps = 8;
   const model::ShapeId steps =
       planner.addSequence(rangeShape(planner, 0, longestStep), {.maxLength = mostSteps});
   return planner.addRecord(
-      {{"seconds", rangeShape(planner, 1, year2100)}, {"milliseconds before each reading", steps}});
+      {{"seconds", rangeShape(planner, 1, is32Bit(planner.program) ? year2037 : year2100)},
+       {"milliseconds before each reading", steps}});
 }
 
 model::ShapeId environmentShape(Planner &planner) {
@@ -146,7 +147,7 @@ void Surroundings::wrapWhatClockNeeds(const model::Program &program, bool isCloc
   for (const model::Function &function : program.functions)
     if (!function.inSystemHeader)
       symbols.erase(function.symbol);
-    else if (isClockInput && isListed("sleep usleep", function.symbol))
+    else if (isListed("sleep usleep nanosleep", function.symbol))
       wrapped.insert(function.symbol);
   for (const model::Global &global : program.globals)
     symbols.erase(global.symbol);

@@ -53,7 +53,12 @@ public:
 
   void operator()(const step::MapMemory &step) {
     add(Topic::State, fmt::format("the memory at {:#x} is an input", step.region.address),
-        model::Evidence{model::Rank::Contract, "--memory declares it"});
+        model::Evidence{model::Rank::Contract, "--memory declares it, or a contract may read it"});
+  }
+
+  void operator()(const step::LoadReads &) {
+    add(Topic::State, "each read of a register, and each output of assembly, is an input",
+        model::Evidence{model::Rank::Code, "the code has such accesses"});
   }
 
   void operator()(const step::SetGlobal &step) {
@@ -102,6 +107,13 @@ public:
     called = written && !written->binding ? nullptr : &function;
     invoked.push_back(&call);
     prefix = call.purpose == Call::Purpose::Test ? "" : "in " + function.name + ", ";
+    for (const model::FunctionId handler : call.interrupts)
+      add(Topic::State, program.functions[handler].name + " may interrupt it",
+          model::Evidence{program.functions[handler].hasInterruptAttribute ? model::Rank::Code
+                                                                           : model::Rank::Name,
+                          "it is a handler, and changes a volatile variable that the unit reads",
+                          program.functions[handler].place},
+          contractWith("pre ..."));
     if (call.contract)
       addContract(call);
     for (const Argument &argument : call.arguments)

@@ -9,7 +9,7 @@
 namespace rbt::plan {
 
 /// Raise it when a stored plan would mean something else. Such a plan is then made again.
-inline constexpr int planVersion = 7;
+inline constexpr int planVersion = 8;
 
 #define RBT_FIELD(member) visit(#member, value.member);
 #define RBT_FIELDS(Type, ...)                                                                      \
@@ -112,7 +112,8 @@ RBT_FIELDS(ObjectArgument, object, passing, type, parameter, isReleased)
 RBT_FIELDS(Call::Breach, parameter, file)
 RBT_FIELDS(FailingAllocation, tester, excusesNullAccess, excusesAssertion, excusesLostBlock)
 RBT_FIELDS(Call, function, purpose, contract, handle, arguments, variableArguments, failure, shape,
-           outputs, number, breaches, memory, failingAllocation, destroyer, objects, made, wanted)
+           outputs, number, breaches, memory, failingAllocation, interrupts, mustNotTear, destroyer,
+           objects, made, wanted)
 RBT_FIELDS(GivenArgument, parameter, expression, shape, constant)
 RBT_FIELDS(step::LoadStub, function)
 RBT_FIELDS(step::SetId, id)

@@ -1,5 +1,6 @@
 #include "Effects.h"
 
+#include "../calls/Devices.h"
 #include "../values/Observers.h"
 #include "rbt/infer/Objects.h"
 #include "rbt/infer/Observers.h"
@@ -111,7 +112,9 @@ std::vector<model::FunctionId> addEffects(Planner &planner, const std::vector<mo
   const auto isScripted = [&](model::ShapeId shape) {
     return planner.scriptedShapes.contains(shape);
   };
-  const auto isStub = [&](model::FunctionId id) { return planner.facts.isStub(id); };
+  const auto isStub = [&](model::FunctionId id) {
+    return planner.facts.isStub(id) || usesDevices(planner, id);
+  };
   if (llvm::any_of(planner.facts.reachedFrom(roots), isStub) ||
       llvm::any_of(planner.shapesUnder(inputs), isScripted))
     effects.addStubCalls();

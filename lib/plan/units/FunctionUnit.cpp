@@ -2,6 +2,7 @@
 
 #include "../calls/Allocations.h"
 #include "../calls/Arguments.h"
+#include "../calls/Devices.h"
 #include "../values/Handles.h"
 #include "../values/Iterators.h"
 #include "../values/Objects.h"
@@ -133,17 +134,21 @@ PlannedUnit functionUnit(Contracts &contracts, Stubs &stubs, model::FunctionId i
              blankRecipe(planner, valueType(planner.program, function.parameters[parameter].type)),
          .evidence = {{model::Rank::Contract, "the contract says so", place}}});
 
-  Steps own;
+  Steps own, interrupts;
+  if (!contract && !planner.program.settings.showsTerms)
+    addInterrupts(planner, planned.call, own, interrupts);
   if (!given.setsState)
     addPrivateState(planner, id, own);
   addObject(planner, function, given.setsState, own);
   llvm::append_range(own.fields, given.fields);
   llvm::append_range(own.fields, planned.inputs);
   const std::size_t beforeMishaps = own.fields.size();
+  llvm::append_range(own.fields, interrupts.fields);
   addFailingAllocation(contracts, planned.call, own);
   const std::size_t others = planned.inputs.size() + own.fields.size() - beforeMishaps;
   PlannedUnit result{.program = {.source = function.source}, .roots = {id}};
   llvm::append_range(result.roots, planner.callsToBuild(own.fields));
+  llvm::append_range(result.roots, planned.call.interrupts);
   if ((!contract || (contract->binding && llvm::any_of(process->outputs,
                                                        [](const spec::Variable *output) {
                                                          return output->type->pointee();

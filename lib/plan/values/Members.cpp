@@ -145,7 +145,11 @@ private:
       throw unbuildable(record);
     return member.bitWidth
                ? scalarRecipe(planner, member.type, scalarShape(typeOf(member), member.bitWidth))
-               : planner.recipeFor(member.type, {member.name, member.use});
+               : planner.recipeFor(member.type, {.name = member.name,
+                                                 .use = member.use,
+                                                 .mayBeNoEnumerator =
+                                                     member.number.hasSpareDefault &&
+                                                     planner.program.sources.front().isBareMetal});
   }
 
   MemberRecipe describe(const Member &member, RecipePtr recipe) const {

@@ -102,7 +102,9 @@ private:
          "dropped because a destructor or destroyer fails after them without this call too"},
         {RBT_JUMP_OUT, "dropped because a call ended by longjmp to a buffer that is for its caller "
                        "to set"},
-        {RBT_NO_MEMORY, "dropped because they asked for more memory than --memory-limit"}};
+        {RBT_NO_MEMORY, "dropped because they asked for more memory than --memory-limit"},
+        {RBT_UNMAPPED,
+         "dropped because they use a fixed address as plain memory, which --memory would map"}};
     const UnitMemory *memory = search.task.memory;
     static_assert(std::size(omissions) == RBT_OMISSIONS);
     for (const auto &[kind, words] : omissions)

@@ -1,0 +1,81 @@
+/* Volatile variables. An interrupt can come before a read of one, and one that the code waits for
+ * changes in the end. */
+#include "rbt_hardware.h"
+
+enum { MOST_AWAITED = 8, PATIENCE = 200, SINGLE_STEPS = 8, SMALL_VALUES = 256 };
+
+extern char __libc_single_threaded __attribute__((weak));
+
+static struct awaited {
+  void *place;
+  rbt_word value;
+  unsigned reads;
+} awaited[MOST_AWAITED];
+static unsigned awaited_count;
+
+static rbt_entry handler;
+static unsigned reads_before_interrupt;
+
+void rbt_forget_shared(void) {
+  awaited_count = reads_before_interrupt = 0;
+  handler = NULL;
+}
+
+void rbt_interrupt_at(unsigned read, rbt_entry with) {
+  rbt_start_devices();
+  reads_before_interrupt = read;
+  handler = with;
+}
+
+int rbt_end_interrupts(void) {
+  rbt_start_devices();
+  const int has_run = handler && !reads_before_interrupt;
+  reads_before_interrupt = 0;
+  handler = NULL;
+  return has_run;
+}
+
+static void offer_interrupt(void) {
+  if (reads_before_interrupt && !--reads_before_interrupt)
+    handler();
+}
+
+/* It counts on as a tick does, then ever faster, and then tries what a flag or a state may be. */
+static rbt_word later_value(rbt_word value, unsigned bits, unsigned step) {
+  if (step <= SINGLE_STEPS + bits)
+    return value + ((rbt_word)1 << (step <= SINGLE_STEPS ? 0 : step - SINGLE_STEPS - 1));
+  step -= SINGLE_STEPS + bits + 1;
+  return step < SMALL_VALUES ? step : rbt_guess(step - SMALL_VALUES + 1);
+}
+
+static void await(void *place, unsigned size, unsigned how) {
+  const struct awaited now = {place, rbt_fetch(place, size), 0};
+  struct awaited *known = awaited, *const end = awaited + rbt_lesser(awaited_count, MOST_AWAITED);
+  while (known < end && known->place != place)
+    known++;
+  if (known == end)
+    *(known = &awaited[awaited_count++ % MOST_AWAITED]) = now;
+  if (known->value != now.value)
+    *known = now;
+  if (++known->reads > PATIENCE) {
+    rbt_store(place, size, how, later_value(now.value, 8 * size, known->reads - PATIENCE));
+    known->value = rbt_fetch(place, size);
+  }
+}
+
+void *rbt_reach_variable(void *place, unsigned size, unsigned how) {
+  static rbt_word halves;
+  /* With threads, another one ends the wait. */
+  if (how & RBT_AWAITED && (!&__libc_single_threaded || __libc_single_threaded))
+    await(place, size, how);
+  if (!(how & RBT_SHARED) || !reads_before_interrupt)
+    return place;
+  offer_interrupt();
+  if (size <= sizeof place || how & RBT_WRITES)
+    return place;
+  /* The processor reads it in two halves. */
+  const rbt_word low = rbt_fetch(place, sizeof place);
+  offer_interrupt();
+  halves = rbt_fetch((char *)place + size / 2, size / 2) << 4 * size | low;
+  return &halves;
+}
