@@ -39,7 +39,7 @@ RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, pl
          suppliedGlobals, releasedGlobals, members, writtenMembers, returns, statedResult,
          usesTimeOfBuild, nullChecks, variableArguments, headers, visibility, marker)
 RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader,
-         isThreadLocal, use, number, startsSupplied)
+         isThreadLocal, use, number, startsSupplied, functions)
 RBT_JSON(Annotation::Local, name, type, isOfLoop)
 RBT_JSON(Annotation, text, expanded, place, source, function, parameterNames, inBody, before,
          anchor, locals)
@@ -51,6 +51,11 @@ RBT_JSON(HarnessSettings, unitGlobs, excludedGlobs, apiGlobs, stubs, allowedCall
          keepMain, memory, sequences, automaticTactics, onlySpecified, showsTerms, showsOutcomes)
 RBT_JSON(Program, sources, types, functions, globals, constants, typedefs, annotations, inclusions,
          includedByOthers, specifications, linkFlags, settings, registers, leftOutFiles)
+
+bool isLinkerSymbol(const Program &program, const Global &global) {
+  return global.definition == Definition::Missing && global.symbol.starts_with("_") &&
+         !global.symbol.starts_with("_Z") && program.sources[global.source].isBareMetal;
+}
 
 bool is32Bit(const SourceFile &source) { return llvm::is_contained(source.flags, "-m32"); }
 

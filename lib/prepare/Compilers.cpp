@@ -320,6 +320,9 @@ CompilerTraits Compilers::describe(const Invocation &invocation) {
   }
   if (build.isBareMetal)
     llvm::append_range(found.flags, flagsForSystemHeaders(invocation));
+  // gcc's manual says so, and firmware, which has one compiler, builds its masks on that.
+  if (build.isBareMetal && !own.contains("__clang__"))
+    found.flags.emplace_back(model::definedShiftsFlag);
   predefined->macros = changesFrom(*clangs, own);
   for (const Macros &other : llvm::drop_begin(candidates))
     predefined->possible.push_back(changesFrom(*clangs, other));

@@ -73,8 +73,11 @@ Flavour plainFlavour(const model::Program &program) {
 
 std::vector<Flavour> flavoursFor(const model::Program &program, const model::OutFolder &out) {
   std::vector<Flavour> flavours = flavoursOf(program.settings, out);
-  for (Flavour &flavour : flavours)
+  for (Flavour &flavour : flavours) {
     llvm::append_range(flavour.compileFlags, plainFlavour(program).compileFlags);
+    if (llvm::is_contained(program.sources.front().flags, model::definedShiftsFlag))
+      flavour.compileFlags.emplace_back(model::definedShiftsFlag);
+  }
   return flavours;
 }
 

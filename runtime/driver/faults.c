@@ -220,7 +220,8 @@ const char *__asan_default_options(void) {
 }
 
 void rbt_catch_faults(void) {
-  static char signal_stack[1 << 17];
+  /* AddressSanitizer wants it aligned. */
+  static _Alignas(16) char signal_stack[1 << 17];
   static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
   struct rlimit stack_limit;
   void *frame;

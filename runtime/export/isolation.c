@@ -81,7 +81,7 @@ static void on_signal(int number) {
 }
 
 static void catch_signals(void) {
-  static char stack[1 << 17];
+  static _Alignas(16) char stack[1 << 17];
   static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
   const struct sigaction action = {.sa_handler = on_signal,
                                    .sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER};

@@ -47,6 +47,10 @@ __UINT64_TYPE__ rbt_assembly_output(unsigned size, unsigned how);
 
 /* In place of a loop that does nothing for ever. With a condition, it is that of an assertion. */
 void rbt_halt(const char *condition, const char *file, unsigned line);
+/* At the start of each turn of a loop that nothing leaves. After a few, the test ends. */
+void rbt_take_turn(void);
+/* Drops the test, as a register's value is about to be used as a pointer. */
+void rbt_refuse_address(void);
 
 #ifdef __cplusplus
 }
@@ -61,6 +65,8 @@ void rbt_halt(const char *condition, const char *file, unsigned line);
 #define RBT_WRITING (
 #define RBT_WRITTEN )
 #define RBT_HALT(condition, file, line) ((void)0)
+#define RBT_TURN() ((void)0)
+#define RBT_UNKNOWN_ADDRESS() ((void)0)
 #else
 #define RBT_PLACED(offset, size, how, pending, member) );                                          \
   (__typeof__(rbt_place))((char *)rbt_reach_place(                                                 \
@@ -70,6 +76,8 @@ void rbt_halt(const char *condition, const char *file, unsigned line);
   struct rbt_pending rbt_pending __attribute__((__cleanup__(rbt_end_write))) = {0, 0, 0, 0}; (
 #define RBT_WRITTEN ); })
 #define RBT_HALT rbt_halt
+#define RBT_TURN rbt_take_turn
+#define RBT_UNKNOWN_ADDRESS rbt_refuse_address
 #endif
 /* clang-format on */
 

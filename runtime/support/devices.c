@@ -7,7 +7,10 @@ enum {
   MOST_CELLS = 256,
   /* Of reads of one register with no write between, and of all reads. */
   PATIENCE = 16,
-  PATIENCE_IN_ALL = 1000
+  PATIENCE_IN_ALL = 1000,
+  /* Code that runs assembly this often waits for another task. */
+  MOST_ASSEMBLY = 1 << 13,
+  MOST_TURNS = 3
 };
 
 /* A harness or a suite defines them, sorted by address. */
@@ -25,7 +28,7 @@ static struct cell {
 } cells[MOST_CELLS];
 
 static struct devices {
-  unsigned cell_count, given, taken, reads, idle_outputs;
+  unsigned cell_count, given, taken, reads, idle_outputs, assembly, turns;
   int are_held;
 } devices;
 static unsigned answers[RBT_MOST_READS];
@@ -144,8 +147,8 @@ void *rbt_reach_place(const volatile void *place, unsigned size, unsigned how,
   if (how & RBT_WRITES)
     cell->idle_reads = 0;
   /* No number that a test could choose is the address of anything. */
-  if (how & RBT_READS && how & RBT_OF_POINTER && is_first && !memory && rbt_in_test)
-    rbt_abandon();
+  if (how & RBT_READS && how & RBT_OF_POINTER && is_first && !memory)
+    rbt_refuse_address();
   if (how & RBT_READS && !(how & RBT_OF_POINTER) && (is_first ? !memory : !(how & RBT_STEADY)))
     bytes = read_register(cell, bytes, size, how);
   if (how & RBT_WRITES)
@@ -165,14 +168,19 @@ void rbt_end_write(const struct rbt_pending *pending) {
                    pending->size ? &(rbt_word){rbt_fetch(pending->bytes, pending->size)} : NULL);
 }
 
-void rbt_assembly(const char *mnemonics) { RBT_NOTE(rbt_note_stub(mnemonics)); }
+void rbt_assembly(const char *mnemonics) {
+  rbt_start_devices();
+  if (++devices.assembly > MOST_ASSEMBLY && rbt_in_test)
+    rbt_abandon();
+  RBT_NOTE(rbt_note_stub(mnemonics));
+}
 
 void rbt_assembly_input(int64_t value) { RBT_NOTE(rbt_note_number(value)); }
 
 uint64_t rbt_assembly_output(unsigned size, unsigned how) {
   rbt_start_devices();
-  if (how & RBT_OF_POINTER && rbt_in_test)
-    rbt_abandon();
+  if (how & RBT_OF_POINTER)
+    rbt_refuse_address();
   if (devices.taken < devices.given)
     return next_answer(size);
   return ++devices.idle_outputs > PATIENCE_IN_ALL
@@ -189,4 +197,17 @@ void rbt_halt(const char *condition, const char *file, unsigned line) {
     rbt_drop();
   if (rbt_in_test)
     rbt_end_test();
+}
+
+void rbt_take_turn(void) {
+  rbt_start_devices();
+  if (++devices.turns > MOST_TURNS)
+    rbt_halt(NULL, NULL, 0);
+}
+
+void rbt_refuse_address(void) {
+  if (!rbt_in_test)
+    return;
+  rbt_omit(RBT_UNMAPPED);
+  rbt_abandon();
 }

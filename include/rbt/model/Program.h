@@ -444,6 +444,8 @@ struct Global {
   NumberUse number;
   /// Its initialiser has a pointer other than null.
   bool startsSupplied = false;
+  /// For a constant struct, the functions that its members point to.
+  std::vector<FunctionId> functions;
 };
 
 /// A `/*@ */` comment, or a run of `//@` lines, in the user's code.
@@ -558,6 +560,11 @@ struct Program {
   std::map<std::string, std::string> leftOutFiles;
 };
 
+/// Among a source's flags, it says that its compiler defines every left shift of a signed value.
+inline constexpr const char *definedShiftsFlag = "-fno-sanitize=shift-base";
+
+/// A variable that only a linker script defines, for the sake of its address.
+bool isLinkerSymbol(const Program &program, const Global &global);
 bool is32Bit(const SourceFile &source);
 bool is32Bit(const Program &program);
 /// Whether the flag is about macros and headers, and so means nothing to preprocessed text.

@@ -222,6 +222,10 @@ struct Handle {
   /// None where the test hands the object over. One that is lent is not destroyed either.
   std::optional<Destroyer> destroyer;
 };
+/// The address of one of the program's own constants.
+struct Instance {
+  std::vector<model::GlobalId> globals;
+};
 /// A specification's value, laid out in the members of a record.
 struct LaidOut {
   const RecordLayout *layout = nullptr;
@@ -245,7 +249,7 @@ struct Recipe {
                hold::Pointer, hold::Optional, hold::Struct, hold::Braced, hold::Union,
                hold::Outlined, hold::File, hold::Callback, hold::Mock, hold::Constructed,
                hold::Derived, hold::Used, hold::SharedFromThis, hold::Handle, hold::LaidOut,
-               hold::Unconstructed, hold::Mask>
+               hold::Unconstructed, hold::Mask, hold::Instance>
       how;
 };
 

@@ -75,6 +75,16 @@ void defineGlobal(GeneratedFiles &files, const model::Global &global) {
                          code.isCxx() ? "{}" : "{0}"));
 }
 
+/// They all lie at one address, so that each section between two of them is empty.
+void defineLinkerSymbol(GeneratedFiles &files, const model::Global &global) {
+  if (files.isFirst(0, "rbt_sections"))
+    addStandIn(files, 0, "\nchar rbt_sections[4096] __attribute__((aligned(16), used)) = {1};\n");
+  addStandIn(files, 0,
+             fmt::format("\n__asm__({});\n",
+                         model::stringLiteral(
+                             fmt::format(".globl {0}; .set {0}, rbt_sections", global.symbol))));
+}
+
 void writeBody(Code &code, const Stub &stub, CallSite &site) {
   const model::Function &function = code.function(*stub.function);
   if (function.isNoreturn || !stub.script) {
@@ -184,7 +194,9 @@ void defineReplacement(GeneratedFiles &files, const Stub &stub) {
 
 void writeStubs(GeneratedFiles &files) {
   for (const model::GlobalId global : files.plan.missingGlobals)
-    defineGlobal(files, files.program.globals[global]);
+    (isLinkerSymbol(files.program, files.program.globals[global])
+         ? defineLinkerSymbol
+         : defineGlobal)(files, files.program.globals[global]);
   if (llvm::is_contained(files.program.settings.allowedCalls, "write") && !files.standAlone)
     files.add(0, "\nint rbt_writes_anywhere = 1;\n");
   for (const Stub &stub : files.plan.stubs) {

@@ -23,7 +23,8 @@ public:
     // A harness has the code once, in the record's own file.
     const Producer &first = producers.front();
     const model::SourceId home = code.function(first.call->function).source;
-    const std::string name = fmt::format("rbt_make_{}_{:d}", shape, destroyer.has_value());
+    const std::string name =
+        fmt::format("rbt_make_{}_of_{}_{:d}", shape, first.record, destroyer.has_value());
     const auto makeAtHome = [&](Code &there) {
       return there.callMaker(name, first.record, hint,
                              [&](Code &inner) { return make(inner, first.record, "handle", {}); });

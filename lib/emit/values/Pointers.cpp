@@ -179,6 +179,35 @@ struct OptionalHolder : Holds<hold::Optional> {
   }
 };
 
+struct InstanceHolder : Holds<hold::Instance> {
+  using Holds::Holds;
+
+  std::optional<Literal> literal(Code &code, const model::Value &value) const override {
+    return Literal{addressIn(code, value.word)};
+  }
+
+  void fillFrom(Code &code, const std::string &place, Datum) const override {
+    code.block("switch (*rbt_input++)", [&] {
+      for (std::size_t i = 0; i < globals.size(); ++i)
+        code.line("{}: {} = {}; break;", i ? fmt::format("case {}", i) : "default", place,
+                  addressIn(code, i));
+    });
+  }
+
+  std::string addressIn(Code &code, std::size_t position) const {
+    const model::Global &global = code.program().globals[globals[position]];
+    if (llvm::any_of(code.program().globals, [&](const model::Global &seen) {
+          return seen.source == code.source && seen.symbol == global.symbol;
+        }))
+      return "&" + global.name;
+    const std::string name = "rbt_" + model::identifierFrom(global.symbol);
+    if (code.files.isFirst(code.source, name))
+      code.files.add(code.source, fmt::format("\nextern const char {}[] __asm__({});\n", name,
+                                              model::stringLiteral(global.symbol)));
+    return code.cast(type, name);
+  }
+};
+
 struct OpaqueHolder : Holds<hold::Opaque> {
   using Holds::Holds;
 
@@ -199,7 +228,8 @@ struct OpaqueHolder : Holds<hold::Opaque> {
 } // namespace
 
 HolderPtr pointerHolder(const Recipe &recipe) {
-  return holderAmong<BufferHolder, PointerHolder, OptionalHolder, OpaqueHolder>(recipe);
+  return holderAmong<BufferHolder, PointerHolder, OptionalHolder, OpaqueHolder, InstanceHolder>(
+      recipe);
 }
 
 BuiltBuffer defineBuffer(Code &code, const Recipe &recipe, std::string_view hint, Datum datum,

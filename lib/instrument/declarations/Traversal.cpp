@@ -238,9 +238,17 @@ void Declarations::visitVariable(const clang::VarDecl &variable) {
       program.constants.try_emplace(variable.getNameAsString(), *constant);
   if (file.isCxx() && !variable.hasConstantInitialization())
     noteConditions(variable.getInit());
-  globalId(variable);
+  const model::GlobalId id = globalId(variable);
   if (!variable.getInit())
     return;
+  if (const auto *table = dyn_cast<clang::InitListExpr>(variable.getInit());
+      table && variable.getType().isConstQualified() && variable.getType()->isRecordType())
+    for (const clang::Expr *member : table->inits())
+      if (const auto *held =
+              llvm::dyn_cast_or_null<clang::FunctionDecl>(member->getReferencedDeclOfCallee())) {
+        const model::FunctionId function = functionId(*held);
+        program.globals[id].functions.push_back(function);
+      }
   findInlineFunctions(*variable.getInit(), variable);
   if (variable.getType()->isFunctionPointerType() || variable.getType()->isRecordType())
     findHooks(globalNode(symbolOf(variable)), *variable.getInit(), *this, analysis.uses);

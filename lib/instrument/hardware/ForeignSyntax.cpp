@@ -15,7 +15,9 @@ std::string mnemonicsIn(llvm::StringRef literals) {
     for (const llvm::StringRef instruction : llvm::split(line, ';'))
       if (llvm::SmallVector<llvm::StringRef> parts; first.match(instruction, &parts))
         names.push_back(parts[2].lower());
-  return llvm::join(names, "+");
+  constexpr std::size_t mostShown = 4;
+  return llvm::join(llvm::ArrayRef(names).take_front(mostShown), "+") +
+         (names.size() > mostShown ? "+..." : "");
 }
 
 class Blanker {

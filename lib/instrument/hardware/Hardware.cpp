@@ -50,9 +50,19 @@ private:
     const std::optional<Assertion> assertion = assertionAt(node, file);
     if (!assertion || assertion->failure != child)
       return outer;
-    const TextRange range = file.rangeOf(*assertion->condition);
-    const std::string text = file.written(range).text;
-    return assertion->failsWhen ? "!(" + text + ")" : text;
+    const auto textOf = [&](const clang::Expr &value) {
+      return file.written(file.rangeOf(*value.IgnoreParenImpCasts())).text;
+    };
+    const clang::Expr &condition = bareCondition(*assertion->condition);
+    if (!assertion->failsWhen)
+      return textOf(condition);
+    if (const auto *unary = llvm::dyn_cast<clang::UnaryOperator>(&condition);
+        unary && unary->getOpcode() == clang::UO_LNot)
+      return textOf(*unary->getSubExpr());
+    const auto *test = llvm::dyn_cast<clang::BinaryOperator>(&condition);
+    return test && test->getOpcode() == clang::BO_EQ && textOf(*test->getRHS()) == "0"
+               ? textOf(*test->getLHS())
+               : "!(" + textOf(condition) + ")";
   }
 
   /// Notes the functions that waits and failed assertions call.
@@ -99,6 +109,11 @@ private:
     isInWait |= isWait(node);
     if (isHalt(node) && (build.isBareMetal || !assertion.empty()))
       halt(node, assertion);
+    else if (build.isBareMetal && isEndless(node))
+      limitTurns(node);
+    if (const auto *cast = llvm::dyn_cast<clang::CastExpr>(&node);
+        cast && cast->getCastKind() == clang::CK_IntegralToPointer)
+      refuseAddressFromDevice(*cast);
     const unsigned awaited = isInWait ? RBT_AWAITED : 0;
     if (const auto *cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&node);
         cast && cast->getCastKind() == clang::CK_LValueToRValue)
@@ -150,6 +165,25 @@ private:
                              place.line));
   }
 
+  /// That of a task, or of main.
+  void limitTurns(const clang::Stmt &loop) {
+    const SiteKey key{file.extentOf(*bodyOfLoop(loop)), Layer::Braces};
+    analysis.touchesHardware = true;
+    if (Site *site = freshSite(key))
+      site->wrap(key, "{ RBT_TURN(); ", " }");
+  }
+
+  /// As in memcpy((void *)DESCRIPTOR->address, ...). No value that a test chooses is valid there.
+  void refuseAddressFromDevice(const clang::CastExpr &cast) {
+    const clang::Expr &number = *cast.getSubExpr()->IgnoreParenImpCasts();
+    const SiteKey key{file.rangeOf(number), Layer::Sign};
+    if (!number.isLValue() || !number.getType().isVolatileQualified() || !numberBehind(number) ||
+        !hasDevices || cast.getType()->getPointeeType().isVolatileQualified())
+      return;
+    if (Site *site = freshSite(key))
+      site->wrap(key, " (RBT_UNKNOWN_ADDRESS(), ", ")");
+  }
+
   bool mentionsAddress(const clang::Stmt &number) const {
     const auto *literal = llvm::dyn_cast<clang::IntegerLiteral>(&number);
     const auto *operation = llvm::dyn_cast<clang::BinaryOperator>(&number);
@@ -167,7 +201,10 @@ private:
     if (const clang::Expr *number = numberBehind(place)) {
       if (fixedAddressAt(root, file.context()) >= (build.isBareMetal ? 1 : lowestMapped))
         return RBT_FIXED | (isVolatile ? 0 : RBT_STEADY);
-      if (isVolatile && (build.isBareMetal || mentionsAddress(*number)))
+      // `volatile void **` is often written for a register that holds an address.
+      const clang::QualType held = place.getType()->getPointeeType();
+      if ((isVolatile || (!held.isNull() && held.isVolatileQualified())) &&
+          (build.isBareMetal || mentionsAddress(*number)))
         return RBT_FIXED;
     }
     if (!isVolatile)

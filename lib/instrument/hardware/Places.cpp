@@ -23,6 +23,13 @@ const Expr &rootOfPointer(const Expr &pointer) {
       return rootOf(*cast->getSubExpr());
     if (cast->getCastKind() == clang::CK_NoOp || cast->getCastKind() == clang::CK_BitCast)
       return rootOfPointer(*cast->getSubExpr());
+    const auto *name = dyn_cast<clang::DeclRefExpr>(cast->getSubExpr()->IgnoreParens());
+    const auto *variable = name ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    if (variable && variable->getType().isConstQualified() && variable->hasInit() &&
+        !llvm::isa<clang::ParmVarDecl>(variable))
+      if (const Expr &value = *variable->getInit()->IgnoreImpCasts()->IgnoreParens();
+          isCastOfNumber(value))
+        return value;
   }
   if (const auto *sum = dyn_cast<clang::BinaryOperator>(&bare); sum && sum->isAdditiveOp())
     return rootOfPointer(
@@ -42,6 +49,14 @@ bool holdsAddress(const clang::Stmt &number) {
 bool hasOnlyAssembly(const clang::Stmt *node) {
   return llvm::isa<clang::NullStmt, clang::AsmStmt, clang::ContinueStmt>(node) ||
          (llvm::isa<clang::CompoundStmt>(node) && llvm::all_of(node->children(), hasOnlyAssembly));
+}
+
+bool mayLeave(const clang::Stmt &node, bool isNested) {
+  isNested |= bodyOfLoop(node) || llvm::isa<clang::SwitchStmt, clang::CXXForRangeStmt>(node);
+  return llvm::isa<clang::ReturnStmt, clang::GotoStmt>(node) ||
+         (llvm::isa<clang::BreakStmt>(node) && !isNested) ||
+         llvm::any_of(evaluatedChildren(node),
+                      [&](const auto *part) { return mayLeave(*part, isNested); });
 }
 
 bool leavesAllAlone(const clang::Stmt *node) {
@@ -124,8 +139,12 @@ const clang::Stmt *bodyOfLoop(const clang::Stmt &node) {
 }
 
 bool isHalt(const clang::Stmt &node) {
+  return bodyOfLoop(node) && hasOnlyAssembly(bodyOfLoop(node)) && isEndless(node);
+}
+
+bool isEndless(const clang::Stmt &node) {
   const clang::Stmt *body = bodyOfLoop(node);
-  return body && hasOnlyAssembly(body) &&
+  return body && !mayLeave(*body, /*isNested=*/false) &&
          llvm::all_of(evaluatedChildren(node), [&](const clang::Stmt *part) {
            const Expr *value =
                llvm::isa<Expr>(part) ? llvm::cast<Expr>(part)->IgnoreParenCasts() : nullptr;

@@ -20,7 +20,8 @@ const clang::Expr *numberBehind(const clang::Expr &place);
 /// Whether the place is a member of a struct that has nothing but volatile integers and padding.
 bool isInRegisterBlock(const clang::Expr &place);
 
-/// A loop that never ends, and has nothing in it but assembly.
+/// A loop that nothing leaves, and one that also has nothing in it but assembly.
+bool isEndless(const clang::Stmt &node);
 bool isHalt(const clang::Stmt &node);
 /// Null for anything but a loop.
 const clang::Stmt *bodyOfLoop(const clang::Stmt &node);

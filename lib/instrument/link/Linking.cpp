@@ -80,6 +80,7 @@ public:
     for (model::Global &global : declared.globals) {
       global.source = source;
       global.type += relocation.firstType;
+      relocation.relocateFunctions(global.functions);
       program.globals.push_back(std::move(global));
     }
     for (const auto &[name, type] : declared.typedefs)

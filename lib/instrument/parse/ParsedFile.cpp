@@ -131,7 +131,8 @@ std::vector<std::string> flagsForExpandedText(const model::SourceFile &source) {
 }
 
 ParsedFile::ParsedFile(const model::SourceFile &source, const Expansion &expansion)
-    : expansion(expansion) {
+    : expansion(expansion),
+      definesShifts(llvm::is_contained(source.flags, model::definedShiftsFlag)) {
   if (!expansion.errors.empty())
     throw model::InputError(expansion.errors);
   ErrorCollector collected;

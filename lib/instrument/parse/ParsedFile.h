@@ -60,6 +60,8 @@ public:
   std::string bodyKey(const clang::FunctionDecl &function) const;
 
   const Expansion &expansion;
+  /// See model::definedShiftsFlag.
+  const bool definesShifts;
 
 private:
   void noteFoldsIn(const clang::Stmt *text, std::optional<TextRange> around);

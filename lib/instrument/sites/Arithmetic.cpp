@@ -58,7 +58,8 @@ bool HazardFinder::canOverflow(BinaryOperatorKind operation, clang::QualType typ
   ValueRange fitting = rangeOfType(type, context);
   if (operation == clang::BO_Div)
     return left.holds(fitting.least) && right.holds(-1);
-  if (language.isSignedOverflowDefined() || (operation == clang::BO_Shl && language.CPlusPlus20))
+  if (language.isSignedOverflowDefined() ||
+      (operation == clang::BO_Shl && (language.CPlusPlus20 || file.definesShifts)))
     return false;
   if (operation == clang::BO_Shl && language.CPlusPlus)
     fitting.most = 2 * fitting.most + 1;

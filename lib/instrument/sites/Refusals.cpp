@@ -123,9 +123,11 @@ public:
 private:
   void fork(const clang::Stmt &whole, const clang::Expr *condition, const clang::Stmt *ifTrue,
             const clang::Stmt *ifFalse) {
-    walk(condition);
-    const bool entered = isUnchanged;
     const bool isAssertion = assertionAt(whole, file).has_value();
+    const bool wasUnchanged = isUnchanged;
+    walk(condition);
+    // Builds without assertions leave their conditions out, so what those call changes nothing.
+    const bool entered = isAssertion ? wasUnchanged : isUnchanged;
     bool allUnchanged = true, anyFallsThrough = false;
     for (const bool value : {true, false}) {
       isUnchanged = entered;

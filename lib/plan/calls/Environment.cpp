@@ -51,6 +51,8 @@ void addGlobal(Planner &planner, model::GlobalId id, Steps &steps) {
   const model::Global &global = planner.program.globals[id];
   const model::Type &type = planner.type(global.type);
   const bool isMissing = global.definition == model::Definition::Missing;
+  if (isLinkerSymbol(planner.program, global))
+    return;
   // A table of pointers is the program's own wiring, and no data.
   if (!isMissing && type.kind != model::TypeKind::Pointer &&
       holdsPointer(planner.program, global.type))

@@ -59,6 +59,28 @@ std::uint32_t opaqueRoom(const Planner &planner, const Hints &hints) {
   return room;
 }
 
+/// Firmware names the drivers that it has: constant tables of functions. Null if there is none.
+RecipePtr driverRecipe(Planner &planner, model::TypeId pointer) {
+  const model::Type &table = planner.type(planner.type(pointer).target);
+  hold::Instance instance;
+  model::Shape shape = model::integerShape(32, false);
+  shape.kind = model::ShapeKind::Enumeration;
+  for (const auto &[id, global] : llvm::enumerate(planner.program.globals))
+    if (table.isConst && global.isExternal && global.functions.size() > 1 &&
+        planner.program.sources[global.source].isBareMetal &&
+        isSameRecord(planner.type(global.type), table)) {
+      shape.enumerators.push_back({"&" + global.name, instance.globals.size()});
+      instance.globals.push_back(id);
+    }
+  if (instance.globals.empty())
+    return nullptr;
+  const model::ShapeId choice = planner.addShape(shape);
+  for (const model::GlobalId id : instance.globals)
+    for (const model::FunctionId function : planner.program.globals[id].functions)
+      planner.noteCall(choice, function);
+  return planner.addRecipe(pointer, choice, instance);
+}
+
 RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hints) {
   const model::TypeId target = planner.type(id).target;
   const model::Type &pointee = planner.type(target);
@@ -78,6 +100,8 @@ RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hint
   }
   if (pointee.kind == TypeKind::Character || (pointee.bytes == 1 && use.asString))
     return stringRecipe(planner, id, hints);
+  if (const RecipePtr driver = driverRecipe(planner, id))
+    return driver;
   const HandleAge age = hints.isOnlyLent ? HandleAge::UsedOrLent : HandleAge::Used;
   if (RecipePtr handle = use.indexed && !use.backwards ? nullptr : planner.handle(id, age))
     return hints.isOnlyLent ? releasedRecipe(planner, handle) : handle;
