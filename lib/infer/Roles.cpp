@@ -175,6 +175,10 @@ std::optional<model::Evidence> initialises(const Facts &facts, model::FunctionId
   if (setsAllAfresh(facts, function, *record) && !isNamedAsEnd(facts, function, *record))
     return because(Rank::Code, function.place, "it sets all of *{} and needs nothing of it",
                    handle.name);
+  // One that keeps it in another object, and gives that, has set up the other.
+  if (const model::Type &given = pointeeOf(facts, function.result);
+      handle.use.kept && given.kind == model::TypeKind::Record && !isSameRecord(given, *record))
+    return std::nullopt;
   // "open" is as often said of an object that exists.
   if (suggests(function.name, Meaning::Initialises) &&
       (handle.use.written || handle.use.escapes || !handle.use.read) &&

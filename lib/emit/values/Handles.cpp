@@ -23,15 +23,16 @@ public:
     // A harness has the code once, in the record's own file.
     const Producer &first = producers.front();
     const model::SourceId home = code.function(first.call->function).source;
-    const std::string name =
-        fmt::format("rbt_make_{}_of_{}_{:d}", shape, first.record, destroyer.has_value());
+    const auto nameFor = [&](model::TypeId made) {
+      return fmt::format("rbt_make_{}_of_{}_{:d}", shape, made, destroyer.has_value());
+    };
     const auto makeAtHome = [&](Code &there) {
-      return there.callMaker(name, first.record, hint,
+      return there.callMaker(nameFor(first.record), first.record, hint,
                              [&](Code &inner) { return make(inner, first.record, "handle", {}); });
     };
     if (home == code.source)
       return makeAtHome(code);
-    return code.callMaker(name, record, hint, [&](Code &inner) {
+    return code.callMaker(nameFor(record), record, hint, [&](Code &inner) {
       return fmt::format("({}){}", inner.declarePointer(record),
                          inner.pointerFromSource(home, "make_handle", makeAtHome));
     });

@@ -129,7 +129,10 @@ private:
     // Builds without assertions leave their conditions out, so what those call changes nothing.
     const bool entered = isAssertion ? wasUnchanged : isUnchanged;
     bool allUnchanged = true, anyFallsThrough = false;
+    // What one arm works out is not so in the other.
+    llvm::DenseSet<const clang::ValueDecl *> ofOtherArm = computed;
     for (const bool value : {true, false}) {
+      std::swap(computed, ofOtherArm);
       isUnchanged = entered;
       fallsThrough = true;
       guards.push_back({condition, value});
@@ -144,6 +147,7 @@ private:
       allUnchanged &= isUnchanged || !fallsThrough;
       anyFallsThrough |= fallsThrough;
     }
+    computed.insert(ofOtherArm.begin(), ofOtherArm.end());
     isUnchanged = entered && allUnchanged && !hasJumpedAfterChange;
     fallsThrough = anyFallsThrough;
   }

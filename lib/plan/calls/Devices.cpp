@@ -46,6 +46,22 @@ void addOwnRegions(const Planner &planner, const std::vector<model::FunctionId> 
       regions.push_back({address, bytes});
 }
 
+/// This machine's linker has a few of the symbols of a firmware's script, for the test's own
+/// memory.
+void refuseStartUpCode(const Planner &planner, model::FunctionId id) {
+  for (const model::GlobalId each : planner.function(id).globals)
+    if (const model::Global &global = planner.program.globals[each];
+        planner.program.sources[global.source].isBareMetal &&
+        global.definition == model::Definition::Linked &&
+        llvm::is_contained<llvm::StringRef>(
+            {"_edata", "_etext", "_end", "end", "__bss_start", "__init_array_start"},
+            global.symbol) &&
+        !planner.facts.isStub(id))
+      throw Unsupported(fmt::format("{0} uses the linker's symbol {1}, which here marks the test's "
+                                    "own memory; replace it with --stub {0}",
+                                    planner.function(id).name, global.symbol));
+}
+
 void addRegion(Planner &planner, const model::MemoryRegion &region, Steps &steps) {
   constexpr std::uint32_t mostSetWhole = 64;
   const auto registers = static_cast<std::uint32_t>(std::min<std::uint64_t>(
@@ -70,6 +86,8 @@ bool usesDevices(const Planner &planner, model::FunctionId id) {
 
 void addDevices(Planner &planner, const std::vector<model::FunctionId> &reached,
                 bool isUnderContract, Steps &steps) {
+  for (const model::FunctionId id : reached)
+    refuseStartUpCode(planner, id);
   std::vector<model::MemoryRegion> regions;
   if (llvm::any_of(reached, [&](model::FunctionId id) { return mayUseFixedMemory(planner, id); }))
     regions = planner.program.settings.memory;
