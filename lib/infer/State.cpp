@@ -104,6 +104,15 @@ bool mustBeSupplied(const Facts &facts, model::GlobalId id) {
          !global.use.comparedWithNull && (global.use.read || global.use.written);
 }
 
+/// The fewer its parameters, the likelier that a set-up call is made rightly.
+std::vector<model::FunctionId> simplestFirst(const Facts &facts,
+                                             std::vector<model::FunctionId> operations) {
+  std::ranges::sort(operations, {}, [&](model::FunctionId operation) {
+    return std::pair(facts.function(operation).parameters.size(), operation);
+  });
+  return operations;
+}
+
 /// The likeliest comes first.
 const std::vector<Role> &initialisersOf(const Facts &facts, model::GlobalId id) {
   const model::Global &global = facts.program.globals[id];
@@ -112,8 +121,8 @@ const std::vector<Role> &initialisersOf(const Facts &facts, model::GlobalId id) 
   if (!isNew || !hasPointer(facts, id) || global.startsSupplied)
     return roles;
   std::vector<model::FunctionId> suppliers = facts.memo().writers[id];
-  for (const model::FunctionId operation :
-       operationsOver(facts, suppliers, [](model::FunctionId) { return false; }))
+  for (const model::FunctionId operation : simplestFirst(
+           facts, operationsOver(facts, suppliers, [](model::FunctionId) { return false; })))
     if (const model::Function &named = facts.function(operation);
         roles.size() < 2 && suggests(model::unqualifiedName(named.name), Meaning::Initialises))
       roles.push_back(
@@ -127,8 +136,9 @@ const std::vector<Role> &initialisersOf(const Facts &facts, model::GlobalId id) 
            llvm::is_contained(facts.function(supplier).releasedGlobals, id);
   });
   for (const model::FunctionId operation :
-       operationsOver(facts, suppliers,
-                      [&](model::FunctionId part) { return isPublicOperation(facts, part); })) {
+       simplestFirst(facts, operationsOver(facts, suppliers, [&](model::FunctionId part) {
+                       return isPublicOperation(facts, part);
+                     }))) {
     const Role seen{operation,
                     because(Rank::Code, facts.function(operation).place,
                             "it sets {}, which starts null and is used with no test", global.name)};
@@ -233,10 +243,14 @@ PrivateState privateStateOf(const Facts &facts, model::FunctionId function) {
                                       [&](model::FunctionId id) { return standsAlone(facts, id); });
   }
   PrivateState state{changers->second};
-  for (const model::GlobalId global : variables)
-    for (const Role &role : initialisersOf(facts, global))
-      if (role.function != function && !state.initialiser)
-        state.initialiser = role;
+  for (const model::GlobalId global : variables) {
+    const std::vector<Role> &roles = initialisersOf(facts, global);
+    if (roles.empty() || std::ranges::count(roles, function, &Role::function) > 0)
+      continue;
+    const auto isNeeded = [](const Role &role) { return role.evidence.rank == Rank::Code; };
+    if (!state.initialiser || (isNeeded(roles.front()) && !isNeeded(*state.initialiser)))
+      state.initialiser = roles.front();
+  }
   if (state.initialiser)
     std::erase(state.mutators, state.initialiser->function);
   if (!ownersOfLocals.empty() && !facts.function(function).owner &&

@@ -36,8 +36,12 @@ int rbt_end_interrupts(void) {
 }
 
 static void offer_interrupt(void) {
-  if (reads_before_interrupt && !--reads_before_interrupt)
-    handler();
+  if (!reads_before_interrupt || --reads_before_interrupt)
+    return;
+  /* What goes wrong inside the handler is for its own unit to report. */
+  rbt_setting_up = 1;
+  handler();
+  rbt_setting_up = 0;
 }
 
 /* It counts on as a tick does, then ever faster, and then tries what a flag or a state may be. */

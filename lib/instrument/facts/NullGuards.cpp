@@ -1,5 +1,7 @@
 #include "facts/NullGuards.h"
 
+#include "hardware/Places.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/Builtins.h>
@@ -53,6 +55,8 @@ public:
       branch(shortened->getCommon(), nullptr, shortened->getFalseExpr());
     } else if (isTest(*node)) {
       branch(llvm::cast<Expr>(node), nullptr, nullptr);
+    } else if (isHalt(*node)) {
+      plain(*node);
     } else if (const auto *whileLoop = dyn_cast<clang::WhileStmt>(node)) {
       walk(whileLoop->getConditionVariableDeclStmt());
       loop(whileLoop->getCond(), whileLoop->getBody(), nullptr, false);
@@ -94,12 +98,13 @@ private:
       state.join(entries.pop_back_val());
     if (llvm::isa<clang::GotoStmt, clang::IndirectGotoStmt>(node))
       atGotos.join(state);
-    if (neverReturns(node))
+    const bool endsProgram = neverReturns(node) || isHalt(node);
+    if (endsProgram)
       for (const Expr *pointer : suspects)
         listener.insistedOn(*pointer);
-    state.ended |= neverReturns(node) ||
-                   llvm::isa<clang::ReturnStmt, clang::GotoStmt, clang::IndirectGotoStmt,
-                             clang::BreakStmt, clang::ContinueStmt, clang::CXXThrowExpr>(node);
+    state.ended |=
+        endsProgram || llvm::isa<clang::ReturnStmt, clang::GotoStmt, clang::IndirectGotoStmt,
+                                 clang::BreakStmt, clang::ContinueStmt, clang::CXXThrowExpr>(node);
   }
 
   void assigned(const Expr &left, const Expr &value) {

@@ -103,6 +103,13 @@ void addOutputs(Planner &planner, model::FunctionId id, PlannedCall &planned) {
 
 void addInitialiser(Planner &planner, model::FunctionId initialiser, Steps &steps) {
   const Call *call = planner.setUpCall(initialiser);
+  // Firmware has little memory, so it is often in vain.
+  if (const model::Function &function = planner.function(initialiser);
+      planner.program.sources[function.source].isBareMetal) {
+    Call checked = *call;
+    checked.failure = infer::failureOf(planner.facts, function);
+    call = planner.plan.add(std::move(checked));
+  }
   steps.add({step::Invoke{call}},
             {planner.function(initialiser).name + "() first", call->shape, model::Role::History});
 }
