@@ -30,6 +30,8 @@ bool onlyReadsState(const Facts &facts, const std::vector<model::FunctionId> &re
          });
 }
 
+bool isCounter(const model::NumberUse &use) { return use.stepped && !use.measures; }
+
 bool isSameVariable(const model::Global &one, const model::Global &other) {
   return one.symbol == other.symbol && (one.isExternal || one.source == other.source);
 }
@@ -52,6 +54,11 @@ Interrupts interruptsOf(const Facts &facts, model::FunctionId function) {
     for (const model::GlobalId global : facts.function(id).readGlobals)
       if (facts.type(globals[global].type).isVolatile)
         read.insert(global);
+  if (isInterruptHandler(facts, function)) {
+    // No history is long enough to wrap a counter round.
+    read.remove_if([&](model::GlobalId id) { return !isCounter(globals[id].number); });
+    return {.counters = {read.begin(), read.end()}};
+  }
   if (read.empty() ||
       llvm::any_of(reached, [&](model::FunctionId id) { return mayMask(facts, id); }))
     return {};
@@ -67,7 +74,7 @@ Interrupts interruptsOf(const Facts &facts, model::FunctionId function) {
           if (!llvm::is_contained(found.handlers, handler))
             found.handlers.push_back(handler);
           if (const model::NumberUse &use = globals[shared].number;
-              use.stepped && !use.measures && (found.onlyReads || !use.tested))
+              isCounter(use) && (found.onlyReads || !use.tested))
             counters.insert(shared);
         }
   }

@@ -61,10 +61,15 @@ std::optional<std::string> closestName(std::string_view name,
                                        const std::vector<std::string> &candidates) {
   std::optional<std::string> closest;
   auto limit = static_cast<unsigned>((name.size() + 2) / 3 + 1);
+  const auto sharedStart = [&](std::string_view other) {
+    return std::ranges::mismatch(name, other).in1;
+  };
   for (const std::string &candidate : candidates) {
     const unsigned distance =
         llvm::StringRef(name).edit_distance_insensitive(candidate, true, limit);
-    if (distance < limit && distance < name.size() && candidate != name) {
+    const bool winsTie =
+        closest && distance == limit && sharedStart(candidate) > sharedStart(*closest);
+    if ((distance < limit || winsTie) && distance < name.size() && candidate != name) {
       limit = distance;
       closest = candidate;
     }

@@ -16,18 +16,30 @@ std::string quotedForMake(std::string_view path) {
   return text;
 }
 
+void takeHeaders(const std::vector<std::string> &folders, Compilation &compilation) {
+  std::vector<std::string> flags = {"-nostdlibinc"};
+  for (const std::string &folder : folders) {
+    flags.push_back("-idirafter" + folder);
+    compilation.build.targetHeaders.push_back(folder + "/");
+  }
+  compilation.source.flags.insert(compilation.source.flags.begin(), flags.begin(), flags.end());
+}
+
 } // namespace
 
 void detach(const std::string &source, const std::string &compiler,
-            const std::vector<std::string> &flags, const std::string &output) {
+            const std::vector<std::string> &flags, const std::vector<std::string> &headers,
+            const std::string &output) {
   const std::string here = absolutePath(".");
-  const std::optional<Compilation> compilation =
+  std::optional<Compilation> compilation =
       FlagReader({.directory = here, .arguments = flags}, false)
           .read({absolutePath(source), here, compiler, {source}}, true);
   if (!compilation)
     throw model::InputError({source}, "not a C or C++ source");
   if (!compilation->build.refusal.empty())
     throw model::InputError({source}, compilation->build.refusal);
+  if (!headers.empty())
+    takeHeaders(headers, *compilation);
   const instrument::DetachedFile detached =
       instrument::detach(compilation->source, compilation->build);
   std::string rule = quotedForMake(output) + ":";

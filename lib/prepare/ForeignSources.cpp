@@ -2,10 +2,13 @@
 
 #include "Compilers.h"
 #include "Paths.h"
+#include "rbt/model/Installation.h"
 
 #include <fmt/core.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/ThreadPool.h>
+
+#include <set>
 
 namespace rbt::prepare {
 namespace {
@@ -49,6 +52,20 @@ void screenForeignSources(const model::Program &program, const instrument::Analy
       unusable.causes[id] = causes[id].get();
   if (!unusable.causes.empty())
     throw UnusableSources(unusable);
+}
+
+std::vector<model::Diagnostic> absentCompilers(const model::Program &program) {
+  std::set<std::string> compilers;
+  std::vector<model::Diagnostic> warnings;
+  for (const model::SourceFile &source : program.sources)
+    if (source.isForeign && compilers.insert(source.compiler).second &&
+        !model::findProgram(source.compiler))
+      warnings.push_back(
+          {model::Severity::Warning,
+           {source.compiler},
+           model::notInstalled(source.compiler) +
+               ". The sizes of types are Clang's for that target, and are not checked"});
+  return warnings;
 }
 
 } // namespace rbt::prepare

@@ -17,4 +17,7 @@ struct UnusableSources {
 void screenForeignSources(const model::Program &program, const instrument::Analysis &analysis,
                           const Builder &builder);
 
+/// A warning for each cross compiler that cannot be asked.
+std::vector<model::Diagnostic> absentCompilers(const model::Program &program);
+
 } // namespace rbt::prepare

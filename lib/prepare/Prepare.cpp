@@ -122,6 +122,7 @@ private:
       throw withAdvice(error, options);
     }
     screenForeignSources(program, analysis, builder);
+    llvm::append_range(summary.warnings, absentCompilers(program));
   }
 
   /// The user's build links where it inlines every call, which one with probes need not do.

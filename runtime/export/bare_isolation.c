@@ -66,7 +66,7 @@ enum rbt_verdict rbt_run_isolated(const struct rbt_test *test) {
 }
 
 #define NEEDS(what, declaration)                                                                   \
-  declaration {                                                                                    \
+  __attribute__((weak)) declaration {                                                              \
     rbt_skip("it needs " what);                                                                    \
     rbt_end_test();                                                                                \
   }
@@ -85,6 +85,15 @@ NEEDS("a clock", void rbt_set_clock(long seconds))
 NEEDS("a clock", void rbt_add_clock_step(long milliseconds))
 NEEDS("an environment", void rbt_clear_environment(void))
 NEEDS("an environment", void rbt_add_variable(const void *bytes, size_t size))
+NEEDS("a clock", long __wrap_time(void))
+NEEDS("a clock", long __wrap_clock(void))
+NEEDS("a clock", int __wrap_gettimeofday(void))
+NEEDS("a clock", int __wrap_clock_gettime(void))
+NEEDS("an environment", char *__wrap_getenv(void))
+
+__attribute__((weak)) int __wrap_sleep(void) { return 0; }
+__attribute__((weak)) int __wrap_usleep(void) { return 0; }
+__attribute__((weak)) int __wrap_nanosleep(void) { return 0; }
 
 /* What contracts ask of the system. Any memory but the null page is taken to be valid. */
 int rbt_has_shadow(void) { return 0; }

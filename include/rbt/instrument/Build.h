@@ -50,6 +50,8 @@ struct Build {
   /// As in model::SourceFile.
   bool isForeign = false;
   bool isBareMetal = false;
+  /// The folders of system headers that are the target's own, and so see its macros.
+  std::vector<std::string> targetHeaders;
 };
 
 /// A function or variable of a source that may not be the one that the user builds.

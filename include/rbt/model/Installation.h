@@ -1,6 +1,7 @@
 // Where the files that rbt needs at run time are.
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace rbt::model {
@@ -12,6 +13,12 @@ std::string runtimeFolder();
 std::string llvmTool(const std::string &name);
 
 std::string clangResourceFolder();
+
+/// The program's path, or nothing if it is not installed.
+std::optional<std::string> findProgram(const std::string &name);
+
+/// Says so of a cross tool, with the package that has it.
+std::string notInstalled(const std::string &name);
 
 /// Of rbt.
 std::string version();

@@ -50,9 +50,10 @@ struct Origin {
 Origin originOf(const model::OutFolder &out);
 
 /// Writes the source as exported tests build it, and a rule for Make in OUTPUT.d. `compiler` may be
-/// empty.
+/// empty. `headers` are the folders of a C library to take in place of this machine's.
 void detach(const std::string &source, const std::string &compiler,
-            const std::vector<std::string> &flags, const std::string &output);
+            const std::vector<std::string> &flags, const std::vector<std::string> &headers,
+            const std::string &output);
 
 /// The declarations alone. It builds and writes nothing.
 model::Program readProgram(const Options &options);

@@ -1,6 +1,7 @@
 #include "rbt/emit/Elsewhere.h"
 
 #include "rbt/model/Files.h"
+#include "rbt/model/Installation.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
@@ -18,24 +19,15 @@ using Words = std::vector<std::string>;
 
 /// Flash and RAM lie where the architecture puts them.
 constexpr const char *flagsForCortexM =
-    "--specs=picolibc.specs --oslib=semihost --crt0=semihost -Wl,--defsym=__flash=0,"
+    " --oslib=semihost --crt0=semihost -Wl,--defsym=__flash=0,"
     "--defsym=__flash_size=0x400000,--defsym=__ram=0x20000000,--defsym=__ram_size=0x400000";
 constexpr unsigned leastSeconds = 20;
 constexpr unsigned testsPerSecond = 100;
 
 std::string programNamed(const std::string &name) {
-  if (const auto path = llvm::sys::findProgramByName(name); path && llvm::sys::fs::exists(*path))
+  if (const std::optional<std::string> path = model::findProgram(name))
     return *path;
-  const llvm::StringRef file = llvm::StringRef(name).substr(name.rfind('/') + 1);
-  const auto [triple, tool] = file.rsplit('-');
-  const std::string package = tool == "gcc" || tool == "g++"     ? "gcc-" + triple.str()
-                              : file == "qemu-system-arm"        ? file.str()
-                              : file.starts_with("qemu-system-") ? "qemu-system"
-                              : file.starts_with("qemu-")        ? "qemu-user"
-                              : file == "cmake"                  ? "cmake"
-                                                                 : "";
-  throw model::InputError({name}, "it is not installed" +
-                                      (package.empty() ? "" : "; Debian has it in " + package));
+  throw model::InputError({name}, model::notInstalled(name));
 }
 
 std::string tailOf(llvm::StringRef output) {
@@ -98,6 +90,9 @@ private:
       llvm::raw_string_ostream stream(flags);
       llvm::sys::printArg(stream << ' ', flag, /*Quote=*/false);
     }
+    const auto withLibrary = [&](const std::string &library) {
+      return isCortexM ? "--specs=" + library + ".specs" + flags : flags;
+    };
     const std::string cmake = programNamed("cmake");
     for (const Words &command :
          {Words{cmake, "-S", folder, "-B", folder + "/build",
@@ -105,7 +100,8 @@ private:
                 "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
                 "-DCMAKE_C_COMPILER=" + withDriver(compiler, "g++", "gcc"),
                 "-DCMAKE_CXX_COMPILER=" + withDriver(compiler, "gcc", "g++"),
-                "-DCMAKE_C_FLAGS=" + flags, "-DCMAKE_CXX_FLAGS=" + flags, "-DRBT_SANITIZE=OFF",
+                "-DCMAKE_C_FLAGS=" + withLibrary("picolibc"),
+                "-DCMAKE_CXX_FLAGS=" + withLibrary("picolibcpp"), "-DRBT_SANITIZE=OFF",
                 "-DRBT_PROGRAM=" + llvm::sys::fs::getMainExecutable("", nullptr),
                 fmt::format("-DRBT_FIRST_TEST={}", outcomes.size())},
           Words{cmake, "--build", folder + "/build", "--parallel",
@@ -114,8 +110,10 @@ private:
         throw model::InputError(
             {compiler},
             fmt::format("the tests do not build; {}:\n{}",
-                        isCortexM ? "they need picolibc-arm-none-eabi, or other flags after '--'"
-                                  : "give the flags for a C library and a memory map after '--'",
+                        isCortexM
+                            ? "they need picolibc-arm-none-eabi (and "
+                              "libstdc++-arm-none-eabi-picolibc for C++), or other flags after '--'"
+                            : "give the flags for a C library and a memory map after '--'",
                         tailOf(output)));
   }
 

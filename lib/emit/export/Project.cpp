@@ -137,12 +137,19 @@ private:
     std::string text = "\n# rbt puts the tests' stand-ins between these sources and their "
                        "hardware, whenever one changes.\n"
                        "find_program(RBT_PROGRAM rbt REQUIRED)\n";
+    const bool isForeign = program.sources.front().isForeign;
+    if (isForeign)
+      text += "if(CMAKE_CROSSCOMPILING)\n"
+              "  set(headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} "
+              "${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES})\n"
+              "  list(TRANSFORM headers PREPEND --headers=)\n"
+              "endif()\n";
     for (const model::SourceId id : llvm::make_first_range(project.detachedFiles)) {
-      text +=
-          fmt::format("add_custom_command(OUTPUT \"{0}\" DEPFILE \"{0}.d\" DEPENDS {1} VERBATIM\n"
-                      "  COMMAND \"${{RBT_PROGRAM}}\" detach -o \"{0}\"{2})\n",
-                      detachedFile(id), argument(program.sources[id].path),
-                      arguments(argumentsToDetach(program.sources[id])));
+      text += fmt::format(
+          "add_custom_command(OUTPUT \"{0}\" DEPFILE \"{0}.d\" DEPENDS {1} VERBATIM\n"
+          "  COMMAND \"${{RBT_PROGRAM}}\" detach{3} -o \"{0}\"{2})\n",
+          detachedFile(id), argument(program.sources[id].path),
+          arguments(argumentsToDetach(program.sources[id])), isForeign ? " ${headers}" : "");
       if (project.testFiles.contains(id))
         text += fmt::format("target_sources(rbt_tests PRIVATE \"{}\")\n", detachedFile(id));
     }

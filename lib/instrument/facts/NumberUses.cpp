@@ -54,11 +54,11 @@ private:
       mark(*choice->getCond()->IgnoreParenImpCasts(), SpareDefault);
   }
 
-  /// C++ leaves most other values undefined, and a default that asserts says that there are none.
+  /// C++ defines other values only for a fixed type. A default that asserts says there are none.
   bool hasSpareDefault(const clang::SwitchStmt &choice) const {
     const auto *type = choice.getCond()->IgnoreParenImpCasts()->getType()->getAs<clang::EnumType>();
     const clang::ASTContext &context = evaluation.function.getASTContext();
-    if (!type || context.getLangOpts().CPlusPlus)
+    if (!type || (context.getLangOpts().CPlusPlus && !type->getDecl()->isFixed()))
       return false;
     std::set<std::int64_t> unhandled;
     for (const clang::EnumConstantDecl *enumerator : type->getDecl()->enumerators())

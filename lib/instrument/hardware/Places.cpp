@@ -59,7 +59,12 @@ bool mayLeave(const clang::Stmt &node, bool isNested) {
                       [&](const auto *part) { return mayLeave(*part, isNested); });
 }
 
+/// What is done on the way out of a loop does not count.
 bool leavesAllAlone(const clang::Stmt *node) {
+  if (const auto *block = dyn_cast<clang::CompoundStmt>(node);
+      block && llvm::isa_and_nonnull<clang::ReturnStmt, clang::BreakStmt, clang::GotoStmt>(
+                   block->body_back()))
+    return true;
   if (const auto *binary = dyn_cast<clang::BinaryOperator>(node);
       binary && binary->isAssignmentOp()) {
     const auto *variable =
@@ -74,6 +79,27 @@ bool leavesAllAlone(const clang::Stmt *node) {
     return false;
   return !llvm::isa<clang::CXXOperatorCallExpr>(node) &&
          llvm::all_of(evaluatedChildren(*node), leavesAllAlone);
+}
+
+/// Whether it reads a volatile variable, and no other.
+bool testsOnlyFlags(const clang::Stmt &node, bool &hasFlag) {
+  const auto *name = dyn_cast<clang::DeclRefExpr>(&node);
+  if (const auto *variable = name ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr)
+    return hasFlag = variable->getType().isVolatileQualified() && variable->hasGlobalStorage();
+  return llvm::all_of(evaluatedChildren(node),
+                      [&](const auto *part) { return testsOnlyFlags(*part, hasFlag); });
+}
+
+/// A volatile integer, or an array or a struct with nothing else in it but unused padding.
+bool isRegisters(clang::QualType type, const clang::ASTContext &context) {
+  type = context.getBaseElementType(type);
+  const clang::RecordDecl *record = type->getAsRecordDecl();
+  if (!record)
+    return type.isVolatileQualified() && type->isIntegerType();
+  return llvm::all_of(record->fields(), [&](const clang::FieldDecl *each) {
+    return isRegisters(each->getType().withCVRQualifiers(type.getCVRQualifiers()), context) ||
+           (!each->isReferenced() && context.getBaseElementType(each->getType())->isIntegerType());
+  });
 }
 
 } // namespace
@@ -117,16 +143,11 @@ bool isInRegisterBlock(const Expr &place) {
       member && member->isArrow() ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
   if (!field)
     return false;
-  const auto isRegister = [](const clang::FieldDecl *each) {
-    return each->getType().isVolatileQualified() && each->getType()->isIntegerType();
-  };
-  const auto fields = field->getParent()->fields();
-  return llvm::count_if(fields, isRegister) > 1 &&
-         llvm::all_of(fields, [&](const clang::FieldDecl *each) {
-           return isRegister(each) ||
-                  (!each->isReferenced() &&
-                   each->getType()->getBaseElementTypeUnsafe()->isIntegerType());
-         });
+  const clang::ASTContext &context = field->getASTContext();
+  return llvm::count_if(field->getParent()->fields(),
+                        [&](const auto *each) { return isRegisters(each->getType(), context); }) >
+             1 &&
+         isRegisters(context.getRecordType(field->getParent()), context);
 }
 
 const clang::Stmt *bodyOfLoop(const clang::Stmt &node) {
@@ -159,6 +180,9 @@ bool isWait(const clang::Stmt &node) {
   const auto *once = dyn_cast<clang::DoStmt>(&node);
   const auto *zero =
       once ? dyn_cast<clang::IntegerLiteral>(once->getCond()->IgnoreParenCasts()) : nullptr;
+  const auto *loop = dyn_cast<clang::WhileStmt>(&node);
+  if (bool hasFlag = false; loop && testsOnlyFlags(*loop->getCond(), hasFlag) && hasFlag)
+    return true;
   return bodyOfLoop(node) && !(zero && zero->getValue() == 0) && leavesAllAlone(&node);
 }
 

@@ -58,7 +58,7 @@ void refuseTargetPragma(const Expansion &own, const Expansion &clangs) {
 Readings::Readings(const model::SourceFile &source, const Build &build,
                    const std::vector<std::string> &macroNames)
     : build(build), macros(notSetByFlags(build.predefined->macros, source)),
-      own(expand(source, macroNames, macros)) {
+      own(expand(source, macroNames, macros, build.targetHeaders)) {
   const auto isNew = [&](const Expansion &expansion) {
     return expansion.text != own.text || expansion.errors.empty() != own.errors.empty();
   };

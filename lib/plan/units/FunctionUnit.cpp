@@ -77,12 +77,17 @@ void addOutputs(Planner &planner, model::FunctionId id, PlannedCall &planned) {
                         llvm::none_of(planned.call.arguments, [](const Argument &argument) {
                           return argument.kind >= Argument::Kind::Buffer;
                         });
+  const bool mayBeRegisters =
+      isReference(result) && llvm::any_of(planner.facts.reachedFrom({id}), [&](auto part) {
+        return !planner.function(part).fixedAddresses.empty();
+      });
   const std::size_t arguments = planned.outputs.size();
   planned.addOutput("result", Output::Kind::Result, 0,
-                    isString ? stringObserver(planner, function.result)
-                             : observerFor(planner, function.kind == FunctionKind::Constructor
-                                                        ? *function.owner
-                                                        : function.result));
+                    mayBeRegisters ? std::nullopt
+                    : isString     ? stringObserver(planner, function.result)
+                                   : observerFor(planner, function.kind == FunctionKind::Constructor
+                                                              ? *function.owner
+                                                              : function.result));
   std::ranges::rotate(planned.outputs, planned.outputs.begin() + arguments);
   std::ranges::rotate(planned.call.outputs, planned.call.outputs.begin() + arguments);
   for (const model::GlobalId written : function.writtenGlobals)

@@ -93,10 +93,16 @@ TEST_F(ProjectTest, DoubtsAFlagThatItNeitherKeepsNorKnowsToBeIdle) {
             "");
 }
 
-TEST_F(ProjectTest, DoubtsAnotherDataModelAndACompilerThatItCannotAsk) {
-  for (const char *command :
-       {"gcc -m32", "arm-none-eabi-gcc-3 -mcpu=cortex-m4", "clang --target=x86_64-w64-mingw32"})
-    EXPECT_HAS(buildOf(command).doubt, "another data model");
+TEST_F(ProjectTest, TakesTheDataModelOfTheTarget) {
+  const Strings flags = compiledBy("arm-none-eabi-gcc-3 -mcpu=cortex-m4").flags;
+  for (const char *flag : {"-m32", "-funsigned-char", "-fshort-enums", "-malign-double"})
+    EXPECT_EQ(std::ranges::count(flags, flag), 1) << flag;
+  EXPECT_EQ(std::ranges::count(compiledBy("gcc -m32").flags, "-malign-double"), 0);
+  EXPECT_THROW(buildOf("clang --target=x86_64-w64-mingw32"), model::InputError);
+}
+
+TEST_F(ProjectTest, DoubtsAnotherSystemAndACompilerThatItCannotAsk) {
+  EXPECT_HAS(buildOf("clang --target=x86_64-apple-darwin").doubt, "another system");
   EXPECT_HAS(buildOf("nobodys-compiler -DA a.c").doubt, "cannot ask nobodys-compiler");
 }
 

@@ -23,6 +23,10 @@ void rbt_enter_checks(void) {}
 void rbt_leave_checks(void) {}
 void rbt_refuse(void) {}
 void rbt_take_argument(void) {}
+void *rbt_reach_place(void *place, unsigned size, unsigned how, void *pending, const char *member) {
+  return place;
+}
+void rbt_end_write(const void *pending) {}
 
 /* These programs do nothing undefined, so no check may say that they do. */
 void rbt_note_operation(unsigned atom, unsigned probe, int operation, long left, long right,
