@@ -161,8 +161,11 @@ __attribute__((weak)) void __assert_fail(const char *text, const char *file, uns
     abort();
   }
   forget_thrown_refusal();
-  /* An assertion about what a device answers says how that device behaves. */
-  if (is_excused(RBT_ASSERTION) || rbt_obey_refusal(1) || rbt_device_use & RBT_DEVICE_ANSWERED) {
+  if (is_excused(RBT_ASSERTION) || rbt_obey_refusal(1)) {
+    rbt_drop();
+  } else if (rbt_device_use & RBT_DEVICE_ANSWERED) {
+    /* An assertion about what a device answers says how that device behaves. */
+    rbt_omit(RBT_ODD_DEVICE);
     rbt_drop();
   } else if (!rbt_has_failed()) {
     rbt_fail(RBT_CRASH, clause, file, line, NULL);

@@ -145,6 +145,7 @@ enum rbt_omission {
   RBT_JUMP_OUT,
   RBT_NO_MEMORY,
   RBT_UNMAPPED,
+  RBT_ODD_DEVICE,
   RBT_OMISSIONS
 };
 void rbt_omit(enum rbt_omission omission);

@@ -52,6 +52,10 @@ void rbt_own(const volatile void *object) {
 }
 
 void *rbt_heap(size_t size) {
+#ifdef RBT_NOTHING_FREES
+  /* No process ends on a board, so the test has to give it back. */
+  return rbt_allocate(size);
+#endif
   void *memory = rbt_spared_calloc(size ? size : 1);
   if (!memory)
     rbt_abandon();

@@ -96,16 +96,28 @@ private:
   /// The order of the files on the linker's line is that of their static storage.
   std::string bareExecutable(const std::vector<std::string> &tests,
                              const std::vector<std::string> &linkFlags) const {
-    return fmt::format("set(framework{})\n"
-                       "add_executable(rbt_tests{} ${{framework}}{})\n"
-                       "add_library(rbt_last STATIC rbt/bare_last.c)\n"
-                       "set(RBT_FIRST_TEST 0 CACHE STRING \"How many tests to pass over\")\n"
-                       "set_property(SOURCE rbt/bare_main.c PROPERTY COMPILE_OPTIONS "
-                       "-DRBT_FIRST_TEST=${{RBT_FIRST_TEST}})\n"
-                       "set(libraries rbt_last m -Wl,--gc-sections{})\n",
-                       arguments(project.bareSources),
-                       project.format == ExportFormat::Unity ? " \"${RBT_UNITY}/unity.c\"" : "",
-                       arguments(tests), arguments(linkFlags));
+    return fmt::format(
+        "set(framework{})\n"
+        "add_executable(rbt_tests{} ${{framework}}{})\n"
+        "add_library(rbt_last STATIC rbt/bare_last.c)\n"
+        "set(RBT_FIRST_TEST 0 CACHE STRING \"How many tests to pass over\")\n"
+        "set_property(SOURCE rbt/bare_main.c PROPERTY COMPILE_OPTIONS "
+        "-DRBT_FIRST_TEST=${{RBT_FIRST_TEST}})\n"
+        "set(libraries rbt_last m -Wl,--gc-sections{})\n{}",
+        arguments(project.bareSources),
+        project.format == ExportFormat::Unity ? " \"${RBT_UNITY}/unity.c\"" : "", arguments(tests),
+        arguments(linkFlags),
+        mayFree()
+            ? ""
+            : "set_property(SOURCE rbt/inputs.c PROPERTY COMPILE_OPTIONS -DRBT_NOTHING_FREES)\n");
+  }
+
+  bool mayFree() const {
+    return llvm::any_of(program.functions, [&](const model::Function &function) {
+      return function.name == "free" || function.name == "realloc" ||
+             program.sources[function.source].language != model::Language::C ||
+             (function.definition == model::Definition::Linked && !function.inSystemHeader);
+    });
   }
 
   std::string executable() const {

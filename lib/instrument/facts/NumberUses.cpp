@@ -63,7 +63,10 @@ private:
     std::set<std::int64_t> unhandled;
     for (const clang::EnumConstantDecl *enumerator : type->getDecl()->enumerators())
       unhandled.insert(enumerator->getInitVal().getExtValue());
-    bool isDefensive = false;
+    // With no default, a procedure that ends with the switch does nothing for another value.
+    const auto *body = dyn_cast<clang::CompoundStmt>(evaluation.function.getBody());
+    bool isDefensive =
+        evaluation.function.getReturnType()->isVoidType() && body && body->body_back() == &choice;
     for (const clang::SwitchCase *label = choice.getSwitchCaseList(); label;
          label = label->getNextSwitchCase())
       if (const auto *valued = dyn_cast<clang::CaseStmt>(label))

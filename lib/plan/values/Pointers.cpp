@@ -81,6 +81,21 @@ RecipePtr driverRecipe(Planner &planner, model::TypeId pointer) {
   return planner.addRecipe(pointer, choice, instance);
 }
 
+/// Firmware with no heap gives its callers a struct of the right size, whose members nothing names.
+bool isOnlyRoom(const Planner &planner, const model::Type &record) {
+  const auto hasPointer = [&](const model::Member &member) {
+    return holdsPointer(planner.program, member.type);
+  };
+  const auto isNamed = [&](const model::Member &member) {
+    return llvm::any_of(planner.program.functions, [&](const model::Function &function) {
+      return llvm::is_contained(function.members, member.name) ||
+             (function.definition == model::Definition::Linked && !function.inSystemHeader);
+    });
+  };
+  return planner.program.sources.front().isBareMetal && !record.isConst &&
+         llvm::any_of(record.members, hasPointer) && llvm::none_of(record.members, isNamed);
+}
+
 RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hints) {
   const model::TypeId target = planner.type(id).target;
   const model::Type &pointee = planner.type(target);
@@ -102,6 +117,8 @@ RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hint
     return stringRecipe(planner, id, hints);
   if (const RecipePtr driver = driverRecipe(planner, id))
     return driver;
+  if (isOnlyRoom(planner, pointee))
+    return pointerRecipe(planner, id, structRecipe(planner, target, {}), storage);
   const HandleAge age = hints.isOnlyLent ? HandleAge::UsedOrLent : HandleAge::Used;
   if (RecipePtr handle = use.indexed && !use.backwards ? nullptr : planner.handle(id, age))
     return hints.isOnlyLent ? releasedRecipe(planner, handle) : handle;

@@ -151,6 +151,9 @@ std::vector<model::ProbeId> GoalShare::goalsInReach() const {
 }
 
 Closeness GoalShare::closenessTo(model::ProbeId probe) const {
+  // The features after the probes, such as a decision's paths, are each unit's own.
+  if (probe >= ledger->target.probes.probes.size())
+    return Closeness::Own;
   const model::BodyId body = ledger->target.probes.probes[probe].body;
   return body == model::noId ? Closeness::None : closeness[body];
 }

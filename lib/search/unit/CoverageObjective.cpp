@@ -104,7 +104,8 @@ private:
                        "to set"},
         {RBT_NO_MEMORY, "dropped because they asked for more memory than --memory-limit"},
         {RBT_UNMAPPED,
-         "dropped because they use a fixed address as plain memory, which --memory would map"}};
+         "dropped because they use a fixed address as plain memory, which --memory would map"},
+        {RBT_ODD_DEVICE, "dropped because an assertion refuses what the hardware answered"}};
     const UnitMemory *memory = search.task.memory;
     static_assert(std::size(omissions) == RBT_OMISSIONS);
     for (const auto &[kind, words] : omissions)

@@ -65,7 +65,7 @@ std::optional<Term> Encoder::encodeCall(const llvm::CallBase &call) {
   if (const auto *transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
     const Address target(valueOf(transfer->getRawDest()));
     const Term source = valueOf(call.getArgOperand(1));
-    const Term count = resize(valueOf(transfer->getLength()), pointerBits);
+    const Term count = resize(valueOf(transfer->getLength()), formula.pointerBits);
     checkWrite(call, transfer->getRawDest(), count);
     if (transfer->isVolatile() || isGarbage(call.getArgOperand(1)))
       state = memory.clobber(state, {.bases = {target.base}});

@@ -19,6 +19,7 @@ namespace {
 /// The harness's entries, and its functions that lie in another source than their callers.
 constexpr llvm::StringLiteral entryPrefix = "rbt_unit_";
 constexpr llvm::StringLiteral sharedPrefix = "rbt_shared_";
+constexpr llvm::StringLiteral foreignAssembly = "rbt_assembly";
 constexpr llvm::StringLiteral usersMain = "rbt_user_main";
 
 /// The helpers of rbt_probes.h have a parameter of this name.
@@ -70,7 +71,7 @@ std::unique_ptr<Code> Code::load(const std::vector<CodeFile> &files, const model
   }
   const llvm::DataLayout &layout = code->module->getDataLayout();
   llvm::GlobalValue *named = code->module->getNamedValue(program.functions[unit.function].symbol);
-  if (!named || layout.isBigEndian() || layout.getPointerSizeInBits() != pointerBits)
+  if (!named || layout.isBigEndian())
     return nullptr;
   code->unitFunction = llvm::dyn_cast_or_null<llvm::Function>(named->getAliaseeObject());
   const llvm::Function *entry =
@@ -105,7 +106,9 @@ void Code::classifyFunctions(const model::Unit &unit) {
     Callee &kind = callees[&function] = Callee::Open;
     const model::Function *described = declared.lookup(function.getName());
     if (isGenerated(function)) {
-      kind = function.getName().starts_with(sharedPrefix) ? Callee::Open : Callee::SelfContained;
+      kind = function.getName().starts_with(sharedPrefix) || function.getName() == foreignAssembly
+                 ? Callee::Open
+                 : Callee::SelfContained;
     } else if (!described || described->inSystemHeader) {
       switch (library.recognise(function)) {
       case StandardLibrary::Conduct::SelfContained: kind = Callee::SelfContained; break;
@@ -119,6 +122,9 @@ void Code::classifyFunctions(const model::Unit &unit) {
 
 /// The harness is in the module too, so a variable that tests set has a store.
 void Code::findConstants() {
+  // Another machine's assembly and sections are not in the module.
+  if (llvm::any_of(program.sources, std::mem_fn(&model::SourceFile::isForeign)))
+    return;
   const std::string assembly = assemblyOf(*module);
   for (llvm::GlobalVariable &global : module->globals())
     if (llvm::GlobalStatus status; global.hasLocalLinkage() && !global.hasSection() &&

@@ -34,7 +34,7 @@ Term Encoding::constant(const llvm::Constant &value) {
       return addressOf(*llvm::cast<llvm::GlobalObject>(global));
     return alias->isInterposable() ? anyValue(value.getType()) : constant(*alias->getAliasee());
   }
-  llvm::APInt offset(pointerBits, 0);
+  llvm::APInt offset(formula.pointerBits, 0);
   if (const auto *element = llvm::dyn_cast<llvm::GEPOperator>(&value);
       element && element->accumulateConstantOffset(function.getDataLayout(), offset))
     return (Address(constant(*llvm::cast<llvm::Constant>(element->getPointerOperand()))) +

@@ -59,8 +59,8 @@ struct LoopNest {
 
 struct Encoding {
   Encoding(z3::context &context, llvm::Function &function)
-      : function(function), dominators(function), loops(dominators), formula(context),
-        memory(formula) {}
+      : function(function), dominators(function), loops(dominators),
+        formula(context, function.getDataLayout().getPointerSizeInBits()), memory(formula) {}
 
   /// The address of a global, or the value of another constant.
   Term constant(const llvm::Constant &value);

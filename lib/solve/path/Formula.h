@@ -59,7 +59,8 @@ public:
     std::size_t order = 0;
   };
 
-  explicit Formula(z3::context &context) : context(context) {}
+  Formula(z3::context &context, unsigned pointerBits)
+      : context(context), pointerBits(pointerBits) {}
 
   Term truth(Meaning meaning = {});
   Term bits(unsigned width, Meaning meaning = {});
@@ -82,6 +83,7 @@ public:
   const Variable *find(const Term &term) const;
 
   z3::context &context;
+  const unsigned pointerBits;
 
 private:
   Term add(const z3::sort &sort, Meaning meaning);

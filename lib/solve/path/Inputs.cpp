@@ -160,7 +160,7 @@ Term Inputs::load(const Location &location, model::TypeId type) {
 }
 
 Term Inputs::loadWide(const Location &location, model::TypeId type) {
-  return resize(load(location, type), pointerBits, program.types[type].isSigned);
+  return resize(load(location, type), encoding.formula.pointerBits, program.types[type].isSigned);
 }
 
 void Inputs::tie(InputPart &part, const Location &location, model::TypeId id,
@@ -174,9 +174,9 @@ void Inputs::tie(InputPart &part, const Location &location, model::TypeId id,
     tieScalar(part, load(location, id));
   } else if (isIndirect(type)) {
     const Term pointer =
-        location.bits
-            ? slice(*location.bits, location.bitOffset, pointerBits)
-            : encoding.memory.read(nullptr, *location.address + location.bitOffset / 8, 8);
+        location.bits ? slice(*location.bits, location.bitOffset, encoding.formula.pointerBits)
+                      : encoding.memory.read(nullptr, *location.address + location.bitOffset / 8,
+                                             encoding.formula.pointerBits / 8);
     if (!shape.isOptional || type.kind != TypeKind::Pointer)
       return tiePointee(part, pointer, type.target, length,
                         encoding.formula.context.bool_val(true));
@@ -219,8 +219,8 @@ void Inputs::tiePointee(InputPart &part, const Term &pointer, model::TypeId targ
   const model::Type &type = program.types[target];
   const std::size_t block = blocks.size();
   blocks.emplace_back(pointer, numberLike(pointer, type.bytes));
-  constraints.emplace_back(
-      z3::implies(isPresent, pointer == numberLike(pointer, (block + 1) << 32)));
+  constraints.emplace_back(z3::implies(
+      isPresent, pointer == numberLike(pointer, (block + 1) << (pointer.width() == 64 ? 32 : 22))));
   const std::size_t constraintsBefore = constraints.size();
   if (part.shape->kind != ShapeKind::Sequence || type.kind == TypeKind::Standard ||
       (type.kind == TypeKind::Array && shapes[part.shape->element].isScalar())) {
@@ -228,8 +228,9 @@ void Inputs::tiePointee(InputPart &part, const Term &pointer, model::TypeId targ
   } else {
     tieElements(part, {Address(pointer)}, target, length, true);
     const bool isString = !length && shapes[part.shape->element].least == 1;
-    blocks[block].second = plus(resize(*part.term, pointerBits), numberLike(pointer, isString)) *
-                           numberLike(pointer, std::max<std::uint64_t>(type.bytes, 1));
+    blocks[block].second =
+        plus(resize(*part.term, encoding.formula.pointerBits), numberLike(pointer, isString)) *
+        numberLike(pointer, std::max<std::uint64_t>(type.bytes, 1));
   }
   for (Term &constraint : llvm::drop_begin(constraints, constraintsBefore))
     constraint = either(negate(isPresent), constraint);
@@ -240,7 +241,7 @@ void Inputs::tieElements(InputPart &part, const Location &first, model::TypeId e
   const model::Shape &shape = *part.shape;
   const model::Shape &held = shapes[shape.element];
   const Term count = length ? *length : encoding.formula.bits(16);
-  const Term wide = resize(count, pointerBits);
+  const Term wide = resize(count, encoding.formula.pointerBits);
   part.term = count;
   part.length = length;
   constraints.emplace_back(z3::uge(wide, numberLike(wide, shape.minLength)) &&
@@ -295,7 +296,7 @@ void Inputs::tieContainer(InputPart &part, const Location &location, const model
   const Term data = encoding.memory.read(nullptr, start, 8);
   const Term second = encoding.memory.read(nullptr, start + 8, 8);
   const Term count = encoding.formula.bits(16);
-  const Term size = resize(count, pointerBits);
+  const Term size = resize(count, encoding.formula.pointerBits);
   constraints.emplace_back(
       second ==
       (isString ? size

@@ -116,7 +116,7 @@ std::optional<Term> Encoder::encodeLibraryCall(const llvm::CallBase &call, llvm:
   if (!call.onlyReadsMemory() || llvm::isa<llvm::IntrinsicInst>(call))
     return std::nullopt;
   const Term result = pureResult(call);
-  if (name == "strlen" && result.width() == pointerBits) {
+  if (name == "strlen" && result.width() == formula.pointerBits) {
     describeLength(result, Address(valueOf(call.getArgOperand(0))));
   } else if (isNamed({"strcmp", "strncmp", "memcmp"}) && call.arg_size() >= 2 &&
              type->isIntegerTy(32)) {
@@ -175,7 +175,7 @@ Term Encoder::characterClasses() {
       });
   classesAddress = memory.addObject(
       ObjectKind::Library, [&formula = formula, table](const Term &, unsigned bytes) {
-        return 8 * bytes == pointerBits ? table : formula.bits(8 * bytes);
+        return 8 * bytes == formula.pointerBits ? table : formula.bits(8 * bytes);
       });
   return *classesAddress;
 }

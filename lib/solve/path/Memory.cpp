@@ -16,7 +16,7 @@ std::pair<Term, llvm::APInt> splitConstant(const Term &term) {
     return {numberLike(term, 0), *constant};
   if (term.is(Z3_OP_BADD) && term.arg(1).is_numeral())
     return {term.arg(0), *constantOf(term.arg(1))};
-  return {term, llvm::APInt(pointerBits, 0)};
+  return {term, llvm::APInt(term.width(), 0)};
 }
 
 Term distance(const Address &from, const Address &to) {
@@ -48,12 +48,13 @@ Memory::Memory(Formula &formula) : formula(formula) {}
 Memory::~Memory() = default;
 
 Term Memory::addObject(ObjectKind kind, Contents constant) {
-  const Term base = formula.bits(pointerBits);
-  // A linker script may give a name any address.
-  if (kind == ObjectKind::Declared)
-    formula.state(base, isNonzero(base));
-  else if (kind != ObjectKind::Parameter && kind != ObjectKind::Allocated)
-    formula.state(base, isNonzero(slice(base, 12, 48)) && !isNonzero(slice(base, 60, 4)));
+  const Term base = formula.bits(formula.pointerBits);
+  // A linker script may give a name any address, and a small machine uses all that it has.
+  if (kind != ObjectKind::Parameter && kind != ObjectKind::Allocated)
+    formula.state(base,
+                  kind == ObjectKind::Declared || formula.pointerBits < 64
+                      ? isNonzero(base)
+                      : Term(isNonzero(slice(base, 12, 48)) && !isNonzero(slice(base, 60, 4))));
   objects[base.id()] = {kind, std::move(constant)};
   return base;
 }

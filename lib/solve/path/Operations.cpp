@@ -283,12 +283,12 @@ Term Encoder::encodeComparison(const llvm::ICmpInst &comparison) {
 
 std::optional<Term> Encoder::encodeElement(const llvm::GetElementPtrInst &element) {
   llvm::MapVector<llvm::Value *, llvm::APInt> indices;
-  llvm::APInt constant(pointerBits, 0);
-  if (!element.collectOffset(element.getDataLayout(), pointerBits, indices, constant))
+  llvm::APInt constant(formula.pointerBits, 0);
+  if (!element.collectOffset(element.getDataLayout(), formula.pointerBits, indices, constant))
     return std::nullopt;
   Address address(valueOf(element.getPointerOperand()));
   for (const auto &[index, stride] : indices) {
-    const Term steps = resize(valueOf(index), pointerBits, true);
+    const Term steps = resize(valueOf(index), formula.pointerBits, true);
     address = address + (stride.isOne()
                              ? steps
                              : applied(Instruction::Mul, steps, number(formula.context, stride)));

@@ -96,7 +96,7 @@ Term choose(const Term &condition, const Term &ifTrue, const Term &ifFalse) {
     return condition;
   if (ifTrue.is_false() && ifFalse.is_true())
     return negate(condition);
-  if (ifTrue.width() == pointerBits) {
+  if (ifTrue.width() == 64 || ifTrue.width() == 32) {
     const Address first(ifTrue);
     const Address second(ifFalse);
     if (first.base.same(second.base) && first.base.is_const())

@@ -22,8 +22,6 @@ struct Term : z3::expr {
   unsigned width() const { return is_bool() ? 1 : get_sort().bv_size(); }
 };
 
-inline constexpr unsigned pointerBits = 64;
-
 Term number(z3::context &context, const llvm::APInt &value);
 /// `value` at the width of `like`.
 Term numberLike(const Term &like, std::int64_t value);

@@ -68,6 +68,11 @@ TEST_F(Library, AGoalGoesToTheClosestUnitThatCoversIt) {
   EXPECT_FALSE(g.needs(0));
 }
 
+TEST_F(Library, AFeatureThatIsNoProbeIsTheUnitsOwn) {
+  const Ledger ledger = ledgerOf({0, addCaller("g")});
+  EXPECT_EQ(GoalShare(ledger, 1).closenessTo(1U << 30), Closeness::Own);
+}
+
 TEST_F(Library, AGoalIsOpenAgainWhenItsTestIsLost) {
   Ledger ledger = ledgerOf({0});
   ledger.enter(0, {.shown = {0, 1}});
