@@ -22,6 +22,11 @@ bool isExternalAndPublic(const Facts &facts, const model::Function &function) {
          (!function.owner || facts.type(*function.owner).isPublic);
 }
 
+/// A task, or a handler that a driver calls: what leads to it may be a scheduler or a bus.
+bool isFirmwareCallback(const Facts &facts, const model::Function &function) {
+  return function.isHandedOn && facts.program.sources[function.source].isBareMetal;
+}
+
 bool needsSymbol(const model::Function &function) {
   return !function.isInline && !function.isInstantiation && function.isExternal;
 }
@@ -343,10 +348,14 @@ const Interface &interfaceOf(const Facts &facts) {
 
 bool isCallable(const Facts &facts, model::FunctionId function) {
   return isExternalAndPublic(facts, facts.function(function)) ||
-         interfaceOf(facts).offeredInlines.contains(function);
+         interfaceOf(facts).offeredInlines.contains(function) ||
+         isFirmwareCallback(facts, facts.function(function));
 }
 
 std::optional<model::Evidence> whyInternal(const Facts &facts, model::FunctionId function) {
+  if (const model::Function &described = facts.function(function);
+      isFirmwareCallback(facts, described))
+    return because(Rank::Code, described.place, "it is static, and is called through a pointer");
   const Interface &interface = interfaceOf(facts);
   const auto found = interface.internal.find(function);
   return found == interface.internal.end() ? std::nullopt : std::optional(found->second);

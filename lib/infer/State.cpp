@@ -161,6 +161,15 @@ bool isNear(const Facts &facts, model::FunctionId caller, model::FunctionId call
           }));
 }
 
+/// In firmware, whether it may set a pointer to null that the initialiser has supplied.
+bool undoes(const Facts &facts, model::FunctionId operation, model::FunctionId initialiser) {
+  return facts.program.sources[facts.function(operation).source].isBareMetal &&
+         llvm::any_of(facts.function(operation).clearedGlobals, [&](model::GlobalId global) {
+           return std::ranges::count(initialisersOf(facts, global), initialiser, &Role::function) >
+                  0;
+         });
+}
+
 } // namespace
 
 bool isPublicState(const Facts &facts, model::GlobalId global) {
@@ -252,7 +261,13 @@ PrivateState privateStateOf(const Facts &facts, model::FunctionId function) {
       state.initialiser = roles.front();
   }
   if (state.initialiser)
-    std::erase(state.mutators, state.initialiser->function);
+    std::erase_if(state.mutators, [&](model::FunctionId mutator) {
+      return mutator == state.initialiser->function ||
+             undoes(facts, mutator, state.initialiser->function);
+    });
+  if (facts.function(function).isHandedOn &&
+      facts.program.sources[facts.function(function).source].isBareMetal && !variables.empty())
+    ownersOfLocals.push_back(function);
   if (!ownersOfLocals.empty() && !facts.function(function).owner &&
       !llvm::is_contained(state.mutators, function))
     state.mutators.push_back(function);

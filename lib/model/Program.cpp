@@ -36,8 +36,9 @@ RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, pl
          isConst, isVirtual, isPure, isDefaulted, isRvalueQualified, isNoexcept, isNoreturn,
          isConstexpr, inSystemHeader, hasMutableStaticLocals, callees, globals, writtenGlobals,
          readGlobals, fixedAddresses, fixedSizes, usesRegisters, assembly, hasInterruptAttribute,
-         suppliedGlobals, releasedGlobals, members, writtenMembers, returns, statedResult,
-         usesTimeOfBuild, nullChecks, variableArguments, headers, visibility, marker)
+         isHandedOn, suppliedGlobals, clearedGlobals, releasedGlobals, members, writtenMembers,
+         returns, statedResult, usesTimeOfBuild, nullChecks, variableArguments, headers, visibility,
+         marker)
 RBT_JSON(Global, name, symbol, type, definition, source, place, isExternal, inSystemHeader,
          isThreadLocal, use, number, startsSupplied, functions)
 RBT_JSON(Annotation::Local, name, type, isOfLoop)

@@ -49,6 +49,9 @@ __UINT64_TYPE__ rbt_assembly_output(unsigned size, unsigned how);
 void rbt_halt(const char *condition, const char *file, unsigned line);
 /* At the start of each turn of a loop that nothing leaves. After a few, the test ends. */
 void rbt_take_turn(void);
+/* How often the code has asked for a switch of tasks. A loop that goes round after one waits for
+ * another task, and so ends the test. */
+unsigned rbt_switches(void);
 /* Drops the test, as a register's value is about to be used as a pointer. */
 void rbt_refuse_address(void);
 
@@ -66,6 +69,8 @@ void rbt_refuse_address(void);
 #define RBT_WRITTEN )
 #define RBT_HALT(condition, file, line) ((void)0)
 #define RBT_TURN() ((void)0)
+#define RBT_TRY
+#define RBT_RETRY
 #define RBT_UNKNOWN_ADDRESS() ((void)0)
 #else
 #define RBT_PLACED(offset, size, how, pending, member) );                                          \
@@ -77,6 +82,8 @@ void rbt_refuse_address(void);
 #define RBT_WRITTEN ); })
 #define RBT_HALT rbt_halt
 #define RBT_TURN rbt_take_turn
+#define RBT_TRY const unsigned rbt_switched = rbt_switches();
+#define RBT_RETRY if (rbt_switched != rbt_switches()) rbt_halt(0, 0, 0);
 #define RBT_UNKNOWN_ADDRESS rbt_refuse_address
 #endif
 /* clang-format on */

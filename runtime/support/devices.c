@@ -28,7 +28,7 @@ static struct cell {
 } cells[MOST_CELLS];
 
 static struct devices {
-  unsigned cell_count, given, taken, reads, idle_outputs, assembly, turns;
+  unsigned cell_count, given, taken, reads, idle_outputs, assembly, turns, switches;
   int are_held;
 } devices;
 static unsigned answers[RBT_MOST_READS];
@@ -162,7 +162,15 @@ void *rbt_reach_place(const volatile void *place, unsigned size, unsigned how,
   return bytes;
 }
 
+unsigned rbt_switches(void) {
+  rbt_start_devices();
+  return devices.switches;
+}
+
 void rbt_end_write(const struct rbt_pending *pending) {
+  /* PENDSVSET in the ICSR of every Cortex-M. */
+  if (pending->bytes && pending->address == 0xE000ED04U && pending->size == 4)
+    devices.switches += rbt_fetch(pending->bytes, 4) >> 28 & 1;
   if (pending->bytes && rbt_mode & RBT_DESCRIBE)
     rbt_note_write(pending->name, pending->address,
                    pending->size ? &(rbt_word){rbt_fetch(pending->bytes, pending->size)} : NULL);
@@ -170,6 +178,8 @@ void rbt_end_write(const struct rbt_pending *pending) {
 
 void rbt_assembly(const char *mnemonics) {
   rbt_start_devices();
+  devices.switches +=
+      !__builtin_strncmp(mnemonics, "svc", 3) || !__builtin_strncmp(mnemonics, "ecall", 5);
   if (++devices.assembly > MOST_ASSEMBLY && rbt_in_test)
     rbt_abandon();
   RBT_NOTE(rbt_note_stub(mnemonics));

@@ -407,9 +407,12 @@ struct Function {
   /// The mnemonics of each of its statements of another machine's assembly.
   std::vector<std::string> assembly;
   bool hasInterruptAttribute = false;
-  /// Those of `globals` that it gives a pointer other than null, and those whose memory it
-  /// releases.
+  /// Its file names it other than to call it.
+  bool isHandedOn = false;
+  /// Those of `globals` that it gives a pointer other than null, those that it sets to null, and
+  /// those whose memory it releases.
   std::vector<GlobalId> suppliedGlobals;
+  std::vector<GlobalId> clearedGlobals;
   std::vector<GlobalId> releasedGlobals;
   /// The names of the members, of any record, that it mentions, and of those that it may change.
   std::vector<std::string> members;

@@ -31,6 +31,10 @@ public:
         declarations(declarations) {}
 
   void run() {
+    evaluation.forEach([&](const clang::Stmt &node) {
+      if (const auto *call = dyn_cast<clang::CallExpr>(&node))
+        calledNames.insert(call->getCallee()->IgnoreParenImpCasts());
+    });
     evaluation.forEach([&](const clang::Stmt &node) { note(node); });
     const model::FunctionId id = declarations.functionId(evaluation.function);
     if (const auto *method = dyn_cast<clang::CXXMethodDecl>(&evaluation.function))
@@ -46,6 +50,7 @@ public:
       function.fixedSizes.push_back(bytes);
     }
     function.suppliedGlobals.assign(supplied.begin(), supplied.end());
+    function.clearedGlobals.assign(cleared.begin(), cleared.end());
     function.members.assign(members.begin(), members.end());
     function.writtenMembers.assign(writtenMembers.begin(), writtenMembers.end());
     function.variableArguments.assign(variableArguments.begin(), variableArguments.end());
@@ -116,6 +121,14 @@ private:
     return llvm::dyn_cast_or_null<clang::FunctionDecl>(namedAt(node));
   }
 
+  void noteHandedOn(const clang::Stmt &node) {
+    if (const auto *named = llvm::dyn_cast_or_null<clang::FunctionDecl>(namedAt(node));
+        named && !named->isDependentContext() && !named->isExternallyVisible() &&
+        llvm::isa<clang::DeclRefExpr>(node) && !llvm::isa<clang::CXXMethodDecl>(named) &&
+        declarations.isUsers(*named) && !calledNames.contains(&node))
+      declarations.described(*named).isHandedOn = true;
+  }
+
   /// A table of functions may hold further tables. What builds it has run before any test.
   void addFunctionsIn(const clang::Stmt &table) {
     if (llvm::isa<clang::CallExpr>(table) && !llvm::isa<clang::CXXMemberCallExpr>(table))
@@ -123,6 +136,7 @@ private:
     if (const auto *closure = dyn_cast<clang::LambdaExpr>(&table))
       return addCallee(closure->getCallOperator());
     noteAddress(table);
+    noteHandedOn(table);
     addCallee(llvm::dyn_cast_or_null<clang::FunctionDecl>(namedAt(table)));
     if (const auto *inner = llvm::dyn_cast_or_null<clang::VarDecl>(namedAt(table)))
       followTable(*inner);
@@ -153,6 +167,11 @@ private:
       written.insert(id);
     if (touch.writes && isSupplied(mention))
       supplied.insert(id);
+    else if (const auto *assignment =
+                 llvm::dyn_cast_or_null<clang::BinaryOperator>(evaluation.parentOf(mention));
+             touch.writes && assignment && assignment->getOpcode() == clang::BO_Assign &&
+             variable.getType()->isPointerType())
+      cleared.insert(id);
     followTable(variable);
   }
 
@@ -179,6 +198,7 @@ private:
   }
 
   void note(const clang::Stmt &node) {
+    noteHandedOn(node);
     addCallee(calleeAt(node));
     if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(namedAt(node)))
       noteVariable(*variable, llvm::cast<clang::Expr>(node));
@@ -201,11 +221,12 @@ private:
   const clang::ASTContext &context;
   Declarations &declarations;
   llvm::SetVector<model::FunctionId> callees;
-  llvm::SetVector<model::GlobalId> globals, read, written, supplied;
+  llvm::SetVector<model::GlobalId> globals, read, written, supplied, cleared;
   llvm::SetVector<model::TypeId> variableArguments;
   std::set<std::string> members, writtenMembers;
   std::map<std::uint64_t, std::uint64_t> addresses;
   llvm::DenseSet<const clang::Decl *> followed;
+  llvm::DenseSet<const clang::Stmt *> calledNames;
   bool hasMutableStaticLocals = false;
   bool usesTimeOfBuild = false;
 };

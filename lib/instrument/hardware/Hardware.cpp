@@ -110,7 +110,9 @@ private:
     if (isHalt(node) && (build.isBareMetal || !assertion.empty()))
       halt(node, assertion);
     else if (build.isBareMetal && isEndless(node))
-      limitTurns(node);
+      limitTurns(node, "{ RBT_TURN(); ", " }");
+    else if (build.isBareMetal && isUnconditionalLoop(node))
+      limitTurns(node, "{ RBT_TRY ", " RBT_RETRY }");
     if (const auto *cast = llvm::dyn_cast<clang::CastExpr>(&node);
         cast && cast->getCastKind() == clang::CK_IntegralToPointer)
       refuseAddressFromDevice(*cast);
@@ -165,12 +167,12 @@ private:
                              place.line));
   }
 
-  /// That of a task, or of main.
-  void limitTurns(const clang::Stmt &loop) {
+  /// That of a task, of main, or of a call that blocks.
+  void limitTurns(const clang::Stmt &loop, const std::string &before, const std::string &after) {
     const SiteKey key{file.extentOf(*bodyOfLoop(loop)), Layer::Braces};
     analysis.touchesHardware = true;
     if (Site *site = freshSite(key))
-      site->wrap(key, "{ RBT_TURN(); ", " }");
+      site->wrap(key, before, after);
   }
 
   /// As in memcpy((void *)DESCRIPTOR->address, ...). No value that a test chooses is valid there.

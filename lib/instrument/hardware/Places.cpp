@@ -164,9 +164,12 @@ bool isHalt(const clang::Stmt &node) {
 }
 
 bool isEndless(const clang::Stmt &node) {
+  return isUnconditionalLoop(node) && !mayLeave(*bodyOfLoop(node), /*isNested=*/false);
+}
+
+bool isUnconditionalLoop(const clang::Stmt &node) {
   const clang::Stmt *body = bodyOfLoop(node);
-  return body && !mayLeave(*body, /*isNested=*/false) &&
-         llvm::all_of(evaluatedChildren(node), [&](const clang::Stmt *part) {
+  return body && llvm::all_of(evaluatedChildren(node), [&](const clang::Stmt *part) {
            const Expr *value =
                llvm::isa<Expr>(part) ? llvm::cast<Expr>(part)->IgnoreParenCasts() : nullptr;
            const auto *number = llvm::dyn_cast_or_null<clang::IntegerLiteral>(value);

@@ -56,6 +56,7 @@ struct Relocation {
     shift(function.writtenGlobals, firstGlobal);
     shift(function.readGlobals, firstGlobal);
     shift(function.suppliedGlobals, firstGlobal);
+    shift(function.clearedGlobals, firstGlobal);
     shift(function.releasedGlobals, firstGlobal);
   }
 };
