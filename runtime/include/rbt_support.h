@@ -137,8 +137,8 @@ struct rbt_window {
   __UINTPTR_TYPE__ address, bytes;
 };
 struct rbt_register {
-  __UINTPTR_TYPE__ address;
   rbt_word reset;
+  __UINTPTR_TYPE__ address;
   const char *name;
 };
 int rbt_is_near_register(__UINTPTR_TYPE__ address);

@@ -56,7 +56,7 @@ typedef struct rbt_value {
     /* Sets are ascending. A map's keys and values alternate, and its keys are ascending. */
     struct rbt_value *items;
     const char *names;
-  } as;
+  } as __attribute__((__aligned__(8))); /* With or without -malign-double. */
 } rbt_value;
 
 /* ---- Evaluation ---- */

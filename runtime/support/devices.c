@@ -162,6 +162,8 @@ void *rbt_reach_place(const volatile void *place, unsigned size, unsigned how,
   return bytes;
 }
 
+unsigned rbt_register_reads(void) { return devices.reads; }
+
 unsigned rbt_switches(void) {
   rbt_start_devices();
   return devices.switches;

@@ -18,6 +18,7 @@ void *rbt_mapped_at(uintptr_t address, size_t size);
 
 /* shared.c */
 void rbt_forget_shared(void);
+unsigned rbt_register_reads(void);
 void *rbt_reach_variable(void *place, unsigned size, unsigned how);
 
 /* Every target has its lowest byte first. */

@@ -9,7 +9,7 @@ extern char __libc_single_threaded __attribute__((weak));
 static struct awaited {
   void *place;
   rbt_word value;
-  unsigned reads;
+  unsigned reads, register_reads;
 } awaited[MOST_AWAITED];
 static unsigned awaited_count;
 
@@ -53,7 +53,7 @@ static rbt_word later_value(rbt_word value, unsigned bits, unsigned step) {
 }
 
 static void await(void *place, unsigned size, unsigned how) {
-  const struct awaited now = {place, rbt_fetch(place, size), 0};
+  const struct awaited now = {place, rbt_fetch(place, size), 0, rbt_register_reads()};
   struct awaited *known = awaited, *const end = awaited + rbt_lesser(awaited_count, MOST_AWAITED);
   while (known < end && known->place != place)
     known++;
@@ -61,6 +61,10 @@ static void await(void *place, unsigned size, unsigned how) {
     *(known = &awaited[awaited_count++ % MOST_AWAITED]) = now;
   if (known->value != now.value)
     *known = now;
+  /* A timeout passes before the register that is polled beside it changes. */
+  if (known->register_reads != now.register_reads && known->reads < PATIENCE)
+    known->reads = rbt_lesser(known->reads + PATIENCE / 4, PATIENCE);
+  known->register_reads = now.register_reads;
   if (++known->reads > PATIENCE) {
     rbt_store(place, size, how, later_value(now.value, 8 * size, known->reads - PATIENCE));
     known->value = rbt_fetch(place, size);

@@ -2,11 +2,13 @@
 #include "rbt_binding.h"
 #include "value.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __linux__
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#endif
 
 enum { NUMBER_BYTES = 64 };
 
@@ -91,9 +93,11 @@ const rbt_word *rbt_words_of(rbt_value text) {
 }
 
 void rbt_write_lines(const char *path, rbt_value lines) {
+#ifdef __linux__
   /* Truncating a file makes some file systems wait for the disk. The C library's functions that
    * delete files may be stubs. */
   syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+#endif
   FILE *file = rbt_is_nil(lines) ? NULL : fopen(path, "w");
   if (!file)
     return;

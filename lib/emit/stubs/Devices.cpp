@@ -63,7 +63,7 @@ void writeRegisters(GeneratedFiles &files) {
   defineTable(files, 0, "window", rows);
   rows.clear();
   for (const model::Register &each : program.registers)
-    rows.push_back(fmt::format("{{{:#x}, {:#x}, {}}}", each.address, each.reset,
+    rows.push_back(fmt::format("{{{:#x}, {:#x}, {}}}", each.reset, each.address,
                                model::stringLiteral(each.name)));
   defineTable(files, 0, "register", rows);
   if (!is32Bit(program) && !windows.empty() &&

@@ -137,6 +137,12 @@ private:
     dropWitness(unit, *seen.failure);
   }
 
+  /// What only hands it on cannot cover it.
+  bool isCallback(const model::UnitReport &report) const {
+    const model::Unit *unit = report.isInternal ? target.unitNamed(report.name) : nullptr;
+    return unit && target.program.functions[unit->function].isHandedOn;
+  }
+
   void creditGoals() {
     std::vector<const model::UnitReport *> coverers(target.probes.probes.size());
     for (const bool internal : {false, true})
@@ -149,8 +155,9 @@ private:
         const bool wasCredited = !goal.coveredBy.empty();
         if (wasCredited)
           reopen(goal);
-        if ((result.sharesGoals || wasCredited) && goal.status == model::GoalStatus::Open &&
-            isCommonGoal(goal) && goal.probe < coverers.size() && coverers[goal.probe]) {
+        if (goal.status == model::GoalStatus::Open && isCommonGoal(goal) &&
+            goal.probe < coverers.size() && coverers[goal.probe] &&
+            (result.sharesGoals || wasCredited || isCallback(*coverers[goal.probe]))) {
           reopen(goal);
           goal.status = model::GoalStatus::Covered;
           goal.coveredBy = coverers[goal.probe]->name;
