@@ -34,10 +34,17 @@ def share(counts: dict[str, int]) -> str:
     return f"{100 * (counts['covered'] + counts['infeasible']) / counts['total']:.1f}% of {counts['total']:,}"
 
 
+def search(rbt: Path, database: Path, out: Path, budget: str, criterion: str) -> Any:
+    done = subprocess.run([rbt, "run", "-p", database, "--budget", budget, "--criterion", criterion, "--fresh", "-o", out],
+                          stdout=subprocess.DEVNULL)
+    if done.returncode not in (0, 1, 3):
+        done.check_returncode()
+    return json.loads(subprocess.check_output([rbt, "report", out, "--format", "json"]))
+
+
 def measure(rbt: Path, name: str, database: Path, out: Path, budget: str) -> str:
-    subprocess.run([rbt, "run", "-p", database, "--budget", budget, "--criterion", "mcdc", "--fresh", "-o", out],
-                   stdout=subprocess.DEVNULL)
-    report: Any = json.loads(subprocess.check_output([rbt, "report", out, "--format", "json"]))
+    decisions = search(rbt, database, out.with_suffix(".mcdc"), budget, "mcdc")["totals"]["mcdc"]
+    report = search(rbt, database, out, budget, "sb")
     public = [unit for unit in report["units"] if not unit["isInternal"]]
     driven = sum(unit["stop"] != "skipped" and unit["executions"] > 0 for unit in public)
     alarms = sum(len(unit["failures"]) for unit in public)
@@ -46,7 +53,7 @@ def measure(rbt: Path, name: str, database: Path, out: Path, budget: str) -> str
     counts = re.search(r"(\d+) tests? ran there: (\d+) the same", replay)
     same = f"{counts[2]} of {counts[1]}" if counts else "did not run"
     totals = report["totals"]
-    return f"| {name} | {driven} of {len(public)} | {share(totals['branches'])} | {share(totals['mcdc'])} | {alarms} | {same} |"
+    return f"| {name} | {driven} of {len(public)} | {share(totals['branches'])} | {share(decisions)} | {alarms} | {same} |"
 
 
 def main() -> None:
