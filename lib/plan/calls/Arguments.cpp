@@ -26,6 +26,7 @@ constexpr model::Word greatestSpare = 64;
 constexpr std::uint32_t elementsPerCell = 4;
 /// How many elements of output one of input can become, as when bytes are escaped.
 constexpr std::uint32_t greatestGrowth = 8;
+constexpr std::uint32_t leastWorkingMemory = 128;
 
 /// Parameters go by their positions.
 class ArgumentPlanner {
@@ -315,6 +316,12 @@ private:
       planBuffer(i);
   }
 
+  /// Firmware's set-up keeps its caller's bytes to work in, and trusts that there are enough.
+  bool isWorkingMemory(std::size_t i) const {
+    return planner.program.sources.front().isBareMetal && planner.isInSetUp() &&
+           parameters[i].use.kept && pointeeOf(i).bytes == 1 && !pointeeOf(i).isConst;
+  }
+
   void planBuffer(std::size_t i) {
     if (!isBuffer(i) || isOutput(i))
       return;
@@ -339,6 +346,8 @@ private:
       limits.maxLength =
           longestCountedBy(isScalar(typeOf(*length)) ? typeOf(*length) : pointeeOf(*length),
                            extent.capacity ? greatestSpare : 0);
+    if (ownsLength && isWorkingMemory(i))
+      limits.minLength = std::min(leastWorkingMemory, limits.maxLength);
     buffer.recipe = measuredRecipe(planner, parameters[i].type, hintsOf(i), limits,
                                    buffer.elementLengths
                                        ? std::optional(parameters[*buffer.elementLengths].type)
