@@ -36,8 +36,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         prepare(units, Path(folder))
         for unit in units:
-            wide, narrow = (speed(args.bin.resolve() / "rbt", unit, Path(folder), args.seconds, flags)
-                            for flags in ([], CORTEX_M))
+            wide = speed(args.bin.resolve() / "rbt", unit, Path(folder), args.seconds, [])
+            narrow = speed(args.bin.resolve() / "rbt", unit, Path(folder), args.seconds, CORTEX_M)
             ratios.append(narrow / wide)
             print(f"{unit['id']:24} {wide:12,.0f} {narrow:12,.0f} {ratios[-1]:5.2f}", flush=True)
     print(f"median {statistics.median(ratios):.2f}, geometric mean {statistics.geometric_mean(ratios):.2f}")

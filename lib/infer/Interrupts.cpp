@@ -30,7 +30,26 @@ bool onlyReadsState(const Facts &facts, const std::vector<model::FunctionId> &re
          });
 }
 
-bool isCounter(const model::NumberUse &use) { return use.stepped && !use.measures; }
+bool holdsVolatile(const Facts &facts, model::TypeId id) {
+  const model::Type &type = facts.type(id);
+  return type.isVolatile ||
+         (type.kind == model::TypeKind::Array && holdsVolatile(facts, type.target)) ||
+         llvm::any_of(type.members, [&](const model::Member &member) {
+           return holdsVolatile(facts, member.type);
+         });
+}
+
+/// An integer that is stepped, or a struct or a pair of them, none of which indexes anything.
+bool isCounter(const Facts &facts, const model::Global &global) {
+  const model::Type &type = facts.type(global.type);
+  if (type.kind == model::TypeKind::Array)
+    return type.length == 2U && facts.type(type.target).kind == model::TypeKind::Integer;
+  return type.members.empty() ? global.number.stepped && !global.number.measures
+                              : llvm::all_of(type.members, [&](const model::Member &member) {
+                                  return facts.type(member.type).kind == model::TypeKind::Integer &&
+                                         member.number.stepped && !member.number.measures;
+                                });
+}
 
 bool isSameVariable(const model::Global &one, const model::Global &other) {
   return one.symbol == other.symbol && (one.isExternal || one.source == other.source);
@@ -52,11 +71,11 @@ Interrupts interruptsOf(const Facts &facts, model::FunctionId function) {
   llvm::SetVector<model::GlobalId> read, counters;
   for (const model::FunctionId id : reached)
     for (const model::GlobalId global : facts.function(id).readGlobals)
-      if (facts.type(globals[global].type).isVolatile)
+      if (holdsVolatile(facts, globals[global].type))
         read.insert(global);
   if (isInterruptHandler(facts, function)) {
     // No history is long enough to wrap a counter round.
-    read.remove_if([&](model::GlobalId id) { return !isCounter(globals[id].number); });
+    read.remove_if([&](model::GlobalId id) { return !isCounter(facts, globals[id]); });
     return {.counters = {read.begin(), read.end()}};
   }
   if (read.empty() ||
@@ -73,8 +92,9 @@ Interrupts interruptsOf(const Facts &facts, model::FunctionId function) {
             continue;
           if (!llvm::is_contained(found.handlers, handler))
             found.handlers.push_back(handler);
-          if (const model::NumberUse &use = globals[shared].number;
-              isCounter(use) && (found.onlyReads || !use.tested))
+          if (isCounter(facts, globals[shared]) &&
+              (found.onlyReads ||
+               (isScalar(facts.type(globals[shared].type)) && !globals[shared].number.tested)))
             counters.insert(shared);
         }
   }

@@ -4,6 +4,7 @@
 #include "rbt_jumps.h"
 #include "rbt_support.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,7 +21,7 @@ static struct trial {
 void rbt_prepare_blame(void) {
   trial = mmap(NULL, sizeof *trial, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (trial == MAP_FAILED)
-    _exit(2);
+    _Exit(2);
 }
 
 int rbt_has_begun_call(void) { return trial && trial->has_begun_call; }

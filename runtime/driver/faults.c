@@ -62,7 +62,7 @@ void rbt_stop_test(void) {
   if (!can_catch() || !rbt_shared->running)
     return;
   if (pthread_self() != first_thread)
-    _exit(0);
+    _Exit(0);
   rbt_end_test();
 }
 
@@ -81,20 +81,20 @@ static _Noreturn void die(enum rbt_failure_kind kind, const char *clause, const 
     rbt_fail(kind, clause, NULL, 0, detail);
     rbt_record_stack(kind == RBT_CRASH);
   }
-  _exit(!rbt_shared->running);
+  _Exit(!rbt_shared->running);
 }
 
 static int is_excused(unsigned end) { return rbt_allocation_has_failed && rbt_excused & end; }
 
 static _Noreturn void die_dropped(void) {
   rbt_drop();
-  _exit(0);
+  _Exit(0);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
   (void)context;
   if (!can_catch())
-    _exit(128 + number);
+    _Exit(128 + number);
   if ((number == SIGABRT || number == SIGILL || number == SIGTRAP) && rbt_obey_refusal(1))
     die_dropped();
   if (((number == SIGILL || number == SIGTRAP) && is_excused(RBT_ASSERTION)) ||
@@ -124,7 +124,7 @@ static void on_cut(int number) {
     rbt_shared->current.failure.kind = RBT_HANG;
     rbt_record_stack(1);
   }
-  _exit(0);
+  _Exit(0);
 }
 
 static int refuses_by_exit(int status) {
@@ -146,7 +146,7 @@ static void on_exit_call(int status, void *unused) {
   char detail[32];
   (void)unused;
   if (!can_catch())
-    _exit(status);
+    _Exit(status);
   snprintf(detail, sizeof detail, "with status %d", status);
   refuses_by_exit(status);
   die(RBT_EXIT, "exit was called", detail);

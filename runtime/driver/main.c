@@ -19,7 +19,7 @@ static void *map_or_exit(void *address, size_t size, int flags, int descriptor, 
   void *memory = mmap(address, size, PROT_READ | PROT_WRITE, flags, descriptor, (off_t)offset);
   if (memory == MAP_FAILED) {
     perror("rbt: mmap");
-    _exit(2);
+    _Exit(2);
   }
   return memory;
 }

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
@@ -41,7 +42,7 @@ static void await_request(void) {
 
 static void end_test(void) {
   if (rbt_in_foreign_process)
-    _exit(0);
+    _Exit(0);
   if (rbt_shared->flags & RBT_MEASURE_STACK)
     rbt_shared->current.stack_bytes = rbt_wipe_stack();
   if (rbt_shared->current.status == RBT_CLEAN)
@@ -123,7 +124,7 @@ static _Noreturn void work(void) {
     if (throw_away || (batch % BATCHES_PER_HEALTH_CHECK == 0 && !is_healthy(kilobytes_at_start)))
       break;
   }
-  _exit(0);
+  _Exit(0);
 }
 
 /* rbt-gen has gone: take every process that the tests started along. */
@@ -163,7 +164,7 @@ void rbt_serve(void) {
       work();
     }
     if (worker < 0)
-      _exit(2);
+      _Exit(2);
     while (waitpid(-1, &status, 0) != worker) {
     }
     idle_deaths = status != 0 && !rbt_shared->running ? idle_deaths + 1 : 0;
@@ -174,5 +175,5 @@ void rbt_serve(void) {
       rbt_finish_test();
     }
   }
-  _exit(2);
+  _Exit(2);
 }

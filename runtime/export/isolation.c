@@ -50,7 +50,7 @@ void rbt_expect_no_leak(void) {
 void rbt_end_test(void) {
   /* The code under test may have forked, and its getpid may be a stub. */
   if (syscall(SYS_getpid) != test_process)
-    _exit(0);
+    _Exit(0);
   if (rbt_watches_leaks && !rbt_so_far->failed)
     rbt_expect_no_leak();
   rbt_so_far->finished = 1;

@@ -45,6 +45,8 @@ void rbt_assembly(const char *mnemonics);
 void rbt_assembly_input(__INT64_TYPE__ value);
 __UINT64_TYPE__ rbt_assembly_output(unsigned size, unsigned how);
 
+#define RBT_NAMED_REGISTER(zero) (__UINTPTR_TYPE__) rbt_assembly_output(sizeof(void *), 0)
+
 /* In place of a loop that does nothing for ever. With a condition, it is that of an assertion. */
 void rbt_halt(const char *condition, const char *file, unsigned line);
 /* At the start of each turn of a loop that nothing leaves. After a few, the test ends. */

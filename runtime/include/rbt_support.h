@@ -145,7 +145,7 @@ int rbt_is_near_register(__UINTPTR_TYPE__ address);
 
 /* The handler runs just before that read of a volatile variable. The first is 1. */
 void rbt_interrupt_at(unsigned read, rbt_entry handler);
-/* Gives whether it has run. */
+/* Gives whether it has run, with no variable read both before and after it. */
 int rbt_end_interrupts(void);
 
 /* The characters before a NUL, before memory that may not be read, or before `limit`. */

@@ -2,7 +2,13 @@
  * changes in the end. */
 #include "rbt_hardware.h"
 
-enum { MOST_AWAITED = 8, PATIENCE = 200, SINGLE_STEPS = 8, SMALL_VALUES = 256 };
+enum {
+  MOST_REMEMBERED = 16,
+  MOST_AWAITED = 8,
+  PATIENCE = 200,
+  SINGLE_STEPS = 8,
+  SMALL_VALUES = 256
+};
 
 extern char __libc_single_threaded __attribute__((weak));
 
@@ -15,6 +21,10 @@ static unsigned awaited_count;
 
 static rbt_entry handler;
 static unsigned reads_before_interrupt;
+/* What was read before the interrupt. Code that reads it again expects it to change. */
+static const void *read_before[MOST_REMEMBERED];
+static unsigned read_count;
+static int has_read_again;
 
 void rbt_forget_shared(void) {
   awaited_count = reads_before_interrupt = 0;
@@ -24,15 +34,16 @@ void rbt_forget_shared(void) {
 void rbt_interrupt_at(unsigned read, rbt_entry with) {
   rbt_start_devices();
   reads_before_interrupt = read;
+  read_count = has_read_again = 0;
   handler = with;
 }
 
 int rbt_end_interrupts(void) {
   rbt_start_devices();
-  const int has_run = handler && !reads_before_interrupt;
+  const int may_be_torn = handler && !reads_before_interrupt && !has_read_again;
   reads_before_interrupt = 0;
   handler = NULL;
-  return has_run;
+  return may_be_torn;
 }
 
 static void offer_interrupt(void) {
@@ -76,9 +87,16 @@ void *rbt_reach_variable(void *place, unsigned size, unsigned how) {
   /* With threads, another one ends the wait. */
   if (how & RBT_AWAITED && (!&__libc_single_threaded || __libc_single_threaded))
     await(place, size, how);
-  if (!(how & RBT_SHARED) || !reads_before_interrupt)
+  if (!(how & RBT_SHARED) || !handler || rbt_setting_up)
     return place;
   offer_interrupt();
+  if (!reads_before_interrupt) {
+    for (unsigned i = 0; i < read_count; i++)
+      has_read_again |= read_before[i] == place;
+    return place;
+  }
+  if (read_count < MOST_REMEMBERED)
+    read_before[read_count++] = place;
   if (size <= sizeof place || how & RBT_WRITES)
     return place;
   /* The processor reads it in two halves. */

@@ -8,17 +8,52 @@
 namespace rbt::instrument {
 namespace {
 
-/// Instructions that only compute, from one 32-bit operand. Any other result would be wrong.
-const char *meaningOf(llvm::StringRef mnemonic) {
-  return llvm::StringSwitch<const char *>(mnemonic)
-      .Case("clz", "rbt_operand ? __builtin_clz(rbt_operand) : 32")
-      .Case("rev", "__builtin_bswap32(rbt_operand)")
-      .Case("rbit", "unsigned rbt_bits = 0, rbt_i; for (rbt_i = 0; rbt_i < 32; rbt_i++) rbt_bits "
-                    "|= (rbt_operand >> rbt_i & 1) << (31 - rbt_i); rbt_bits")
-      .Default(nullptr);
+/// The result of an instruction that only computes, in terms of its last input, `rbt_operand`. Any
+/// other result would be wrong. Empty for other instructions.
+std::string meaningOf(const clang::GCCAsmStmt &statement, llvm::StringRef mnemonic,
+                      const clang::ASTContext &context) {
+  if (statement.getNumOutputs() != 1 || statement.getNumInputs() == 0)
+    return "";
+  const clang::Expr &first = *statement.getInputExpr(0);
+  if (const auto width =
+          first.isValueDependent() ? std::nullopt : first.getIntegerConstantExpr(context);
+      width && statement.getNumInputs() == 2 && *width > 0 && *width < 33 &&
+      (mnemonic == "usat" || mnemonic == "ssat")) {
+    const std::int64_t limit = std::int64_t{1} << (width->getExtValue() - (mnemonic == "ssat"));
+    return fmt::format(
+        "(int)rbt_operand < {0} ? {0} : (int)rbt_operand > {1} ? {1} : (int)rbt_operand",
+        mnemonic == "ssat" ? -limit : 0, limit - 1);
+  }
+  const unsigned bits = first.getType()->isIntegerType()
+                            ? std::max<unsigned>(32, context.getTypeSize(first.getType()))
+                            : 0;
+  return statement.getNumInputs() != 1 || (bits != 32 && bits != 64)
+             ? ""
+             : llvm::StringSwitch<std::string>(mnemonic)
+                   .Case("clz", fmt::format("rbt_operand ? __builtin_clzll(rbt_operand) - {} : {}",
+                                            64 - bits, bits))
+                   .Case("rev", fmt::format("__builtin_bswap{}(rbt_operand)", bits))
+                   .Case("rbit",
+                         fmt::format(
+                             "__UINT64_TYPE__ rbt_bits = 0; unsigned rbt_i; for (rbt_i = 0; rbt_i "
+                             "< {}; rbt_i++) "
+                             "rbt_bits = rbt_bits << 1 | (rbt_operand >> rbt_i & 1); rbt_bits",
+                             bits))
+                   .Default("");
+}
+
+bool isDelay(const clang::GCCAsmStmt &statement, llvm::StringRef mnemonics) {
+  return statement.getNumOutputs() == 0 &&
+         llvm::all_of(llvm::split(mnemonics, '+'),
+                      [](llvm::StringRef each) { return each == "nop" || each == "..."; });
 }
 
 } // namespace
+
+bool needsStub(const ParsedFile &file, const clang::GCCAsmStmt &statement,
+               const std::string &mnemonics) {
+  return !isDelay(statement, mnemonics) && meaningOf(statement, mnemonics, file.context()).empty();
+}
 
 std::string stubOfAssembly(const ParsedFile &file, const clang::GCCAsmStmt &statement,
                            const std::string &mnemonics) {
@@ -33,13 +68,15 @@ std::string stubOfAssembly(const ParsedFile &file, const clang::GCCAsmStmt &stat
     return "(" + text + ")";
   };
   std::string text;
-  if (const char *meaning = meaningOf(mnemonics);
-      meaning && statement.getNumOutputs() == 1 && statement.getNumInputs() == 1 &&
-      file.context().getTypeSize(statement.getInputExpr(0)->getType()) <= 32) {
-    text =
-        fmt::format("{} = __extension__({{ const unsigned rbt_operand = {}; {}; }})",
-                    textOf(statement.getOutputExpr(0)), textOf(statement.getInputExpr(0)), meaning);
-  } else if (mnemonics.starts_with("nop") && statement.getNumOutputs() == 0) {
+  if (const std::string meaning = meaningOf(statement, mnemonics, file.context());
+      !meaning.empty()) {
+    const clang::Expr *operand = statement.getInputExpr(statement.getNumInputs() - 1);
+    text = fmt::format("{} = __extension__({{ const {} rbt_operand = {}; {}; }})",
+                       textOf(statement.getOutputExpr(0)),
+                       file.context().getTypeSize(operand->getType()) > 32 ? "__UINT64_TYPE__"
+                                                                           : "unsigned",
+                       textOf(operand), meaning);
+  } else if (isDelay(statement, mnemonics)) {
     // A delay takes no time, and no test expects it.
     text = "(void)0";
   } else {

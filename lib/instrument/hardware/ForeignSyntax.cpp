@@ -9,7 +9,8 @@ namespace {
 
 /// "mrs+isb" for the string literals of "mrs %0, ipsr\n isb".
 std::string mnemonicsIn(llvm::StringRef literals) {
-  static const llvm::Regex first(R"(^([ \t]|\\t|[A-Za-z0-9_.%=]+:)*([A-Za-z.][A-Za-z0-9_.]*))");
+  static const llvm::Regex first(
+      R"(^([[:space:]]|\\t|[A-Za-z0-9_.%=]+:)*([A-Za-z.][A-Za-z0-9_.]*))");
   std::vector<std::string> names;
   for (const llvm::StringRef line : llvm::split(literals, "\\n"))
     for (const llvm::StringRef instruction : llvm::split(line, ';'))
@@ -114,7 +115,9 @@ private:
         llvm::is_contained<llvm::StringRef>({"", ";", "{", "}", ":", "else", "do"}, before);
     if (!isStatement && namesRegister(keyword)) {
       expansion.blankedAttributes[expansion.startOf(keyword)] = "register";
-      return blank(keyword, close);
+      blank(keyword + 1, close);
+      // What the register holds will take the place of this 0.
+      return overwrite(keyword, spelling(close + 1) == ";" ? "=0" : "");
     }
     // After a parenthesis it may also be a function's name for the linker, so its text stays.
     if (isStatement || before == ")")

@@ -116,13 +116,18 @@ private:
     if (const auto *cast = llvm::dyn_cast<clang::CastExpr>(&node);
         cast && cast->getCastKind() == clang::CK_IntegralToPointer)
       refuseAddressFromDevice(*cast);
+    if (const auto *zero = llvm::dyn_cast<clang::IntegerLiteral>(&node))
+      readNamedRegister(*zero);
     const unsigned awaited = isInWait ? RBT_AWAITED : 0;
     if (const auto *cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&node);
         cast && cast->getCastKind() == clang::CK_LValueToRValue)
       access(*cast->getSubExpr(), RBT_READS | awaited, nullptr);
     else if (const auto *binary = llvm::dyn_cast<clang::BinaryOperator>(&node);
              binary && binary->isAssignmentOp())
-      access(*binary->getLHS(), RBT_WRITES | (binary->isCompoundAssignmentOp() ? RBT_READS : 0),
+      access(*binary->getLHS(),
+             RBT_WRITES | (binary->isCompoundAssignmentOp()  ? RBT_READS
+                           : holdsAddress(*binary->getRHS()) ? RBT_OF_POINTER
+                                                             : 0),
              binary);
     else if (const auto *unary = llvm::dyn_cast<clang::UnaryOperator>(&node);
              unary && unary->isIncrementDecrementOp())
@@ -142,12 +147,25 @@ private:
     const auto found = file.expansion.assembly.find(key.range.begin);
     if (found == file.expansion.assembly.end())
       return;
-    declarations.described(*function).assembly.push_back(found->second);
+    if (needsStub(file, statement, found->second))
+      declarations.described(*function).assembly.push_back(found->second);
     // It must open after the statement's probe, which has the same range.
     if (Site *site = freshSite(key)) {
       site->open(key, stubOfAssembly(file, statement, found->second));
       site->edits.back().removed = key.range.end - key.range.begin;
     }
+  }
+
+  /// `register unsigned sp asm("sp");` has been given this initialiser.
+  void readNamedRegister(const clang::IntegerLiteral &zero) {
+    const auto &blanked = file.expansion.blankedAttributes;
+    const auto found = blanked.find(file.offsetOf(zero.getBeginLoc()) - 1);
+    if (found == blanked.end() || found->second != "register")
+      return;
+    declarations.described(*function).assembly.emplace_back("register");
+    const SiteKey key{file.rangeOf(zero), Layer::Place};
+    if (Site *site = freshSite(key))
+      site->wrap(key, " RBT_NAMED_REGISTER(", ")");
   }
 
   void halt(const clang::Stmt &loop, const std::string &assertion) {
@@ -279,7 +297,7 @@ private:
     }
     if (first % width + bits->getBitWidthValue(file.context()) > width)
       return false;
-    how |= RBT_READS;
+    how = (how | RBT_READS) & ~RBT_OF_POINTER;
     const std::string end = placed(first / width * width / 8, std::to_string(width / 8));
     const SiteKey key{file.rangeOf(*outer->getBase()), Layer::Operand};
     if (Site *site = freshSite(key))

@@ -10,6 +10,10 @@ void findHardware(const ParsedFile &file, const Build &build,
                   const std::vector<const clang::FunctionDecl *> &definitions,
                   Declarations &declarations, FileAnalysis &analysis);
 
+/// False for assembly that only computes or delays.
+bool needsStub(const ParsedFile &file, const clang::GCCAsmStmt &statement,
+               const std::string &mnemonics);
+
 /// An expression to stand for the statement, whose outputs are the test's inputs.
 std::string stubOfAssembly(const ParsedFile &file, const clang::GCCAsmStmt &statement,
                            const std::string &mnemonics);

@@ -39,13 +39,6 @@ const Expr &rootOfPointer(const Expr &pointer) {
                                                              : bare;
 }
 
-bool holdsAddress(const clang::Stmt &number) {
-  const auto *cast = dyn_cast<clang::CastExpr>(&number);
-  return (cast && cast->getCastKind() == clang::CK_PointerToIntegral) ||
-         llvm::any_of(evaluatedChildren(number),
-                      [](const auto *part) { return holdsAddress(*part); });
-}
-
 bool hasOnlyAssembly(const clang::Stmt *node) {
   return llvm::isa<clang::NullStmt, clang::AsmStmt, clang::ContinueStmt>(node) ||
          (llvm::isa<clang::CompoundStmt>(node) && llvm::all_of(node->children(), hasOnlyAssembly));
@@ -128,6 +121,13 @@ const Expr &rootOf(const Expr &place) {
   const auto *unary = dyn_cast<clang::UnaryOperator>(&bare);
   return unary && unary->getOpcode() == clang::UO_Deref ? rootOfPointer(*unary->getSubExpr())
                                                         : bare;
+}
+
+bool holdsAddress(const clang::Stmt &number) {
+  const auto *cast = dyn_cast<clang::CastExpr>(&number);
+  return (cast && cast->getCastKind() == clang::CK_PointerToIntegral) ||
+         llvm::any_of(evaluatedChildren(number),
+                      [](const auto *part) { return holdsAddress(*part); });
 }
 
 const Expr *numberBehind(const Expr &place) {

@@ -14,6 +14,9 @@ std::optional<std::uint64_t> fixedAddressAt(const clang::Stmt &node,
 /// a pointer, or any other pointer.
 const clang::Expr &rootOf(const clang::Expr &place);
 
+/// Whether the number is made of a pointer.
+bool holdsAddress(const clang::Stmt &number);
+
 /// The number that the place's address is made of; null if there is none.
 const clang::Expr *numberBehind(const clang::Expr &place);
 
