@@ -3,6 +3,8 @@
 
 #include "rbt/model/Program.h"
 
+#include <algorithm>
+
 namespace rbt::model {
 
 inline bool isScalar(const Type &type) {
@@ -167,6 +169,14 @@ inline bool holdsPointer(const Program &program, TypeId id) {
     if (holdsPointer(program, member.type))
       return true;
   return type.kind == TypeKind::Pointer;
+}
+
+/// A struct that is mostly volatile, and has no pointer.
+inline bool isRegisterBlock(const Program &program, TypeId id) {
+  const std::vector<Member> &members = program.types[id].members;
+  const auto registers = std::ranges::count_if(
+      members, [&](const Member &member) { return program.types[member.type].isVolatile; });
+  return registers > 1 && 2 * registers >= std::ssize(members) && !holdsPointer(program, id);
 }
 
 } // namespace rbt::model

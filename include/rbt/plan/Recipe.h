@@ -222,9 +222,10 @@ struct Handle {
   /// None where the test hands the object over. One that is lent is not destroyed either.
   std::optional<Destroyer> destroyer;
 };
-/// The address of one of the program's own constants.
+/// The address of one of the program's own constants, or else of one of its peripherals.
 struct Instance {
   std::vector<model::GlobalId> globals;
+  std::vector<std::uint64_t> addresses;
 };
 /// A specification's value, laid out in the members of a record.
 struct LaidOut {

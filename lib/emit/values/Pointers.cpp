@@ -188,13 +188,15 @@ struct InstanceHolder : Holds<hold::Instance> {
 
   void fillFrom(Code &code, const std::string &place, Datum) const override {
     code.block("switch (*rbt_input++)", [&] {
-      for (std::size_t i = 0; i < globals.size(); ++i)
+      for (std::size_t i = 0; i < globals.size() + addresses.size(); ++i)
         code.line("{}: {} = {}; break;", i ? fmt::format("case {}", i) : "default", place,
                   addressIn(code, i));
     });
   }
 
   std::string addressIn(Code &code, std::size_t position) const {
+    if (globals.empty())
+      return code.cast(type, fmt::format("{:#x}", addresses[position]));
     const model::Global &global = code.program().globals[globals[position]];
     if (llvm::any_of(code.program().globals, [&](const model::Global &seen) {
           return seen.source == code.source && seen.symbol == global.symbol;

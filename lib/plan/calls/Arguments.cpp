@@ -166,6 +166,13 @@ private:
     return hints;
   }
 
+  /// A test expects the writes to it, and reads nothing there.
+  bool isPeripheral(std::size_t i) const {
+    return planner.program.sources.front().isBareMetal &&
+           isRegisterBlock(planner.program, typeOf(i).target) &&
+           peripheralRecipe(planner, parameters[i].type);
+  }
+
   void planSingle(std::size_t i) {
     const model::Type &type = typeOf(i);
     const model::TypeId value = valueType(planner.program, parameters[i].type);
@@ -175,7 +182,7 @@ private:
     refuseStrayIterator(planner, function, value);
     const bool isOne = type.kind == TypeKind::Pointer && !use.indexed && !use.asString &&
                        use.leastLength < 2 && pointeeOf(i).kind != TypeKind::Void &&
-                       pointeeOf(i).bytes > 0;
+                       pointeeOf(i).bytes > 0 && !isPeripheral(i);
     const bool isOut =
         isOne && isPlainData(pointeeOf(i)) && pointeeOf(i).name != "_IO_FILE" &&
         ((isOutput(i) && pointeeOf(i).kind != TypeKind::Character && !planner.handle(value)) ||

@@ -9,7 +9,7 @@
 namespace rbt::plan {
 
 /// Raise it when a stored plan would mean something else. Such a plan is then made again.
-inline constexpr int planVersion = 8;
+inline constexpr int planVersion = 9;
 
 #define RBT_FIELD(member) visit(#member, value.member);
 #define RBT_FIELDS(Type, ...)                                                                      \
@@ -38,7 +38,7 @@ RBT_FIELDS(Producer, call, making, failure, isLent, evidence, record)
 RBT_FIELDS(Destroyer, function, evidence)
 RBT_FIELDS(hold::Mask, hasPositions)
 RBT_FIELDS(hold::Opaque, storage, bytes)
-RBT_FIELDS(hold::Instance, globals)
+RBT_FIELDS(hold::Instance, globals, addresses)
 RBT_FIELDS(hold::Array, element)
 RBT_FIELDS(hold::Container, element)
 RBT_FIELDS(hold::Map, key, mapped)

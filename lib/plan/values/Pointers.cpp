@@ -117,6 +117,8 @@ RecipePtr rawPointerRecipe(Planner &planner, model::TypeId id, const Hints &hint
     return stringRecipe(planner, id, hints);
   if (const RecipePtr driver = driverRecipe(planner, id))
     return driver;
+  if (const RecipePtr peripheral = peripheralRecipe(planner, id))
+    return peripheral;
   if (isOnlyRoom(planner, pointee))
     return pointerRecipe(planner, id, structRecipe(planner, target, {}), storage);
   const HandleAge age = hints.isOnlyLent ? HandleAge::UsedOrLent : HandleAge::Used;
@@ -202,6 +204,31 @@ RecipePtr measuredRecipe(Planner &planner, model::TypeId pointer, const Hints &h
     buffer.element = elementRecipe(planner, element, use);
   }
   return bufferRecipe(planner, pointer, buffer, std::move(limits));
+}
+
+RecipePtr peripheralRecipe(Planner &planner, model::TypeId pointer) {
+  // Within the range that counts as registers after an address.
+  constexpr std::uint64_t spareOffset = 512;
+  const model::Type &block = planner.type(planner.type(pointer).target);
+  if (!planner.program.sources.front().isBareMetal ||
+      !isRegisterBlock(planner.program, planner.type(pointer).target))
+    return nullptr;
+  std::set<std::uint64_t> addresses;
+  for (const model::Function &function : planner.program.functions)
+    for (const auto [address, bytes] : llvm::zip(function.fixedAddresses, function.fixedSizes))
+      if (bytes == block.bytes)
+        addresses.insert(address);
+  if (addresses.empty())
+    return nullptr;
+  // One that the code compares with nothing.
+  if (block.bytes <= spareOffset)
+    addresses.insert(*addresses.rbegin() + spareOffset);
+  model::Shape shape = model::integerShape(32, false);
+  shape.kind = model::ShapeKind::Enumeration;
+  for (const auto [position, address] : llvm::enumerate(addresses))
+    shape.enumerators.push_back({fmt::format("{:#x}", address), position});
+  return planner.addRecipe(pointer, planner.addShape(shape),
+                           hold::Instance{.addresses = {addresses.begin(), addresses.end()}});
 }
 
 } // namespace rbt::plan

@@ -15,4 +15,7 @@ RecipePtr measuredRecipe(Planner &planner, model::TypeId pointer, const Hints &h
 
 Storage storageFor(Planner &planner, model::TypeId pointer, const Hints &hints);
 
+/// Code tells its peripherals apart by their addresses. Null if the program names none of the type.
+RecipePtr peripheralRecipe(Planner &planner, model::TypeId pointer);
+
 } // namespace rbt::plan

@@ -30,6 +30,9 @@ const Script *completed(Planner &planner, Script script, const std::string &name
   for (const infer::StubOutput &output : behaviour.outputs) {
     const model::Parameter &parameter = function.parameters[output.parameter];
     const model::TypeId target = planner.type(parameter.type).target;
+    // What a peripheral holds is given when it is read.
+    if (planner.program.sources.front().isBareMetal && isRegisterBlock(planner.program, target))
+      continue;
     script.slots.push_back({parameter.name, output.isArray ? nullptr : planner.recipeFor(target),
                             output.parameter, output.length.value_or(0),
                             !output.isArray && !isPlainData(planner.type(target)), output.count,
