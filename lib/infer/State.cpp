@@ -161,6 +161,13 @@ bool isNear(const Facts &facts, model::FunctionId caller, model::FunctionId call
           }));
 }
 
+/// In firmware, a struct with pointers is no input, and waits for the call that sets them.
+bool isDriverHandle(const Facts &facts, model::GlobalId id) {
+  const model::Global &global = facts.program.globals[id];
+  return facts.program.sources[global.source].isBareMetal &&
+         facts.type(global.type).kind == TypeKind::Record && hasPointer(facts, id);
+}
+
 /// In firmware, whether it may set a pointer to null that the initialiser has supplied.
 bool undoes(const Facts &facts, model::FunctionId operation, model::FunctionId initialiser) {
   return facts.program.sources[facts.function(operation).source].isBareMetal &&
@@ -238,7 +245,8 @@ PrivateState privateStateOf(const Facts &facts, model::FunctionId function) {
     if (facts.function(id).hasMutableStaticLocals && isNear(facts, function, id))
       ownersOfLocals.push_back(id);
     for (const model::GlobalId global : facts.function(id).readGlobals)
-      if (!isPublicState(facts, global) && !facts.program.globals[global].inSystemHeader &&
+      if ((!isPublicState(facts, global) || isDriverHandle(facts, global)) &&
+          !facts.program.globals[global].inSystemHeader &&
           !facts.type(facts.program.globals[global].type).isConst)
         variables.insert(global);
   }

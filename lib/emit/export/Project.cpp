@@ -157,11 +157,12 @@ private:
               "  list(TRANSFORM headers PREPEND --headers=)\n"
               "endif()\n";
     for (const model::SourceId id : llvm::make_first_range(project.detachedFiles)) {
-      text += fmt::format(
-          "add_custom_command(OUTPUT \"{0}\" DEPFILE \"{0}.d\" DEPENDS {1} VERBATIM\n"
-          "  COMMAND \"${{RBT_PROGRAM}}\" detach{3} -o \"{0}\"{2})\n",
-          detachedFile(id), argument(program.sources[id].path),
-          arguments(argumentsToDetach(program.sources[id])), isForeign ? " ${headers}" : "");
+      text += fmt::format("add_custom_command(OUTPUT \"{0}\" DEPFILE \"{0}.d\" DEPENDS {1} "
+                          "\"${{RBT_PROGRAM}}\" VERBATIM\n"
+                          "  COMMAND \"${{RBT_PROGRAM}}\" detach{3} -o \"{0}\"{2})\n",
+                          detachedFile(id), argument(program.sources[id].path),
+                          arguments(argumentsToDetach(program.sources[id])),
+                          isForeign ? " ${headers}" : "");
       if (project.testFiles.contains(id))
         text += fmt::format("target_sources(rbt_tests PRIVATE \"{}\")\n", detachedFile(id));
     }
