@@ -30,7 +30,7 @@ FileAnalysis analyseFile(const model::SourceFile &source, const Expansion &expan
     findReferences(evaluation, declarations);
     const ValueSources sources(evaluation, declarations);
     for (const auto find : {findPointerUses, findNumberUses, findObjectUses, findStructureUses,
-                            findResultUses, findNullChecks})
+                            findResultUses, findNullChecks, findKindChecks})
       find({evaluation, declarations, sources, analysis.uses});
     const TextRange text = file.rangeOf(*writtenBody(*definition));
     BodySites &found = bodies[text.begin];

@@ -30,7 +30,8 @@ RBT_JSON(Type, kind, spelling, nameOffset, name, alias, isConst, isVolatile, unq
          isSigned, target, length, arguments, isVariadic, enumerators, isComplete, isUnion,
          isAggregate, isAbstract, isTriviallyCopyable, isDefaultConstructible, isCopyable,
          isPolymorphic, isPublic, inSystemHeader, isMadeByLibrary, members, bases, methods)
-RBT_SPARSE_JSON(Parameter, name, type, use, isRestrict, hasDefault, number, object, stated)
+RBT_SPARSE_JSON(Parameter, name, type, use, isRestrict, hasDefault, number, object, stated,
+                kindMember, isKindZero)
 RBT_JSON(Function, name, spelling, symbol, bodyKey, kind, definition, source, place, result,
          parameters, owner, isPublic, isExternal, isExternC, isInline, isInstantiation, isVariadic,
          isConst, isVirtual, isPure, isDefaulted, isRvalueQualified, isNoexcept, isNoreturn,

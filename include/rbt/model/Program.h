@@ -340,6 +340,9 @@ struct Parameter {
   NumberUse number;
   ObjectUse object;
   Stated stated;
+  /// The function returns at once unless this member of the object has a certain value.
+  std::string kindMember;
+  bool isKindZero = false;
 };
 
 enum class FunctionKind { Free, Method, StaticMethod, Constructor, Destructor };

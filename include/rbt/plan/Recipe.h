@@ -153,6 +153,10 @@ struct Pointer {
 struct Optional {
   RecipePtr present = nullptr;
 };
+/// What one of the recipes builds. They have the same type.
+struct Either {
+  std::vector<RecipePtr> parts;
+};
 /// An object that starts zeroed or default-constructed, and then has these members set.
 struct Struct {
   std::vector<MemberRecipe> members;
@@ -250,7 +254,7 @@ struct Recipe {
                hold::Pointer, hold::Optional, hold::Struct, hold::Braced, hold::Union,
                hold::Outlined, hold::File, hold::Callback, hold::Mock, hold::Constructed,
                hold::Derived, hold::Used, hold::SharedFromThis, hold::Handle, hold::LaidOut,
-               hold::Unconstructed, hold::Mask, hold::Instance>
+               hold::Unconstructed, hold::Mask, hold::Instance, hold::Either>
       how;
 };
 

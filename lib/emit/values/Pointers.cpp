@@ -179,6 +179,22 @@ struct OptionalHolder : Holds<hold::Optional> {
   }
 };
 
+struct EitherHolder : Holds<hold::Either> {
+  using Holds::Holds;
+
+  std::string defineFrom(Code &code, std::string_view hint, Datum datum) const override {
+    return datum.value()
+               ? define(code, *parts[datum.value()->word], hint, Datum(datum.value()->items[0]))
+               : Holder::defineFrom(code, hint, datum);
+  }
+
+  void fillFrom(Code &code, const std::string &place, Datum datum) const override {
+    datum.choose(code, parts.size(), [&](std::size_t chosen, Datum value) {
+      fill(code, *parts[chosen], place, value);
+    });
+  }
+};
+
 struct InstanceHolder : Holds<hold::Instance> {
   using Holds::Holds;
 
@@ -230,8 +246,8 @@ struct OpaqueHolder : Holds<hold::Opaque> {
 } // namespace
 
 HolderPtr pointerHolder(const Recipe &recipe) {
-  return holderAmong<BufferHolder, PointerHolder, OptionalHolder, OpaqueHolder, InstanceHolder>(
-      recipe);
+  return holderAmong<BufferHolder, PointerHolder, OptionalHolder, OpaqueHolder, EitherHolder,
+                     InstanceHolder>(recipe);
 }
 
 BuiltBuffer defineBuffer(Code &code, const Recipe &recipe, std::string_view hint, Datum datum,

@@ -24,6 +24,8 @@ void findStructureUses(const Definition &definition);
 void findResultUses(const Definition &definition);
 /// Whether the pointers that calls give are tested for null before they are used.
 void findNullChecks(const Definition &definition);
+/// Whether it starts by turning away an object of another kind.
+void findKindChecks(const Definition &definition);
 
 /// Follows what is given to the function pointer `node`, and to those in a list that initialises
 /// it.

@@ -6,6 +6,7 @@
 #include "../values/Pointers.h"
 #include "Related.h"
 #include "VariableArguments.h"
+#include "rbt/infer/Interface.h"
 #include "rbt/infer/Objects.h"
 #include "rbt/infer/Parameters.h"
 #include "rbt/infer/Parts.h"
@@ -173,6 +174,34 @@ private:
            peripheralRecipe(planner, parameters[i].type);
   }
 
+  /// A producer may make only the kind that the function wants. A bare head of another kind is safe
+  /// to pass, as the function turns it away. A library's other producers make those kinds.
+  RecipePtr orOfOtherKind(std::size_t i, RecipePtr recipe) {
+    const auto *optional = std::get_if<hold::Optional>(&recipe->how);
+    const RecipePtr made = optional ? optional->present : recipe;
+    if (parameters[i].kindMember.empty() || !std::holds_alternative<hold::Handle>(made->how) ||
+        !pointeeOf(i).isConst || holdsPointer(planner.program, typeOf(i).target) ||
+        planner.isInSetUp() || planner.isInSequence || infer::isOfLibrary(planner.facts, id))
+      return recipe;
+    const auto tag =
+        std::ranges::find(pointeeOf(i).members, parameters[i].kindMember, &model::Member::name);
+    if (tag == pointeeOf(i).members.end() ||
+        !llvm::is_contained({TypeKind::Integer, TypeKind::Enum}, planner.type(tag->type).kind))
+      return recipe;
+    model::Shape other = model::integerShape(8, false);
+    other.least = other.greatest = parameters[i].isKindZero;
+    const RecipePtr head =
+        pointerRecipe(planner, made->type,
+                      structRecipe(planner, typeOf(i).target,
+                                   {{tag->name, tag->name, scalarRecipe(planner, tag->type, other),
+                                     planner.type(tag->type).isConst}}));
+    const RecipePtr either = planner.addRecipe(
+        made->type,
+        planner.addChoice({{"of its kind", made->shape}, {"of another kind", head->shape}}),
+        hold::Either{{made, head}});
+    return optional ? optionalRecipe(planner, recipe->type, either) : either;
+  }
+
   void planSingle(std::size_t i) {
     const model::Type &type = typeOf(i);
     const model::TypeId value = valueType(planner.program, parameters[i].type);
@@ -208,7 +237,7 @@ private:
                    positionRecipe(planner, value, infer::giversOfPosition(planner.facts, id, i))) {
       planValue(i, use.comparedWithNull ? optionalRecipe(planner, value, position) : position);
     } else {
-      planValue(i, planner.recipeFor(value, hintsOf(i)));
+      planValue(i, orOfOtherKind(i, planner.recipeFor(value, hintsOf(i))));
     }
     if (type.kind == TypeKind::LvalueReference)
       addOutput(i, Output::Kind::Argument, observerFor(planner, type.target));
