@@ -47,7 +47,9 @@ int rbt_end_interrupts(void) {
 }
 
 static void offer_interrupt(void) {
-  if (!reads_before_interrupt || --reads_before_interrupt)
+  if (!reads_before_interrupt)
+    return;
+  if (--reads_before_interrupt)
     return;
   /* What goes wrong inside the handler is for its own unit to report. */
   rbt_setting_up = 1;

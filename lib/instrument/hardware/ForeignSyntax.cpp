@@ -88,8 +88,8 @@ private:
   }
 
   bool namesRegister(std::size_t keyword) const {
-    for (std::size_t at = keyword; at-- > 0 && spelling(at).find_first_of(";{}") != 0;)
-      if (spelling(at) == "register")
+    for (std::size_t at = keyword; at > 0 && spelling(at - 1).find_first_of(";{}") != 0; --at)
+      if (spelling(at - 1) == "register")
         return true;
     return false;
   }
