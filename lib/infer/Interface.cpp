@@ -22,11 +22,6 @@ bool isExternalAndPublic(const Facts &facts, const model::Function &function) {
          (!function.owner || facts.type(*function.owner).isPublic);
 }
 
-/// A task, or a handler that a driver calls: what leads to it may be a scheduler or a bus.
-bool isFirmwareCallback(const Facts &facts, const model::Function &function) {
-  return function.isHandedOn && facts.program.sources[function.source].isBareMetal;
-}
-
 bool needsSymbol(const model::Function &function) {
   return !function.isInline && !function.isInstantiation && function.isExternal;
 }
@@ -344,6 +339,10 @@ const Interface &interfaceOf(const Facts &facts) {
   if (!known)
     known = InterfaceFinder(facts).find();
   return *known;
+}
+
+bool isFirmwareCallback(const Facts &facts, const model::Function &function) {
+  return function.isHandedOn && facts.program.sources[function.source].isBareMetal;
 }
 
 bool isCallable(const Facts &facts, model::FunctionId function) {

@@ -273,10 +273,10 @@ PrivateState privateStateOf(const Facts &facts, model::FunctionId function) {
       return mutator == state.initialiser->function ||
              undoes(facts, mutator, state.initialiser->function);
     });
-  if (facts.function(function).isHandedOn &&
-      facts.program.sources[facts.function(function).source].isBareMetal && !variables.empty())
-    ownersOfLocals.push_back(function);
-  if (!ownersOfLocals.empty() && !facts.function(function).owner &&
+  const bool mayChangeOwnState =
+      !ownersOfLocals.empty() ||
+      (isFirmwareCallback(facts, facts.function(function)) && !variables.empty());
+  if (mayChangeOwnState && !facts.function(function).owner &&
       !llvm::is_contained(state.mutators, function))
     state.mutators.push_back(function);
   return state;

@@ -12,13 +12,13 @@
 void rbt_start_devices(void);
 /* The value for this attempt to end a wait, counting from 1. The last attempt drops the test. */
 rbt_word rbt_guess(unsigned attempt);
+unsigned rbt_register_reads(void);
 
 /* regions.c: null unless rbt_map_memory has given memory for the address. */
 void *rbt_mapped_at(uintptr_t address, size_t size);
 
 /* shared.c */
 void rbt_forget_shared(void);
-unsigned rbt_register_reads(void);
 void *rbt_reach_variable(void *place, unsigned size, unsigned how);
 
 /* Every target has its lowest byte first. */

@@ -11,6 +11,9 @@ namespace rbt::infer {
 /// static function that a public header defines.
 bool isCallable(const Facts &facts, model::FunctionId function);
 
+/// A task, or a handler that a driver calls: what leads to it may be a scheduler or a bus.
+bool isFirmwareCallback(const Facts &facts, const model::Function &function);
+
 /// Why a callable function is not for the library's users. None in a program that shows no
 /// difference between public and private code, as a lone source file usually does.
 std::optional<model::Evidence> whyInternal(const Facts &facts, model::FunctionId function);

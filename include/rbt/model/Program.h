@@ -144,7 +144,7 @@ struct NumberUse {
   bool asDescriptor = false;
   /// It limits a loop that takes variable arguments.
   bool countsArguments = false;
-  /// It is of a C enum, and only a value that is no enumerator takes the default of a switch on it.
+  /// Its enum allows values that are no enumerator, and only they take the default of a switch.
   bool hasSpareDefault = false;
   /// The sibling integers that it is compared with as the lesser.
   std::vector<std::string> keptBelow;

@@ -44,10 +44,9 @@ public:
   }
 
 private:
-  /// The condition, if the child is the failure of an assertion that the node makes; else `outer`.
-  std::string assertionAround(const clang::Stmt &node, const clang::Stmt *child,
+  /// The assertion's condition, if the child is its failure; else `outer`.
+  std::string assertionAround(const std::optional<Assertion> &assertion, const clang::Stmt *child,
                               const std::string &outer) const {
-    const std::optional<Assertion> assertion = assertionAt(node, file);
     if (!assertion || assertion->failure != child)
       return outer;
     const auto textOf = [&](const clang::Expr &value) {
@@ -75,8 +74,9 @@ private:
       if (!assertion.empty())
         assertionHandlers[call->getDirectCallee()->getCanonicalDecl()] = "the caller's condition";
     }
+    const std::optional<Assertion> made = assertionAt(node, file);
     for (const clang::Stmt *child : evaluatedChildren(node))
-      survey(*child, isInWait, assertionAround(node, child, assertion));
+      survey(*child, isInWait, assertionAround(made, child, assertion));
   }
 
   /// As `return ticks;`. In firmware, a wait in another file may call it.
@@ -132,14 +132,20 @@ private:
     else if (const auto *unary = llvm::dyn_cast<clang::UnaryOperator>(&node);
              unary && unary->isIncrementDecrementOp())
       access(*unary->getSubExpr(), RBT_READS | RBT_WRITES, unary);
+    const std::optional<Assertion> made = assertionAt(node, file);
     for (const clang::Stmt *child : evaluatedChildren(node))
-      visit(*child, isInWait, assertionAround(node, child, assertion));
+      visit(*child, isInWait, assertionAround(made, child, assertion));
   }
 
   /// Null if another instantiation has made it.
   Site *freshSite(const SiteKey &key) {
     const auto [entry, isNew] = sites.try_emplace(key);
     return isNew ? &entry->second : nullptr;
+  }
+
+  void wrapOnce(const SiteKey &key, const std::string &before, const std::string &after) {
+    if (Site *site = freshSite(key))
+      site->wrap(key, before, after);
   }
 
   void stub(const clang::GCCAsmStmt &statement) {
@@ -164,8 +170,7 @@ private:
       return;
     declarations.described(*function).assembly.emplace_back("register");
     const SiteKey key{file.rangeOf(zero), Layer::Place};
-    if (Site *site = freshSite(key))
-      site->wrap(key, " RBT_NAMED_REGISTER(", ")");
+    wrapOnce(key, " RBT_NAMED_REGISTER(", ")");
   }
 
   void halt(const clang::Stmt &loop, const std::string &assertion) {
@@ -178,19 +183,17 @@ private:
       return quoted;
     };
     analysis.touchesHardware |= build.isBareMetal;
-    if (Site *site = freshSite(key))
-      site->wrap(key, "{ do { ",
-                 fmt::format(" }} while (0); RBT_HALT({}, {}, {}); }}",
-                             assertion.empty() ? "0" : literal(assertion), literal(place.file),
-                             place.line));
+    wrapOnce(key, "{ do { ",
+             fmt::format(" }} while (0); RBT_HALT({}, {}, {}); }}",
+                         assertion.empty() ? "0" : literal(assertion), literal(place.file),
+                         place.line));
   }
 
   /// That of a task, of main, or of a call that blocks.
   void limitTurns(const clang::Stmt &loop, const std::string &before, const std::string &after) {
     const SiteKey key{file.extentOf(*bodyOfLoop(loop)), Layer::Braces};
     analysis.touchesHardware = true;
-    if (Site *site = freshSite(key))
-      site->wrap(key, before, after);
+    wrapOnce(key, before, after);
   }
 
   /// As in memcpy((void *)DESCRIPTOR->address, ...). No value that a test chooses is valid there.
@@ -200,8 +203,7 @@ private:
     if (!number.isLValue() || !number.getType().isVolatileQualified() || !numberBehind(number) ||
         !hasDevices || cast.getType()->getPointeeType().isVolatileQualified())
       return;
-    if (Site *site = freshSite(key))
-      site->wrap(key, " (RBT_UNKNOWN_ADDRESS(), ", ")");
+    wrapOnce(key, " (RBT_UNKNOWN_ADDRESS(), ", ")");
   }
 
   bool mentionsAddress(const clang::Stmt &number) const {
@@ -259,9 +261,8 @@ private:
     const bool isRecorded = assignment && *kind != RBT_SHARED;
     if (!wrapPlace(place, how, isRecorded))
       return;
-    if (const SiteKey key{file.rangeOf(assignment ? *assignment : place), Layer::Write}; isRecorded)
-      if (Site *site = freshSite(key))
-        site->wrap(key, " RBT_WRITING ", " RBT_WRITTEN");
+    if (isRecorded)
+      wrapOnce({file.rangeOf(*assignment), Layer::Write}, " RBT_WRITING ", " RBT_WRITTEN");
     analysis.readsVolatiles |= *kind == RBT_SHARED;
     analysis.touchesHardware |= *kind != RBT_SHARED || how & RBT_AWAITED;
     declarations.described(*function).usesRegisters |=
@@ -279,8 +280,7 @@ private:
     };
     if (!bits) {
       const SiteKey key{file.rangeOf(place), Layer::Place};
-      if (Site *site = freshSite(key))
-        site->wrap(key, " RBT_PLACE ", placed(0, "sizeof *rbt_place"));
+      wrapOnce(key, " RBT_PLACE ", placed(0, "sizeof *rbt_place"));
       return true;
     }
     if (!member || member->isImplicitAccess())
@@ -300,9 +300,8 @@ private:
     how = (how | RBT_READS) & ~RBT_OF_POINTER;
     const std::string end = placed(first / width * width / 8, std::to_string(width / 8));
     const SiteKey key{file.rangeOf(*outer->getBase()), Layer::Operand};
-    if (Site *site = freshSite(key))
-      site->wrap(key, outer->isArrow() ? " (&RBT_PLACE *(" : " RBT_PLACE ",
-                 outer->isArrow() ? ")" + end + ")" : end);
+    wrapOnce(key, outer->isArrow() ? " (&RBT_PLACE *(" : " RBT_PLACE ",
+             outer->isArrow() ? ")" + end + ")" : end);
     return true;
   }
 

@@ -25,9 +25,9 @@ bool isInRegisterBlock(const clang::Expr &place);
 
 /// A loop that nothing leaves, and one that also has nothing in it but assembly.
 bool isEndless(const clang::Stmt &node);
+bool isHalt(const clang::Stmt &node);
 /// As `for (;;)`, whether or not its body leaves it.
 bool isUnconditionalLoop(const clang::Stmt &node);
-bool isHalt(const clang::Stmt &node);
 /// Null for anything but a loop.
 const clang::Stmt *bodyOfLoop(const clang::Stmt &node);
 

@@ -169,9 +169,7 @@ private:
 
   /// A test expects the writes to it, and reads nothing there.
   bool isPeripheral(std::size_t i) const {
-    return planner.program.sources.front().isBareMetal &&
-           isRegisterBlock(planner.program, typeOf(i).target) &&
-           peripheralRecipe(planner, parameters[i].type);
+    return peripheralRecipe(planner, parameters[i].type) != nullptr;
   }
 
   /// A producer may make only the kind that the function wants. A bare head of another kind is safe
